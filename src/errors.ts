@@ -1,0 +1,63 @@
+export const ERROR_CLASSES = [
+  "invalid_input",
+  "config_error",
+  "refusal",
+  "truncation",
+  "timeout",
+  "retries_exhausted",
+  "validation_failure",
+  "search_provider",
+  "embedding_provider",
+  "cancelled",
+  "internal_error",
+] as const;
+
+export type ErrorClass = (typeof ERROR_CLASSES)[number];
+
+/** A failure whose class says who can fix it. The message says what happened and what to do next. */
+export class Failure extends Error {
+  constructor(
+    readonly kind: ErrorClass,
+    message: string,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+  }
+}
+
+/** The caller can fix it. */
+export class InputError extends Failure {
+  constructor(message: string, options?: ErrorOptions) {
+    super("invalid_input", message, options);
+  }
+}
+
+/** The user can fix it: a setting, a key, a login or the database. */
+export class ConfigError extends Failure {
+  constructor(message: string, options?: ErrorOptions) {
+    super("config_error", message, options);
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `code` of a system or SQLite error, such as `ENOENT`. */
+export function codeOf(error: unknown): string | undefined {
+  return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
+}
+
+/** Classifies anything thrown. What is neither a `Failure` nor an abort is a bug of ours. */
+export function asFailure(error: unknown): Failure {
+  if (error instanceof Failure) return error;
+  const name = error instanceof Error ? error.name : "";
+  if (name === "TimeoutError") return new Failure("timeout", "The deadline passed.", { cause: error });
+  if (name === "AbortError") return new Failure("cancelled", "The call was cancelled.", { cause: error });
+  return new Failure("internal_error", `${messageOf(error)} (this is a bug in Backsight)`, { cause: error });
+}
+
+/** The one form in which callers see a failure: `[class] message`. */
+export function describeFailure(failure: Failure): string {
+  return `[${failure.kind}] ${failure.message}`;
+}

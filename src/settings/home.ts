@@ -1,0 +1,30 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { parse } from "dotenv";
+import envPaths from "env-paths";
+import { ConfigError, codeOf, messageOf } from "../errors.ts";
+import { general } from "./sections/general.ts";
+import type { Environment } from "./setting.ts";
+
+export function homeOf(env: Environment): string {
+  return (
+    general.settings.BACKSIGHT_HOME.read(env, "BACKSIGHT_HOME") ?? envPaths("backsight", { suffix: "" }).data
+  );
+}
+
+/** The text of `.env` in our home, which is empty if there is no such file. */
+export function readEnvFile(home: string): string {
+  const file = join(home, ".env");
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file));
+  } catch (error) {
+    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return "";
+    throw new ConfigError(`Cannot read ${file} as UTF-8 text: ${messageOf(error)}`, { cause: error });
+  }
+}
+
+/** The environment, with its unset and blank variables filled in from `.env` in our home. */
+export function withEnvFile(env: Environment, home: string): Environment {
+  const missing = Object.entries(parse(readEnvFile(home))).filter(([name]) => !env[name]?.trim());
+  return { ...env, ...Object.fromEntries(missing) };
+}

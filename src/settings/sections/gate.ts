@@ -1,0 +1,3 @@
+import type { Section } from "../setting.ts";
+
+export const gate = { title: "The gate", settings: {} } satisfies Section;

@@ -1,0 +1,43 @@
+import { check } from "./sections/check.ts";
+import { gate } from "./sections/gate.ts";
+import { general } from "./sections/general.ts";
+import { hooks } from "./sections/hooks.ts";
+import { judging } from "./sections/judging.ts";
+import { memory } from "./sections/memory.ts";
+import { models } from "./sections/models.ts";
+import type { Environment, Section } from "./setting.ts";
+
+/** Every setting. `.env.example` and docs/settings.md are generated from this. */
+export const SECTIONS = [general, models, check, judging, memory, gate, hooks] as const satisfies Section[];
+
+type Merged<List> = List extends readonly [{ settings: infer Rows }, ...infer Rest]
+  ? Rows & Merged<Rest>
+  : unknown;
+type Table = Merged<typeof SECTIONS>;
+
+export type Settings = {
+  readonly [Name in keyof Table]: Table[Name] extends { read(...args: never[]): infer T } ? T : never;
+};
+
+const ROWS = SECTIONS.flatMap((section: Section) => Object.entries(section.settings));
+
+/** Throws a `ConfigError` that names the first invalid variable. */
+export function parseSettings(env: Environment): Settings {
+  const values = Object.fromEntries(ROWS.map(([name, setting]) => [name, setting.read(env, name)]));
+  // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- `Settings` is derived from these rows
+  return values as Settings;
+}
+
+/** Removes our own keys from text that came from elsewhere, such as a provider's error. */
+export function withoutKeys(text: string, env: Environment): string {
+  let clean = text;
+  for (const [name, { secret, aliases = [] }] of ROWS) {
+    if (!secret) continue;
+    for (const variable of [name, ...aliases]) {
+      const value = env[variable]?.trim();
+      // A placeholder such as "none" would otherwise take ordinary words with it.
+      if (value && value.length >= 8) clean = clean.replaceAll(value, `<${variable}>`);
+    }
+  }
+  return clean;
+}

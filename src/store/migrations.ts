@@ -1,0 +1,30 @@
+import { ConfigError } from "../errors.ts";
+import type { Database } from "./driver.ts";
+import { GATE } from "./schema/gate.ts";
+import { MEMORIES } from "./schema/memories.ts";
+import { RECORDS } from "./schema/records.ts";
+
+/** "BkSt": marks the file as ours in its header. */
+export const APPLICATION_ID = 0x426b5374;
+
+/** Entry n takes the format from version n to n + 1. A released entry never changes: add another. */
+export const MIGRATIONS: readonly string[] = [RECORDS, MEMORIES, GATE];
+
+export function migrate(db: Database, migrations: readonly string[] = MIGRATIONS): void {
+  const pending = (): readonly string[] => {
+    const version = Number(db.pragma("user_version", { simple: true }));
+    if (version > migrations.length) {
+      throw new ConfigError(
+        `${db.name} was written by a newer Backsight (format ${version}). Upgrade to open it.`,
+      );
+    }
+    return migrations.slice(version);
+  };
+  if (pending().length === 0) return;
+  db.transaction(() => {
+    // Asked again under the write lock, because another process may have got here first.
+    for (const sql of pending()) db.exec(sql);
+    db.pragma(`application_id = ${APPLICATION_ID}`);
+    db.pragma(`user_version = ${migrations.length}`);
+  }).immediate();
+}

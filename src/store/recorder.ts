@@ -1,0 +1,49 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { messageOf } from "../errors.ts";
+import { log } from "../log.ts";
+import { type CallRecord, insertRecords } from "./records.ts";
+import type { Store } from "./store.ts";
+
+/** While the database is unusable, this many records wait for it; older ones are dropped. */
+const MOST_WAITING = 2000;
+
+export interface Recorder {
+  /** Never throws and never waits: the record is written after the call has been answered. */
+  add(record: CallRecord): void;
+  /** Resolves when every record is written, or the database has refused them. */
+  flush(): Promise<void>;
+}
+
+export function createRecorder(store: Store): Recorder {
+  let waiting: CallRecord[] = [];
+  let writing: Promise<void> | undefined;
+  let complaint: string | undefined;
+
+  async function drain(): Promise<void> {
+    await nextTurn();
+    try {
+      while (waiting.length > 0) {
+        const written = await store.write((db) => {
+          insertRecords(db, waiting);
+          return waiting.length;
+        });
+        waiting = waiting.slice(written);
+      }
+    } catch (error) {
+      waiting = waiting.slice(-MOST_WAITING);
+      if (complaint !== messageOf(error)) log.warn(`Calls are not being recorded. ${messageOf(error)}`);
+      complaint = messageOf(error);
+    } finally {
+      writing = undefined;
+    }
+  }
+
+  const flush = (): Promise<void> => (writing ??= drain());
+  return {
+    add(record) {
+      waiting.push(record);
+      void flush();
+    },
+    flush,
+  };
+}

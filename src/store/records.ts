@@ -1,0 +1,104 @@
+import type { ErrorClass } from "../errors.ts";
+import type { Database } from "./driver.ts";
+
+export type Outcome = "success" | ErrorClass;
+
+/** One request to a model, with its retries. */
+export interface PassRecord {
+  provider: string;
+  model: string;
+  outcome: Outcome;
+  startedAt: Date;
+  durationMs: number;
+  /** Cached tokens included. */
+  inputTokens: number;
+  outputTokens: number;
+  /** Null when the price is unknown. */
+  costUsd: number | null;
+}
+
+/** What a tool notes about a call. Never a secret, and never a memory's text: name a memory by its id. */
+export type Details = Record<string, string | number | boolean | null | string[]>;
+
+/** The W3C trace context that the caller sent. */
+export interface Trace {
+  traceparent: string;
+  tracestate?: string | undefined;
+}
+
+/** One tool call, however it ended. */
+export interface CallRecord {
+  id: string;
+  sessionId: string;
+  tool: string;
+  outcome: Outcome;
+  startedAt: Date;
+  latencyMs: number;
+  passes: PassRecord[];
+  /** The caller's own choices, where it made them. */
+  overrides: { depth?: string | undefined; effort?: string | undefined; passes?: number | undefined };
+  trace?: Trace | undefined;
+  details?: Details | undefined;
+}
+
+export interface Totals {
+  input_tokens: number;
+  output_tokens: number;
+  /** Null if any pass has an unknown price. */
+  cost_usd: number | null;
+}
+
+export function totalsOf(passes: readonly PassRecord[]): Totals {
+  const sum = (part: (pass: PassRecord) => number): number =>
+    passes.reduce((total, pass) => total + part(pass), 0);
+  return {
+    input_tokens: sum((pass) => pass.inputTokens),
+    output_tokens: sum((pass) => pass.outputTokens),
+    cost_usd: passes.some((pass) => pass.costUsd === null)
+      ? null
+      : Number(sum((pass) => pass.costUsd ?? 0).toFixed(9)),
+  };
+}
+
+/** Totals for each model, the one with the most tokens first. */
+export function totalsByModel(passes: readonly PassRecord[]): (Totals & { model: string })[] {
+  return [...new Set(passes.map((pass) => pass.model))]
+    .map((model) => ({ model, ...totalsOf(passes.filter((pass) => pass.model === model)) }))
+    .sort((a, b) => b.input_tokens + b.output_tokens - a.input_tokens - a.output_tokens);
+}
+
+export function insertRecords(db: Database, records: readonly CallRecord[]): void {
+  const insertCall = db.prepare(`
+    INSERT INTO invocation_records (id, session_id, tool, outcome, created_at, latency_ms, model, models,
+      usage_by_model, input_tokens, output_tokens, cost_usd, depth, effort, passes, traceparent, tracestate, details)
+    VALUES (@id, @sessionId, @tool, @outcome, @createdAt, @latencyMs, @model, @models,
+      @usage, @input_tokens, @output_tokens, @cost_usd, @depth, @effort, @count, @traceparent, @tracestate, @details)`);
+  for (const call of records) {
+    const usage = totalsByModel(call.passes);
+    const { lastInsertRowid: record } = insertCall.run({
+      ...call,
+      ...totalsOf(call.passes),
+      createdAt: call.startedAt.toISOString(),
+      model: usage[0]?.model,
+      models: JSON.stringify(usage.map(({ model }) => model)),
+      usage: JSON.stringify(usage.map((totals) => ({ ...totals, pricing_known: totals.cost_usd !== null }))),
+      depth: call.overrides.depth,
+      effort: call.overrides.effort,
+      count: call.overrides.passes,
+      traceparent: call.trace?.traceparent,
+      tracestate: call.trace?.tracestate,
+      details: call.details && JSON.stringify(call.details),
+    });
+    for (const [position, pass] of call.passes.entries()) {
+      db.prepare(`
+        INSERT INTO model_passes
+        VALUES (@record, @position, @provider, @model, @outcome, @startedAt, @durationMs, @inputTokens,
+          @outputTokens, @costUsd)`).run({
+        ...pass,
+        record,
+        position,
+        startedAt: pass.startedAt.toISOString(),
+      });
+    }
+  }
+}
