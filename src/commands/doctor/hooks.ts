@@ -1,0 +1,6 @@
+import type { Session } from "../session.ts";
+import type { Finding } from "./finding.ts";
+
+export async function examineHooks(_session: Session): Promise<Finding[]> {
+  return [];
+}

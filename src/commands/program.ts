@@ -1,0 +1,44 @@
+import { Command, CommanderError } from "commander";
+import { codeOf, InputError } from "../errors.ts";
+import { VERSION } from "../installation.ts";
+import { addCall } from "./call.ts";
+import { addCheck } from "./check.ts";
+import { addDoctor } from "./doctor.ts";
+import { addGate } from "./gate.ts";
+import { addInit } from "./init.ts";
+import { addMemory } from "./memory.ts";
+
+const COMMANDS = [addInit, addDoctor, addCheck, addCall, addMemory, addGate];
+
+export async function runProgram(argv: string[]): Promise<void> {
+  const program = new Command("backsight")
+    .description("Lets a coding agent check its own work. With no command, serves MCP on stdio.")
+    .version(VERSION)
+    .enablePositionalOptions()
+    .exitOverride();
+  for (const add of COMMANDS) add(program);
+  program
+    .helpCommand(true)
+    .allowExcessArguments()
+    .action(async () => {
+      const [unknown] = program.args;
+      if (unknown)
+        throw new InputError(`There is no command named ${unknown}. Run backsight --help for the list.`);
+      const { startServer } = await import("../server/start.ts");
+      startServer(process.env);
+    });
+  // A reader such as `head` may leave before we have finished.
+  program.hook("preSubcommand", () => {
+    process.stdout.on("error", (error) => {
+      if (codeOf(error) !== "EPIPE") throw error;
+    });
+  });
+
+  try {
+    await program.parseAsync(argv);
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    // Exit code 1 means "refuted" or "failed review", so a mistyped command must not give it.
+    process.exitCode = error.exitCode === 0 ? 0 : 2;
+  }
+}

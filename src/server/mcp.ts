@@ -1,0 +1,93 @@
+import {
+  type CallToolResult,
+  CLIENT_INFO_META_KEY,
+  isSpecType,
+  ProtocolError,
+  ProtocolErrorCode,
+  Server,
+  type ServerContext,
+} from "@modelcontextprotocol/server";
+import { messageOf } from "../errors.ts";
+import { VERSION } from "../installation.ts";
+import { log } from "../log.ts";
+import type { Trace } from "../store/records.ts";
+import type { Invocation, Origin } from "../tools/invoke.ts";
+import { listingOf } from "../tools/listing.ts";
+import type { Arguments, Tool } from "../tools/tool.ts";
+import { instructionsFor } from "./instructions.ts";
+
+/** Clients drop a call that stays silent for long, and one model pass can take minutes. */
+const HEARTBEAT_MS = 10_000;
+
+export interface Offer {
+  listed: readonly Tool[];
+  callable: readonly Tool[];
+  run(tool: Tool, args: Arguments, origin: Origin): Promise<Invocation>;
+}
+
+/** Uses the SDK's low-level server, so that bad input is ours to class and record, and a tool can be unlisted. */
+export function createMcpServer(offer: Offer): Server {
+  const server = new Server(
+    { name: "backsight", title: "Backsight", version: VERSION },
+    { capabilities: { tools: {} }, instructions: instructionsFor(offer.listed) },
+  );
+  server.setRequestHandler("tools/list", () => ({ tools: offer.listed.map(listingOf) }));
+  server.setRequestHandler("tools/call", async ({ params }, { mcpReq }): Promise<CallToolResult> => {
+    const tool = offer.callable.find(({ name }) => name === params.name);
+    if (!tool)
+      throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool named ${params.name}.`);
+    const progress = progressOf(mcpReq);
+    const heartbeat = progress && setInterval(progress, HEARTBEAT_MS, "Still working");
+    const controller = new AbortController();
+    // The SDK aborts with the client's own reason, which may be any value.
+    if (mcpReq.signal.aborted) controller.abort();
+    mcpReq.signal.addEventListener("abort", () => controller.abort());
+    const origin = {
+      signal: controller.signal,
+      progress,
+      client: clientOf(mcpReq, server),
+      trace: traceOf(mcpReq),
+    };
+    const invocation = await offer.run(tool, params.arguments ?? {}, origin);
+    clearInterval(heartbeat);
+    const content = [{ type: "text" as const, text: invocation.text }];
+    return invocation.ok ? { content, structuredContent: invocation.result } : { content, isError: true };
+  });
+  return server;
+}
+
+type Request = ServerContext["mcpReq"];
+
+function progressOf({ _meta, notify, signal }: Request): Origin["progress"] {
+  const progressToken = _meta?.progressToken;
+  if (progressToken === undefined) return undefined;
+  let progress = 0;
+  return (message) => {
+    if (signal.aborted) return;
+    notify({
+      method: "notifications/progress",
+      params: { progressToken, progress: ++progress, message },
+    }).catch((error: unknown) => log.debug(`Progress was not delivered: ${messageOf(error)}`));
+  };
+}
+
+/** New revisions name the client in each request, and old ones once, at the start. */
+function clientOf({ envelope }: Request, server: Server): string | undefined {
+  const keys: Record<string, unknown> = { ...envelope };
+  const info = keys[CLIENT_INFO_META_KEY];
+  return (isSpecType.Implementation(info) ? info : server.getClientVersion())?.name;
+}
+
+function traceOf({ _meta }: Request): Trace | undefined {
+  const { traceparent, tracestate } = _meta ?? {};
+  if (
+    typeof traceparent !== "string" ||
+    !/^[\da-f]{2}-[\da-f]{32}-[\da-f]{16}-[\da-f]{2}$/.test(traceparent)
+  ) {
+    return undefined;
+  }
+  return {
+    traceparent,
+    tracestate: typeof tracestate === "string" && tracestate.length <= 512 ? tracestate : undefined,
+  };
+}

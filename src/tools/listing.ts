@@ -1,0 +1,33 @@
+import * as z from "zod";
+import type { Tool } from "./tool.ts";
+
+type ObjectSchema = { type: "object"; [keyword: string]: unknown };
+
+/** A tool as `tools/list` shows it. */
+export interface Listing extends Pick<Tool, "name" | "title" | "description" | "annotations"> {
+  inputSchema: ObjectSchema;
+  outputSchema: ObjectSchema;
+}
+
+export function listingOf({ name, title, description, annotations, input, output }: Tool): Listing {
+  return {
+    name,
+    title,
+    description,
+    annotations,
+    inputSchema: schemaOf(input, "input"),
+    outputSchema: schemaOf(output, "output"),
+  };
+}
+
+/** Leaves out what tells a model nothing, since every byte is paid for in each conversation. */
+function schemaOf(schema: z.ZodObject, io: "input" | "output"): ObjectSchema {
+  const { $schema: _dialect, ...rest } = z.toJSONSchema(schema, {
+    io,
+    override({ jsonSchema }) {
+      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+      if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+    },
+  });
+  return { ...rest, type: "object" };
+}

@@ -1,0 +1,66 @@
+import { randomUUID } from "node:crypto";
+import { join } from "node:path";
+import { messageOf } from "../errors.ts";
+import { log, setLogLevel } from "../log.ts";
+import { homeOf, withEnvFile } from "../settings/home.ts";
+import type { Environment } from "../settings/setting.ts";
+import { parseSettings, type Settings } from "../settings/table.ts";
+import { createRecorder } from "../store/recorder.ts";
+import type { CallRecord } from "../store/records.ts";
+import { createStore, type Store } from "../store/store.ts";
+
+/** What lasts as long as the process. Tools take from it what their logic needs, and pass on only that. */
+export interface Runtime {
+  settings: Settings;
+  /** The variables behind `settings`, for what is handed on to child processes and SDKs. */
+  env: Environment;
+  home: string;
+  cwd: string;
+  sessionId: string;
+  store: Store;
+  record(call: CallRecord): void;
+  onClose(cleanup: () => unknown): void;
+  /** Stops every service and writes the last records. */
+  close(): Promise<void>;
+}
+
+export function createRuntime(processEnv: Environment, cwd: string): Runtime {
+  const home = homeOf(processEnv);
+  const env = withEnvFile(processEnv, home);
+  const settings = parseSettings(env);
+  setLogLevel(settings.LOG_LEVEL);
+  const store = createStore(settings.DATABASE_PATH ?? join(home, "backsight.db"));
+  const recorder = createRecorder(store);
+  const cleanups: (() => unknown)[] = [];
+
+  return {
+    settings,
+    env,
+    home,
+    cwd,
+    sessionId: randomUUID(),
+    store,
+    record: (call) => recorder.add(call),
+    onClose: (cleanup) => void cleanups.push(cleanup),
+    async close() {
+      const endings = await Promise.allSettled([
+        ...cleanups.splice(0).map(async (end) => end()),
+        recorder.flush(),
+      ]);
+      for (const ending of endings) {
+        if (ending.status === "rejected") log.warn(`While closing: ${messageOf(ending.reason)}`);
+      }
+      store.close();
+    },
+  };
+}
+
+/** Declares something that is built on first use and then shared by every call of one runtime. */
+export function service<T extends object>(create: (runtime: Runtime) => T): (runtime: Runtime) => T {
+  const instances = new WeakMap<Runtime, T>();
+  return (runtime) => {
+    const instance = instances.get(runtime) ?? create(runtime);
+    instances.set(runtime, instance);
+    return instance;
+  };
+}

@@ -1,0 +1,64 @@
+import * as z from "zod";
+import type { Failure } from "../errors.ts";
+import type { Settings } from "../settings/table.ts";
+import type { Details, PassRecord } from "../store/records.ts";
+import type { Runtime } from "./runtime.ts";
+
+export type Group = "check" | "judging" | "memory" | "checkpoints" | "research" | "review";
+
+export type Arguments = Record<string, unknown>;
+
+/** One call of one tool, whichever door it came by. */
+export interface Call {
+  runtime: Runtime;
+  settings: Settings;
+  signal: AbortSignal;
+  /** The name that the MCP client gave for itself. */
+  client: string | undefined;
+  progress: (message: string) => void;
+  meter: (pass: PassRecord) => void;
+  /** Adds to this call's record. */
+  note: (details: Details) => void;
+}
+
+export interface Tool<Input extends z.ZodObject = z.ZodObject, Output extends z.ZodObject = z.ZodObject> {
+  name: string;
+  title: string;
+  group: Group;
+  /** When to call it, and what comes back. */
+  description: string;
+  /** A few words on the moment to reach for it, for the server's instructions. */
+  cue?: string;
+  annotations: {
+    readOnlyHint: boolean;
+    openWorldHint: boolean;
+    destructiveHint?: boolean;
+    idempotentHint?: boolean;
+  };
+  input: Input;
+  /** A tool that may use a model includes `usage`, which the wrapper fills in. */
+  output: Output;
+  /** Whether it is worth listing. If not, `run` must say what is missing. */
+  available?(runtime: Runtime): boolean;
+  run(input: z.output<Input>, call: Call): Promise<z.input<Output>>;
+  /** The text content, which is otherwise the result as JSON. `args` are as sent, unvalidated. */
+  text?(result: z.output<Output>, args: Arguments): string;
+  /** Makes it a hook's tool: it answers this instead of failing, and stays callable when unlisted. */
+  failOpen?(failure: Failure, latencyMs: number): z.input<Output>;
+}
+
+export function defineTool<Input extends z.ZodObject, Output extends z.ZodObject>(
+  tool: Tool<Input, Output>,
+): Tool<Input, Output> {
+  return tool;
+}
+
+export const usage = z
+  .object({
+    models: z.array(z.string()),
+    input_tokens: z.int(),
+    output_tokens: z.int(),
+    cost_usd: z.number().nullable().describe("Null when a price is unknown."),
+  })
+  .optional()
+  .describe("Present when a model was used.");
