@@ -1,0 +1,35 @@
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+
+export interface Project {
+  /** The real path of the work tree. */
+  root: string;
+  /** The real path of the repository's shared git folder, which is the same for all its worktrees. */
+  id: string;
+}
+
+/** The git work tree that holds `cwd`. It starts no process, because hooks ask on every call. */
+export function findProject(cwd: string): Project | undefined {
+  let start = resolve(cwd);
+  while (!existsSync(start) && start !== dirname(start)) start = dirname(start);
+  for (let root = realpathSync(start); ; root = dirname(root)) {
+    const id = sharedGitFolder(root);
+    if (id) return { root, id };
+    if (root === dirname(root)) return undefined;
+  }
+}
+
+function sharedGitFolder(root: string): string | undefined {
+  const marker = join(root, ".git");
+  const folder = pointerIn(marker, "gitdir:") ?? marker;
+  if (!existsSync(join(folder, "HEAD"))) return undefined;
+  const shared = pointerIn(join(folder, "commondir"), "") ?? folder;
+  return existsSync(shared) ? realpathSync(shared) : undefined;
+}
+
+/** The path that a small file such as a worktree's `.git` names. */
+function pointerIn(file: string, prefix: string): string | undefined {
+  if (!existsSync(file) || !statSync(file).isFile()) return undefined;
+  const text = readFileSync(file, "utf8");
+  return text.startsWith(prefix) ? resolve(dirname(file), text.slice(prefix.length).trim()) : undefined;
+}
