@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "dotenv";
 import envPaths from "env-paths";
@@ -13,7 +13,7 @@ export function homeOf(env: Environment): string {
 }
 
 /** The text of `.env` in our home, which is empty if there is no such file. */
-export function readEnvFile(home: string): string {
+function readEnvFile(home: string): string {
   const file = join(home, ".env");
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file));
@@ -27,4 +27,20 @@ export function readEnvFile(home: string): string {
 export function withEnvFile(env: Environment, home: string): Environment {
   const missing = Object.entries(parse(readEnvFile(home))).filter(([name]) => !env[name]?.trim());
   return { ...env, ...Object.fromEntries(missing) };
+}
+
+/** Sets one variable in `.env` in our home, or with no value removes it. Every other line is kept. */
+export async function saveSetting(home: string, name: string, value: string | undefined): Promise<void> {
+  const assignment = [`${name}=${value}`, `${name}='${value}'`, `${name}="${value}"`].find(
+    (line) => !/[\r\n]/.test(line) && parse(line)[name] === value,
+  );
+  if (value !== undefined && !assignment) throw new ConfigError(`That value for ${name} cannot be written to .env.`);
+  const kept = readEnvFile(home)
+    .split(/(?<=\n)/)
+    .filter((line) => !(name in parse(line)))
+    .join("")
+    .replace(/[^\n]$/, "$&\n");
+  const { default: writeAtomically } = await import("write-file-atomic");
+  mkdirSync(home, { recursive: true, mode: 0o700 });
+  await writeAtomically(join(home, ".env"), assignment ? `${kept}${assignment}\n` : kept, { mode: 0o600 });
 }
