@@ -27,7 +27,8 @@ export type Git = (cwd: string, args: readonly string[], options: GitOptions) =>
 const MOST_OUTPUT_BYTES = 1024 * 1024 * 1024;
 
 /** Enough to find git and the user's own configuration. `GIT_DIR` and the like would redirect it. */
-const INHERITED = /^(PATH|PATHEXT|HOME|USERPROFILE|SYSTEMROOT|XDG_CONFIG_HOME|TMPDIR|TEMP|GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM))$/i;
+const INHERITED =
+  /^(PATH|PATHEXT|HOME|USERPROFILE|SYSTEMROOT|XDG_CONFIG_HOME|TMPDIR|TEMP|GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM))$/i;
 
 const INERT_ENV = {
   LC_ALL: "C",
@@ -57,19 +58,24 @@ const INERT_CONFIG: [string, string][] = [
 
 const DIFFING = ["--no-ext-diff", "--no-textconv", "--ignore-submodules=dirty"];
 const INERT_FLAGS: Record<string, string[]> = {
-  ...Object.fromEntries(["diff", "diff-files", "diff-index", "diff-tree", "log", "show"].map((name) => [name, DIFFING])),
+  ...Object.fromEntries(
+    ["diff", "diff-files", "diff-index", "diff-tree", "log", "show"].map((name) => [name, DIFFING]),
+  ),
   status: ["--ignore-submodules=dirty"],
   blame: ["--no-textconv"],
 };
 
 /** These never convert a file's content, so they are spared the look-up of filters. */
-const UNFILTERED = /^(config|rev-parse|rev-list|for-each-ref|symbolic-ref|merge-base|ls-tree|check-ignore|version)$/;
+const UNFILTERED =
+  /^(config|rev-parse|rev-list|for-each-ref|symbolic-ref|merge-base|ls-tree|check-ignore|version)$/;
 
 export function createGit(parentEnv: Environment): Git {
   const inherited = Object.fromEntries(Object.entries(parentEnv).filter(([name]) => INHERITED.test(name)));
 
   const git: Git = async (cwd, [command = "", ...args], options) => {
-    const config = UNFILTERED.test(command) ? INERT_CONFIG : [...INERT_CONFIG, ...(await blankedFilters(cwd, options))];
+    const config = UNFILTERED.test(command)
+      ? INERT_CONFIG
+      : [...INERT_CONFIG, ...(await blankedFilters(cwd, options))];
     const env = { ...inherited, ...options.env, ...INERT_ENV, ...configAsEnv(config) };
     return execute(cwd, [command, ...(INERT_FLAGS[command] ?? []), ...args], { ...options, env });
   };
@@ -80,7 +86,8 @@ export function createGit(parentEnv: Environment): Git {
     const { stdout } = await git(cwd, query, { signal, env, allow: [1] });
     const names = stdout.toString();
     // A name that is not UTF-8 cannot be passed back to git, so its filter would stay live.
-    if (names.includes("\ufffd")) throw new InputError(`The repository at ${cwd} has a filter with an unreadable name.`);
+    if (names.includes("\ufffd"))
+      throw new InputError(`The repository at ${cwd} has a filter with an unreadable name.`);
     return names.split("\0").flatMap((name): [string, string][] => (name ? [[name, ""]] : []));
   }
 
@@ -98,9 +105,19 @@ function configAsEnv(config: readonly [string, string][]): Environment {
   ]);
 }
 
-function execute(cwd: string, args: string[], { signal, input, env, allow = [] }: GitOptions): Promise<GitResult> {
+function execute(
+  cwd: string,
+  args: string[],
+  { signal, input, env, allow = [] }: GitOptions,
+): Promise<GitResult> {
   return new Promise((resolve, reject) => {
-    const options = { env, signal, encoding: "buffer", maxBuffer: MOST_OUTPUT_BYTES, windowsHide: true } as const;
+    const options = {
+      env,
+      signal,
+      encoding: "buffer",
+      maxBuffer: MOST_OUTPUT_BYTES,
+      windowsHide: true,
+    } as const;
     // With `-C`, Windows does not look for a `git.exe` inside the repository.
     const child = execFile("git", ["-C", cwd, ...args], options, (error, stdout, stderr) => {
       const code = error ? error.code : 0;
@@ -114,7 +131,8 @@ function execute(cwd: string, args: string[], { signal, input, env, allow = [] }
 
 function explain(error: Error | null, cwd: string, [command]: string[], stderr: Buffer): Error {
   const options = { cause: error };
-  if (codeOf(error) === "ENOENT") return new ConfigError("git was not found. Install it, or add it to PATH.", options);
+  if (codeOf(error) === "ENOENT")
+    return new ConfigError("git was not found. Install it, or add it to PATH.", options);
   if (!existsSync(cwd)) return new InputError(`There is no folder ${cwd}.`, options);
   const said = stderr.toString().trim().slice(0, 500) || error?.message;
   return new InputError(`git ${command} failed in ${cwd}: ${said}`, options);

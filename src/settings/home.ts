@@ -34,7 +34,8 @@ export async function saveSetting(home: string, name: string, value: string | un
   const assignment = [`${name}=${value}`, `${name}='${value}'`, `${name}="${value}"`].find(
     (line) => !/[\r\n]/.test(line) && parse(line)[name] === value,
   );
-  if (value !== undefined && !assignment) throw new ConfigError(`That value for ${name} cannot be written to .env.`);
+  if (value !== undefined && !assignment)
+    throw new ConfigError(`That value for ${name} cannot be written to .env.`);
   const kept = readEnvFile(home)
     .split(/(?<=\n)/)
     .filter((line) => !(name in parse(line)))

@@ -8,46 +8,59 @@ import { tempDir } from "../support/temp.ts";
 const signal = new AbortController().signal;
 
 describe("the git runner", () => {
-  it.each([["status", "--porcelain"], ["diff", "HEAD"], ["log", "-p"], ["ls-files", "-m"], ["hash-object", "a.txt"]])(
-    "runs nothing that the repository configures, and leaves its index alone: %s",
-    async (...args) => {
-      using repo = tempRepo({ "a.txt": "one\n", "b.txt": "same\n", ".gitattributes": "*.txt filter=a=b diff=x\n" });
-      using scratch = tempDir();
-      const trap = `touch ${scratch.join("ran")}; cat`;
-      for (const name of ["core.fsmonitor", "filter.a=b.clean", "diff.x.textconv", "diff.external"]) {
-        repo.git("config", name, trap);
-      }
-      repo.git("config", "filter.a=b.required", "true");
-      repo.write({ "a.txt": "two\n" });
-      utimesSync(repo.join("b.txt"), 1, 1);
-      const index = readFileSync(repo.join(".git/index"));
+  it.each([
+    ["status", "--porcelain"],
+    ["diff", "HEAD"],
+    ["log", "-p"],
+    ["ls-files", "-m"],
+    ["hash-object", "a.txt"],
+  ])("runs nothing that the repository configures, and leaves its index alone: %s", async (...args) => {
+    using repo = tempRepo({
+      "a.txt": "one\n",
+      "b.txt": "same\n",
+      ".gitattributes": "*.txt filter=a=b diff=x\n",
+    });
+    using scratch = tempDir();
+    const trap = `touch ${scratch.join("ran")}; cat`;
+    for (const name of ["core.fsmonitor", "filter.a=b.clean", "diff.x.textconv", "diff.external"]) {
+      repo.git("config", name, trap);
+    }
+    repo.git("config", "filter.a=b.required", "true");
+    repo.write({ "a.txt": "two\n" });
+    utimesSync(repo.join("b.txt"), 1, 1);
+    const index = readFileSync(repo.join(".git/index"));
 
-      expect((await git(repo.path, args, { signal })).stdout.length).toBeGreaterThan(0);
-      expect(existsSync(scratch.join("ran"))).toBe(false);
-      expect(readFileSync(repo.join(".git/index"))).toEqual(index);
+    expect((await git(repo.path, args, { signal })).stdout.length).toBeGreaterThan(0);
+    expect(existsSync(scratch.join("ran"))).toBe(false);
+    expect(readFileSync(repo.join(".git/index"))).toEqual(index);
 
-      repo.git(...args);
-      expect(existsSync(scratch.join("ran")), "plain git springs the trap").toBe(true);
-    },
-  );
+    repo.git(...args);
+    expect(existsSync(scratch.join("ran")), "plain git springs the trap").toBe(true);
+  });
 
   it("sees untracked files whatever the configuration says", async () => {
     using repo = tempRepo({ a: "" });
     repo.git("config", "status.showUntrackedFiles", "no");
     repo.write({ "new/é.txt": "" });
-    expect(String((await git(repo.path, ["status", "--porcelain"], { signal })).stdout)).toBe("?? new/é.txt\n");
+    expect(String((await git(repo.path, ["status", "--porcelain"], { signal })).stdout)).toBe(
+      "?? new/é.txt\n",
+    );
   });
 
   it("is not redirected by an inherited GIT_DIR", async () => {
     using repo = tempRepo({ a: "" }, { branch: "here" });
     using other = tempRepo({ a: "" }, { branch: "there" });
     const redirected = createGit({ PATH: process.env.PATH, GIT_DIR: other.join(".git") });
-    expect(String((await redirected(repo.path, ["symbolic-ref", "HEAD"], { signal })).stdout)).toContain("here");
+    expect(String((await redirected(repo.path, ["symbolic-ref", "HEAD"], { signal })).stdout)).toContain(
+      "here",
+    );
   });
 
   it("tells a missing git from a failed command", async () => {
     using dir = tempDir();
-    await expect(createGit({ PATH: dir.path })(dir.path, ["version"], { signal })).rejects.toThrow("git was not found");
+    await expect(createGit({ PATH: dir.path })(dir.path, ["version"], { signal })).rejects.toThrow(
+      "git was not found",
+    );
     await expect(git(dir.path, ["rev-parse", "HEAD"], { signal })).rejects.toThrow("not a git repository");
     expect((await git(dir.path, ["rev-parse", "HEAD"], { signal, allow: [128] })).code).toBe(128);
   });

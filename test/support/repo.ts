@@ -19,7 +19,13 @@ export const productGit = createGit(env);
 export function tempRepo(files = {}, { branch = "main" } = {}) {
   const dir = tempDir();
   const git = (...args) =>
-    execFileSync("git", args, { cwd: dir.path, env, encoding: "utf8", stdio: "pipe", maxBuffer: 2 ** 28 }).trim();
+    execFileSync("git", args, {
+      cwd: dir.path,
+      env,
+      encoding: "utf8",
+      stdio: "pipe",
+      maxBuffer: 2 ** 28,
+    }).trim();
   const commit = (more = {}, message = "Change") => {
     dir.write(more);
     git("add", "-A");
