@@ -1,6 +1,7 @@
 import { Command, CommanderError } from "commander";
 import { codeOf, InputError } from "../errors.ts";
 import { VERSION } from "../installation.ts";
+import { addAudit } from "./audit.ts";
 import { addCall } from "./call.ts";
 import { addCheck } from "./check.ts";
 import { addDoctor } from "./doctor.ts";
@@ -8,7 +9,7 @@ import { addGate } from "./gate.ts";
 import { addInit } from "./init.ts";
 import { addMemory } from "./memory.ts";
 
-const COMMANDS = [addInit, addDoctor, addCheck, addCall, addMemory, addGate];
+const COMMANDS = [addInit, addDoctor, addAudit, addCheck, addCall, addMemory, addGate];
 
 export async function runProgram(argv: string[]): Promise<void> {
   const program = new Command("backsight")

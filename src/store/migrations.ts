@@ -1,5 +1,6 @@
 import { ConfigError } from "../errors.ts";
 import type { Database } from "./driver.ts";
+import { FLAGS } from "./schema/flags.ts";
 import { GATE } from "./schema/gate.ts";
 import { MEMORIES } from "./schema/memories.ts";
 import { RECORDS } from "./schema/records.ts";
@@ -8,7 +9,7 @@ import { RECORDS } from "./schema/records.ts";
 export const APPLICATION_ID = 0x426b5374;
 
 /** Entry n takes the format from version n to n + 1. A released entry never changes: add another. */
-export const MIGRATIONS: readonly string[] = [RECORDS, MEMORIES, GATE];
+export const MIGRATIONS: readonly string[] = [RECORDS, MEMORIES, GATE, FLAGS];
 
 export function migrate(db: Database, migrations: readonly string[] = MIGRATIONS): void {
   const pending = (): readonly string[] => {

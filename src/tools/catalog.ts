@@ -4,6 +4,7 @@ import { CHECK_TOOLS } from "./groups/check.ts";
 import { CHECKPOINTS_TOOLS } from "./groups/checkpoints.ts";
 import { JUDGING_TOOLS } from "./groups/judging.ts";
 import { MEMORY_TOOLS } from "./groups/memory.ts";
+import { PROGRESS_TOOLS } from "./groups/progress.ts";
 import type { Tool } from "./tool.ts";
 
 export const TOOLS: readonly Tool[] = [
@@ -11,6 +12,7 @@ export const TOOLS: readonly Tool[] = [
   ...JUDGING_TOOLS,
   ...MEMORY_TOOLS,
   ...CHECKPOINTS_TOOLS,
+  ...PROGRESS_TOOLS,
 ];
 
 /** The tools that `BACKSIGHT_TOOLS` selects, by name or by group. */

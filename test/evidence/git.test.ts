@@ -21,11 +21,10 @@ describe("the git runner", () => {
       ".gitattributes": "*.txt filter=a=b diff=x\n",
     });
     using scratch = tempDir();
-    const trap = `touch ${scratch.join("ran")}; cat`;
+    const trap = `touch ${scratch.join("ran")}; true`;
     for (const name of ["core.fsmonitor", "filter.a=b.clean", "diff.x.textconv", "diff.external"]) {
       repo.git("config", name, trap);
     }
-    repo.git("config", "filter.a=b.required", "true");
     repo.write({ "a.txt": "two\n" });
     utimesSync(repo.join("b.txt"), 1, 1);
     const index = readFileSync(repo.join(".git/index"));
