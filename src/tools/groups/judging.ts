@@ -1,3 +1,4 @@
 import type { Tool } from "../tool.ts";
+import { verify } from "../verify.ts";
 
-export const JUDGING_TOOLS: Tool[] = [];
+export const JUDGING_TOOLS: Tool[] = [verify];
