@@ -54,7 +54,7 @@ describe("the store", () => {
   it("names a corrupt file, and works again once it is gone", async () => {
     using dir = tempDir({ "a.db": "not a database ".repeat(100) });
     const store = createStore(dir.join("a.db"));
-    await expect(store.read(version)).rejects.toMatchObject({ kind: "config_error", message: /a\.db.*Move the file/ });
+    await expect(store.read(version)).rejects.toMatchObject({ kind: "config_error", message: expect.stringMatching(/a\.db.*Move the file/) });
     rmSync(dir.join("a.db"));
     expect(await store.read(version)).toBe(MIGRATIONS.length);
     store.close();
