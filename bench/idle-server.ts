@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { serve } from "../src/server/serve.ts";
 import { TOOLS } from "../src/tools/catalog.ts";
+import { listingOf } from "../src/tools/listing.ts";
 import { createRuntime } from "../src/tools/runtime.ts";
 import { defineTool } from "../src/tools/tool.ts";
 
@@ -15,4 +16,4 @@ const nothing = defineTool({
   run: async () => ({}),
 });
 
-serve(createRuntime(process.env, process.cwd()), [...TOOLS, nothing]);
+serve(createRuntime(process.env, process.cwd()), [...TOOLS, nothing], listingOf);

@@ -1,19 +1,14 @@
 // Bundles src/ into dist/. Packages under `dependencies` (native code, WebAssembly) stay outside the
 // bundle; everything else is inlined, which keeps installs small and start-up short.
-
-import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { basename } from "node:path";
-import { build } from "esbuild";
+import { execFileSync } from "node:child_process";
+import { chmodSync, copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { basename, resolve } from "node:path";
+import { build, transform } from "esbuild";
 import { globSync } from "tinyglobby";
+import { licencesOf } from "./build/licences.mjs";
 
 const manifest = JSON.parse(readFileSync("package.json", "utf8"));
-
-rmSync("dist", { recursive: true, force: true });
-const { metafile } = await build({
-  entryPoints: ["src/cli.ts", ...globSync("src/**/*.worker.ts")].map((file) => ({
-    in: file,
-    out: basename(file, ".ts"),
-  })),
+const common = {
   outdir: "dist",
   bundle: true,
   splitting: true,
@@ -22,30 +17,73 @@ const { metafile } = await build({
   target: "node20",
   mainFields: ["module", "main"],
   external: Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies }),
-  // Bundled CommonJS packages still call `require` for Node's own modules.
-  banner: { js: 'import{createRequire as _cr}from"node:module";const require=_cr(import.meta.url);' },
   minifyWhitespace: true,
   minifySyntax: true,
   legalComments: "none",
   metafile: true,
   logLevel: "warning",
-});
-chmodSync("dist/cli.js", 0o755);
-writeFileSync("dist/LICENSES.txt", licencesOf(Object.keys(metafile.inputs)));
+};
 
-function licencesOf(inputs) {
-  const folders = new Set(inputs.flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []));
-  return [...folders]
-    .map((folder) => {
-      const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));
-      const files = globSync("{licen[cs]e,notice}*", {
-        cwd: folder,
-        caseSensitiveMatch: false,
-        absolute: true,
-      });
-      return [`# ${name} ${version} (${license})`, ...files.map((file) => readFileSync(file, "utf8"))].join(
-        "\n\n",
-      );
-    })
-    .join("\n\n");
+/** esbuild splits only ES modules, but only CommonJS can be loaded from saved bytecode. */
+async function buildProgram() {
+  const { outputFiles, metafile } = await build({
+    ...common,
+    entryPoints: { main: "src/cli.ts", catalog: "scripts/build/catalog.ts" },
+    alias: { "@modelcontextprotocol/server/_shims": "./scripts/build/sdk-shims.mjs" },
+    write: false,
+  });
+  const toCommonJs = {
+    format: "cjs",
+    minifyWhitespace: true,
+    supported: { "dynamic-import": false },
+    define: { "import.meta.url": "__meta.url" },
+    banner:
+      '"use strict";const __meta={get url(){return require("node:url").pathToFileURL(__filename).href}};',
+  };
+  await Promise.all(
+    outputFiles.map(async ({ path, text }) => writeFileSync(path, (await transform(text, toCommonJs)).code)),
+  );
+  copyFileSync("scripts/build/launcher.cjs", "dist/cli.js");
+  chmodSync("dist/cli.js", 0o755);
+  writeFileSync("dist/package.json", '{ "type": "commonjs" }\n');
+  return Object.keys(metafile.inputs);
 }
+
+async function buildWorkers() {
+  const { metafile } = await build({
+    ...common,
+    entryPoints: globSync("src/**/*.worker.ts").map((file) => ({ in: file, out: basename(file, ".ts") })),
+    outExtension: { ".js": ".mjs" },
+    // Bundled CommonJS packages still call `require` for Node's own modules.
+    banner: { js: 'import{createRequire as _cr}from"node:module";const require=_cr(import.meta.url);' },
+  });
+  return Object.keys(metafile.inputs);
+}
+
+/** Runs a script with no settings and no state, so that nothing of the builder's ends up in the build. */
+function runIsolated(script, input) {
+  const env = { BACKSIGHT_HOME: resolve("dist/no-home"), DATABASE_PATH: ":memory:", LOG_LEVEL: "error" };
+  return execFileSync(process.execPath, [script], { env, input });
+}
+
+rmSync("dist", { recursive: true, force: true });
+mkdirSync("dist");
+const inputs = await Promise.all([buildProgram(), buildWorkers()]);
+writeFileSync("dist/LICENSES.txt", licencesOf(inputs.flat()));
+writeFileSync("dist/listings.json", runIsolated("dist/catalog.js"));
+rmSync("dist/catalog.js");
+
+const hello = {
+  protocolVersion: "2025-11-25",
+  capabilities: {},
+  clientInfo: { name: "build", version: "1" },
+};
+const handshake = [
+  { id: 0, method: "initialize", params: hello },
+  { method: "notifications/initialized" },
+  { id: 1, method: "tools/list" },
+];
+runIsolated(
+  "scripts/build/save-bytecode.cjs",
+  handshake.map((message) => `${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`).join(""),
+);

@@ -1,12 +1,10 @@
-#!/usr/bin/env node
-import module from "node:module";
+import { config } from "zod/v4/core";
 import { asFailure, describeFailure } from "./errors.ts";
 
-// Node 20 has no compile cache.
-if ("enableCompileCache" in module && typeof module.enableCompileCache === "function")
-  module.enableCompileCache();
+// Compiling a parser for each schema costs more at start-up than it saves on messages as small as ours.
+config({ jitless: true });
 
-try {
+async function main(): Promise<void> {
   if (process.argv.length > 2) {
     const { runProgram } = await import("./commands/program.ts");
     await runProgram(process.argv);
@@ -15,7 +13,9 @@ try {
     const { startServer } = await import("./server/start.ts");
     startServer(process.env);
   }
-} catch (error) {
+}
+
+main().catch((error: unknown) => {
   process.stderr.write(`${describeFailure(asFailure(error))}\n`);
   process.exitCode = 2;
-}
+});

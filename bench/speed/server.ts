@@ -8,7 +8,11 @@ import { CLI, connect, sandbox } from "../../test/support/product.ts";
 import { type Figure, median, race, ratio } from "../report.ts";
 
 const line = (message: object): string => `${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`;
-const HELLO = { protocolVersion: "2025-11-25", capabilities: {}, clientInfo: { name: "bench", version: "1" } };
+const HELLO = {
+  protocolVersion: "2025-11-25",
+  capabilities: {},
+  clientInfo: { name: "bench", version: "1" },
+};
 
 /** Milliseconds from spawning the server to its list of tools, with the handshake that a client makes. */
 async function spawnToList(box: ReturnType<typeof sandbox>): Promise<number> {
@@ -37,9 +41,14 @@ export default async function* (): AsyncGenerator<Figure> {
     await once(spawn(process.execPath, [box.join("empty.mjs")], { env: box.env }), "exit");
     empty.push(performance.now() - start);
   }
-  yield ratio("spawn to tools/list, against an empty Node script", median(server), median(empty), { atMost: 3 });
+  yield ratio("spawn to tools/list, against an empty Node script", median(server), median(empty), {
+    atMost: 3,
+  });
 
-  await using api = await fakeAnthropic(() => ({ json: { verdict: "supported", findings: [] }, delayMs: 500 }));
+  await using api = await fakeAnthropic(() => ({
+    json: { verdict: "supported", findings: [] },
+    delayMs: 500,
+  }));
   await using idle = await connect({ env: api.env });
   await idle.client.listTools();
   await sleep(1000);

@@ -12,7 +12,7 @@ import { VERSION } from "../installation.ts";
 import { log } from "../log.ts";
 import type { Trace } from "../store/records.ts";
 import type { Invocation, Origin } from "../tools/invoke.ts";
-import { listingOf } from "../tools/listing.ts";
+import type { Listing } from "../tools/listing.ts";
 import type { Arguments, Tool } from "../tools/tool.ts";
 import { instructionsFor } from "./instructions.ts";
 
@@ -22,6 +22,7 @@ const HEARTBEAT_MS = 10_000;
 export interface Offer {
   listed: readonly Tool[];
   callable: readonly Tool[];
+  describe: (tool: Tool) => Listing;
   run(tool: Tool, args: Arguments, origin: Origin): Promise<Invocation>;
 }
 
@@ -31,7 +32,7 @@ export function createMcpServer(offer: Offer): Server {
     { name: "backsight", title: "Backsight", version: VERSION },
     { capabilities: { tools: {} }, instructions: instructionsFor(offer.listed) },
   );
-  server.setRequestHandler("tools/list", () => ({ tools: offer.listed.map(listingOf) }));
+  server.setRequestHandler("tools/list", () => ({ tools: offer.listed.map(offer.describe) }));
   server.setRequestHandler("tools/call", async ({ params }, { mcpReq }): Promise<CallToolResult> => {
     const tool = offer.callable.find(({ name }) => name === params.name);
     if (!tool)

@@ -2,7 +2,7 @@ import { Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import { log } from "../log.ts";
-import { selectTools, TOOLS } from "../tools/catalog.ts";
+import { selectTools } from "../tools/catalog.ts";
 import { type Invocation, invoke } from "../tools/invoke.ts";
 import type { Runtime } from "../tools/runtime.ts";
 import type { Tool } from "../tools/tool.ts";
@@ -12,12 +12,13 @@ import { createMcpServer, type Offer } from "./mcp.ts";
 const GRACE_MS = 1500;
 
 /** Serves MCP on stdio until stdin closes or a signal arrives, and then ends the process. */
-export function serve(runtime: Runtime, tools: readonly Tool[] = TOOLS): void {
+export function serve(runtime: Runtime, tools: readonly Tool[], describe: Offer["describe"]): void {
   const selected = selectTools(tools, runtime.settings);
   const running = new Set<Promise<Invocation>>();
   const offer: Offer = {
     listed: selected.filter((tool) => tool.available?.(runtime) ?? true),
     callable: tools.filter((tool) => selected.includes(tool) || tool.failOpen !== undefined),
+    describe,
     run(tool, args, origin) {
       const invocation = invoke(tool, args, runtime, origin).finally(() => running.delete(invocation));
       running.add(invocation);

@@ -1,5 +1,5 @@
-import { randomUUID } from "node:crypto";
 import * as z from "zod";
+import { toDotPath } from "zod/v4/core";
 import { asFailure, describeFailure, type Failure, InputError } from "../errors.ts";
 import { log } from "../log.ts";
 import { withoutKeys } from "../settings/table.ts";
@@ -33,7 +33,7 @@ export async function invoke(
 ): Promise<Invocation> {
   const started = performance.now();
   const record: CallRecord = {
-    id: randomUUID(),
+    id: crypto.randomUUID(),
     sessionId: runtime.sessionId,
     tool: tool.name,
     outcome: "success",
@@ -98,7 +98,7 @@ function parseInput(tool: Tool, args: Arguments): Arguments {
   });
   if (parsed.success) return parsed.data;
   const problems = parsed.error.issues.slice(0, 8).map((issue) => {
-    if (issue.path.length > 0) return `${z.core.toDotPath(issue.path)}: ${issue.message}`;
+    if (issue.path.length > 0) return `${toDotPath(issue.path)}: ${issue.message}`;
     const known = issue.code === "unrecognized_keys" && Object.keys(tool.input.shape).join(", ");
     return known ? `${issue.message.slice(0, 200)} (${tool.name} takes ${known})` : issue.message;
   });

@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { messageOf } from "../errors.ts";
 import { log, setLogLevel } from "../log.ts";
@@ -32,13 +31,17 @@ export function createRuntime(processEnv: Environment, cwd: string): Runtime {
   const store = createStore(settings.DATABASE_PATH ?? join(home, "backsight.db"));
   const recorder = createRecorder(store);
   const cleanups: (() => unknown)[] = [];
+  let sessionId: string | undefined;
 
   return {
     settings,
     env,
     home,
     cwd,
-    sessionId: randomUUID(),
+    // Made on first use, which keeps the loading of `crypto` out of start-up.
+    get sessionId() {
+      return (sessionId ??= crypto.randomUUID());
+    },
     store,
     record: (call) => recorder.add(call),
     onClose: (cleanup) => void cleanups.push(cleanup),

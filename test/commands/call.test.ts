@@ -29,6 +29,9 @@ describe("the command line", () => {
   it("gives its help and version even when a setting is bad", async () => {
     using box = sandbox({ LOG_LEVEL: "loud" });
     expect(await runCli(box, ["--version"])).toMatchObject({ code: 0, stdout: `${version}\n` });
-    expect(await runCli(box, ["--help"])).toMatchObject({ code: 0, stdout: expect.stringContaining("call [") });
+    expect(await runCli(box, ["--help"])).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining("call ["),
+    });
   });
 });

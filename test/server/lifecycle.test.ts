@@ -5,7 +5,8 @@ import { childrenOf, isRunning } from "../support/processes.ts";
 import { CLI, runCli, sandbox } from "../support/product.ts";
 
 const WAIT = { timeout: 30_000, interval: 100 };
-const HARD = "(declare-const x Int)(declare-const y Int)(declare-const z Int)(assert (= (+ (* x x x) (* y y y) (* z z z)) 33))";
+const HARD =
+  "(declare-const x Int)(declare-const y Int)(declare-const z Int)(assert (= (+ (* x x x) (* y y y) (* z z z)) 33))";
 
 function start(box, nodeFlags = []) {
   const child = spawn(process.execPath, [...nodeFlags, CLI], { env: box.env, cwd: box.cwd });
@@ -13,24 +14,31 @@ function start(box, nodeFlags = []) {
   for (const name of ["stdout", "stderr"]) child[name].on("data", (chunk) => (output[name] += chunk));
   const send = (message) => child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
   const clientInfo = { name: "raw", version: "1" };
-  send({ id: 0, method: "initialize", params: { protocolVersion: "2024-11-05", capabilities: {}, clientInfo } });
+  send({
+    id: 0,
+    method: "initialize",
+    params: { protocolVersion: "2024-11-05", capabilities: {}, clientInfo },
+  });
   send({ method: "notifications/initialized" });
   const check = (id, args) => send({ id, method: "tools/call", params: { name: "check", arguments: args } });
   return { child, output, check, exit: once(child, "exit") };
 }
 
 describe("the server's process", () => {
-  it.each(["the end of stdin", "SIGINT", "SIGTERM", "SIGHUP"])("leaves with its solver on %s", async (cause) => {
-    using box = sandbox({ BACKSIGHT_SOLVER_TIMEOUT_MS: "600000" });
-    const { child, check, exit } = start(box);
-    check(1, { smt: HARD });
-    const solver = await vi.waitUntil(() => childrenOf(child.pid)[0], WAIT);
-    if (cause.startsWith("SIG")) child.kill(cause);
-    else child.stdin.end();
-    expect(await exit).toEqual([0, null]);
-    await vi.waitUntil(() => !isRunning(solver), WAIT);
-    expect(box.query("SELECT outcome FROM invocation_records")).toEqual([{ outcome: "cancelled" }]);
-  });
+  it.each(["the end of stdin", "SIGINT", "SIGTERM", "SIGHUP"])(
+    "leaves with its solver on %s",
+    async (cause) => {
+      using box = sandbox({ BACKSIGHT_SOLVER_TIMEOUT_MS: "600000" });
+      const { child, check, exit } = start(box);
+      check(1, { smt: HARD });
+      const solver = await vi.waitUntil(() => childrenOf(child.pid)[0], WAIT);
+      if (cause.startsWith("SIG")) child.kill(cause);
+      else child.stdin.end();
+      expect(await exit).toEqual([0, null]);
+      await vi.waitUntil(() => !isRunning(solver), WAIT);
+      expect(box.query("SELECT outcome FROM invocation_records")).toEqual([{ outcome: "cancelled" }]);
+    },
+  );
 
   it("leaves when the client stops reading", async () => {
     using box = sandbox();
@@ -41,16 +49,26 @@ describe("the server's process", () => {
 
   it("sends whatever else prints to stderr, and outlives a line of junk", async () => {
     using box = sandbox();
-    box.write({ "noisy.cjs": 'process.on("SIGUSR2", () => { console.log("noise"); process.stdout.write("more"); });' });
+    box.write({
+      "noisy.cjs": 'process.on("SIGUSR2", () => { console.log("noise"); process.stdout.write("more"); });',
+    });
     const { child, output, check, exit } = start(box, ["--require", box.join("noisy.cjs")]);
     await vi.waitUntil(() => output.stdout, WAIT);
     child.kill("SIGUSR2");
     child.stdin.write("not json\n");
     check(1, { claim: "1 = 1" });
-    await vi.waitUntil(() => output.stdout.includes("supported") && output.stderr.includes("noise\nmore"), WAIT);
+    await vi.waitUntil(
+      () => output.stdout.includes("supported") && output.stderr.includes("noise\nmore"),
+      WAIT,
+    );
     child.stdin.end();
     await exit;
-    expect(output.stdout.trim().split("\n").map((line) => JSON.parse(line).id)).toEqual([0, 1]);
+    expect(
+      output.stdout
+        .trim()
+        .split("\n")
+        .map((line) => JSON.parse(line).id),
+    ).toEqual([0, 1]);
   });
 
   it.each([

@@ -13,7 +13,9 @@ describe("the MCP server", () => {
   it("serves a client of the earlier revisions", async () => {
     using box = sandbox();
     const client = new OldClient({ name: "old", version: "1" });
-    await client.connect(new StdioClientTransport({ command: process.execPath, args: [CLI], env: box.env, cwd: box.cwd }));
+    await client.connect(
+      new StdioClientTransport({ command: process.execPath, args: [CLI], env: box.env, cwd: box.cwd }),
+    );
     const { tools } = await client.listTools();
     const result = await client.callTool({ name: "check", arguments: { claim: "2 + 2 = 4" } });
     const instructions = client.getInstructions();
@@ -21,7 +23,10 @@ describe("the MCP server", () => {
 
     expect(instructions).toMatch(/^check: .*\nverify: /m);
     for (const tool of tools) {
-      expect(tool).toMatchObject({ outputSchema: { type: "object" }, annotations: { readOnlyHint: expect.any(Boolean) } });
+      expect(tool).toMatchObject({
+        outputSchema: { type: "object" },
+        annotations: { readOnlyHint: expect.any(Boolean) },
+      });
     }
     expect(result.structuredContent.verdict).toBe("supported");
     expect(JSON.parse(result.content[0].text)).toEqual(result.structuredContent);
@@ -62,7 +67,9 @@ describe("the MCP server", () => {
       await expect(call).rejects.toThrow();
       await vi.waitUntil(() => api.requests.every(({ closed }) => closed), WAIT);
       await vi.waitFor(() => {
-        expect(server.box.query("SELECT outcome FROM invocation_records")).toEqual([{ outcome: "cancelled" }]);
+        expect(server.box.query("SELECT outcome FROM invocation_records")).toEqual([
+          { outcome: "cancelled" },
+        ]);
       }, WAIT);
     });
   });

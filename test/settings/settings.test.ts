@@ -17,7 +17,11 @@ describe("settings", () => {
   it("reads an alias only when the main name is unset", () => {
     expect(parseSettings({ VERIFY_MAX_CLAIM_CHARS: "7" }).INPUT_MAX_CHARS).toBe(7);
     expect(parseSettings({ VERIFY_MAX_CLAIM_CHARS: "7", INPUT_MAX_CHARS: " 9 " }).INPUT_MAX_CHARS).toBe(9);
-    const env = { PARALLAX_EFFORT_BULK: "LOW", PARALLAX_EFFORT_DECIDE: "low", BACKSIGHT_EFFORT_DECIDE: "max" };
+    const env = {
+      PARALLAX_EFFORT_BULK: "LOW",
+      PARALLAX_EFFORT_DECIDE: "low",
+      BACKSIGHT_EFFORT_DECIDE: "max",
+    };
     expect(parseSettings(env)["BACKSIGHT_EFFORT_<SITE>"]).toEqual({ BULK: "low", DECIDE: "max" });
   });
 
@@ -36,8 +40,12 @@ describe("settings", () => {
   });
 
   it("never repeats a key", () => {
-    expect(() => parseSettings({ ANTHROPIC_API_KEY: "sk-hush hush" })).toThrow(/^ANTHROPIC_API_KEY (?!.*hush)/);
-    expect(withoutKeys("bad key sk-12345678", { ANTHROPIC_API_KEY: "sk-12345678" })).toBe("bad key <ANTHROPIC_API_KEY>");
+    expect(() => parseSettings({ ANTHROPIC_API_KEY: "sk-hush hush" })).toThrow(
+      /^ANTHROPIC_API_KEY (?!.*hush)/,
+    );
+    expect(withoutKeys("bad key sk-12345678", { ANTHROPIC_API_KEY: "sk-12345678" })).toBe(
+      "bad key <ANTHROPIC_API_KEY>",
+    );
   });
 });
 
@@ -48,7 +56,10 @@ describe(".env in the home folder", () => {
     ["as shell", "# mine\nexport MAX_RETRIES = 7 # seven\nexport DATABASE_PATH='/café/a.db'"],
   ])("is read when saved %s", (_how, text) => {
     using home = tempDir({ ".env": text });
-    expect(parseSettings(withEnvFile({}, home.path))).toMatchObject({ MAX_RETRIES: 7, DATABASE_PATH: "/café/a.db" });
+    expect(parseSettings(withEnvFile({}, home.path))).toMatchObject({
+      MAX_RETRIES: 7,
+      DATABASE_PATH: "/café/a.db",
+    });
   });
 
   it("is refused by name when it is not UTF-8", () => {

@@ -46,7 +46,9 @@ describe("the store", () => {
     const foreign = openSqlite(dir.join("parallax.db"));
     foreign.exec("PRAGMA journal_mode = WAL; CREATE TABLE memories (id TEXT)").close();
     const before = readFileSync(dir.join("parallax.db"));
-    await expect(createStore(dir.join("parallax.db")).read(version)).rejects.toThrow("backsight memory import");
+    await expect(createStore(dir.join("parallax.db")).read(version)).rejects.toThrow(
+      "backsight memory import",
+    );
     expect(readFileSync(dir.join("parallax.db"))).toEqual(before);
     expect(readdirSync(dir.path)).toEqual(["parallax.db"]);
   });
@@ -54,7 +56,10 @@ describe("the store", () => {
   it("names a corrupt file, and works again once it is gone", async () => {
     using dir = tempDir({ "a.db": "not a database ".repeat(100) });
     const store = createStore(dir.join("a.db"));
-    await expect(store.read(version)).rejects.toMatchObject({ kind: "config_error", message: expect.stringMatching(/a\.db.*Move the file/) });
+    await expect(store.read(version)).rejects.toMatchObject({
+      kind: "config_error",
+      message: expect.stringMatching(/a\.db.*Move the file/),
+    });
     rmSync(dir.join("a.db"));
     expect(await store.read(version)).toBe(MIGRATIONS.length);
     store.close();
@@ -65,7 +70,9 @@ describe("the store", () => {
     const store = createStore(dir.join("a.db"));
     await store.write((db) => db.exec("CREATE TABLE a (x); INSERT INTO a VALUES (1)"));
     await store.read((db) => db.pragma("max_page_count = 1"));
-    await expect(store.write((db) => db.exec("INSERT INTO a VALUES (zeroblob(1000000))"))).rejects.toThrow("disk space");
+    await expect(store.write((db) => db.exec("INSERT INTO a VALUES (zeroblob(1000000))"))).rejects.toThrow(
+      "disk space",
+    );
     expect(await store.read((db) => db.prepare("SELECT x FROM a").pluck().all())).toEqual([1]);
     store.close();
   });

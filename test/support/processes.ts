@@ -7,7 +7,11 @@ function table() {
     .split("\n")
     .map((line) => line.trim().split(/\s+/))
     .filter(([, , state]) => !state.startsWith("Z"))
-    .map(([pid, parent, , rss]) => ({ pid: Number(pid), parent: Number(parent), megabytes: Number(rss) / 1024 }));
+    .map(([pid, parent, , rss]) => ({
+      pid: Number(pid),
+      parent: Number(parent),
+      megabytes: Number(rss) / 1024,
+    }));
 }
 
 export const childrenOf = (pid) => table().flatMap((row) => (row.parent === pid ? [row.pid] : []));

@@ -8,7 +8,10 @@ const no = { json: { verdict: "refuted", findings: ["POST is not."] } };
 
 /** Scripts the seats of a panel by the first lens that each is dealt. */
 const seats = (...steps) =>
-  fakeAnthropic(({ prompt }) => steps[["literal", "counterexample", "definitional"].indexOf(/^- (\w+):/m.exec(prompt)[1])]);
+  fakeAnthropic(
+    ({ prompt }) =>
+      steps[["literal", "counterexample", "definitional"].indexOf(/^- (\w+):/m.exec(prompt)[1])],
+  );
 
 describe("verify", () => {
   it("reports the majority, each vote and the dissent", async () => {
