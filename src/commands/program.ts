@@ -8,8 +8,10 @@ import { addDoctor } from "./doctor.ts";
 import { addGate } from "./gate.ts";
 import { addInit } from "./init.ts";
 import { addMemory } from "./memory.ts";
+import { addReview } from "./review.ts";
+import { addStats } from "./stats.ts";
 
-const COMMANDS = [addInit, addDoctor, addAudit, addCheck, addCall, addMemory, addGate];
+const COMMANDS = [addInit, addDoctor, addAudit, addCheck, addCall, addMemory, addGate, addReview, addStats];
 
 export async function runProgram(argv: string[]): Promise<void> {
   const program = new Command("backsight")

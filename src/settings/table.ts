@@ -1,14 +1,30 @@
 import { check } from "./sections/check.ts";
+import { contrarian } from "./sections/contrarian.ts";
 import { gate } from "./sections/gate.ts";
 import { general } from "./sections/general.ts";
 import { hooks } from "./sections/hooks.ts";
 import { judging } from "./sections/judging.ts";
 import { memory } from "./sections/memory.ts";
 import { models } from "./sections/models.ts";
+import { research } from "./sections/research.ts";
+import { review } from "./sections/review.ts";
+import { telemetry } from "./sections/telemetry.ts";
 import type { Environment, Section } from "./setting.ts";
 
 /** Every setting. `.env.example` and docs/settings.md are generated from this. */
-export const SECTIONS = [general, models, check, judging, memory, gate, hooks] as const satisfies Section[];
+export const SECTIONS = [
+  general,
+  models,
+  check,
+  judging,
+  memory,
+  gate,
+  hooks,
+  research,
+  review,
+  contrarian,
+  telemetry,
+] as const satisfies Section[];
 
 type Merged<List> = List extends readonly [{ settings: infer Rows }, ...infer Rest]
   ? Rows & Merged<Rest>

@@ -2,6 +2,7 @@ import { ConfigError } from "../errors.ts";
 import type { Database } from "./driver.ts";
 import { FLAGS } from "./schema/flags.ts";
 import { GATE } from "./schema/gate.ts";
+import { LINEAGES } from "./schema/lineages.ts";
 import { MEMORIES } from "./schema/memories.ts";
 import { RECORDS } from "./schema/records.ts";
 
@@ -9,7 +10,7 @@ import { RECORDS } from "./schema/records.ts";
 export const APPLICATION_ID = 0x426b5374;
 
 /** Entry n takes the format from version n to n + 1. A released entry never changes: add another. */
-export const MIGRATIONS: readonly string[] = [RECORDS, MEMORIES, GATE, FLAGS];
+export const MIGRATIONS: readonly string[] = [RECORDS, MEMORIES, GATE, FLAGS, LINEAGES];
 
 export function migrate(db: Database, migrations: readonly string[] = MIGRATIONS): void {
   const pending = (): readonly string[] => {

@@ -1,0 +1,3 @@
+import type { Section } from "../setting.ts";
+
+export const review = { title: "Review", settings: {} } satisfies Section;

@@ -1,0 +1,3 @@
+import type { Section } from "../setting.ts";
+
+export const telemetry = { title: "Telemetry", settings: {} } satisfies Section;
