@@ -1,0 +1,71 @@
+import { isAbsolute, resolve } from "node:path";
+import type { Function as ShellFunction } from "unbash";
+import type { ShellCommand, Word } from "./command.ts";
+
+/** The state of one shell as a script is read. A subshell works on a copy. */
+export interface Scope
+  extends Pick<
+    ShellCommand,
+    | "cwd"
+    | "cwdIfCdFails"
+    | "wrappers"
+    | "env"
+    | "background"
+    | "substituted"
+    | "errexit"
+    | "pipefail"
+    | "elsewhere"
+    | "dialect"
+    | "stdin"
+    | "pipedFrom"
+  > {
+  variables: Map<string, Word[]>;
+  functions: Map<string, ShellFunction["body"]>;
+  /** The folders that `cd -` and `popd` return to, latest last. */
+  visited: (string | undefined)[];
+  depth: number;
+}
+
+export function subshell(scope: Scope, changes: Partial<Scope> = {}): Scope {
+  return {
+    ...scope,
+    variables: new Map(scope.variables),
+    visited: [...scope.visited],
+    depth: scope.depth + 1,
+    ...changes,
+  };
+}
+
+/** The folder that `word` names, seen from `cwd`. */
+export function folderAt(cwd: string | undefined, word: Word | undefined): string | undefined {
+  if (!word || word.pattern !== undefined) return undefined;
+  if (isAbsolute(word.text)) return resolve(word.text);
+  return cwd === undefined ? undefined : resolve(cwd, word.text);
+}
+
+export function changeFolder(scope: Scope, name: string, operand: Word | undefined): void {
+  const from = scope.cwd;
+  if (name === "popd" || operand?.text === "-") scope.cwd = scope.visited.pop();
+  else scope.cwd = folderAt(from, operand ?? scope.variables.get("HOME")?.[0]);
+  if (name !== "popd") scope.visited.push(from);
+  scope.cwdIfCdFails = scope.errexit ? undefined : from;
+}
+
+export function setPositionals(scope: Scope, args: Word[]): void {
+  scope.variables.set("@", args).set("*", args);
+  for (let position = 1; position <= 9; position++) {
+    const arg = args[position - 1];
+    if (arg) scope.variables.set(String(position), [arg]);
+    else scope.variables.delete(String(position));
+  }
+}
+
+/** Runs `read` for code that may be skipped. A variable that it sets may then hold either value. */
+export function perhaps(scope: Scope, read: () => void): void {
+  const before = new Map(scope.variables);
+  read();
+  for (const [name, old] of before) {
+    const now = scope.variables.get(name) ?? [];
+    if (now !== old) scope.variables.set(name, [...new Set([...old, ...now])].slice(0, 64));
+  }
+}

@@ -1,0 +1,337 @@
+import { tmpdir } from "node:os";
+import {
+  type AndOr,
+  type Assignment,
+  type Command,
+  type For,
+  type ParsedScript,
+  type Pipeline,
+  parse,
+  type Redirection as RedirectionNode,
+  type SyntaxNode,
+} from "unbash";
+import { findProject } from "../../evidence/project.ts";
+import {
+  concat,
+  type Dialect,
+  type Join,
+  literal,
+  programName,
+  type Redirection,
+  type ShellCommand,
+  unknownWord,
+  type Word,
+} from "./command.ts";
+import { type Expander, expandUnsplit, expandWord, readSubstitutions } from "./expand.ts";
+import { launch, type Reader } from "./launch.ts";
+import { textPrintedBy, valueOf } from "./output.ts";
+import { folderAt, perhaps, type Scope, setPositionals, subshell } from "./scope.ts";
+import { readWindows } from "./windows.ts";
+
+export interface Script {
+  /** In the order they would run. Every branch is included, and a loop over known words is unrolled. */
+  commands: ShellCommand[];
+  /** False if the script was too long or too deeply nested to read to its end. */
+  complete: boolean;
+}
+
+export interface ScriptOptions {
+  cwd?: string | undefined;
+  /** The variables whose values are known, such as `HOME`. */
+  env?: Readonly<Record<string, string | undefined>>;
+  dialect?: Dialect;
+}
+
+const MOST_STEPS = 20_000;
+const MOST_CHARS = 4_000_000;
+const MOST_DEPTH = 40;
+const MOST_UNROLLED = 16;
+
+/** Programs whose own command line a POSIX reading would garble, by taking its backslashes for escapes. */
+const WINDOWS_PROGRAM = /^(?:[A-Z][a-z]+-[A-Z][A-Za-z]+|remove-item|del|erase|rd|ri)$/;
+
+/** Lists the commands that a script would run. Nothing is run, and broken syntax is read as far as it goes. */
+export function readScript(source: string, { cwd, env = {}, dialect = "posix" }: ScriptOptions = {}): Script {
+  const temp = env.TMPDIR ?? tmpdir();
+  const reader = new ScriptReader(temp);
+  const known = Object.entries(env).flatMap(([name, value]): [string, Word[]][] =>
+    value ? [[name, [literal(value)]]] : [],
+  );
+  try {
+    reader.read(source, {
+      cwd,
+      cwdIfCdFails: undefined,
+      wrappers: [],
+      env: {},
+      background: false,
+      substituted: false,
+      errexit: false,
+      pipefail: false,
+      elsewhere: undefined,
+      dialect,
+      stdin: undefined,
+      pipedFrom: undefined,
+      variables: new Map(known),
+      functions: new Map(),
+      visited: [],
+      depth: 0,
+    });
+    return { commands: reader.commands, complete: true };
+  } catch (error) {
+    // Our own limits end the reading in the same way as the engine's.
+    if (!(error instanceof RangeError)) throw error;
+    return { commands: reader.commands, complete: false };
+  }
+}
+
+class ScriptReader implements Reader {
+  readonly commands: ShellCommand[] = [];
+  private readonly files = new Map<string, string>();
+  private source = "";
+  private steps = 0;
+  private chars = 0;
+  private nesting = 0;
+
+  constructor(private readonly temp: string) {}
+
+  emit(program: Word, args: Word[], scope: Scope): ShellCommand {
+    this.spend(scope, 1 + args.length / 16);
+    const {
+      variables: _variables,
+      functions: _functions,
+      visited: _visited,
+      depth: _depth,
+      ...inherited
+    } = scope;
+    const command: ShellCommand = {
+      ...inherited,
+      name: programName(program.text),
+      program,
+      args,
+      redirections: [],
+      next: ";",
+    };
+    this.commands.push(command);
+    return command;
+  }
+
+  read(source: string, scope: Scope): void {
+    this.chars += source.length;
+    this.nesting++;
+    this.spend(scope, 1);
+    const outer = this.source;
+    this.source = source;
+    if (scope.dialect === "posix") this.visit(parse(source.replaceAll("\r\n", "\n")), scope);
+    else this.readWindows(source, scope.dialect, scope);
+    this.source = outer;
+    this.nesting--;
+  }
+
+  written(path: Word | undefined, scope: Scope): string | undefined {
+    return this.files.get(folderAt(scope.cwd ?? "/", path) ?? "");
+  }
+
+  private spend(scope: Scope, steps: number): void {
+    // Each subshell copies the variables, so their number is part of the cost.
+    this.steps += steps + scope.variables.size / 64;
+    if (this.steps > MOST_STEPS || this.chars > MOST_CHARS || scope.depth + this.nesting > MOST_DEPTH) {
+      throw new RangeError("The script is too large to read.");
+    }
+  }
+
+  private readWindows(source: string, dialect: Exclude<Dialect, "posix">, scope: Scope): void {
+    const piped = scope.pipedFrom;
+    for (const { words, next } of readWindows(source, dialect, (name) =>
+      name === "TMPDIR" ? [literal(this.temp)] : this.expander(scope).variable(name),
+    )) {
+      const last = this.joined(next, () => launch(words, scope, this));
+      scope.pipedFrom = next === "|" ? last : piped;
+    }
+  }
+
+  /** Runs `read`, joins the last command that it finds to the next, and returns that command. */
+  private joined(next: Join | undefined, read: () => void): ShellCommand | undefined {
+    const start = this.commands.length;
+    read();
+    const found = this.commands.slice(start);
+    const last = found.findLast((command) => !command.substituted) ?? found.at(-1);
+    if (last && next) last.next = next;
+    return last;
+  }
+
+  private visit(node: SyntaxNode, scope: Scope): void {
+    this.spend(scope, 0.25);
+    const branch = (body: SyntaxNode): void => perhaps(scope, () => this.visit(body, scope));
+    switch (node.type) {
+      case "Script":
+      case "CompoundList":
+        return node.commands.forEach((statement) => this.visit(statement, scope));
+      case "Statement":
+        if (!node.background) return this.visit(node.command, scope);
+        return void this.joined("&", () => this.visit(node.command, subshell(scope, { background: true })));
+      case "AndOr":
+        return this.visitChain(node, scope);
+      case "Pipeline":
+        return this.visitPipeline(node, scope);
+      case "Command":
+        return this.visitCommand(node, scope);
+      case "Redirected":
+        return this.redirected(node.redirects, scope, () => this.visit(node.command, scope));
+      case "Subshell":
+      case "Coproc":
+        return this.visit(node.body, subshell(scope));
+      case "BraceGroup":
+        return this.visit(node.body, scope);
+      case "If":
+        for (const arm of [node, ...node.elif]) {
+          this.visit(arm.clause, scope);
+          branch(arm.then);
+        }
+        return node.else && branch(node.else);
+      case "Case":
+        readSubstitutions(node.word, this.expander(scope));
+        return node.items.forEach((item) => branch(item.body));
+      case "While":
+        this.visit(node.clause, scope);
+        return branch(node.body);
+      case "For":
+        return this.visitLoop(node, scope);
+      case "Select":
+      case "ArithmeticFor":
+        return branch(node.body);
+      case "Function":
+        return void scope.functions.set(node.name.value, node.body);
+      default:
+        return readSubstitutions(node, this.expander(scope));
+    }
+  }
+
+  private visitChain({ commands, operators }: AndOr, scope: Scope): void {
+    let stranded = scope.cwdIfCdFails;
+    for (const [at, command] of commands.entries()) {
+      const from = scope.cwd;
+      const last = this.joined(operators[at], () => this.visit(command, scope));
+      if (last?.name === "exit" || last?.name === "return") stranded = undefined;
+      if (scope.cwd === from) continue;
+      // What follows `cd … &&` runs only if the `cd` worked, but what follows the whole chain runs anyway.
+      stranded = scope.cwdIfCdFails;
+      if (operators[at] === "&&") scope.cwdIfCdFails = undefined;
+    }
+    scope.cwdIfCdFails = stranded;
+  }
+
+  private visitPipeline({ commands }: Pipeline, scope: Scope): void {
+    let feeder: ShellCommand | undefined;
+    for (const [at, command] of commands.entries()) {
+      const input = feeder && { pipedFrom: feeder, stdin: this.printedBy(feeder, scope) };
+      const inner = commands.length > 1 ? subshell(scope, input) : scope;
+      feeder = this.joined(at < commands.length - 1 ? "|" : undefined, () => this.visit(command, inner));
+    }
+  }
+
+  private printedBy(command: ShellCommand, scope: Scope): string | undefined {
+    return (
+      textPrintedBy(command) ?? (command.name === "cat" ? this.written(command.args[0], scope) : undefined)
+    );
+  }
+
+  private visitLoop({ name, wordlist, body }: For, scope: Scope): void {
+    const items = wordlist?.flatMap((word) => expandWord(word, this.expander(scope))) ??
+      scope.variables.get("@") ?? [unknownWord(`$${name.value}`)];
+    for (const values of items.length > MOST_UNROLLED ? [items] : items.map((item) => [item])) {
+      scope.variables.set(name.value, values);
+      this.visit(body, scope);
+    }
+  }
+
+  private visitCommand(node: Command, scope: Scope): void {
+    if (WINDOWS_PROGRAM.test(node.name?.text ?? "")) {
+      const typed = this.source.replaceAll("\r\n", "\n").slice(node.pos, node.end);
+      const dialect = /^(?:del|erase|rd)\s+\//.test(typed) ? "cmd" : "powershell";
+      return this.read(typed, subshell(scope, { dialect }));
+    }
+    const expander = this.expander(scope);
+    const words = [node.name, ...node.args].flatMap((word) => {
+      if (word?.type !== "Assignment") return word ? expandWord(word, expander) : [];
+      // An argument of `export`, `local` or `declare`.
+      return concat([literal(`${word.name}=`), ...this.assign(word, scope).slice(0, 1)]);
+    });
+    const outerEnv = scope.env;
+    for (const assignment of node.prefix.filter((item) => item.type === "Assignment")) {
+      const [value] = this.assign(assignment, node.name ? subshell(scope) : scope);
+      scope.env = { ...scope.env, [assignment.name]: value?.text ?? "" };
+    }
+    this.redirected(node.redirects, scope, () => words.length > 0 && this.call(words, scope));
+    scope.env = outerEnv;
+  }
+
+  private call(words: Word[], scope: Scope): void {
+    const name = words[0]?.text ?? "";
+    const body = scope.functions.get(name);
+    if (!body) return launch(words, scope, this);
+    // Inside its own body the name means the program, which also ends any recursion.
+    const inner = subshell(scope, { functions: new Map(scope.functions) });
+    inner.functions.delete(name);
+    setPositionals(inner, words.slice(1));
+    this.visit(body, inner);
+  }
+
+  private assign({ name, value, append }: Assignment, scope: Scope): Word[] {
+    const expander = this.expander(scope);
+    const old = append ? (scope.variables.get(name) ?? []) : [];
+    const values =
+      value.type === "ArrayValue"
+        ? [...old, ...value.elements.flatMap((element) => expandWord(element, expander))].slice(0, 1024)
+        : expandUnsplit(value, expander).map((word) => concat([...old.slice(0, 1), word]));
+    this.chars += values.reduce((sum, word) => sum + word.text.length, 0);
+    scope.variables.set(name, values);
+    return values;
+  }
+
+  private redirected(nodes: readonly RedirectionNode[], scope: Scope, read: () => unknown): void {
+    if (nodes.length === 0) return void read();
+    const { stdin, pipedFrom } = scope;
+    const before = subshell(scope);
+    const redirections = nodes.flatMap((node) => this.readRedirection(node, scope));
+    const last = this.joined(undefined, read) ?? this.emit(literal(""), [], before);
+    last.redirections.push(...redirections);
+    Object.assign(scope, { stdin, pipedFrom });
+
+    const file = folderAt(last.cwd ?? "/", redirections.find(({ operator }) => operator === ">")?.target);
+    const text = file && textPrintedBy(last);
+    if (file && text) this.files.set(file, text);
+  }
+
+  /** Input goes into the scope, for the command to take. */
+  private readRedirection(node: RedirectionNode, scope: Scope): Redirection[] {
+    const expander = this.expander(scope);
+    if (node.type === "HereDoc") {
+      scope.stdin = node.body.parts ? expandUnsplit(node.body, expander)[0]?.text : node.body.text;
+      return [];
+    }
+    const [target] = node.target ? expandUnsplit(node.target, expander) : [];
+    if (!target || (node.operator.endsWith("&") && /^[\d-]+$/.test(target.text))) return [];
+    if (node.operator === "<<<" || node.operator === "<") {
+      scope.stdin = node.operator === "<" ? this.written(target, scope) : target.text;
+      scope.pipedFrom = target.source;
+    }
+    if (node.operator === "<<<") return [];
+    const descriptor = node.descriptor?.type === "FileDescriptor" ? node.descriptor.value : undefined;
+    return [{ operator: node.operator, descriptor, target }];
+  }
+
+  private expander(scope: Scope): Expander {
+    return {
+      variable: (name) => (name === "PWD" && scope.cwd ? [literal(scope.cwd)] : scope.variables.get(name)),
+      substitute: (script, text) => this.substitute(script, text, scope),
+    };
+  }
+
+  private substitute(script: ParsedScript | undefined, text: string, scope: Scope): Word {
+    if (!script) return unknownWord(text);
+    const inner = subshell(scope, { substituted: true, stdin: undefined, pipedFrom: undefined });
+    const last = this.joined(undefined, () => this.visit(script, inner));
+    const rootOf = (folder: string): string | undefined => findProject(folder)?.root;
+    return (last && valueOf(last, { temp: this.temp, rootOf })) ?? unknownWord(text, last);
+  }
+}
