@@ -9,7 +9,7 @@ const SECRETS: RegExp[] = [
   /(-{5}BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-{5})(?:[^-]|-(?!-{4}))*/g,
   /(:\/\/[^\s:/@]{0,200}:)(?!\$)[^\s/]{1,400}(?=@)/g,
   /(https?:\/\/)[\w-]{20,400}(?=@)/g,
-  /((?:authorization|x-api-key|api-key|x-auth-token|private-token|cookie)\\?["']?: {0,4}\\?["']?(?:(?:bearer|basic|token) )?)(?!(?:bearer |basic |token | )?\$)[^"'\\\n]{1,4000}/gi,
+  /((?:authorization|x-api-key|api-key|x-auth-token|private-token|cookie)\\?["']?: {0,4}\\?["']?(?:(?:bearer|basic|token) )?)(?! |(?:bearer |basic |token )?\$)[^"'\\\n]{1,4000}/gi,
   /(\bbearer )[\w.~+/=-]{16,}/gi,
   new RegExp(String.raw`((?<!\$|\$OLD|\bby)${SECRET_NAME}(?:[_-]id)?(?:=|\\?["']: {0,4}))${VALUE}`, "gi"),
   new RegExp(String.raw`(${SECRET_NAME} {0,4}[=:] {1,4})(?=["'])${VALUE}`, "gi"),

@@ -30,7 +30,7 @@ it.each([
 });
 
 it("answers or refuses junk", async () => {
-  const junk = fc.string({ unit: fc.constantFrom(...`a1=[]{}"'.,#\n\\ `), maxLength: 30 });
+  const junk = fc.string({ unit: fc.constantFrom(...`a1=[]{}"'.,#\n\\ `.split("")), maxLength: 30 });
   await fc.assert(
     fc.asyncProperty(junk, async (text) => {
       expect(

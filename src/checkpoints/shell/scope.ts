@@ -26,7 +26,10 @@ export interface Scope
   depth: number;
 }
 
+export const MOST_DEPTH = 40;
+
 export function subshell(scope: Scope, changes: Partial<Scope> = {}): Scope {
+  if (scope.depth >= MOST_DEPTH) throw new RangeError("The script is nested too deeply to read.");
   return {
     ...scope,
     variables: new Map(scope.variables),

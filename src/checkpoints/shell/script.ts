@@ -25,7 +25,7 @@ import {
 import { type Expander, expandUnsplit, expandWord, readSubstitutions } from "./expand.ts";
 import { launch, type Reader } from "./launch.ts";
 import { textPrintedBy, valueOf } from "./output.ts";
-import { folderAt, perhaps, type Scope, setPositionals, subshell } from "./scope.ts";
+import { folderAt, MOST_DEPTH, perhaps, type Scope, setPositionals, subshell } from "./scope.ts";
 import { readWindows } from "./windows.ts";
 
 export interface Script {
@@ -44,7 +44,6 @@ export interface ScriptOptions {
 
 const MOST_STEPS = 20_000;
 const MOST_CHARS = 4_000_000;
-const MOST_DEPTH = 40;
 const MOST_UNROLLED = 16;
 
 /** Programs whose own command line a POSIX reading would garble, by taking its backslashes for escapes. */
@@ -134,7 +133,7 @@ class ScriptReader implements Reader {
   private spend(scope: Scope, steps: number): void {
     // Each subshell copies the variables, so their number is part of the cost.
     this.steps += steps + scope.variables.size / 64;
-    if (this.steps > MOST_STEPS || this.chars > MOST_CHARS || scope.depth + this.nesting > MOST_DEPTH) {
+    if (this.steps > MOST_STEPS || this.chars > MOST_CHARS || this.nesting > MOST_DEPTH) {
       throw new RangeError("The script is too large to read.");
     }
   }
