@@ -1,0 +1,60 @@
+import type { Dirent } from "node:fs";
+import { readdir } from "node:fs/promises";
+import { isAbsolute, join, sep } from "node:path";
+import { Minimatch } from "minimatch";
+import { InputError } from "../errors.ts";
+import { type IgnoreRules, ignoreRulesAt } from "./ignore-rules.ts";
+
+export interface Glob {
+  /** It began with `!`, so it names files to leave out. */
+  negated: boolean;
+  matches(path: string): boolean;
+  /** Whether anything below this folder could match. */
+  mayEnter(folder: string): boolean;
+}
+
+/** Reads a pattern over paths below `root`, which may also be written with the root in front. */
+export function parseGlob(text: string, root: string): Glob {
+  // `!(a|b)` is an extglob, and not a negation.
+  const negated = /^!(?!\()/.test(text);
+  const written = (negated ? text.slice(1) : text).replaceAll(sep, "/");
+  const base = join(root, "/").replaceAll(sep, "/");
+  const pattern = written.startsWith(base) ? written.slice(base.length) : written;
+  const parts = pattern.split("/").filter((part) => part !== ".");
+  if (isAbsolute(pattern) || parts.includes("..")) {
+    throw new InputError(
+      `The glob ${text} must stay inside the root, ${root}: make it relative, with no "..".`,
+    );
+  }
+  const matcher = new Minimatch(parts.join("/"), { dot: true, nonegate: true, nocomment: true });
+  return {
+    negated,
+    matches: (path) => matcher.match(path),
+    mayEnter: (folder) => matcher.match(folder, true),
+  };
+}
+
+/**
+ * The regular files that match, as sorted paths from the root. It lists only folders that could hold a
+ * match, and only as far as it is read. It passes over symlinks, `.git` and what git ignores.
+ */
+export async function* walkGlob(glob: Glob, root: string, signal: AbortSignal): AsyncGenerator<string> {
+  async function* walk(prefix: string, rules: IgnoreRules): AsyncGenerator<string> {
+    signal.throwIfAborted();
+    const entries = await readdir(join(root, prefix), { withFileTypes: true });
+    for (const entry of entries.toSorted((a, b) => (sortKey(a) < sortKey(b) ? -1 : 1))) {
+      const { name } = entry;
+      const path = prefix + name;
+      if (name === ".git") continue;
+      if (entry.isFile() && glob.matches(path) && !rules.ignores(name, false)) yield path;
+      if (entry.isDirectory() && glob.mayEnter(path) && !rules.ignores(name, true)) {
+        yield* walk(`${path}/`, await rules.enter(name));
+      }
+    }
+  }
+  yield* walk("", await ignoreRulesAt(root));
+}
+
+function sortKey(entry: Dirent): string {
+  return entry.isDirectory() ? `${entry.name}/` : entry.name;
+}

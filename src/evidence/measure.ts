@@ -1,0 +1,40 @@
+import { streamText } from "./file-text.ts";
+import { type Inventory, type Locator, readLocated, type Scope } from "./locators.ts";
+
+export type Quantity = { of: "lines" | "bytes" } | { of: "matches"; literal: string };
+
+/** Sums a quantity over the located text, of any size. A match never spans two files or ranges. */
+export async function measure(
+  quantity: Quantity,
+  locators: readonly Locator[],
+  scope: Scope,
+): Promise<Inventory & { total: number }> {
+  let total = 0;
+  const inventory = await readLocated(locators, scope, async (target) => {
+    const matcher = quantity.of === "matches" ? createMatcher(quantity.literal) : undefined;
+    const extent = await streamText(target, scope.signal, (text) => matcher?.feed(text));
+    if (typeof extent === "string") return extent;
+    total += quantity.of === "matches" ? (matcher?.count() ?? 0) : extent[quantity.of];
+    return extent;
+  });
+  return { ...inventory, total };
+}
+
+/** Counts occurrences that do not overlap, in text that arrives in pieces. */
+export function createMatcher(literal: string): { feed(piece: string): void; count(): number } {
+  const needle = literal.replaceAll("\r\n", "\n");
+  let count = 0;
+  let rest = "";
+  return {
+    feed(piece) {
+      const text = rest + piece;
+      let end = 0;
+      for (let start = text.indexOf(needle); start >= 0; start = text.indexOf(needle, end)) {
+        end = start + needle.length;
+        count++;
+      }
+      rest = text.slice(Math.max(end, text.length - needle.length + 1));
+    },
+    count: () => count,
+  };
+}

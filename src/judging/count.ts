@@ -1,0 +1,48 @@
+import * as z from "zod";
+import { InputError } from "../errors.ts";
+import type { Quantity } from "../evidence/measure.ts";
+
+/** A claim about a count, from the caller or as the judges read it. */
+export const Count = z.strictObject({
+  of: z.enum(["lines", "bytes", "matches"]),
+  literal: z.string().max(2000).optional().describe("The exact text to match."),
+  op: z.enum([">", ">=", "<", "<=", "==", "!="]),
+  value: z.int(),
+});
+
+export type Count = z.infer<typeof Count>;
+
+export interface Counted {
+  verdict: "supported" | "refuted";
+  findings: string[];
+  confidence: 1;
+  executed_form: string;
+  engine_result: "true" | "false";
+}
+
+export function quantityOf({ of, literal }: Count): Quantity {
+  if (of === "matches" && literal) return { of, literal };
+  if (of === "matches") throw new InputError("count.literal is required to count matches.");
+  if (literal) throw new InputError(`count.literal goes with "matches", and cannot narrow a count of ${of}.`);
+  return { of };
+}
+
+/** Compares the measured total with the claim's bound. */
+export function settle({ of, literal = "", op, value }: Count, total: number): Counted {
+  const holds = {
+    ">": total > value,
+    ">=": total >= value,
+    "<": total < value,
+    "<=": total <= value,
+    "==": total === value,
+    "!=": total !== value,
+  }[op];
+  const what = of === "matches" ? `matches of ${JSON.stringify(literal)}` : of;
+  return {
+    verdict: holds ? "supported" : "refuted",
+    findings: [`Counted ${what} in the selected text: ${total}.`],
+    confidence: 1,
+    executed_form: `${total} ${op} ${value}`,
+    engine_result: holds ? "true" : "false",
+  };
+}

@@ -1,0 +1,136 @@
+import type { Excerpts } from "../evidence/excerpts.ts";
+import { placeOf } from "../evidence/lines.ts";
+import { createMatcher } from "../evidence/measure.ts";
+import { type Citation, checkCitation, type Source } from "../evidence/quotes.ts";
+import type { Panel } from "../models/panel.ts";
+import { quorum } from "../models/quorum.ts";
+import { clip, clipAll } from "./clip.ts";
+import { type Count, type Counted, quantityOf, settle } from "./count.ts";
+import { groundedPass, type Reading } from "./grounded-pass.ts";
+import { quorumOf, type Tally, tally } from "./vote.ts";
+
+interface Ruling extends Pick<Tally, "verdict" | "findings" | "confidence"> {
+  dissent?: string[];
+  citations?: Citation[];
+  reason?: string;
+}
+
+export type Grounding = (Ruling | Counted) & { passes: number; missing_evidence: string[] };
+
+/** A reading with only the findings whose quotes were found. With none left, its verdict does not stand. */
+interface Vetted {
+  verdict: Reading["verdict"];
+  findings: string[];
+  citations: Citation[];
+  /** Why the verdict was set aside, if it was. */
+  fault?: string;
+}
+
+/** Judges a claim against excerpts. If most judges say that it turns on a count, code counts instead. */
+export async function judgeExcerpts(
+  panel: Panel,
+  { claim, excerpts, passes }: { claim: string; excerpts: Excerpts; passes: number },
+): Promise<Grounding> {
+  const pass = groundedPass(claim, excerpts);
+  const replies = await panel.convene(Array.from({ length: passes }, () => pass));
+  const readings = quorum(replies, quorumOf(passes)).map(({ value }) => value);
+  const counting = readings.filter(({ count }) => count);
+  const ruling =
+    counting.length * 2 > readings.length
+      ? byCount(counting, readings.length, excerpts)
+      : byVote(readings.map((reading) => vet(reading, excerpts.sources)));
+  const missing = readings.flatMap(({ missing_evidence }) => missing_evidence);
+  return { ...ruling, passes: readings.length, missing_evidence: clipAll(missing, 10, 250) };
+}
+
+function byCount(readings: readonly Reading[], passes: number, { sources }: Excerpts): Ruling | Counted {
+  const unsettled = (why: string): Ruling => ({
+    verdict: "inconclusive",
+    findings: [],
+    confidence: readings.length / passes,
+    reason: `The claim turns on a count, but ${why}`,
+  });
+  const [source] = sources;
+  if (!source || sources.length > 1)
+    return unsettled("there are several sources. Select one, or pass count to total them.");
+  if (readings.some(({ findings }) => findings.length > 0)) {
+    return unsettled("asserts more besides. Pass count for the number, and verify the rest by itself.");
+  }
+  const counts = readings.flatMap(({ count }): Count[] => {
+    if (!count) return [];
+    return [{ ...count, literal: count.of === "matches" ? (count.literal ?? undefined) : undefined }];
+  });
+  const keyOf = ({ of, literal, op, value }: Count): string => JSON.stringify([of, literal, op, value]);
+  const agreed = counts.find(
+    (one) => counts.filter((other) => keyOf(other) === keyOf(one)).length * 2 > counts.length,
+  );
+  if (!agreed) return unsettled("the judges differ on what to count. Pass count.");
+  const quantity = quantityOf(agreed);
+  if (quantity.of !== "matches") return settle(agreed, source.extent[quantity.of]);
+  const matcher = createMatcher(quantity.literal);
+  matcher.feed(source.text);
+  return settle(agreed, matcher.count());
+}
+
+function vet({ count, verdict, findings }: Reading, sources: readonly Source[]): Vetted {
+  const vetted: Vetted = { verdict: count ? "inconclusive" : verdict, findings: [], citations: [] };
+  let fault = "It cited nothing.";
+  for (const { finding, ...cited } of findings) {
+    const check = checkCitation(cited, sources);
+    // Models miscount lines. A real quote that stands in one place only is still evidence.
+    const citation = check.ok ? check.citation : check.corrected;
+    if (citation) {
+      vetted.findings.push(`${placeOf(citation.path, citation)}: ${finding.trim() || citation.quote}`);
+      vetted.citations.push(citation);
+    } else if (!check.ok) fault = clip(check.message, 300);
+  }
+  if (vetted.verdict === "inconclusive" || vetted.citations.length > 0) return vetted;
+  return { ...vetted, verdict: "inconclusive", fault };
+}
+
+/** A verdict needs a majority of all who finished: a judge who could not tell, or could not cite, is not for it. */
+function byVote(judges: readonly Vetted[]): Ruling {
+  const ballots = judges.flatMap(({ verdict, findings }) =>
+    verdict === "inconclusive" ? [] : [{ verdict, findings }],
+  );
+  const siding = (side: Vetted["verdict"]): Vetted[] => judges.filter(({ verdict }) => verdict === side);
+  const lead = ballots.length > 0 ? tally(ballots) : undefined;
+  if (lead && lead.verdict !== "inconclusive" && siding(lead.verdict).length * 2 > judges.length) {
+    const winners = siding(lead.verdict);
+    return {
+      verdict: lead.verdict,
+      findings: clipAll(lead.findings, 10, 550),
+      dissent: clipAll(lead.dissent, 4, 550),
+      confidence: winners.length / judges.length,
+      citations: citationsOf(winners),
+    };
+  }
+
+  const sides = [siding("refuted"), siding("supported"), siding("inconclusive")];
+  const [against = 0, behind = 0, unsure = 0] = sides.map((side) => side.length);
+  const faults = judges.flatMap(({ fault }) => fault ?? []);
+  const split = [
+    behind > 0 && `${behind} supported it`,
+    against > 0 && `${against} refuted it`,
+    unsure > faults.length && `${unsure - faults.length} could not tell from the selected text`,
+    faults.length > 0 && `${faults.length} gave a verdict with no citation that checks out`,
+  ].filter(Boolean);
+  const findings = sides.flat().flatMap((judge) => judge.findings);
+  return {
+    verdict: "inconclusive",
+    findings: clipAll(findings, 10, 550),
+    confidence: Math.max(against, behind, unsure) / judges.length,
+    citations: citationsOf(sides.flat()),
+    reason: [`No verdict has a majority of the judges: ${split.join(", ")}.`, ...faults.slice(0, 1)].join(
+      " ",
+    ),
+  };
+}
+
+/** One for each place. */
+function citationsOf(judges: readonly Vetted[]): Citation[] {
+  const places = new Map(
+    judges.flatMap(({ citations }) => citations).map((one) => [placeOf(one.path, one), one]),
+  );
+  return [...places.values()].slice(0, 10).map((one) => ({ ...one, quote: clip(one.quote, 400) }));
+}

@@ -1,0 +1,39 @@
+import * as z from "zod";
+import { effort, limitText, nonBlank } from "./arguments.ts";
+import { panelFor } from "./panels.ts";
+import { defineTool, usage } from "./tool.ts";
+
+export const elicit = defineTool({
+  name: "elicit",
+  title: "Find out what the user wants from a task",
+  group: "judging",
+  description:
+    "Before a large or ambiguous task, get its assumed objective, the user's preferences that govern it " +
+    "(saved ones too) and the questions worth asking first.",
+  cue: "a large or ambiguous request, before starting",
+  annotations: { readOnlyHint: true, openWorldHint: true },
+  input: z.strictObject({
+    task: nonBlank.describe("In the user's words."),
+    context: z.string().optional().describe("What they have said and done."),
+    cwd: z.string().optional(),
+    effort,
+  }),
+  output: z.object({
+    assumed_objective: z.string(),
+    governing_preferences: z
+      .array(
+        z.object({ preference: z.string(), signal: z.string(), strength: z.enum(["revealed", "stated"]) }),
+      )
+      .describe("Revealed ones, which are stored or shown by conduct, come first."),
+    divergence_points: z.array(z.object({ question: z.string(), signal: z.string() })),
+    signal_level: z.enum(["low", "medium", "high"]),
+    memory_consulted: z.boolean().describe("Whether memory could be searched, whatever it held."),
+    usage,
+  }),
+  async run({ task, context, ...options }, call) {
+    limitText({ task, context }, call.settings);
+    const { readIntent } = await import("../judging/elicit.ts");
+    const panel = await panelFor(call, "ELICIT", options.effort);
+    return { ...(await readIntent(panel, { task, context, memories: [] })), memory_consulted: false };
+  },
+});

@@ -1,0 +1,41 @@
+import { afterAll, beforeAll } from "vitest";
+import { fakeAnthropic } from "./anthropic.ts";
+import { connect } from "./product.ts";
+
+/**
+ * One server for a test file, on a scripted model. `ask(tool, input, answer)` makes a call in which
+ * `answer(request, index)` gives each reply: its JSON, or `{step}` for any other step of `fakeAnthropic`.
+ */
+export function scriptedJudges(options = () => ({})) {
+  let answer;
+  let model;
+  const judges = {
+    get requests() {
+      return model.requests;
+    },
+    ask(tool, input, script) {
+      model.requests.length = 0;
+      answer = typeof script === "function" ? script : () => script;
+      return judges.server.call(tool, input);
+    },
+  };
+  beforeAll(async () => {
+    model = await fakeAnthropic((request) => {
+      const reply = answer(request, request.index);
+      return reply.step ?? { json: reply };
+    });
+    const { env, ...rest } = options();
+    judges.server = await connect({ ...rest, env: { ...model.env, MAX_RETRIES: "0", ...env } });
+  });
+  afterAll(async () => {
+    await judges.server[Symbol.asyncDispose]();
+    await model[Symbol.asyncDispose]();
+  });
+  return judges;
+}
+
+/** The texts fenced under a label, which may be a pattern. */
+export function fenced(prompt, label) {
+  const fences = prompt.matchAll(new RegExp(`<(${label}-[0-9a-f]{12})>\\n([^]*?)\\n</\\1>`, "g"));
+  return [...fences].map((match) => match[2]);
+}
