@@ -1,0 +1,27 @@
+import { mkdir, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { messageOf } from "../errors.ts";
+import { log } from "../log.ts";
+
+/** Writes one JSON file and gives its path. A review that was paid for is not lost for want of one. */
+export type Audit = (name: string, record: object) => Promise<string | undefined>;
+
+/** `redact` takes keys out of the text. */
+export function createAudit(folder: string, redact: (text: string) => string): Audit {
+  return async (name, record) => {
+    const at = new Date().toISOString();
+    const path = join(
+      folder,
+      `${at.replaceAll(/[-:.]/g, "")}-${name}-${crypto.randomUUID().slice(0, 8)}.json`,
+    );
+    try {
+      await mkdir(folder, { recursive: true, mode: 0o700 });
+      const text = redact(JSON.stringify({ tool: name, at, ...record }, undefined, 2));
+      await writeFile(path, `${text}\n`, { mode: 0o600, flag: "wx" });
+      return path;
+    } catch (error) {
+      log.warn(`No audit file was written: ${messageOf(error)}. Check BACKSIGHT_LOG_DIR.`);
+      return undefined;
+    }
+  };
+}

@@ -1,0 +1,140 @@
+import { createHash } from "node:crypto";
+import { type Citation, type Finding, gravest, sitesOf } from "../findings.ts";
+import {
+  type Debt,
+  type DefectClass,
+  debtOfClass,
+  findClass,
+  findDebt,
+  type Lineage,
+  MOST_CLASSES,
+} from "./lineage.ts";
+import { rescanned, type ScanOf } from "./matches.ts";
+import type { Filed, NewClass, Reply } from "./reply.ts";
+
+/**
+ * The debt and classes after a reply. What the reply leaves out stays as it was. Closures come first, so
+ * that where one lane closes what another still finds, the finding wins.
+ */
+export function withReply(
+  round: { state: Lineage; reweighing: boolean },
+  reply: Reply,
+  scanOf: ScanOf,
+): Lineage {
+  const lineage = structuredClone(round.state);
+  for (const { id, reason, citations } of reply.closed_findings) {
+    close(lineage, findDebt(lineage, id), reason, citations);
+  }
+  for (const { id, members } of reply.satisfied_classes) {
+    const entry = findClass(lineage, id);
+    if (entry?.rule.kind !== "procedural") continue;
+    entry.status = "closed";
+    close(lineage, debtOfClass(lineage, id), `Class ${id} is satisfied.`, sitesOf(members));
+  }
+
+  const issued = new Map<string | null, string>();
+  for (const proposal of reply.new_classes) {
+    const used = reply.findings.some((finding) => finding.class === proposal.key);
+    const id = (used || proposal.replaces) && register(lineage, proposal, scanOf);
+    if (!id) continue;
+    issued.set(proposal.key, id);
+    if (proposal.replaces) issued.set(proposal.replaces, id);
+  }
+
+  const stated = new Set<Debt>();
+  for (const finding of reply.findings) {
+    const debt = debtFor(lineage, finding, issued.get(finding.class) ?? finding.class);
+    const entry = findClass(lineage, debt.classId);
+    const fresh = !stated.has(debt);
+    stated.add(debt);
+    // A closed one-off that comes back is weighed afresh; all else only rises, unless the stakes changed.
+    const floors = [debt.status === "open" ? debt.severity : undefined, entry?.severity];
+    const severity = fresh && round.reweighing ? finding.severity : gravest(finding.severity, ...floors);
+    Object.assign(debt, fresh ? wordsOf(finding) : joined(debt, finding));
+    Object.assign(debt, { severity, status: "open", statedIn: lineage.round, closure: null });
+    if (!entry) continue;
+    entry.severity = severity;
+    if (entry.rule.kind === "mechanized" || entry.status === "open") continue;
+    entry.status = "open";
+    if (findClass(round.state, entry.id)?.status === "closed") entry.since = lineage.round;
+  }
+  return lineage;
+}
+
+export function ruleOf({ pattern, pathspec, procedure, members }: NewClass): DefectClass["rule"] {
+  return pattern
+    ? { kind: "mechanized", pattern, pathspec: pathspec || "." }
+    : { kind: "procedural", procedure: procedure ?? "", members };
+}
+
+function close(lineage: Lineage, debt: Debt | undefined, reason: string, citations: Citation[]): void {
+  if (debt?.status !== "open") return;
+  debt.status = "closed";
+  debt.closure = { round: lineage.round, reason, citations };
+}
+
+/** Past the limit no class is made, and its findings stand as one-offs. */
+function register(lineage: Lineage, proposal: NewClass, scanOf: ScanOf): string | undefined {
+  const old = findClass(lineage, proposal.replaces);
+  if (!old && lineage.classes.length >= MOST_CLASSES) return undefined;
+  const rule = ruleOf(proposal);
+  const seed = JSON.stringify([lineage.round, lineage.classes.map((entry) => entry.id), proposal]);
+  const id = createHash("sha256").update(seed).digest("hex").slice(0, 8);
+  const entry: DefectClass = {
+    id,
+    invariant: proposal.invariant,
+    // Its findings then raise it.
+    severity: old?.severity ?? "OUT-OF-SCOPE",
+    rule,
+    status: "open",
+    since: lineage.round,
+    matches: [],
+    exemptions: rule.kind === "mechanized" ? (old?.exemptions ?? []) : [],
+  };
+  lineage.classes = lineage.classes.filter((other) => other !== old);
+  lineage.classes.push(rule.kind === "mechanized" ? rescanned(entry, scanOf(rule), lineage.round) : entry);
+  const inherited = debtOfClass(lineage, old?.id);
+  if (inherited) inherited.classId = id;
+  return id;
+}
+
+/** The record that a finding belongs in: its class's, the one that it names, or a new one. */
+function debtFor(lineage: Lineage, finding: Filed, classId: string | null): Debt {
+  const named = findDebt(lineage, finding.id ?? finding.challenges);
+  const entry = findClass(lineage, named?.classId ?? classId);
+  const shared = debtOfClass(lineage, entry?.id);
+  if (shared && named && named !== shared) {
+    if (entry && named.status === "open") entry.severity = gravest(entry.severity, named.severity);
+    close(lineage, named, `It is now part of ${shared.id}.`, []);
+  }
+  const debt = shared ?? named ?? append(lineage, finding);
+  debt.classId = entry?.id ?? null;
+  return debt;
+}
+
+function append(lineage: Lineage, finding: Finding): Debt {
+  const debt: Debt = {
+    ...wordsOf(finding),
+    id: `F${lineage.debt.length + 1}`,
+    severity: finding.severity,
+    classId: null,
+    status: "open",
+    statedIn: lineage.round,
+    closure: null,
+  };
+  lineage.debt.push(debt);
+  return debt;
+}
+
+function wordsOf({ kind, title, detail, remedy, citations }: Finding): Omit<Finding, "severity"> {
+  return { kind, title, detail, remedy, citations };
+}
+
+function joined(first: Finding, second: Finding): Pick<Finding, "detail" | "remedy" | "citations"> {
+  const both = (a: string, b: string): string => (a.includes(b) ? a : `${a} Also: ${b}`);
+  return {
+    detail: both(first.detail, second.detail),
+    remedy: both(first.remedy, second.remedy),
+    citations: sitesOf([first, second]),
+  };
+}

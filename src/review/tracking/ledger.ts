@@ -1,0 +1,121 @@
+import { createHash } from "node:crypto";
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod";
+import { ConfigError, codeOf, InputError, messageOf } from "../../errors.ts";
+import { type Database, openSqlite } from "../../store/driver.ts";
+import type { Store } from "../../store/store.ts";
+import type { Mode } from "../findings.ts";
+import { Lineage } from "./lineage.ts";
+
+/** Lineage keys are the caller's words, so each project has its own. */
+export interface Address {
+  project: string;
+  key: string;
+}
+
+/** A review's history cannot be read or written. It is never started afresh instead. */
+export class StateUnavailable extends ConfigError {
+  constructor(
+    readonly path: string,
+    message: string,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+  }
+}
+
+/** Sole access to one lineage, until disposed of. */
+export interface Ledger extends Disposable {
+  load(mode: Mode): Promise<Lineage | undefined>;
+  /** Also forgets the saved lanes, which have now been used. */
+  save(lineage: Lineage): Promise<void>;
+  /** The answer that a lane gave to exactly this question in a round that did not settle. */
+  savedLane(lane: string, fingerprint: string): Promise<unknown>;
+  saveLane(lane: string, fingerprint: string, answer: unknown): Promise<void>;
+}
+
+export function openLedger(store: Store, home: string, address: Address): Ledger {
+  const lock = takeLock(store.path === ":memory:" ? join(home, "locks") : `${store.path}-locks`, address);
+  const MINE = "project = @project AND key = @key";
+
+  async function use<T>(access: "read" | "write", work: (db: Database) => T): Promise<T> {
+    try {
+      return await store[access](work);
+    } catch (error) {
+      throw new StateUnavailable(store.path, messageOf(error), { cause: error });
+    }
+  }
+
+  const column = (sql: string, more = {}): Promise<unknown> =>
+    use("read", (db) =>
+      db
+        .prepare(sql)
+        .pluck()
+        .get({ ...address, ...more }),
+    );
+
+  return {
+    async load(mode) {
+      const text = await column(`SELECT state FROM lineages WHERE ${MINE}`);
+      if (text === undefined) return undefined;
+      const lineage = Lineage.safeParse(parseJson(text)).data;
+      if (!lineage) {
+        const advice = "Restore the database, or pass another lineage to start again without its findings.";
+        throw new StateUnavailable(store.path, `The saved review "${address.key}" is damaged. ${advice}`);
+      }
+      if (lineage.mode === mode) return lineage;
+      throw new InputError(
+        `The lineage "${address.key}" is a ${lineage.mode} review, not a ${mode} review. Use another key.`,
+      );
+    },
+    save: (lineage) =>
+      use("write", (db) => {
+        const row = { ...address, state: JSON.stringify(lineage), now: new Date().toISOString() };
+        db.prepare("REPLACE INTO lineages VALUES (@project, @key, @state, @now)").run(row);
+        db.prepare(`DELETE FROM review_lanes WHERE ${MINE}`).run(address);
+      }),
+    async savedLane(lane, fingerprint) {
+      const sql = `SELECT answer FROM review_lanes WHERE ${MINE} AND lane = @lane AND fingerprint = @fingerprint`;
+      return parseJson(await column(sql, { lane, fingerprint }));
+    },
+    saveLane: (lane, fingerprint, answer) =>
+      use("write", (db) => {
+        const row = { ...address, lane, fingerprint, answer: JSON.stringify(answer) };
+        db.prepare("REPLACE INTO review_lanes VALUES (@project, @key, @lane, @fingerprint, @answer)").run(
+          row,
+        );
+      }),
+    [Symbol.dispose]: () => void lock.close(),
+  };
+}
+
+/** Undefined for anything that is not JSON text, which the schema that follows then refuses. */
+export function parseJson(text: unknown): unknown {
+  try {
+    return JSON.parse(z.string().parse(text));
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * An open transaction on an empty file. That is a lock held by the operating system, which lets go of it
+ * however the process ends, so there is no stale lock and no process id to misjudge.
+ */
+function takeLock(folder: string, { project, key }: Address): Database {
+  const path = join(folder, createHash("sha256").update(`${project}\0${key}`).digest("hex").slice(0, 32));
+  let lock: Database | undefined;
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    lock = openSqlite(path);
+    lock.pragma("journal_mode = MEMORY");
+    return lock.exec("BEGIN IMMEDIATE");
+  } catch (error) {
+    lock?.close();
+    if (codeOf(error)?.startsWith("SQLITE_BUSY")) {
+      throw new InputError(`Another round of the review "${key}" is still running. Wait for its result.`);
+    }
+    throw new StateUnavailable(path, `Cannot lock ${path}: ${messageOf(error)}.`, { cause: error });
+  }
+}

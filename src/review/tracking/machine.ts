@@ -1,0 +1,149 @@
+import { InputError } from "../../errors.ts";
+import type { Citation, Phase } from "../findings.ts";
+import { withReply } from "./filing.ts";
+import { debtOfClass, findClass, findDebt, hasBlockers, type Lineage } from "./lineage.ts";
+import { type ExemptionChanges, rescanned, type ScanOf } from "./matches.ts";
+import type { Reply } from "./reply.ts";
+
+/** What the caller brings to a round. Stakes and a contract that are left out stay as they were. */
+export interface Terms extends ExemptionChanges {
+  round: number;
+  artifact: string;
+  stakes: string | undefined;
+  contract: string | undefined;
+  /** Whether the final's model or effort is the caller's own choice. */
+  custom: boolean;
+}
+
+/** A round under way. Nothing in it is saved unless it settles, so a failed round changes nothing. */
+export interface Round {
+  before: Lineage;
+  /** With the terms and the scans applied. Its `phase` is the work to do now. */
+  state: Lineage;
+  terms: Terms;
+  /** The stakes have changed, so what is recorded is weighed again, and may be downgraded. */
+  reweighing: boolean;
+}
+
+export interface Verdict {
+  reply: Reply;
+  model: string;
+  lab: string;
+  /** Whether any of the work under review went unread. */
+  partial: boolean;
+}
+
+export function begin(before: Lineage, terms: Terms, scanOf: ScanOf): Round {
+  refuseBadTerms(before, terms);
+  const { round } = terms;
+  const stakes = terms.stakes ?? before.stakes;
+  const reweighing = before.round > 0 && wording(stakes) !== wording(before.stakes);
+  const classes = before.classes.map((entry) => {
+    if (entry.rule.kind === "mechanized") return rescanned(entry, scanOf(entry.rule), round, terms);
+    const conceded = debtOfClass(before, entry.id)?.status === "conceded";
+    const reopens = reweighing && entry.status === "closed" && !conceded;
+    return reopens ? { ...entry, status: "open" as const, since: round } : entry;
+  });
+  const state = { ...before, round, stakes, contract: terms.contract ?? before.contract, classes };
+  const restart = reweighing || state.contract !== before.contract;
+  const phase = restart ? "census" : phaseFor(state, terms);
+  const acceptance = phase === "clear" ? state.acceptance : null;
+  return { before, state: { ...state, phase, acceptance }, terms, reweighing };
+}
+
+/** The lineage after a reviewer's usable reply. A round that begins `clear` needs none: its state is the outcome. */
+export function settle(round: Round, verdict: Verdict, scanOf: ScanOf): Lineage {
+  const { before, state, terms } = round;
+  const filed = { ...withReply(round, verdict.reply, scanOf), artifact: terms.artifact };
+  const blocked = { ...filed, acceptance: null, blockedRounds: before.blockedRounds + 1 };
+  if (hasBlockers(filed)) return { ...blocked, phase: "correction" };
+  const owner = hasBlockers(before) || hasBlockers(state) ? verdict.lab : state.owner;
+  const accepts = state.phase === "final" && !verdict.partial && (owner ?? verdict.lab) === verdict.lab;
+  if (!accepts) return { ...blocked, phase: "final", owner };
+  const acceptance = {
+    artifact: terms.artifact,
+    round: terms.round,
+    model: verdict.model,
+    custom: terms.custom,
+  };
+  return { ...filed, phase: "clear", owner: null, blockedRounds: 0, acceptance };
+}
+
+export interface Binding {
+  class_id: string;
+  debt_id: string;
+}
+
+/** Refuses, before anything is spent, a rebuttal that could not close what it names. */
+export function refuseUnconcedable(lineage: Lineage, { class_id, debt_id }: Binding): void {
+  const debt = findDebt(lineage, debt_id);
+  const unbound = "Leave out lineage, class_id, debt_id and lineage_mode";
+  if (debt?.status !== "open") {
+    const open = lineage.debt.flatMap(({ id, status }) => (status === "open" ? [id] : []));
+    throw new InputError(`${debt_id} is ${debt?.status ?? "unknown"}. Open: ${open.join(", ") || "none"}.`);
+  }
+  if (debt.classId === null) {
+    throw new InputError(`${debt_id} is a one-off. ${unbound}; the next round then weighs the outcome.`);
+  }
+  if (debt.classId !== class_id) throw new InputError(`${debt_id} belongs to class ${debt.classId}.`);
+  if (findClass(lineage, class_id)?.rule.kind === "mechanized") {
+    throw new InputError(
+      `Class ${class_id} is mechanized, so only its matches decide it. Fix them, or excuse them with exempt.`,
+    );
+  }
+}
+
+export interface Concession {
+  reason: string;
+  citations: Citation[];
+  lab: string;
+}
+
+/** Closes a debt and its class. The final is still to come. */
+export function concede(lineage: Lineage, binding: Binding, { lab, ...grounds }: Concession): Lineage {
+  refuseUnconcedable(lineage, binding);
+  const closure = { round: lineage.round, ...grounds };
+  const next: Lineage = {
+    ...lineage,
+    debt: lineage.debt.map((debt) =>
+      debt.id === binding.debt_id ? { ...debt, status: "conceded", closure } : debt,
+    ),
+    classes: lineage.classes.map((entry) =>
+      entry.id === binding.class_id ? { ...entry, status: "closed" } : entry,
+    ),
+  };
+  return next.phase === "correction" && !hasBlockers(next) ? { ...next, phase: "final", owner: lab } : next;
+}
+
+function phaseFor(state: Lineage, { artifact, custom }: Terms): Phase {
+  const { phase, acceptance } = state;
+  if (phase === "census" || (phase === "clear" && acceptance?.artifact !== artifact)) return "census";
+  if (hasBlockers(state)) return "correction";
+  return phase === "clear" && acceptance?.custom && !custom ? "final" : phase;
+}
+
+function refuseBadTerms(before: Lineage, terms: Terms): void {
+  if (terms.round <= before.round) {
+    throw new InputError(
+      `Round ${before.round} of this review has settled. Call again with round ${before.round + 1}.`,
+    );
+  }
+  if (before.contract !== null && (terms.contract ?? before.contract) !== before.contract) {
+    throw new InputError(
+      "This review is held to the plan that it was first given, and this plan differs. " +
+        "Leave the plan out to keep the first, or pass a new lineage to review against this one.",
+    );
+  }
+  for (const { class_id } of [...terms.exempt, ...terms.unexempt]) {
+    if (findClass(before, class_id)?.rule.kind === "mechanized") continue;
+    const known = before.classes.flatMap(({ id, rule }) => (rule.kind === "mechanized" ? [id] : []));
+    throw new InputError(
+      `${class_id} is not a mechanized class of this review, which has: ${known.join(", ") || "none"}. ` +
+        "To dispute any other finding, use rebut.",
+    );
+  }
+}
+
+function wording(stakes: string | null): string {
+  return (stakes ?? "unstated").trim().replaceAll(/\s+/g, " ");
+}

@@ -1,0 +1,169 @@
+import { blocks, type Citation, type Finding } from "../findings.ts";
+import { ruleOf } from "./filing.ts";
+import {
+  type Debt,
+  debtOfClass,
+  findClass,
+  findDebt,
+  type Lineage,
+  lingering,
+  STUCK_ROUNDS,
+} from "./lineage.ts";
+import type { ScanOf } from "./matches.ts";
+import type { Filed, NewClass, Reply } from "./reply.ts";
+
+export interface Facts {
+  scanOf: ScanOf;
+  /** Ids of debt whose files have all been deleted, which is evidence that needs no citation. */
+  vanished: ReadonlySet<string>;
+}
+
+/** Every way in which a reply breaks the rules of tracking, worded for its author. Quotes are checked elsewhere. */
+export function objectionsTo(reply: Reply, state: Lineage, facts: Facts): string[] {
+  return [
+    ...reply.findings.flatMap((finding) => [
+      ...incomplete(finding),
+      ...[...misfiled(finding, reply, state), ...repeated(finding, reply, state)].map(
+        (problem) => `Finding "${finding.title}" ${problem}`,
+      ),
+    ]),
+    ...reply.new_classes.flatMap((proposal) =>
+      [...unusable(proposal, reply, state, facts), ...badReplacement(proposal, reply, state)].map(
+        (problem) => `New class "${proposal.key}" ${problem}`,
+      ),
+    ),
+    ...badClosures(reply, state, facts),
+    ...badSatisfactions(reply, state, facts),
+  ];
+}
+
+export function* incomplete({ title, detail, remedy, citations }: Finding): Generator<string> {
+  if ([title, detail, remedy].some((text) => !text.trim())) {
+    yield `Finding "${title}" needs a title, a detail and a remedy.`;
+  }
+  if (citations.length === 0) yield `Finding "${title}" has no citation.`;
+}
+
+function* misfiled(finding: Filed, reply: Reply, state: Lineage): Generator<string> {
+  const named = findDebt(state, finding.id);
+  const proposal = reply.new_classes.find(({ key }) => key === finding.class);
+  if (finding.id !== null && !named)
+    yield `has the id ${finding.id}, which is not recorded. A new finding's id is null.`;
+  if (finding.class !== null && !proposal && !findClass(state, finding.class)) {
+    yield `names the class ${finding.class}, which is neither recorded nor in new_classes.`;
+  }
+  if (named?.classId && finding.class !== null && named.classId !== (proposal?.replaces ?? finding.class)) {
+    yield `belongs to class ${named.classId}, and can move only to a class that replaces it.`;
+  }
+  if (finding.challenges !== null && findDebt(state, finding.challenges)?.status !== "conceded") {
+    yield `challenges ${finding.challenges}, which is not a conceded finding.`;
+  }
+}
+
+/** What keeps a review from going round in circles: a settled or stuck point needs new evidence. */
+function* repeated(finding: Filed, reply: Reply, state: Lineage): Generator<string> {
+  const replaced = reply.new_classes.find(({ key }) => key === finding.class)?.replaces;
+  const records = [
+    findDebt(state, finding.id),
+    findDebt(state, finding.challenges),
+    debtOfClass(state, replaced ?? finding.class),
+  ];
+  for (const debt of state.debt) {
+    const about = records.includes(debt);
+    if (debt.status === "conceded") {
+      const fresh = addsEvidence(finding, debt);
+      if (about && !(fresh && finding.challenges === debt.id)) {
+        yield `reopens ${debt.id}, which was conceded. Withdraw it, or set challenges to ${debt.id} and quote evidence that the concession did not consider.`;
+      } else if (!fresh && blocks(finding.severity) && records.every((record) => !record)) {
+        yield `rests only on the lines of ${debt.id}, which was conceded. Withdraw it, or also quote what makes it a different defect.`;
+      }
+    } else if (about && isStuck(debt, reply, state) && !addsEvidence(finding, debt)) {
+      yield `rewords class ${debt.classId}, which has blocked for ${STUCK_ROUNDS} rounds or more, on the same evidence. If it is fixed, close it. If not, replace the class with a narrower one whose members name exactly what is still wrong.`;
+    }
+  }
+}
+
+function isStuck({ classId }: Debt, reply: Reply, state: Lineage): boolean {
+  if (state.phase !== "correction" || reply.new_classes.some(({ replaces }) => replaces === classId))
+    return false;
+  return lingering(state, STUCK_ROUNDS).some(({ id, rule }) => id === classId && rule.kind === "procedural");
+}
+
+function addsEvidence({ citations }: Finding, debt: Debt): boolean {
+  const bare = ({ quote }: Citation): string => quote.replaceAll(/\s+/g, "");
+  const known = [...debt.citations, ...(debt.closure?.citations ?? [])];
+  return citations.some(
+    (site) => !known.some((old) => old.path === site.path && bare(old).includes(bare(site))),
+  );
+}
+
+function* unusable(proposal: NewClass, reply: Reply, state: Lineage, { scanOf }: Facts): Generator<string> {
+  const { key } = proposal;
+  const rule = ruleOf(proposal);
+  const used = reply.findings.some((finding) => finding.class === key);
+  if (findClass(state, key) || reply.new_classes.filter((other) => other.key === key).length > 1) {
+    yield "needs a key of its own.";
+  }
+  if (!proposal.invariant.trim()) yield "needs an invariant.";
+  if (!used && !proposal.replaces) yield "has no finding. Set class to its key on one, or leave it out.";
+  if (rule.kind === "procedural") {
+    const members = new Set(rule.members.map((member) => member.trim()).filter(Boolean));
+    if (!rule.procedure.trim() || members.size === 0 || members.size < rule.members.length) {
+      yield "needs a procedure and a list of distinct members.";
+    }
+  } else if (state.mode === "plan") {
+    yield "has a pattern, but a plan's classes take a procedure and members.";
+  } else {
+    const scan = scanOf(rule);
+    if (scan.status !== "scanned") yield `has a pattern that is ${scan.status}: ${scan.why}.`;
+    else if (used && scan.matches.length === 0) {
+      yield `has a pattern that matches nothing under ${rule.pathspec}, not even its own finding. Correct it, or use a procedure and members.`;
+    }
+  }
+}
+
+function* badReplacement(proposal: NewClass, reply: Reply, state: Lineage): Generator<string> {
+  if (proposal.replaces === null) return;
+  const old = findClass(state, proposal.replaces);
+  if (!old) return yield `replaces ${proposal.replaces}, which is not a recorded class.`;
+  if (reply.new_classes.filter(({ replaces }) => replaces === old.id).length > 1) {
+    yield `is not the only one that replaces ${old.id}.`;
+  }
+  const scope = (rule: typeof old.rule): string =>
+    JSON.stringify(rule.kind === "mechanized" ? [rule.pattern, rule.pathspec] : rule.members.toSorted());
+  if (scope(old.rule) === scope(ruleOf(proposal))) {
+    yield `only rewords ${old.id}. A replacement has a different pattern or different members.`;
+  }
+  const debt = debtOfClass(state, old.id);
+  if (debt?.status === "conceded" && !reply.findings.some(({ challenges }) => challenges === debt.id)) {
+    yield `replaces a conceded class, which takes a finding that challenges ${debt.id}.`;
+  }
+}
+
+function* badClosures(reply: Reply, state: Lineage, { vanished }: Facts): Generator<string> {
+  for (const { id, reason, citations } of reply.closed_findings) {
+    if (!findDebt(state, id)) yield `closed_findings has ${id}, which is not a recorded finding.`;
+    else if (!reason.trim() || (citations.length === 0 && !vanished.has(id))) {
+      yield `Closing ${id} takes a reason and a citation of what now stands there.`;
+    }
+    if (reply.findings.some((finding) => finding.id === id)) yield `${id} is both closed and restated.`;
+  }
+}
+
+function* badSatisfactions(reply: Reply, state: Lineage, { vanished }: Facts): Generator<string> {
+  for (const { id, members } of reply.satisfied_classes) {
+    const rule = findClass(state, id)?.rule;
+    if (!rule) yield `satisfied_classes has ${id}, which is not a recorded class.`;
+    if (rule?.kind !== "procedural") continue;
+    const debt = debtOfClass(state, id);
+    const shown = members.filter(({ citations }) => citations.length > 0 || vanished.has(debt?.id ?? ""));
+    const [given, wanted] = [shown.map(({ member }) => member), rule.members].map((names) =>
+      JSON.stringify(names.map((name) => name.trim()).sort()),
+    );
+    if (given !== wanted)
+      yield `Satisfying class ${id} takes a citation for each of exactly these members: ${wanted}.`;
+    if (reply.findings.some((finding) => finding.class === id || finding.id === debt?.id)) {
+      yield `Class ${id} is both satisfied and violated.`;
+    }
+  }
+}

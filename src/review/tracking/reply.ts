@@ -1,0 +1,66 @@
+import * as z from "zod";
+import { Citation, Finding, type Mode } from "../findings.ts";
+
+const Filed = Finding.extend({
+  id: z
+    .string()
+    .nullable()
+    .describe("The id of the recorded finding that this restates, or null if it is new."),
+  class: z.string().nullable().describe("A recorded class's id, the key of one in new_classes, or null."),
+  challenges: z.string().nullable().describe("The id of the conceded finding that this overturns, or null."),
+});
+export type Filed = z.infer<typeof Filed>;
+
+const NewClass = z.object({
+  key: z.string().describe("A short name of your own, by which findings in this reply refer to it."),
+  invariant: z.string(),
+  pattern: z.string().nullable(),
+  pathspec: z.string().nullable(),
+  procedure: z.string().nullable(),
+  members: z.array(z.string()),
+  replaces: z.string().nullable().describe("The id of the recorded class that it supersedes, or null."),
+});
+export type NewClass = z.infer<typeof NewClass>;
+
+/** What a reviewer says in any phase of a tracked review. */
+export const Reply = z.object({
+  strengths: z.array(z.string()),
+  findings: z.array(Filed),
+  new_classes: z.array(NewClass),
+  closed_findings: z.array(z.object({ id: z.string(), reason: z.string(), citations: z.array(Citation) })),
+  satisfied_classes: z.array(
+    z.object({
+      id: z.string(),
+      members: z.array(z.object({ member: z.string(), citations: z.array(Citation) })),
+    }),
+  ),
+  files_read: z.array(z.string()).describe("Files missing from the packet that you opened yourself."),
+});
+export type Reply = z.infer<typeof Reply>;
+
+export const EMPTY_REPLY: Reply = {
+  strengths: [],
+  findings: [],
+  new_classes: [],
+  closed_findings: [],
+  satisfied_classes: [],
+  files_read: [],
+};
+
+const severityIn = (mode: Mode) => Finding.shape.severity.exclude([mode === "plan" ? "BLOCKER" : "FATAL"]);
+
+export function replySchema(mode: Mode): z.ZodType<Reply> {
+  return Reply.extend({ findings: z.array(Filed.extend({ severity: severityIn(mode) })) });
+}
+
+export type OneShotReply = Pick<Reply, "strengths" | "files_read"> & { findings: Finding[] };
+
+export function oneShotSchema(mode: Mode): z.ZodType<OneShotReply> {
+  const findings = z.array(Finding.extend({ severity: severityIn(mode) }));
+  return z.object({ strengths: Reply.shape.strengths, findings, files_read: Reply.shape.files_read });
+}
+
+export function citationsIn(reply: Reply): Citation[] {
+  const members = reply.satisfied_classes.flatMap((satisfied) => satisfied.members);
+  return [...reply.findings, ...reply.closed_findings, ...members].flatMap(({ citations }) => citations);
+}

@@ -1,0 +1,40 @@
+/** `NAME: value` lines, in order. A field without a value is left out. */
+export type Trailer = Record<string, string | undefined>;
+
+/** The fields that callers search a whole report for, without minding where a line starts. */
+const VERDICT_FIELD = /\b(CONVERGENCE|ARBITRATION|SELECTED):/g;
+
+/**
+ * Outside text made safe to put within a line of a report: it cannot start a line, a heading or a verdict
+ * of its own, nor send a terminal anything.
+ */
+export function inline(text: string, most = Number.POSITIVE_INFINITY): string {
+  const flat = text
+    .replaceAll(/[\s\p{Cc}\p{Bidi_Control}]+/gu, " ")
+    .replaceAll(VERDICT_FIELD, "$1\\:")
+    .trim();
+  return clip(flat, most);
+}
+
+export function clip(text: string, most: number): string {
+  return text.length <= most ? text : `${text.slice(0, most).replace(/[\ud800-\udbff]$/, "")}…`;
+}
+
+/** The first `most` of `items`, and how many more there are. */
+export function someOf(items: readonly string[], most: number, separator = ", "): string {
+  const rest = items.length - most;
+  return [...items.slice(0, most), ...(rest > 0 ? [`and ${rest} more`] : [])].join(separator);
+}
+
+/** The fields that have a value, each made safe. */
+export function trailerFields(trailer: Trailer): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(trailer).flatMap(([name, value]) => (value ? [[name, inline(value, 2000)]] : [])),
+  );
+}
+
+export function renderTrailer(trailer: Trailer): string {
+  return Object.entries(trailerFields(trailer))
+    .map(([name, value]) => `${name}: ${value}`)
+    .join("\n");
+}
