@@ -1,33 +1,43 @@
 import Anthropic, { APIError } from "@anthropic-ai/sdk";
 import { zodOutputFormat } from "@anthropic-ai/sdk/helpers/zod";
-import { ConfigError, Failure, InputError, messageOf } from "../errors.ts";
+import { Failure } from "../errors.ts";
 import { Transient } from "../retry.ts";
+import { accountOf } from "./endpoints.ts";
+import { classify, excerpt, garbled, refusal, rootCause, truncation } from "./faults.ts";
 import { MAX_OUTPUT_TOKENS, type ModelReply, type ModelRequest, type Provider } from "./provider.ts";
+import type { Endpoint } from "./spec.ts";
+import { createWarmup } from "./warmup.ts";
 
-export function createAnthropic({ apiKey, baseURL }: { apiKey: string; baseURL: string }): Provider {
+export function createAnthropic(endpoint: Endpoint): Provider {
   // Retries and deadlines are the panel runner's, and no credential but the given key may be picked up.
   const client = new Anthropic({
-    apiKey,
+    apiKey: endpoint.apiKey,
     authToken: null,
-    baseURL,
+    baseURL: endpoint.baseUrl,
     maxRetries: 0,
     logLevel: "off",
     openTelemetry: false,
   });
+  const warmup = createWarmup();
   return {
+    ready: async () => accountOf(endpoint),
     async complete(request) {
+      const { model, instructions, evidence, signal } = request;
+      const { begun } = await warmup(evidence ? model + instructions + evidence : "", signal);
       try {
-        return await stream(client, request);
+        return await stream(client, request, begun);
       } catch (error) {
-        request.signal.throwIfAborted();
+        signal.throwIfAborted();
         throw error instanceof Failure || error instanceof Transient ? error : explain(error, request);
+      } finally {
+        begun();
       }
     },
   };
 }
 
 /** Streams, so that a long answer keeps the connection alive and one that is cut off is still billed. */
-async function stream(client: Anthropic, request: ModelRequest): Promise<ModelReply> {
+async function stream(client: Anthropic, request: ModelRequest, begun: () => void): Promise<ModelReply> {
   const { model, effort, evidence, signal } = request;
   const shared: Anthropic.TextBlockParam[] = evidence
     ? [{ type: "text", text: evidence, cache_control: { type: "ephemeral" } }]
@@ -49,6 +59,7 @@ async function stream(client: Anthropic, request: ModelRequest): Promise<ModelRe
   let stop: Anthropic.StopReason | null = null;
   for await (const event of events) {
     if (event.type === "message_start") {
+      begun();
       const { usage } = event.message;
       tokens.cacheRead = usage.cache_read_input_tokens ?? 0;
       tokens.cacheWrite = usage.cache_creation_input_tokens ?? 0;
@@ -64,35 +75,26 @@ async function stream(client: Anthropic, request: ModelRequest): Promise<ModelRe
   }
 
   if (stop === null) throw new Transient(`${model} broke off its reply.`);
-  if (stop === "refusal")
-    throw new Failure("refusal", `${model} declined to answer. Reword it, or use another model.`);
-  if (stop === "max_tokens" || stop === "model_context_window_exceeded") {
-    throw new Failure("truncation", `${model} ran out of room (${stop}). Send less, or lower the effort.`);
-  }
+  if (stop === "refusal") throw refusal(model);
+  if (stop === "max_tokens" || stop === "model_context_window_exceeded") throw truncation(model);
   return { text };
 }
 
-function explain(error: unknown, { model, effort }: ModelRequest): Error {
-  const options = { cause: error };
-  if (error instanceof SyntaxError)
-    return new Failure("validation_failure", `${model} sent a garbled reply.`, options);
-  if (!(error instanceof APIError) || error.status === undefined) {
-    return new Transient(`Anthropic could not be reached for ${model}: ${messageOf(error)}`, options);
-  }
-  const said = `Anthropic answered ${error.message.slice(0, 400)}.`;
-  if (error.status === 429 || error.status >= 500) {
-    return new Transient(said, { ...options, retryAfter: error.headers?.get("retry-after") });
-  }
-  if (error.status === 408) return new Failure("timeout", said, options);
-  if (error.status === 413 || /prompt is too long/.test(said))
-    return new InputError(`${said} Send less.`, options);
-  if (error.status === 401 || error.status === 403)
-    return new ConfigError(`${said} Check ANTHROPIC_API_KEY.`, options);
-  if (effort && /effort/i.test(error.message)) {
-    return new ConfigError(
-      `${model} rejects the effort "${effort}". Leave out the effort argument and unset BACKSIGHT_EFFORT_*.`,
-      options,
-    );
-  }
-  return new ConfigError(`${said} Check the model name "${model}" and ANTHROPIC_API_BASE.`, options);
+function explain(error: unknown, request: ModelRequest): Error {
+  if (error instanceof SyntaxError) return garbled(request.model, error);
+  const fault =
+    error instanceof APIError && (error.status !== undefined || error.error)
+      ? {
+          status: error.status,
+          said: `Anthropic answered ${excerpt(error.message)}`,
+          retryAfter: error.headers?.get("retry-after"),
+        }
+      : {
+          status: undefined,
+          said: `Anthropic could not be reached for ${request.model}: ${excerpt(rootCause(error))}`,
+        };
+  return classify({ ...fault, cause: error }, request, {
+    account: "Check ANTHROPIC_API_KEY.",
+    model: `Check the model name "${request.model}" and ANTHROPIC_API_BASE.`,
+  });
 }

@@ -9,7 +9,16 @@ export interface Tokens {
   output: number;
   cacheRead?: number;
   cacheWrite?: number;
+  /** What the provider itself says that they cost. */
+  costUsd?: number | undefined;
+  /** Work has begun, but the provider has not said how much, so the cost cannot be known. */
+  unreported?: boolean;
 }
+
+export const UNREPORTED: Tokens = { input: 0, output: 0, unreported: true };
+
+/** Keeps a CLI judge's conversation for later, or continues one that was kept. */
+export type SessionUse = { keep: true } | { resume: string };
 
 export interface ModelRequest {
   model: string;
@@ -20,6 +29,9 @@ export interface ModelRequest {
   evidence: string | undefined;
   prompt: string;
   schema: z.ZodType;
+  workspace: string | undefined;
+  webSearch: boolean;
+  session: SessionUse | undefined;
   signal: AbortSignal;
   /** Reports this attempt's tokens so far. The last report is billed, however the attempt ends. */
   bill(tokens: Tokens): void;
@@ -28,9 +40,14 @@ export interface ModelRequest {
 export interface ModelReply {
   /** Should be JSON of the schema. The panel runner checks that. */
   text: string;
+  /** Nothing held the model to the schema, so an answer of the wrong shape earns a second chance. */
+  unconstrained?: boolean;
+  session?: string | undefined;
 }
 
-/** One attempt at one request. Throws `Transient` for what is worth repeating, and otherwise a `Failure`. */
 export interface Provider {
+  /** Says which account pays, or throws a `ConfigError`. It spends nothing. */
+  ready(model: string, signal: AbortSignal): Promise<string>;
+  /** One attempt at one request. Throws `Transient` for what is worth repeating, and otherwise a `Failure`. */
   complete(request: ModelRequest): Promise<ModelReply>;
 }

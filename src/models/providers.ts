@@ -1,18 +1,51 @@
 import { ConfigError } from "../errors.ts";
+import type { Environment } from "../settings/setting.ts";
 import type { Settings } from "../settings/table.ts";
+import { endpointOf } from "./endpoints.ts";
+import { createLimit, type Limit } from "./limit.ts";
 import type { Provider } from "./provider.ts";
 import type { ModelSpec } from "./spec.ts";
 
-export type Providers = (spec: ModelSpec) => Promise<Provider>;
+/** A provider, with the queue that all of this process's passes on it share. */
+export type Providers = (spec: ModelSpec) => Promise<{ provider: Provider; limit: Limit }>;
+
+export interface Surroundings {
+  settings: Settings;
+  env: Environment;
+  home: string;
+}
 
 /** Each SDK is loaded when its provider is first used. */
-export function createProviders(settings: Settings): Providers {
-  let anthropic: Provider | undefined;
-  return async (spec) => {
-    const apiKey = settings.ANTHROPIC_API_KEY;
-    if (!apiKey) throw new ConfigError(`${spec.name} needs ANTHROPIC_API_KEY.`);
-    const { createAnthropic } = await import("./anthropic.ts");
-    anthropic ??= createAnthropic({ apiKey, baseURL: settings.ANTHROPIC_API_BASE });
-    return anthropic;
+export function createProviders(surroundings: Surroundings): Providers {
+  const { settings } = surroundings;
+  const made = new Map<string, ReturnType<Providers>>();
+  return (spec) => {
+    const key = keyOf(spec);
+    const most =
+      spec.provider === "cli" ? settings.BACKSIGHT_CLI_CONCURRENCY : settings.BACKSIGHT_API_CONCURRENCY;
+    const entry =
+      made.get(key) ??
+      create(spec, surroundings).then((provider) => ({ provider, limit: createLimit(most) }));
+    made.set(key, entry);
+    entry.catch(() => made.delete(key));
+    return entry;
   };
+}
+
+function keyOf(spec: ModelSpec): string {
+  if (spec.provider === "custom") return JSON.stringify(spec.endpoint);
+  return spec.provider === "cli" ? spec.cli : spec.provider;
+}
+
+async function create(spec: ModelSpec, surroundings: Surroundings): Promise<Provider> {
+  if (spec.provider === "cli") throw new ConfigError(`${spec.name} is not available.`);
+  const endpoint =
+    spec.provider === "custom" ? spec.endpoint : endpointOf(spec.provider, surroundings.settings);
+  if (!endpoint.apiKey && !endpoint.keyless) {
+    throw new ConfigError(
+      `${spec.name} needs ${endpoint.keyVariable}. Set it in the server's environment, or in .env in ${surroundings.home}.`,
+    );
+  }
+  if (spec.provider === "anthropic") return (await import("./anthropic.ts")).createAnthropic(endpoint);
+  return (await import("./openai.ts")).createOpenAi(endpoint, spec.provider);
 }

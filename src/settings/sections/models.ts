@@ -1,5 +1,5 @@
-import { integer, key, oneOf, text, url } from "../parsers.ts";
-import { family, optional, type Parser, type Section, withDefault } from "../setting.ts";
+import { integer, key, list, oneOf, text, url } from "../parsers.ts";
+import { family, optional, type Parser, type Section, type Setting, withDefault } from "../setting.ts";
 
 export const EFFORTS = ["low", "medium", "high", "xhigh", "max"] as const;
 export type Effort = (typeof EFFORTS)[number];
@@ -39,6 +39,17 @@ const prices: Parser<Map<string, Price>> = (value) =>
     }),
   );
 
+const dollars: Parser<number> = (value) => {
+  if (!/^\$?\d*\.?\d+$/.test(value)) throw new Error("must be an amount in US dollars, such as 2.50");
+  return Number(value.replace("$", ""));
+};
+
+const keyFor = (provider: string, aliases: string[] = []): Setting<string | undefined> =>
+  optional(key, { about: `The key for \`${provider}:\` models.`, secret: true, aliases });
+
+const baseFor = (provider: string, fallback: string, aliases: string[] = []): Setting<string> =>
+  withDefault(url, fallback, { about: `The endpoint for \`${provider}:\` models.`, aliases });
+
 export const models = {
   title: "Models",
   settings: {
@@ -55,6 +66,20 @@ export const models = {
       about:
         "Prices that add to or replace the built-in list, as `model=input/output` in US dollars for a million tokens, separated by commas.",
     }),
+    BACKSIGHT_DAILY_BUDGET_USD: optional(dollars, {
+      about:
+        "Refuse new model calls once this much has been spent since local midnight, by all servers that share the database.",
+    }),
+    BACKSIGHT_API_CONCURRENCY: withDefault(integer(1, 255), "16", {
+      about: "The most passes that one server runs at once on each API. The rest wait their turn.",
+    }),
+    BACKSIGHT_CLI_CONCURRENCY: withDefault(integer(1, 255), "6", {
+      about: "The most passes that one server runs at once on each agent CLI.",
+    }),
+    BACKSIGHT_CLI_ENV: optional(list, {
+      about:
+        "Further variables to pass to CLI judges, separated by commas. Name an API key here only if you want it to pay instead of your subscription.",
+    }),
     REQUEST_TIMEOUT_MS: withDefault(integer(1), "120000", {
       about: "The deadline for one pass, retries included.",
     }),
@@ -66,5 +91,22 @@ export const models = {
       about: "The default model when there is an Anthropic key and no `BACKSIGHT_MODEL`.",
     }),
     ANTHROPIC_API_BASE: withDefault(url, "https://api.anthropic.com", { about: "Anthropic's endpoint." }),
+    OPENAI_API_KEY: keyFor("openai"),
+    OPENAI_API_BASE: baseFor("openai", "https://api.openai.com/v1", ["OPENAI_BASE_URL"]),
+    GEMINI_API_KEY: keyFor("gemini", ["GOOGLE_API_KEY"]),
+    GEMINI_API_BASE: baseFor("gemini", "https://generativelanguage.googleapis.com/v1beta/openai"),
+    OPENROUTER_API_KEY: keyFor("openrouter"),
+    OPENROUTER_API_BASE: baseFor("openrouter", "https://openrouter.ai/api/v1"),
+    DEEPSEEK_API_KEY: keyFor("deepseek"),
+    DEEPSEEK_API_BASE: baseFor("deepseek", "https://api.deepseek.com"),
+    GROQ_API_KEY: keyFor("groq"),
+    GROQ_API_BASE: baseFor("groq", "https://api.groq.com/openai/v1"),
+    OLLAMA_API_KEY: keyFor("ollama"),
+    OLLAMA_API_BASE: baseFor("ollama", "http://127.0.0.1:11434/v1"),
+    BACKSIGHT_LOCAL_API_KEY: keyFor("local"),
+    BACKSIGHT_LOCAL_BASE_URL: optional(url, {
+      about:
+        "The endpoint for `local:` models: any OpenAI-compatible server, such as `http://127.0.0.1:8080/v1`.",
+    }),
   },
 } satisfies Section;

@@ -1,0 +1,81 @@
+import { ConfigError, Failure, InputError } from "../errors.ts";
+import { Transient } from "../retry.ts";
+import type { ModelRequest } from "./provider.ts";
+
+/** A request that failed, in the terms that every API and CLI has in common. */
+export interface Fault {
+  /** The HTTP status, if the service answered at all. */
+  status: number | undefined;
+  /** A sentence that says who answered what. */
+  said: string;
+  retryAfter?: string | null | undefined;
+  cause?: unknown;
+}
+
+/** What the user can do, in this provider's terms. */
+export interface Remedies {
+  account: string;
+  model: string;
+}
+
+const TOO_LONG =
+  /prompt is too long|context[_ ](length|size|window)|input token count|too many (input )?tokens|reduce the length/i;
+const OUT_OF_CREDIT = /insufficient[_ ](quota|balance|credit)|credit balance/i;
+const FILTERED = /content[_ ](filter|policy|management)|usage polic|invalid_prompt|flagged/i;
+
+export function classify(
+  { status, said, retryAfter, cause }: Fault,
+  { model, effort }: Pick<ModelRequest, "model" | "effort">,
+  remedies: Remedies,
+): Failure | Transient {
+  const options = { cause };
+  if (status === 402 || OUT_OF_CREDIT.test(said)) {
+    return new ConfigError(`${said} Add credit to the account, or use another model.`, options);
+  }
+  if (status === 429) return new Transient(said, { cause, retryAfter });
+  if (status === 413 || TOO_LONG.test(said)) return new InputError(`${said} Send less.`, options);
+  if (FILTERED.test(said)) return new Failure("refusal", `${said} Reword it, or use another model.`, options);
+  if (status === undefined || status >= 500) return new Transient(said, { cause, retryAfter });
+  if (status === 408) return new Failure("timeout", said, options);
+  if (status === 401 || status === 403 || /api[_ ]key/i.test(said)) {
+    return new ConfigError(`${said} ${remedies.account}`, options);
+  }
+  if (effort && /effort|thinking/i.test(said)) {
+    return new ConfigError(
+      `${model || "The model"} rejects the effort "${effort}". Leave out the effort argument and unset BACKSIGHT_EFFORT_*. ${said}`,
+      options,
+    );
+  }
+  return new ConfigError(`${said} ${remedies.model}`, options);
+}
+
+export function refusal(model: string): Failure {
+  return new Failure("refusal", `${model} declined to answer. Reword it, or use another model.`);
+}
+
+export function truncation(model: string): Failure {
+  return new Failure(
+    "truncation",
+    `${model} ran out of room for its answer. Send less, or lower the effort.`,
+  );
+}
+
+export function garbled(model: string, cause?: unknown): Failure {
+  return new Failure("validation_failure", `${model} sent a garbled reply.`, { cause });
+}
+
+/** Another program's words, short and on one line, ending as a sentence does. */
+export function excerpt(text: string): string {
+  return text
+    .trim()
+    .slice(0, 500)
+    .replaceAll(/\s+/g, " ")
+    .replace(/(?<![.!?])$/, ".");
+}
+
+/** SDKs say only "Connection error", and keep the reason at the end of a chain of causes. */
+export function rootCause(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  const deeper = error instanceof AggregateError ? error.errors[0] : error.cause;
+  return deeper instanceof Error ? rootCause(deeper) : error.message;
+}
