@@ -74,4 +74,6 @@ export interface Transcript {
   steps: Step[];
   /** False if earlier steps exist that were not read, so that finding nothing proves nothing. */
   complete: boolean;
+  /** The file has not caught up with the turn's last message, so the latest steps may be missing. */
+  behind?: boolean | undefined;
 }

@@ -1,0 +1,15 @@
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import type { Environment } from "../settings/setting.ts";
+import type { Harness } from "./answers.ts";
+
+export function userHome(env: Environment): string {
+  return (process.platform === "win32" ? env["USERPROFILE"] : env["HOME"]) || homedir();
+}
+
+/** Where a harness keeps the user's settings and transcripts. */
+export function harnessFolder(harness: Harness, env: Environment): string {
+  const [moved, name] =
+    harness === "codex" ? [env["CODEX_HOME"], ".codex"] : [env["CLAUDE_CONFIG_DIR"], ".claude"];
+  return moved ? resolve(moved) : join(userHome(env), name);
+}
