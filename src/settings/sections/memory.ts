@@ -1,3 +1,21 @@
-import type { Section } from "../setting.ts";
+import { integer, key, text, url } from "../parsers.ts";
+import { optional, type Section, withDefault } from "../setting.ts";
 
-export const memory = { title: "Memory", settings: {} } satisfies Section;
+export const memory = {
+  title: "Memory",
+  settings: {
+    MEMORY_RECALL_LIMIT: withDefault(integer(1, 20), "5", {
+      about: "How many memories `recall` returns when the call does not say.",
+    }),
+    VOYAGE_API_KEY: optional(key, {
+      about:
+        "Embeds with Voyage instead of the local model. Memories, queries and prompts are then sent to it.",
+      secret: true,
+    }),
+    VOYAGE_MODEL: withDefault(text, "voyage-4", { about: "Voyage's embedding model." }),
+    VOYAGE_API_BASE: withDefault(url, "https://api.voyageai.com", { about: "Voyage's endpoint." }),
+    HF_ENDPOINT: withDefault(url, "https://huggingface.co", {
+      about: "Where `backsight memory setup` downloads the local model from.",
+    }),
+  },
+} satisfies Section;

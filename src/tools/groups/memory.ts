@@ -1,3 +1,6 @@
+import { forget } from "../forget.ts";
+import { recall } from "../recall.ts";
+import { save } from "../save.ts";
 import type { Tool } from "../tool.ts";
 
-export const MEMORY_TOOLS: Tool[] = [];
+export const MEMORY_TOOLS: Tool[] = [save, recall, forget];

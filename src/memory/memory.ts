@@ -1,0 +1,53 @@
+export const KINDS = ["skill", "lesson", "fact"] as const;
+export type Kind = (typeof KINDS)[number];
+
+export const TRUSTS = ["first_hand", "verified", "untrusted"] as const;
+export type Trust = (typeof TRUSTS)[number];
+
+export const STATUSES = ["active", "superseded", "merged"] as const;
+export type Status = (typeof STATUSES)[number];
+
+/** The kinds that can forbid something. */
+export const CONSTRAINT_KINDS: readonly Kind[] = ["lesson", "fact"];
+
+/** Globs for the commands, and for the files, that the gate holds on a memory's behalf. */
+export interface Guards {
+  commands?: string[] | undefined;
+  paths?: string[] | undefined;
+}
+
+/** A memory as it is stored and exported. */
+export interface Memory {
+  id: string;
+  content: string;
+  kind: Kind;
+  origin: string;
+  external: boolean;
+  trust: Trust;
+  tags: string[];
+  guards: Guards | null;
+  /** `Project.id`, or null for a global memory. */
+  project: string | null;
+  status: Status;
+  replaced_by: string | null;
+  created_at: string;
+  last_reinforced_at: string;
+}
+
+export interface Match {
+  memory: Memory;
+  /** Relevance alone, from 0 to 1. */
+  score: number;
+}
+
+export function isTrusted({ trust }: { trust: Trust }): boolean {
+  return trust !== "untrusted";
+}
+
+/** How the tables spell the global scope, since a null would not compare equal. */
+export const GLOBAL = "";
+
+/** The scopes that a call from `project` sees. */
+export function scopesOf(project: string | undefined): string[] {
+  return project ? [project, GLOBAL] : [GLOBAL];
+}

@@ -1,0 +1,123 @@
+// The `memories` table. Only active memories are in the indexes, and every change here keeps that true.
+import { createHash } from "node:crypto";
+import type { Database } from "../store/driver.ts";
+import { indexWords, unindexWords } from "./keywords.ts";
+import { CONSTRAINT_KINDS, GLOBAL, type Guards, isTrusted, type Memory, type Status } from "./memory.ts";
+import { slotOf } from "./slots.ts";
+import { LIST, statement } from "./statement.ts";
+import { unindexVectors } from "./vectors.ts";
+
+export interface Stored extends Memory {
+  seq: number;
+}
+
+export interface GuardedMemory extends Memory {
+  guards: Guards;
+}
+
+type Row = Omit<Stored, "external" | "tags" | "guards" | "project"> & {
+  external: number;
+  tags: string;
+  guards: string | null;
+  project: string;
+};
+
+const COLUMNS = `id, content, kind, origin, external, trust, tags, guards, project, status, replaced_by,
+  created_at, last_reinforced_at`;
+
+/** A query for whole memories. `rest` is the SQL that follows `FROM memories`. */
+export function selection(rest: string): (db: Database, ...parameters: unknown[]) => Stored[] {
+  const select = statement<Row>(`SELECT seq, ${COLUMNS} FROM memories ${rest}`);
+  return (db, ...parameters) =>
+    select(db)
+      .all(...parameters)
+      .map((row) => ({
+        ...row,
+        external: row.external === 1,
+        tags: JSON.parse(row.tags),
+        guards: row.guards === null ? null : JSON.parse(row.guards),
+        project: row.project === GLOBAL ? null : row.project,
+      }));
+}
+
+const byId = selection("WHERE id = ?");
+const bySeq = selection(`NOT INDEXED WHERE seq IN ${LIST} AND status = 'active'`);
+const byDigest = selection("WHERE digest = ?");
+const guarded = selection(`INDEXED BY memories_guarded WHERE guards IS NOT NULL AND project IN ${LIST}`);
+const insert = statement(
+  `INSERT INTO memories (digest, ${COLUMNS}) VALUES (@digest, ${COLUMNS.replaceAll(/\w+/g, "@$&")})`,
+);
+const setStatus = statement("UPDATE memories SET status = ?, replaced_by = ? WHERE seq = ?");
+const setLabels = statement("UPDATE memories SET tags = ?, guards = ? WHERE seq = ?");
+const setReinforced = statement(`UPDATE memories SET last_reinforced_at = ? WHERE id IN ${LIST}`);
+const remove = statement("DELETE FROM memories WHERE seq = ?");
+
+export function findMemory(db: Database, id: string): Stored | undefined {
+  return byId(db, id)[0] ?? byId(db, id.trim().toLowerCase())[0];
+}
+
+export function activeMemories(db: Database, seqs: readonly number[]): Stored[] {
+  return bySeq(db, JSON.stringify(seqs));
+}
+
+/** Every memory with this text, whatever its scope, kind, trust or status. */
+export function copiesOf(db: Database, content: string): Stored[] {
+  return byDigest(db, digestOf(content));
+}
+
+export function guardedConstraints(db: Database, scopes: readonly string[]): GuardedMemory[] {
+  return guarded(db, JSON.stringify(scopes)).flatMap(({ guards, ...memory }) =>
+    guards && memory.status === "active" && isTrusted(memory) && CONSTRAINT_KINDS.includes(memory.kind)
+      ? [{ ...memory, guards }]
+      : [],
+  );
+}
+
+export function insertMemory(db: Database, memory: Memory): Stored {
+  const { lastInsertRowid } = insert(db).run({
+    ...memory,
+    digest: digestOf(memory.content),
+    external: Number(memory.external),
+    tags: JSON.stringify(memory.tags),
+    guards: memory.guards && JSON.stringify(memory.guards),
+    project: memory.project ?? GLOBAL,
+  });
+  const stored = { ...memory, seq: Number(lastInsertRowid) };
+  if (memory.status === "active") indexMemory(db, stored);
+  return stored;
+}
+
+export function indexMemory(db: Database, memory: Stored): void {
+  indexWords(db, slotOf(memory), memory.project ?? GLOBAL, [memory.content, ...memory.tags].join("\n"));
+}
+
+export function relabel(db: Database, memory: Stored): void {
+  setLabels(db).run(JSON.stringify(memory.tags), memory.guards && JSON.stringify(memory.guards), memory.seq);
+  unindexWords(db, slotOf(memory), memory.project ?? GLOBAL);
+  indexMemory(db, memory);
+}
+
+export function retire(db: Database, memory: Stored, status: Exclude<Status, "active">, by: string): void {
+  unindex(db, memory);
+  setStatus(db).run(status, by, memory.seq);
+}
+
+export function deleteMemory(db: Database, memory: Stored): void {
+  unindex(db, memory);
+  remove(db).run(memory.seq);
+}
+
+export function reinforce(db: Database, ids: readonly string[]): void {
+  setReinforced(db).run(new Date().toISOString(), JSON.stringify(ids));
+}
+
+function unindex(db: Database, memory: Stored): void {
+  unindexWords(db, slotOf(memory), memory.project ?? GLOBAL);
+  unindexVectors(db, slotOf(memory));
+}
+
+/** The same for two texts that differ only in line endings, outer space or how accents are encoded. */
+function digestOf(content: string): Buffer {
+  const text = content.normalize("NFC").replaceAll("\r\n", "\n").trim();
+  return createHash("sha256").update(text).digest().subarray(0, 16);
+}

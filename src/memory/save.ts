@@ -1,0 +1,95 @@
+import { Failure, InputError } from "../errors.ts";
+import type { Database } from "../store/driver.ts";
+import { CONSTRAINT_KINDS, type Guards, isTrusted, type Memory, type Trust } from "./memory.ts";
+import { copiesOf, insertMemory, reinforce, relabel, retire, type Stored } from "./rows.ts";
+
+export interface Draft extends Pick<Memory, "content" | "kind" | "origin" | "external"> {
+  tags?: string[] | undefined;
+  guards?: Guards | undefined;
+  /** `Project.id`; without one the memory is global. */
+  project: string | undefined;
+}
+
+export type Verifier = (claim: {
+  content: string;
+  origin: string;
+}) => Promise<{ verdict: "supported" | "refuted" | "inconclusive"; findings: string[] }>;
+
+export function checkDraft({ kind, guards }: Draft): void {
+  if (joinGuards(guards) && !CONSTRAINT_KINDS.includes(kind)) {
+    throw new InputError("A skill cannot have guards. Save the rule as a lesson or a fact.");
+  }
+}
+
+/** Trust follows from where a memory came from. No caller can state it. */
+export async function deriveTrust(
+  { content, origin, external }: Draft,
+  verify: Verifier | undefined,
+): Promise<{ trust: Trust; findings: string[] }> {
+  if (!external) return { trust: "first_hand", findings: [] };
+  if (!verify) return { trust: "untrusted", findings: [] };
+  const { verdict, findings } = await verify({ content, origin });
+  if (verdict === "refuted") {
+    throw new Failure(
+      "validation_failure",
+      `The claim was refuted, so nothing was saved. ${findings.join(" ")}`,
+    );
+  }
+  return { trust: verdict === "supported" ? "verified" : "untrusted", findings };
+}
+
+export interface Written {
+  memory: Stored;
+  /** The text was already there, and `memory` is that earlier one. */
+  duplicate: boolean;
+  /** The untrusted copy that this save promoted. */
+  promoted: Stored | undefined;
+}
+
+/** Stores a draft, or folds it into an exact copy that is trusted or untrusted as it is. */
+export function writeMemory(db: Database, draft: Draft, trust: Trust): Written {
+  const { content, kind, origin, external, project = null } = draft;
+  const copies = copiesOf(db, content).filter(
+    (copy) => copy.status === "active" && copy.kind === kind && copy.project === project,
+  );
+  const peer = copies.find((copy) => isTrusted(copy) === isTrusted({ trust }));
+  const tags = union(peer?.tags, draft.tags);
+  const guards = joinGuards(peer?.guards, draft.guards);
+  if (peer) {
+    const memory = { ...peer, tags, guards };
+    relabel(db, memory);
+    reinforce(db, [memory.id]);
+    return { memory, duplicate: true, promoted: undefined };
+  }
+  const now = new Date().toISOString();
+  const memory = insertMemory(db, {
+    id: crypto.randomUUID(),
+    content,
+    kind,
+    origin,
+    external,
+    trust,
+    tags,
+    guards,
+    project,
+    status: "active",
+    replaced_by: null,
+    created_at: now,
+    last_reinforced_at: now,
+  });
+  // The untrusted copy's tags and guards retire with it, since nobody has vouched for them.
+  const promoted = isTrusted(memory) ? copies[0] : undefined;
+  if (promoted) retire(db, promoted, "merged", memory.id);
+  return { memory, duplicate: false, promoted };
+}
+
+function joinGuards(a?: Guards | null, b?: Guards): Guards | null {
+  const commands = union(a?.commands, b?.commands);
+  const paths = union(a?.paths, b?.paths);
+  if (commands.length + paths.length === 0) return null;
+  return { ...(commands.length > 0 && { commands }), ...(paths.length > 0 && { paths }) };
+}
+
+function union(a: readonly string[] = [], b: readonly string[] = []): string[] {
+  return [...new Set([...a, ...b].map((entry) => entry.trim()))];
+}

@@ -1,0 +1,102 @@
+// Decides how long a search waits for the embedder, and keeps the vectors up to date behind it.
+import { withDeadline } from "../deadline.ts";
+import { messageOf } from "../errors.ts";
+import { log } from "../log.ts";
+import type { Embedder, EmbedOptions } from "../models/embedding/embedder.ts";
+import type { Store } from "../store/store.ts";
+import { embedBacklog } from "./indexer.ts";
+import { countIndexed } from "./keywords.ts";
+import { scopesOf } from "./memory.ts";
+import { type Question, type Ranked, rank } from "./rank.ts";
+import type { Filter } from "./slots.ts";
+import type { Neighbours } from "./vectors.ts";
+import { within } from "./within.ts";
+
+/** For a caller that asked for memories, and for a hook that someone is waiting behind. */
+const WAITS = {
+  patient: { queryMs: 10_000, backlogMs: 2000, lockMs: 15_000 },
+  hurried: { queryMs: 300, backlogMs: 0, lockMs: 0 },
+};
+const REST_AFTER_FAILURE_MS = 30_000;
+
+export interface Search extends Filter, EmbedOptions {
+  query: string;
+  /** `Project.id`; without one only global memories are seen. */
+  project: string | undefined;
+  /** Never waits for a cold model or a locked database. */
+  hurried?: boolean;
+}
+
+export interface Found {
+  search: "hybrid" | "keyword";
+  matches: Ranked[];
+  /** Why the embedder had no part in it, if there is one. */
+  trouble?: string | undefined;
+}
+
+export interface SearchParts {
+  store: Store;
+  neighbours: Neighbours;
+  embedder: () => Promise<Embedder | undefined>;
+  /** For the work that outlasts a call. */
+  background: EmbedOptions;
+}
+
+export function createSearch(parts: SearchParts): (search: Search) => Promise<Found> {
+  const { store, neighbours, background } = parts;
+  const backlogs = new Map<
+    string,
+    { project: string; seq: number; work?: Promise<void>; restUntil: number }
+  >();
+
+  function catchUp(embedder: Embedder, project: string): Promise<void> | undefined {
+    const backlog = backlogs.get(project) ?? { project, seq: 0, restUntil: 0 };
+    backlogs.set(project, backlog);
+    if (Date.now() < backlog.restUntil) return undefined;
+    backlog.work ??= embedBacklog(store, embedder, backlog, background)
+      .catch((error: unknown) => {
+        backlog.restUntil = Date.now() + REST_AFTER_FAILURE_MS;
+        if (!background.signal.aborted) log.warn(`Some memories wait to be embedded. ${messageOf(error)}`);
+      })
+      .finally(() => (backlog.work = undefined));
+    return backlog.work;
+  }
+
+  async function embedQuery(embedder: Embedder, search: Search): Promise<Float32Array | undefined> {
+    const { query, project, hurried, signal, meter } = search;
+    const { queryMs, backlogMs } = hurried ? WAITS.hurried : WAITS.patient;
+    if (hurried && !embedder.warm()) {
+      embedder.embed([""], "query", background).catch((error: unknown) => log.debug(messageOf(error)));
+      return undefined;
+    }
+    const [vector] = await withDeadline(queryMs, signal, (deadline) =>
+      embedder.embed([query], "query", { signal: deadline, meter }),
+    );
+    const caughtUp = Promise.all(scopesOf(project).map(async (scope) => catchUp(embedder, scope)));
+    if (backlogMs > 0) await within(backlogMs, caughtUp);
+    return vector;
+  }
+
+  return async (search) => {
+    const { query, kinds, trusted, signal } = search;
+    const patience = { signal, waitMs: (search.hurried ? WAITS.hurried : WAITS.patient).lockMs };
+    const question: Question = { query, scopes: scopesOf(search.project), filter: { kinds, trusted } };
+    const embedder = await parts.embedder();
+    if ((await store.read((db) => countIndexed(db, question.scopes), patience)) === 0) {
+      return { search: embedder ? "hybrid" : "keyword", matches: [] };
+    }
+    let trouble: string | undefined;
+    const vector = await (embedder && embedQuery(embedder, search))?.catch((error: unknown) => {
+      signal.throwIfAborted();
+      trouble = messageOf(error);
+      return undefined;
+    });
+    if (embedder && vector) {
+      const { space, calibration } = embedder;
+      const near = await neighbours({ space, vector }, question.scopes, question.filter, patience);
+      question.meaning = { space, vector, calibration, neighbours: near };
+    }
+    const matches = await store.read((db) => db.transaction(rank)(db, question), patience);
+    return { search: question.meaning ? "hybrid" : "keyword", matches, trouble };
+  };
+}

@@ -1,0 +1,186 @@
+import { withDeadline } from "../deadline.ts";
+import { asFailure, messageOf } from "../errors.ts";
+import { log } from "../log.ts";
+import type { Embedder, EmbedOptions } from "../models/embedding/embedder.ts";
+import type { Panel } from "../models/panel.ts";
+import type { Database } from "../store/driver.ts";
+import type { Store } from "../store/store.ts";
+import type { Replaced } from "./consolidate.ts";
+import { emptyLog, type Forgotten, forgetMemory } from "./forget.ts";
+import { embedMemories } from "./indexer.ts";
+import { CONSTRAINT_KINDS, type Match, type Memory, scopesOf } from "./memory.ts";
+import { type GuardedMemory, guardedConstraints, reinforce, type Stored } from "./rows.ts";
+import { checkDraft, type Draft, deriveTrust, type Verifier, writeMemory } from "./save.ts";
+import { createSearch, type Found, type Search } from "./search.ts";
+import { markSurfaced, wasSurfaced } from "./surface.ts";
+import { createNeighbours } from "./vectors.ts";
+
+const EMBED_ON_SAVE_MS = 5000;
+const ERASE_AGAIN_MS = 2000;
+const PROMPT_CHARS = 2000;
+const MOST_SURFACED = 3;
+
+export interface Saved {
+  memory: Memory;
+  findings: string[];
+  /** The text was already stored, and `memory` is that one. */
+  duplicate: boolean;
+  replaced: Replaced | undefined;
+  /** Why it has no vector yet, if there is an embedder. */
+  trouble: string | undefined;
+}
+
+export interface SaveOptions extends EmbedOptions {
+  verify?: Verifier | undefined;
+  /** Consolidates the memory with its nearest neighbour, if the panel has a model. */
+  panel?: Panel | undefined;
+}
+
+/** In every method, `project` is a `Project.id`, and global memories are always seen as well. */
+export interface Memories {
+  save(draft: Draft, options: SaveOptions): Promise<Saved>;
+  /** The best matches, which are thereby reinforced. */
+  recall(search: Search & { limit: number }): Promise<Found>;
+  /** All candidates, best first. It changes no memory. */
+  search(search: Search): Promise<Found>;
+  forget(id: string, signal: AbortSignal): Promise<Forgotten>;
+  /** The trusted memories that are related to a prompt and new to its session. */
+  surface(
+    search: Pick<Search, "query" | "project" | "signal" | "meter"> & { session: string },
+  ): Promise<Match[]>;
+  /** The active, trusted lessons and facts that have guards. One indexed read; a lock throws at once. */
+  guarded(project: string | undefined): Promise<GuardedMemory[]>;
+  /** The active, trusted lessons and facts related to `query`, best first. Never waits for a cold model. */
+  constraints(
+    search: Pick<Search, "query" | "project" | "signal" | "meter"> & { limit?: number },
+  ): Promise<Match[]>;
+  /** Stores what a model drew from a transcript, as external and untrusted. It is embedded later. */
+  capture(
+    draft: Pick<Draft, "content" | "kind" | "origin" | "project">,
+    signal: AbortSignal,
+  ): Promise<Memory>;
+  close(): Promise<void>;
+}
+
+export interface MemoryParts {
+  store: Store;
+  /** Asked on each use, so that a model installed meanwhile is picked up. */
+  embedder: () => Promise<Embedder | undefined>;
+  /** Hears of paid requests that belong to no call. */
+  meter?: EmbedOptions["meter"];
+}
+
+export function createMemories({ store, embedder, meter }: MemoryParts): Memories {
+  const life = new AbortController();
+  const neighbours = createNeighbours(store);
+  const search = createSearch({ store, neighbours, embedder, background: { signal: life.signal, meter } });
+  /** What has been surfaced but not yet written down, as `session id`. */
+  const unwritten = new Set<string>();
+  let eraser: NodeJS.Timeout | undefined;
+
+  /** For bookkeeping, which no answer should wait for or fail by. It is done at once unless there is a lock. */
+  function writeSoon(work: (db: Database) => void): Promise<void> {
+    return store
+      .write(work, { signal: life.signal })
+      .catch((error: unknown) => log.debug(`A memory's use went unrecorded. ${messageOf(error)}`));
+  }
+
+  async function related(request: Search): Promise<Found["matches"]> {
+    const query = request.query.slice(0, PROMPT_CHARS);
+    const { matches } = await search({ ...request, query, trusted: true, hurried: true });
+    return matches.filter((match) => match.related);
+  }
+
+  /** The save is already safe, so whatever goes wrong from here on is only reported. */
+  async function settle(memory: Stored, options: SaveOptions): Promise<Pick<Saved, "replaced" | "trouble">> {
+    const { signal, panel } = options;
+    const model = await embedder();
+    const trouble = await withDeadline(EMBED_ON_SAVE_MS, signal, async (deadline) => {
+      if (model) await embedMemories(store, model, [memory], { signal: deadline, meter: options.meter });
+      return undefined;
+    }).catch(messageOf);
+    if (!panel?.models.length) return { trouble, replaced: undefined };
+    const { consolidate } = await import("./consolidate.ts");
+    const replaced = await consolidate(memory, { store, neighbours, embedder: model, panel }).catch(
+      (error: unknown) => void log.warn(`A memory was saved but not consolidated: ${asFailure(error).kind}.`),
+    );
+    return { trouble, replaced };
+  }
+
+  async function finishErasing(): Promise<void> {
+    if (await emptyLog(store, 0).catch(() => false)) clearInterval(eraser);
+  }
+
+  return {
+    search,
+
+    async save(draft, options) {
+      checkDraft(draft);
+      const { trust, findings } = await deriveTrust(draft, options.verify);
+      const { memory, duplicate, promoted } = await store.write(
+        (db) => writeMemory(db, draft, trust),
+        options,
+      );
+      const saved = { memory, findings, duplicate };
+      if (duplicate) return { ...saved, replaced: undefined, trouble: undefined };
+      const settled = await settle(memory, promoted ? { ...options, panel: undefined } : options);
+      return { ...saved, ...settled, ...(promoted && { replaced: { id: promoted.id, status: "merged" } }) };
+    },
+
+    async recall({ limit, ...request }) {
+      const found = await search(request);
+      const matches = found.matches.slice(0, limit);
+      const ids = matches.map(({ memory }) => memory.id);
+      if (ids.length > 0) void writeSoon((db) => reinforce(db, ids));
+      return { ...found, matches };
+    },
+
+    async forget(id, signal) {
+      const forgotten = await forgetMemory(store, id, signal);
+      clearInterval(eraser);
+      if (!forgotten.erased) eraser = setInterval(() => void finishErasing(), ERASE_AGAIN_MS).unref();
+      return forgotten;
+    },
+
+    async surface({ session, ...request }) {
+      // Only the best few are ever candidates, so that repeating a prompt does not dredge up weaker ones.
+      const best = (await related(request)).slice(0, 2 * MOST_SURFACED);
+      const keyOf = ({ memory }: Match): string => `${session} ${memory.id}`;
+      const pick = (db: Database): typeof best => {
+        const unseen = best.filter(
+          (match) => !unwritten.has(keyOf(match)) && !wasSurfaced(db, session, match.memory),
+        );
+        const picked = unseen.slice(0, MOST_SURFACED);
+        for (const match of picked) unwritten.add(keyOf(match));
+        return picked;
+      };
+      const fresh = await store.read(pick, { signal: request.signal, waitMs: 0 });
+      if (fresh.length === 0) return fresh;
+      void writeSoon((db) => {
+        markSurfaced(
+          db,
+          session,
+          fresh.map(({ memory }) => memory),
+        );
+        for (const match of fresh) unwritten.delete(keyOf(match));
+      });
+      return fresh;
+    },
+
+    guarded: (project) => store.read((db) => guardedConstraints(db, scopesOf(project)), { waitMs: 0 }),
+
+    constraints: async ({ limit = 4, ...request }) =>
+      (await related({ ...request, kinds: CONSTRAINT_KINDS })).slice(0, limit),
+
+    async capture(draft, signal) {
+      const write = (db: Database): Memory =>
+        writeMemory(db, { ...draft, external: true }, "untrusted").memory;
+      return store.write(write, { signal });
+    },
+
+    async close() {
+      life.abort();
+      clearInterval(eraser);
+    },
+  };
+}

@@ -1,0 +1,39 @@
+// What is known about words before any memory is stored. Most stores are too small to learn it from.
+import { termsOf } from "./terms.ts";
+
+const FUNCTION_WORDS = new Set(
+  termsOf(`a about after again all also am an and any are as at be because been before being both but by ca
+    can could did do does doing during each for from had has have having he her here hers him his how i if in
+    into is it its just me more most my no nor not of on only or other our own same she should so some such
+    than that the their them then there these they this those through to too until very was we were what when
+    where which while who whom why will with wo would you your`),
+);
+
+/** Words that say little about the subject of a request, and the function words of other languages. */
+const EVERYDAY_WORDS = new Set(
+  termsOf(`add always another anything back bad better bug call change check code continue create current done
+    down error even every everything example explain fail file find first fix function get give go going good
+    great help instead issue keep know last let like line look made make many may maybe method might much must
+    name need never new next nothing now off ok okay old once one out over please problem project put really
+    remove repo right run say see seem set show since something src start still sure take tell thanks thing
+    think time try two under up update use using value want way well why without work write wrong yes yet
+    al como con de del el en es esta este la las lo los para por que se sin su un una y
+    au aux avec ce cette dans des du elle est et il je le les ne nous ou pas pour qui sont sur une vous
+    auf aus bei bitte das dem den der die ein eine einen fur ich im ist mit nicht oder sind und von wie wir zu
+    com da dos e em na nao o os um uma che di gli non per sono het een van voor niet
+    в и к как на не о по с у что это для из`),
+);
+
+/** The distinct terms that are worth searching for. A query of nothing but function words keeps them. */
+export function queryTerms(query: string): string[] {
+  const terms = [...new Set(termsOf(query))];
+  const telling = terms.filter((term) => !FUNCTION_WORDS.has(term));
+  return telling.length > 0 ? telling : terms;
+}
+
+/** How much a shared term suggests a shared subject, from 0 to 1, before its rarity in the store. */
+export function significance(term: string): number {
+  if (FUNCTION_WORDS.has(term) || /^\p{sc=Hiragana}+$/u.test(term)) return 0;
+  if (EVERYDAY_WORDS.has(term) || /^(?:.|\d\d)$/u.test(term)) return 0.25;
+  return 1;
+}

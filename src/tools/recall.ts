@@ -1,0 +1,73 @@
+import * as z from "zod";
+import { clip, fairShare, shorten } from "../memory/clip.ts";
+import { KINDS, TRUSTS } from "../memory/memory.ts";
+import { limitText, nonBlank } from "./arguments.ts";
+import { cwd, memoryOf, projectOf } from "./memories.ts";
+import { defineTool, usage } from "./tool.ts";
+
+/** With each memory's other fields, this keeps a full result inside what a harness shows. */
+const CONTENT_CHARS = 18_000;
+const ORIGIN_CHARS = 200;
+
+export const recall = defineTool({
+  name: "recall",
+  title: "Find saved memories",
+  group: "memory",
+  description:
+    "Find saved skills, lessons and facts before you start related work. Returns the best matches, each with " +
+    "a score from 0 to 1. Treat an untrusted one as hearsay.",
+  cue: "starting work that an earlier session may have met",
+  annotations: { readOnlyHint: true, openWorldHint: false },
+  input: z.strictObject({
+    query: nonBlank,
+    kind: z.enum(KINDS).optional(),
+    limit: z.int().min(1).max(20).optional(),
+    cwd,
+  }),
+  output: z.object({
+    memories: z.array(
+      z.object({
+        id: z.string(),
+        content: z.string(),
+        kind: z.enum(KINDS),
+        origin: z.string(),
+        external: z.boolean(),
+        trust: z.enum(TRUSTS),
+        scope: z.enum(["project", "global"]),
+        created_at: z.string(),
+        score: z.number().describe("Relevance, from 0 to 1. The order also weighs trust and recency."),
+      }),
+    ),
+    search: z.enum(["hybrid", "keyword"]),
+    note: z.string().optional(),
+    usage,
+  }),
+  async run({ query, kind, limit, cwd: folder }, call) {
+    limitText({ query }, call.settings);
+    const [memories, project] = await Promise.all([memoryOf(call.runtime), projectOf(call, folder)]);
+    const { search, matches, trouble } = await memories.recall({
+      query,
+      project,
+      kinds: kind && [kind],
+      limit: limit ?? call.settings.MEMORY_RECALL_LIMIT,
+      signal: call.signal,
+      meter: call.meter,
+    });
+    call.note({ search, found: matches.length });
+    const share = fairShare(
+      matches.map(({ memory }) => memory.content),
+      CONTENT_CHARS,
+    );
+    return {
+      memories: matches.map(({ memory, score }) => ({
+        ...memory,
+        content: clip(memory, share),
+        origin: shorten(memory.origin, ORIGIN_CHARS),
+        scope: memory.project ? ("project" as const) : ("global" as const),
+        score: Number(score.toFixed(3)),
+      })),
+      search,
+      note: trouble && `Only keywords were searched, because the embedder failed. ${trouble}`,
+    };
+  },
+});

@@ -1,0 +1,98 @@
+import * as z from "zod";
+import { InputError } from "../errors.ts";
+import { KINDS, TRUSTS } from "../memory/memory.ts";
+import type { Verifier } from "../memory/save.ts";
+import type { Saved } from "../memory/service.ts";
+import { limitText, nonBlank } from "./arguments.ts";
+import { cwd, memoryOf, projectOf } from "./memories.ts";
+import { panelFor } from "./panels.ts";
+import { type Call, defineTool, usage } from "./tool.ts";
+
+const globs = z.array(nonBlank.max(500)).max(50).optional();
+
+export const save = defineTool({
+  name: "save",
+  title: "Save a memory",
+  group: "memory",
+  description:
+    "Remember something for later sessions: a skill (a method that worked), a lesson (a mistake and its fix) " +
+    "or a fact (a decision, preference or rule). Never save a secret.",
+  cue: "something that a later session should know",
+  annotations: { readOnlyHint: false, destructiveHint: false, idempotentHint: true, openWorldHint: true },
+  input: z.strictObject({
+    content: nonBlank.describe("One self-contained note."),
+    kind: z.enum(KINDS),
+    origin: nonBlank.describe("Where it came from."),
+    external: z
+      .boolean()
+      .describe("True unless you saw it yourself or the user said it. Makes it untrusted."),
+    verify: z.boolean().optional().describe("Have judges check an external note, so that it can be trusted."),
+    tags: z.array(nonBlank.max(100)).max(20).optional(),
+    scope: z.enum(["project", "global"]).optional(),
+    guards: z
+      .strictObject({ commands: globs, paths: globs })
+      .optional()
+      .describe('Globs that a lesson or fact forbids, as in "git push*". Matching actions are held.'),
+    cwd,
+  }),
+  output: z.object({
+    id: z.string(),
+    trust: z.enum(TRUSTS),
+    findings: z.array(z.string()).describe("The judges' findings, if it was verified."),
+    scope: z.enum(["project", "global"]),
+    replaced: z
+      .object({ id: z.string(), status: z.enum(["superseded", "merged"]) })
+      .optional()
+      .describe("The older memory that this one retired."),
+    note: z.string().optional(),
+    usage,
+  }),
+  async run({ verify, scope, cwd: folder, ...draft }, call) {
+    limitText({ content: draft.content }, call.settings);
+    limitText({ origin: draft.origin }, call.settings);
+    const project = scope === "global" ? undefined : await projectOf(call, folder);
+    if (scope === "project" && !project) {
+      const place = folder || call.runtime.cwd;
+      throw new InputError(
+        `${place} is not in a git repository. Pass a cwd that is, or use the global scope.`,
+      );
+    }
+    const [memories, panel] = await Promise.all([memoryOf(call.runtime), panelFor(call, "VERIFY")]);
+    const saved = await memories.save(
+      { ...draft, project },
+      { signal: call.signal, meter: call.meter, panel, verify: verify ? verifierFor(call) : undefined },
+    );
+    const { memory, findings, replaced } = saved;
+    call.note({ memory_id: memory.id, trust: memory.trust });
+    if (replaced) {
+      const consolidation = replaced.status === "merged" ? "merge" : "supersede";
+      call.note({ consolidation, source_id: replaced.id, target_id: memory.id });
+    }
+    const { id, trust } = memory;
+    return {
+      id,
+      trust,
+      findings,
+      scope: project ? "project" : "global",
+      replaced,
+      note: noteOn(saved),
+    } as const;
+  },
+});
+
+function verifierFor(call: Call): Verifier {
+  return async ({ content }) => {
+    const { judgeClaim } = await import("../judging/verify.ts");
+    const passes = call.settings.VERIFY_ENSEMBLE_K;
+    return judgeClaim(await panelFor(call, "VERIFY"), { claim: content, passes });
+  };
+}
+
+function noteOn({ memory, duplicate, trouble }: Saved): string | undefined {
+  const notes = [
+    duplicate && "This was already saved; any new tags and guards were added to it.",
+    memory.guards && memory.trust === "untrusted" && "It is untrusted, so its guards are not enforced.",
+    trouble && `Keywords find it now, and it will be embedded later. ${trouble}`,
+  ];
+  return notes.filter(Boolean).join(" ") || undefined;
+}
