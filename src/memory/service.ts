@@ -102,7 +102,10 @@ export function createMemories({ store, embedder, meter }: MemoryParts): Memorie
     if (!panel?.models.length) return { trouble, replaced: undefined };
     const { consolidate } = await import("./consolidate.ts");
     const replaced = await consolidate(memory, { store, neighbours, embedder: model, panel }).catch(
-      (error: unknown) => void log.warn(`A memory was saved but not consolidated: ${asFailure(error).kind}.`),
+      (error: unknown) => {
+        log.warn(`A memory was saved but not consolidated: ${asFailure(error).kind}.`);
+        return undefined;
+      },
     );
     return { trouble, replaced };
   }
