@@ -1,8 +1,9 @@
 import { realpath, stat } from "node:fs/promises";
-import { isAbsolute, join, relative, resolve, sep } from "node:path";
+import { join, resolve } from "node:path";
 import { codeOf, InputError, messageOf } from "../errors.ts";
 import type { Extent, Target, Unreadable } from "./file-text.ts";
 import { type Glob, parseGlob, walkGlob } from "./globs.ts";
+import { pathWithin } from "./project.ts";
 import { secretByName } from "./secret-files.ts";
 
 /** As callers write it. */
@@ -146,11 +147,6 @@ async function targetOf(written: string, { start_line, end_line }: Locator, root
   if (!stats.isFile()) throw new InputError(`${written} is not a regular file.`);
   const range = start_line && end_line ? { start_line, end_line } : undefined;
   return { path: pathWithin(root, given) ?? real, realPath, range };
-}
-
-function pathWithin(root: string, path: string): string | undefined {
-  const way = relative(root, path);
-  return isAbsolute(way) || way.split(sep)[0] === ".." ? undefined : way.replaceAll(sep, "/");
 }
 
 /** In the order in which files were first named, with each file's ranges ascending and apart. */

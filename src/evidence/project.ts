@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 
 export interface Project {
   /** The real path of the work tree. */
@@ -17,6 +17,12 @@ export function findProject(cwd: string): Project | undefined {
     if (id) return { root, id };
     if (root === dirname(root)) return undefined;
   }
+}
+
+/** The way from `root` to `path`, with forward slashes, unless it lies outside. */
+export function pathWithin(root: string, path: string): string | undefined {
+  const way = relative(root, path);
+  return isAbsolute(way) || way.split(sep)[0] === ".." ? undefined : way.replaceAll(sep, "/");
 }
 
 function sharedGitFolder(root: string): string | undefined {

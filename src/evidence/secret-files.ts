@@ -39,6 +39,9 @@ const PRIVATE_KEY = new RegExp(
   ].join("|"),
 );
 
+/** Text that holds a private key holds one of these, so a plain search can find the files worth testing. */
+export const KEY_MARKS = ["PRIVATE KEY", "PuTTY-User-Key-File-", "AGE-SECRET-KEY-1"];
+
 /** What kind of secret a file of this name usually holds, such as "an environment file". It reads nothing. */
 export function secretByName(path: string): string | undefined {
   const normal = `/${path.replaceAll("\\", "/").toLowerCase()}`;

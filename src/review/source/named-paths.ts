@@ -1,0 +1,35 @@
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { InputError } from "../../errors.ts";
+import { pathWithin } from "../../evidence/project.ts";
+
+export interface NamedPath {
+  /** From the root, with links resolved. The root itself is the empty string. */
+  path: string;
+  written: string;
+  isFile: boolean;
+}
+
+/** Resolves a path as the caller wrote it. It need not exist, since a deleted file can be reviewed. */
+export function resolveNamed(written: string, from: string, root: string): NamedPath {
+  const real = realPathOf(resolve(from, written));
+  const path = pathWithin(root, real);
+  if (path === undefined) throw new InputError(`${written} is outside the project, ${root}.`);
+  if (/(^|\/)\.git(\/|$)/i.test(path)) throw new InputError(`${written} is git's own data.`);
+  return { path, written, isFile: existsSync(real) && statSync(real).isFile() };
+}
+
+/** Each named file, and the files under each named folder, among `known`. */
+export function expandNamed(named: readonly NamedPath[], known: readonly string[]): string[] {
+  const found = named.flatMap(({ path, written }) => {
+    const matches = known.filter((one) => path === "" || one === path || one.startsWith(`${path}/`));
+    if (matches.length > 0) return matches;
+    throw new InputError(`${written} is not a file of the project, nor a folder that holds any.`);
+  });
+  return [...new Set(found)];
+}
+
+function realPathOf(path: string): string {
+  if (existsSync(path)) return realpathSync(path);
+  return path === dirname(path) ? path : join(realPathOf(dirname(path)), basename(path));
+}

@@ -1,0 +1,74 @@
+import { InputError } from "../../errors.ts";
+import { fieldsOf, type Scratch } from "./scratch.ts";
+
+export interface Entry {
+  kind: "file" | "symlink" | "submodule";
+  id: string;
+  bytes: number;
+}
+
+export interface Change {
+  path: string;
+  status: "added" | "modified" | "deleted" | "renamed";
+  /** The old path of a renamed file. */
+  from?: string;
+  /** The old and new object ids, as in a patch's `index` line. */
+  ids: string;
+}
+
+const KINDS: Record<string, Entry["kind"]> = { "120000": "symlink", "160000": "submodule" };
+const STATUSES: Record<string, Change["status"]> = { A: "added", D: "deleted", R: "renamed" };
+
+export async function listTree({ git }: Scratch, tree: string): Promise<Map<string, Entry>> {
+  const files = new Map<string, Entry>();
+  for (const line of fieldsOf(await git(["ls-tree", "-r", "-z", "--long", tree]))) {
+    const tab = line.indexOf("\t");
+    const [mode = "", , id = "", size = ""] = line.slice(0, tab).split(/ +/);
+    const path = line.slice(tab + 1);
+    if (size === "BAD")
+      throw new InputError(`This clone lacks the content of ${path}. Fetch it, or check it out.`);
+    files.set(path, { kind: KINDS[mode] ?? "file", id, bytes: Number(size) || 0 });
+  }
+  return files;
+}
+
+export async function listChanges({ git }: Scratch, from: string, to: string): Promise<Change[]> {
+  const fields = fieldsOf(await git(["diff-tree", "-r", "-z", "--raw", "--find-renames", from, to]));
+  const changes: Change[] = [];
+  for (let at = 0; at < fields.length; ) {
+    const [, , before, after, code = ""] = (fields[at++] ?? "").split(" ");
+    const status = STATUSES[code.charAt(0)] ?? "modified";
+    const old = status === "renamed" ? { from: fields[at++] ?? "" } : {};
+    changes.push({ path: fields[at++] ?? "", status, ...old, ids: `${before}..${after}` });
+  }
+  return changes;
+}
+
+/** The hunks of each change to a file that was there before, by `Change.ids`. A binary file has none. */
+export async function listHunks({ git }: Scratch, from: string, to: string): Promise<Map<string, string>> {
+  const flags = ["-r", "--patch", "--full-index", "--find-renames", "--diff-filter=MRD", "--unified=5"];
+  const patches = (await git(["diff-tree", ...flags, from, to])).stdout.toString().split("\ndiff --git ");
+  return new Map(
+    patches.flatMap((patch): [string, string][] => {
+      const ids = /\nindex (\w+\.\.\w+)/.exec(patch)?.[1];
+      const start = patch.indexOf("\n@@ ");
+      return ids && start >= 0 ? [[ids, patch.slice(start + 1)]] : [];
+    }),
+  );
+}
+
+export async function readBlobs({ git }: Scratch, ids: readonly string[]): Promise<Map<string, Buffer>> {
+  const blobs = new Map<string, Buffer>();
+  if (ids.length === 0) return blobs;
+  const { stdout } = await git(["cat-file", "--batch=%(objectname) %(objectsize)"], {
+    input: `${ids.join("\n")}\n`,
+  });
+  for (let at = 0; at < stdout.length; ) {
+    const start = stdout.indexOf("\n", at) + 1;
+    const [id = "", size] = stdout.toString("latin1", at, start - 1).split(" ");
+    if (size === "missing") throw new InputError(`This clone lacks the object ${id}. Fetch it.`);
+    blobs.set(id, stdout.subarray(start, start + Number(size)));
+    at = start + Number(size) + 1;
+  }
+  return blobs;
+}

@@ -1,0 +1,109 @@
+import { createHash } from "node:crypto";
+import { createReadStream, existsSync } from "node:fs";
+import { copyFile, lstat, stat, utimes } from "node:fs/promises";
+import { join } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { InputError } from "../../errors.ts";
+import { readBlobs } from "./objects.ts";
+import { type BoundGit, fieldsOf, lineOf, type Scratch } from "./scratch.ts";
+
+export interface WorkingTree {
+  root: string;
+  /** Runs in the user's repository. Absent for a plain folder. */
+  repository: { git: BoundGit; index: string } | undefined;
+  /** Files to take even if git ignores them. */
+  named: readonly string[];
+}
+
+const MOST_NEW_FILES = 50_000;
+/** An untracked file of this size is data, and copying it would take longer than the review. */
+const MOST_NEW_FILE_BYTES = 64 * 1024 * 1024;
+
+/** What a folder that is not a repository has no `.gitignore` to say. */
+const NEVER_SOURCE = ["node_modules/", ".venv/", "venv/", "__pycache__/", "target/", "dist/", ".DS_Store"];
+
+/** Stores the files as they are now in the scratch repository, by way of a copy of the user's index. */
+export async function writeWorkingTree(
+  { root, repository, named }: WorkingTree,
+  scratch: Scratch,
+): Promise<{ tree: string; passedOver: string[] }> {
+  const index = join(scratch.folder, "working-index");
+  const env = { GIT_INDEX_FILE: index, GIT_OBJECT_DIRECTORY: scratch.objects, GIT_WORK_TREE: root };
+  const git: BoundGit = (args, options) => (repository ?? scratch).git(args, { ...options, env });
+  const list = async (...args: string[]): Promise<string[]> =>
+    fieldsOf(await git(["ls-files", "-z", ...args]), "latin1");
+  const update = (paths: readonly string[], ...flags: string[]): Promise<unknown> =>
+    git(["update-index", ...flags, "-z", "--stdin"], {
+      input: Buffer.from(paths.map((path) => `${path}\0`).join(""), "latin1"),
+    });
+
+  if (repository && existsSync(repository.index)) {
+    // Git trusts a file's timestamp only if the index is newer, so the copy must be no newer than the original.
+    const { atime, mtime } = await stat(repository.index);
+    await copyFile(repository.index, index);
+    await utimes(index, atime, Math.floor(mtime.getTime() / 1000));
+  }
+  const assumed = (await list("-v")).flatMap((line) => (line.startsWith("h ") ? [line.slice(2)] : []));
+  if (assumed.length > 0) await update(assumed, "--no-assume-unchanged");
+
+  const excludes = repository ? [] : NEVER_SOURCE.map((pattern) => `--exclude=${pattern}`);
+  const [modified, stored, untracked] = await Promise.all([
+    list("--modified"),
+    list("--modified", "--stage", "--", ":(attr:filter=lfs)"),
+    list("--others", "--exclude-standard", ...excludes),
+  ]);
+  if (untracked.length > MOST_NEW_FILES) {
+    throw new InputError(
+      `${root} has ${untracked.length} untracked files; the limit is ${MOST_NEW_FILES}. Add a .gitignore.`,
+    );
+  }
+  const onDisk = (path: string): Buffer =>
+    Buffer.concat([Buffer.from(`${root}/`), Buffer.from(path, "latin1")]);
+  const sizes = await Promise.all(untracked.map(async (path) => (await lstat(onDisk(path))).size));
+  // A name that ends in a slash is another repository.
+  const passedOver = untracked.filter(
+    (path, at) => path.endsWith("/") || (sizes[at] ?? 0) > MOST_NEW_FILE_BYTES,
+  );
+  const left = new Set([...passedOver, ...(await matchingPointers(stored, onDisk, scratch))]);
+  const forced = named.map((path) => Buffer.from(path).toString("latin1"));
+  const fresh = new Set(untracked);
+  // What lay in a folder that is now a link goes when the link replaces it, and must not be read through it.
+  const behindLink = (path: string): boolean =>
+    [...path.matchAll(/\//g)].some(({ index: end }) => fresh.has(path.slice(0, end)));
+  const paths = [...new Set([...modified, ...untracked, ...forced])];
+  await update(
+    paths.filter((path) => !left.has(path) && !behindLink(path)),
+    "--add",
+    "--remove",
+    "--replace",
+  );
+  return {
+    tree: lineOf(await git(["write-tree"])),
+    passedOver: passedOver.map((path) => Buffer.from(path, "latin1").toString()),
+  };
+}
+
+/** With its filter off, git takes a touched LFS file for a changed one. These still match their pointers. */
+async function matchingPointers(
+  stageLines: readonly string[],
+  onDisk: (path: string) => Buffer,
+  scratch: Scratch,
+): Promise<string[]> {
+  const entries = stageLines.map((line) => ({
+    id: line.split(" ")[1] ?? "",
+    path: line.slice(line.indexOf("\t") + 1),
+  }));
+  const pointers = await readBlobs(
+    scratch,
+    entries.map(({ id }) => id),
+  );
+  const matching: string[] = [];
+  for (const { id, path } of entries) {
+    const file = onDisk(path);
+    if (!existsSync(file) || !(await lstat(file)).isFile()) continue;
+    const hash = createHash("sha256");
+    await pipeline(createReadStream(file), hash);
+    if (pointers.get(id)?.includes(`oid sha256:${hash.digest("hex")}`)) matching.push(path);
+  }
+  return matching;
+}
