@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { serve } from "../src/server/serve.ts";
 import { TOOLS } from "../src/tools/catalog.ts";
-import { listingOf } from "../src/tools/listing.ts";
+import { entryOf } from "../src/tools/listing.ts";
 import { createRuntime } from "../src/tools/runtime.ts";
 import { defineTool } from "../src/tools/tool.ts";
 
@@ -16,4 +16,6 @@ const nothing = defineTool({
   run: async () => ({}),
 });
 
-serve(createRuntime(process.env, process.cwd()), [...TOOLS, nothing], listingOf);
+const tools = [...TOOLS, nothing];
+
+serve(createRuntime(process.env, process.cwd()), tools.map(entryOf), async () => tools);

@@ -70,7 +70,7 @@ rmSync("dist", { recursive: true, force: true });
 mkdirSync("dist");
 const inputs = await Promise.all([buildProgram(), buildWorkers()]);
 writeFileSync("dist/LICENSES.txt", licencesOf(inputs.flat()));
-writeFileSync("dist/listings.json", runIsolated("dist/catalog.js"));
+writeFileSync("dist/catalog.json", runIsolated("dist/catalog.js"));
 rmSync("dist/catalog.js");
 
 const hello = {

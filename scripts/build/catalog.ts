@@ -1,4 +1,4 @@
 import { TOOLS } from "../../src/tools/catalog.ts";
-import { listingOf } from "../../src/tools/listing.ts";
+import { entryOf } from "../../src/tools/listing.ts";
 
-process.stdout.write(JSON.stringify(Object.fromEntries(TOOLS.map((tool) => [tool.name, listingOf(tool)]))));
+process.stdout.write(JSON.stringify(TOOLS.map(entryOf)));

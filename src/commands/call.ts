@@ -2,7 +2,6 @@ import { text as readAll } from "node:stream/consumers";
 import type { Command } from "commander";
 import * as z from "zod";
 import { InputError, messageOf } from "../errors.ts";
-import { TOOLS } from "../tools/catalog.ts";
 import type { Arguments } from "../tools/tool.ts";
 import { complain, print } from "./output.ts";
 import { inSession } from "./session.ts";
@@ -15,6 +14,7 @@ export function addCall(program: Command): void {
     .argument("[json]", "its arguments as a JSON object; read from stdin if absent or -")
     .option("--json", "print the structured result, even for a tool that answers in text")
     .action(async (name: string, json: string | undefined, options: { json?: boolean }) => {
+      const { TOOLS } = await import("../tools/catalog.ts");
       const tool = TOOLS.find((candidate) => candidate.name === name);
       if (!tool) {
         throw new InputError(

@@ -17,18 +17,24 @@ export async function runProgram(argv: string[]): Promise<void> {
   const program = new Command("backsight")
     .description("Lets a coding agent check its own work. With no command, serves MCP on stdio.")
     .version(VERSION)
+    .option("--engine <name>", "when serving: who reviews, codex or claude")
+    .option("--log-dir <folder>", "when serving: where reviews' audit files go")
     .enablePositionalOptions()
     .exitOverride();
   for (const add of COMMANDS) add(program);
   program
     .helpCommand(true)
     .allowExcessArguments()
-    .action(async () => {
+    .action(async ({ engine, logDir }: { engine?: string; logDir?: string }) => {
       const [unknown] = program.args;
       if (unknown)
         throw new InputError(`There is no command named ${unknown}. Run backsight --help for the list.`);
       const { startServer } = await import("../server/start.ts");
-      startServer(process.env);
+      startServer({
+        ...process.env,
+        ...(engine && { BACKSIGHT_REVIEW_ENGINE: engine }),
+        ...(logDir && { BACKSIGHT_LOG_DIR: logDir }),
+      });
     });
   // A reader such as `head` may leave before we have finished.
   program.hook("preSubcommand", () => {

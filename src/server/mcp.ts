@@ -11,19 +11,18 @@ import { messageOf } from "../errors.ts";
 import { VERSION } from "../installation.ts";
 import { log } from "../log.ts";
 import type { Trace } from "../store/records.ts";
+import type { Entry } from "../tools/entry.ts";
 import type { Invocation, Origin } from "../tools/invoke.ts";
-import type { Listing } from "../tools/listing.ts";
-import type { Arguments, Tool } from "../tools/tool.ts";
+import type { Arguments } from "../tools/tool.ts";
 import { instructionsFor } from "./instructions.ts";
 
 /** Clients drop a call that stays silent for long, and one model pass can take minutes. */
 const HEARTBEAT_MS = 10_000;
 
 export interface Offer {
-  listed: readonly Tool[];
-  callable: readonly Tool[];
-  describe: (tool: Tool) => Listing;
-  run(tool: Tool, args: Arguments, origin: Origin): Promise<Invocation>;
+  listed: readonly Entry[];
+  callable: readonly Entry[];
+  run(name: string, args: Arguments, origin: Origin): Promise<Invocation>;
 }
 
 /** Uses the SDK's low-level server, so that bad input is ours to class and record, and a tool can be unlisted. */
@@ -32,10 +31,9 @@ export function createMcpServer(offer: Offer): Server {
     { name: "backsight", title: "Backsight", version: VERSION },
     { capabilities: { tools: {} }, instructions: instructionsFor(offer.listed) },
   );
-  server.setRequestHandler("tools/list", () => ({ tools: offer.listed.map(offer.describe) }));
+  server.setRequestHandler("tools/list", () => ({ tools: offer.listed.map(({ listing }) => listing) }));
   server.setRequestHandler("tools/call", async ({ params }, { mcpReq }): Promise<CallToolResult> => {
-    const tool = offer.callable.find(({ name }) => name === params.name);
-    if (!tool)
+    if (!offer.callable.some(({ name }) => name === params.name))
       throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool named ${params.name}.`);
     const progress = progressOf(mcpReq);
     const heartbeat = progress && setInterval(progress, HEARTBEAT_MS, "Still working");
@@ -49,7 +47,7 @@ export function createMcpServer(offer: Offer): Server {
       client: clientOf(mcpReq, server),
       trace: traceOf(mcpReq),
     };
-    const invocation = await offer.run(tool, params.arguments ?? {}, origin);
+    const invocation = await offer.run(params.name, params.arguments ?? {}, origin);
     clearInterval(heartbeat);
     const content = [{ type: "text" as const, text: invocation.text }];
     return invocation.ok ? { content, structuredContent: invocation.result } : { content, isError: true };

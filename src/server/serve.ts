@@ -2,25 +2,35 @@ import { Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import { log } from "../log.ts";
-import { selectTools } from "../tools/catalog.ts";
-import { type Invocation, invoke } from "../tools/invoke.ts";
+import { type Entry, selectEntries } from "../tools/entry.ts";
+import type { Invocation, Origin } from "../tools/invoke.ts";
 import type { Runtime } from "../tools/runtime.ts";
-import type { Tool } from "../tools/tool.ts";
+import type { Arguments, Tool } from "../tools/tool.ts";
 import { createMcpServer, type Offer } from "./mcp.ts";
 
 /** How long cancelled calls, and then the services, each get to finish before the process leaves anyway. */
 const GRACE_MS = 1500;
 
 /** Serves MCP on stdio until stdin closes or a signal arrives, and then ends the process. */
-export function serve(runtime: Runtime, tools: readonly Tool[], describe: Offer["describe"]): void {
-  const selected = selectTools(tools, runtime.settings);
+export function serve(
+  runtime: Runtime,
+  entries: readonly Entry[],
+  loadTools: () => Promise<readonly Tool[]>,
+): void {
   const running = new Set<Promise<Invocation>>();
+  let loading: Promise<[typeof import("../tools/invoke.ts"), readonly Tool[]]> | undefined;
+
+  async function run(name: string, args: Arguments, origin: Origin): Promise<Invocation> {
+    const [{ invoke }, tools] = await (loading ??= Promise.all([import("../tools/invoke.ts"), loadTools()]));
+    const tool = tools.find((candidate) => candidate.name === name);
+    if (!tool) throw new Error(`${name} is listed but not declared. Build Backsight again.`);
+    return invoke(tool, args, runtime, origin);
+  }
+
   const offer: Offer = {
-    listed: selected.filter((tool) => tool.available?.(runtime) ?? true),
-    callable: tools.filter((tool) => selected.includes(tool) || tool.failOpen !== undefined),
-    describe,
-    run(tool, args, origin) {
-      const invocation = invoke(tool, args, runtime, origin).finally(() => running.delete(invocation));
+    ...selectEntries(entries, runtime),
+    run(...call) {
+      const invocation = run(...call).finally(() => running.delete(invocation));
       running.add(invocation);
       return invocation;
     },

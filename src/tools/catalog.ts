@@ -1,5 +1,3 @@
-import { ConfigError } from "../errors.ts";
-import type { Settings } from "../settings/table.ts";
 import { CHECK_TOOLS } from "./groups/check.ts";
 import { CHECKPOINTS_TOOLS } from "./groups/checkpoints.ts";
 import { CONTRARIAN_TOOLS } from "./groups/contrarian.ts";
@@ -20,13 +18,3 @@ export const TOOLS: readonly Tool[] = [
   ...REVIEW_TOOLS,
   ...CONTRARIAN_TOOLS,
 ];
-
-/** The tools that `BACKSIGHT_TOOLS` selects, by name or by group. */
-export function selectTools(tools: readonly Tool[], { BACKSIGHT_TOOLS: wanted }: Settings): readonly Tool[] {
-  if (!wanted) return tools;
-  const known = new Set([...tools.map((tool) => tool.group), ...tools.map((tool) => tool.name)]);
-  const unknown = wanted.find((name) => !known.has(name));
-  if (unknown)
-    throw new ConfigError(`BACKSIGHT_TOOLS names "${unknown}". Choose from ${[...known].join(", ")}.`);
-  return tools.filter((tool) => wanted.includes(tool.name) || wanted.includes(tool.group));
-}

@@ -1,19 +1,13 @@
-import { homedir } from "node:os";
 import * as z from "zod";
 import { ConfigError } from "../errors.ts";
-import { defaultRoot } from "../evidence/root.ts";
 import { Count, quantityOf, settle } from "../judging/count.ts";
 import { effort, limitText, nonBlank, passCount, passes } from "./arguments.ts";
+import { groundOf } from "./entry.ts";
 import { panelFor } from "./panels.ts";
-import type { Runtime } from "./runtime.ts";
 import { defineTool, usage } from "./tool.ts";
 
 const place = z.string().max(4096).optional();
 const line = z.int().optional();
-
-function rootOf({ settings, cwd }: Runtime): string | undefined {
-  return settings.GROUNDED_VERIFY_ROOT ?? defaultRoot(cwd, homedir());
-}
 
 export const groundedVerify = defineTool({
   name: "grounded_verify",
@@ -64,12 +58,12 @@ export const groundedVerify = defineTool({
     engine_result: z.string().optional(),
     usage,
   }),
-  available: (runtime) => rootOf(runtime) !== undefined,
+  needs: "root",
   async run({ claim, locators, count, ...options }, call) {
     const { settings, signal } = call;
     limitText({ claim }, settings);
     const passes = passCount(options.passes, settings);
-    const root = rootOf(call.runtime);
+    const root = groundOf(call.runtime);
     if (!root) {
       throw new ConfigError(
         "There is no project to read. Start in a git work tree, or set GROUNDED_VERIFY_ROOT.",

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { Entry } from "./entry.ts";
 import type { Tool } from "./tool.ts";
 
 type ObjectSchema = { type: "object"; [keyword: string]: unknown };
@@ -7,6 +8,11 @@ type ObjectSchema = { type: "object"; [keyword: string]: unknown };
 export interface Listing extends Pick<Tool, "name" | "title" | "description" | "annotations"> {
   inputSchema: ObjectSchema;
   outputSchema: ObjectSchema;
+}
+
+export function entryOf(tool: Tool): Entry {
+  const { name, group, cue, needs } = tool;
+  return { name, group, cue, needs, isHook: tool.failOpen !== undefined, listing: listingOf(tool) };
 }
 
 export function listingOf({ name, title, description, annotations, input, output }: Tool): Listing {

@@ -38,8 +38,8 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject, Output extends z.
   input: Input;
   /** A tool that may use a model includes `usage`, which the wrapper fills in. */
   output: Output;
-  /** Whether it is worth listing. If not, `run` must say what is missing. */
-  available?(runtime: Runtime): boolean;
+  /** Without this it is not listed, and `run` must say what is missing. */
+  needs?: "root" | "search";
   run(input: z.output<Input>, call: Call): Promise<z.input<Output>>;
   /** The text content, which is otherwise the result as JSON. `args` are as sent, unvalidated. */
   text?(result: z.output<Output>, args: Arguments): string;

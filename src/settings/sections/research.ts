@@ -1,3 +1,18 @@
-import type { Section } from "../setting.ts";
+import { flag, integer, key, url } from "../parsers.ts";
+import { optional, type Section, withDefault } from "../setting.ts";
 
-export const research = { title: "Research", settings: {} } satisfies Section;
+export const research = {
+  title: "Research",
+  settings: {
+    BRAVE_API_KEY: optional(key, { about: "Turns `research` on, with Brave Search.", secret: true }),
+    BRAVE_API_BASE: withDefault(url, "https://api.search.brave.com", { about: "Brave's endpoint." }),
+    SEARXNG_URL: optional(url, { about: "Turns `research` on, with a SearXNG instance that allows JSON." }),
+    RESEARCH_CONCURRENCY: withDefault(integer(1, 32), "8", {
+      about: "The most pages or passes in progress at once.",
+    }),
+    FETCH_TIMEOUT_MS: withDefault(integer(1), "10000", { about: "The time allowed for one page." }),
+    FETCH_ALLOW_PRIVATE: withDefault(flag, "false", {
+      about: "Allows pages at private, loopback and link-local addresses.",
+    }),
+  },
+} satisfies Section;
