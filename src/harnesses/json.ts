@@ -47,6 +47,6 @@ export function parseJson(text: string): unknown {
 /** The trimmed text inside the first `<name>` element. */
 export function tagged(text: string, name: string): string | undefined {
   const start = text.indexOf(`<${name}>`);
-  const end = start < 0 ? -1 : text.lastIndexOf(`</${name}>`);
+  const end = start < 0 ? -1 : text.indexOf(`</${name}>`, start);
   return end > start ? text.slice(start + name.length + 2, end).trim() : undefined;
 }

@@ -1,0 +1,87 @@
+import { accessSync, constants, existsSync, lstatSync, mkdirSync, readFileSync, rmSync } from "node:fs";
+import { dirname } from "node:path";
+import { parse as parseToml, patch as patchToml } from "@decimalturn/toml-patch";
+import writeAtomically from "write-file-atomic";
+import { ConfigError, codeOf, messageOf } from "../../errors.ts";
+import { type Fields, fieldsOf, isFields } from "../../harnesses/json.ts";
+import { SERVER } from "../../harnesses/registration.ts";
+import { parseJsonc, patchJsonc } from "./json-patch.ts";
+
+/** A harness's JSON or TOML file, as it was when read. */
+export interface ConfigFile {
+  path: string;
+  /** Undefined if there is no such file. */
+  text: string | undefined;
+  value: Fields;
+}
+
+const BOM = "\ufeff";
+
+export function readConfig(path: string): ConfigFile {
+  try {
+    const text = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(readFileSync(path));
+    return { path, text, value: parseConfig(path, text) };
+  } catch (error) {
+    if (codeOf(error) === "ENOENT") return { path, text: undefined, value: {} };
+    // A TOML error quotes the faulty line, which may hold a key.
+    const cause = messageOf(error).split("\n")[0]?.replace(/[.:]$/, "");
+    throw new ConfigError(`Cannot read ${path}: ${cause}. Fix it or move it aside; nothing was changed.`, {
+      cause: error,
+    });
+  }
+}
+
+function parseConfig(path: string, text: string): Fields {
+  const body = text.replace(/^\ufeff/, "");
+  const value: unknown = path.endsWith(".toml") ? parseToml(body) : parseJsonc(body.trim() ? body : "{}");
+  if (!isFields(value)) throw new Error("it must hold one object");
+  return value;
+}
+
+/** The file's text with `value` in it, and its comments and layout kept. Undefined if nothing would be left. */
+export function textWith({ path, text = "" }: ConfigFile, value: Fields): string | undefined {
+  const bom = text.startsWith(BOM) ? BOM : "";
+  const body = text.slice(bom.length);
+  const patched = path.endsWith(".toml")
+    ? patchToml(withServerTable(body, value), value, { inlineTableStart: 2 })
+    : patchJsonc(body.trim() ? body : "{}\n", value);
+  return /^\s*(?:\{\s*\}\s*)?$/.test(patched) ? undefined : bom + patched;
+}
+
+/** Starts the server's own table. Left to itself, the patcher would put a new one on a single line. */
+function withServerTable(toml: string, value: Fields): string {
+  const has = (config: unknown): boolean => SERVER in fieldsOf(fieldsOf(config)["mcp_servers"]);
+  if (!has(value) || has(parseToml(toml))) return toml;
+  const newline = toml.includes("\r\n") ? "\r\n" : "\n";
+  const gap = toml === "" ? "" : newline.repeat(toml.endsWith("\n") ? 1 : 2);
+  const started = `${toml}${gap}[mcp_servers.${SERVER}]${newline}`;
+  // An inline table is closed, so no header may extend it.
+  return /^\s*["']?mcp_servers["']?\s*=/m.test(toml) ? toml : started;
+}
+
+/** Throws unless the file can be replaced. A rename would get past a read-only mode, which was set on purpose. */
+export function checkWritable(path: string): void {
+  let target = path;
+  while (!existsSync(target)) target = dirname(target);
+  try {
+    accessSync(target, constants.W_OK);
+  } catch (error) {
+    throw new ConfigError(
+      `Cannot write to ${target} (${codeOf(error)}). Make it writable; nothing was changed.`,
+      {
+        cause: error,
+      },
+    );
+  }
+}
+
+/** Replaces a file in one step, through a symbolic link and keeping its mode. With no text, removes it. */
+export async function writeConfig(path: string, text: string | undefined, mode?: number): Promise<void> {
+  try {
+    if (text === undefined && !lstatSync(path).isSymbolicLink()) return rmSync(path);
+    mkdirSync(dirname(path), { recursive: true, ...(mode && { mode: 0o700 }) });
+    await writeAtomically(path, text ?? (path.endsWith(".toml") ? "" : "{}\n"), mode ? { mode } : {});
+  } catch (error) {
+    throw new ConfigError(`Cannot write ${path}: ${messageOf(error)}.`, { cause: error });
+  }
+}

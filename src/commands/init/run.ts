@@ -1,0 +1,156 @@
+import { join } from "node:path";
+import { InputError } from "../../errors.ts";
+import { HARNESSES, type Harness } from "../../harnesses/answers.ts";
+import { HARNESS_NAMES, SERVER } from "../../harnesses/registration.ts";
+import type { Runtime } from "../../tools/runtime.ts";
+import { complain, print } from "../output.ts";
+import type { Session } from "../session.ts";
+import { readConfig } from "./config-file.ts";
+import { hasPlugin, hooksIn, type Launch } from "./entries.ts";
+import { offerReviewPasses, parsePasses } from "./offers.ts";
+import { isPresent, otherPlace, type Place, placeOf } from "./places.ts";
+import { apply, launchFor, plan } from "./plan.ts";
+import { createQuestions } from "./questions.ts";
+
+export interface InitOptions {
+  project?: boolean;
+  dryRun?: boolean;
+  yes?: boolean;
+  remove?: boolean;
+  observe?: boolean;
+  memoryModel?: boolean;
+  reviewPasses?: string;
+}
+
+export async function runInit(session: Session, names: string[], options: InitOptions): Promise<number> {
+  const { runtime, signal } = session;
+  const { dryRun = false, yes, remove, observe = false } = options;
+  const passes = parsePasses(options.reviewPasses);
+  const harnesses = chooseHarnesses(names, runtime, remove);
+  const scope = options.project ? "project" : "user";
+  const places = harnesses.map((harness) => placeOf(harness, scope, runtime.env, runtime.cwd));
+  const launch = remove ? undefined : launchFor(scope, observe, runtime);
+  if (options.project && places.some((place) => !otherPlace(place, runtime.env, runtime.cwd))) {
+    throw new InputError(
+      "This folder holds your user settings. Run it in a project, or leave out --project.",
+    );
+  }
+
+  const changed = showPlan(places, launch);
+  const questions = createQuestions(signal);
+  try {
+    if (changed.length > 0 && !dryRun) {
+      const agreed = yes || (await questions.confirm("\nMake these changes?"));
+      if (agreed === undefined) return complain("Nothing was changed. With nobody to ask, pass --yes.");
+      if (!agreed) {
+        print("Nothing was changed.");
+        return 0;
+      }
+      await write(changed, launch, runtime.home);
+    }
+    if (launch) {
+      const offering = { session, dryRun, questions: yes || dryRun ? undefined : questions };
+      await offerReviewPasses(offering, harnesses, passes);
+    }
+  } finally {
+    questions.close();
+  }
+
+  const notes = places.flatMap((place) => notesOn(place, launch, changed.includes(place), runtime));
+  if (remove && changed.length > 0) notes.push(`Memories, records and settings stay in ${runtime.home}.`);
+  if (dryRun) notes.push("This was a dry run: nothing was changed.");
+  if (notes.length > 0) print(`\n${notes.join("\n")}`);
+  return 0;
+}
+
+function chooseHarnesses(names: string[], { env }: Runtime, remove = false): Harness[] {
+  const named = names.map((name) => {
+    const harness = HARNESSES.find((known) => [known, known.split("-")[0]].includes(name.toLowerCase()));
+    if (harness) return harness;
+    throw new InputError(
+      `init sets up claude-code and codex, not ${name}. For other clients, see docs/install.md.`,
+    );
+  });
+  if (named.length > 0) return [...new Set(named)];
+  const found = HARNESSES.filter((harness) => remove || isPresent(harness, env));
+  if (found.length > 0) return found;
+  throw new InputError(
+    "Found neither Claude Code nor Codex. Name the one to set up: backsight init claude-code",
+  );
+}
+
+/** Returns the places that need a change. Every file is read first, so that a bad one stops the whole run. */
+function showPlan(places: readonly Place[], launch: Launch | undefined): Place[] {
+  const plans = places.map((place) => ({ place, changes: plan(place, launch) }));
+  for (const { place, changes } of plans) {
+    const title = `${HARNESS_NAMES[place.harness]}, for ${place.scope === "user" ? "all your projects" : "this project"}:`;
+    print(changes.length > 0 ? title : `${title} ${launch ? "already set up" : "nothing to remove"}.`);
+    for (const { file, text, lines } of changes) {
+      const fate = file.text === undefined ? " (new)" : text === undefined ? " (then empty, so deleted)" : "";
+      print([`  ${file.path}${fate}`, ...lines.map((line) => `    ${line}`)].join("\n"));
+    }
+  }
+  return plans.filter(({ changes }) => changes.length > 0).map(({ place }) => place);
+}
+
+async function write(places: readonly Place[], launch: Launch | undefined, home: string): Promise<void> {
+  const backups = join(home, "backups", new Date().toISOString().replaceAll(":", "-"));
+  // Planned afresh, because a running Claude Code may have rewritten its file while we waited for an answer.
+  const changes = places.flatMap((place) => plan(place, launch));
+  const copied = await apply(changes, backups);
+  print(copied ? `\nDone. The earlier files are in ${backups}` : "\nDone.");
+}
+
+function notesOn(
+  place: Place,
+  launch: Launch | undefined,
+  changed: boolean,
+  { env, cwd, settings }: Runtime,
+): string[] {
+  const name = HARNESS_NAMES[place.harness];
+  const [codex, project] = [place.harness === "codex", place.scope === "project"];
+  const other = otherPlace(place, env, cwd);
+  const elsewhere = other && succeeds(() => hooksIn(readConfig(other.hooksFile)).length > 0);
+  const removal = `backsight init ${place.harness} --remove${project ? "" : " --project"}`;
+  const plugin = hasPlugin([place.serverFile, place.hooksFile].map(readConfig));
+  const notes: [unknown, string][] = launch
+    ? [
+        [
+          changed,
+          `Restart ${name}. After your first prompt, backsight doctor shows whether the hooks fired.`,
+        ],
+        [
+          codex,
+          "Codex skips hooks, and says nothing, until you trust them: open /hooks in Codex and trust all four.",
+        ],
+        [
+          project && codex,
+          "Codex reads this project's .codex folder only once you have trusted the project.",
+        ],
+        [project && !codex, `Claude Code will ask once whether to use the ${SERVER} server in .mcp.json.`],
+        [
+          project && launch.command !== SERVER,
+          `${place.serverFile} names paths on this machine. To share it, put backsight on PATH and run this again.`,
+        ],
+        [
+          settings.BACKSIGHT_OBSERVE && !launch.env["BACKSIGHT_OBSERVE"],
+          `BACKSIGHT_OBSERVE is set, so ${name} may never be interrupted.`,
+        ],
+        [elsewhere, `${other?.hooksFile} has these hooks too. So that none runs twice: ${removal}`],
+        [plugin, `The ${SERVER} plugin is on in ${name} and has the same hooks. Keep only one of the two.`],
+      ]
+    : [
+        [elsewhere, `${other?.hooksFile} still has the hooks. To remove those: ${removal}`],
+        [plugin, `The ${SERVER} plugin is still on in ${name}.`],
+      ];
+  return notes.filter(([applies]) => applies).map(([, note]) => note);
+}
+
+/** A broken file that we were not asked to change is no reason to fail. */
+function succeeds(test: () => boolean): boolean {
+  try {
+    return test();
+  } catch {
+    return false;
+  }
+}
