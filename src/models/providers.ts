@@ -1,6 +1,7 @@
 import { ConfigError } from "../errors.ts";
 import type { Environment } from "../settings/setting.ts";
 import type { Settings } from "../settings/table.ts";
+import { JUDGE_MARK } from "./cli/environment.ts";
 import { endpointOf } from "./endpoints.ts";
 import { createLimit, type Limit } from "./limit.ts";
 import type { Provider } from "./provider.ts";
@@ -38,7 +39,12 @@ function keyOf(spec: ModelSpec): string {
 }
 
 async function create(spec: ModelSpec, surroundings: Surroundings): Promise<Provider> {
-  if (spec.provider === "cli") throw new ConfigError(`${spec.name} is not available.`);
+  if (surroundings.env[JUDGE_MARK]) {
+    throw new ConfigError(
+      "This Backsight was started by one of Backsight's own judges, so it calls no model.",
+    );
+  }
+  if (spec.provider === "cli") return (await import("./cli/judge.ts")).createCliJudge(spec.cli, surroundings);
   const endpoint =
     spec.provider === "custom" ? spec.endpoint : endpointOf(spec.provider, surroundings.settings);
   if (!endpoint.apiKey && !endpoint.keyless) {
