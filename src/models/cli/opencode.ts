@@ -129,13 +129,13 @@ async function furnish(
   { request, desk }: Job,
   { provider, entry, login, loginFile }: Connection,
 ): Promise<void> {
-  const reading = request.workspace && {
+  const reading = request.workspace !== undefined && {
     read: "allow",
     grep: "allow",
     glob: "allow",
     external_directory: { "*": "deny", [join(request.workspace, "*")]: "allow" },
   };
-  const permission = { "*": "deny", ...(reading || {}) };
+  const permission = { "*": "deny", ...reading };
   const config = {
     // Also at the top level, since opencode answers an agent that it cannot find with one that has every tool.
     permission,

@@ -59,18 +59,39 @@ wire_api = "responses"
   }),
 };
 
+/** What lets Backsight itself run each CLI as a judge on the scripted model. Claude Code gets a subscription. */
+const AS_JUDGE = {
+  claude: (url) => ({
+    env: { ANTHROPIC_BASE_URL: url, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1" },
+    files: {
+      ".claude/.credentials.json": JSON.stringify({
+        claudeAiOauth: {
+          accessToken: "dummy-subscription-token",
+          refreshToken: "dummy-refresh-token",
+          expiresAt: 4e12,
+          scopes: ["user:inference", "user:profile"],
+          subscriptionType: "max",
+        },
+      }),
+    },
+  }),
+  codex: SETUP.codex,
+  opencode: SETUP.opencode,
+};
+
 export const cliPath = (cli) => join(process.env.HARNESS_CLI_DIR, "node_modules/.bin", cli);
 
 /**
  * A sandbox whose PATH offers the real `clis`, each pointed at one scripted model (see `scriptedModel` for
  * `steps` and `route`). Its `cwd` is a git repository that holds `files`. Removed by `await using`.
+ * The CLIs in `judges` are also ready for Backsight to call, as in `connect({ box })`.
  *
  *     await using box = await rig({ clis: ["claude"], steps: [{ text: "Hello" }] });
  *     await box.backsight(["init"]);
  *     const { code, stdout } = await box.launch("claude", ["-p"]);
  *     expect(box.model.saw("Fix the failing test.")).toBe(true);
  */
-export async function rig({ clis, steps, route, files = {}, env = {} }) {
+export async function rig({ clis = [], judges = [], steps, route, files = {}, env = {} }) {
   const model = await scriptedModel({ steps, route });
   const box = sandbox();
   const under = (folder) => (contents) =>
@@ -84,11 +105,18 @@ export async function rig({ clis, steps, route, files = {}, env = {} }) {
     if (found) symlinkSync(found, box.join("bin", program));
   }
   const cliEnv = {};
-  for (const cli of clis) {
+  for (const cli of new Set([...clis, ...judges])) {
     symlinkSync(cliPath(cli), box.join("bin", cli));
     const setup = SETUP[cli](model.url);
     cliEnv[cli] = setup.env;
     writeHome(setup.files);
+  }
+  for (const cli of judges) {
+    const setup = AS_JUDGE[cli](model.url);
+    writeHome(setup.files);
+    Object.assign(box.env, setup.env, {
+      BACKSIGHT_CLI_ENV: "ANTHROPIC_BASE_URL,OPENCODE_DISABLE_MODELS_FETCH",
+    });
   }
   // Codex passes a server few variables, so state goes where HOME alone puts it.
   Object.assign(
