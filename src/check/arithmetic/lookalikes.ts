@@ -1,0 +1,88 @@
+// Comparisons that parse as arithmetic but probably mean something else.
+import { type Comparison, type Expression, literal } from "./expression.ts";
+import * as Q from "./numbers/rational.ts";
+import * as R from "./numbers/real.ts";
+import { Declined, Unread } from "./refusal.ts";
+import type { Sides } from "./sides.ts";
+import type { Value } from "./value.ts";
+
+/** Refuses what gets no verdict either way. */
+export function refuseNonArithmetic({ relation, left, right }: Comparison, a: Value, b: Value): void {
+  const [first, second] = [literal(left), literal(right)];
+  if (first && second && mayBeVersions(first.text, second.text)) {
+    throw new Declined(
+      `${first.text} and ${second.text} compare differently as decimals and as version numbers.`,
+    );
+  }
+  if (haveSameLabels(a, b)) return;
+  // A calculation may turn boxes into pens. Without one, the claim is about the things and not the numbers.
+  const isCalculation = !(first && second) && ["==", "≈", "about"].includes(relation);
+  const isOneSided = !(first && second) && (a.labels.size === 0 || b.labels.size === 0);
+  if (!isCalculation && !isOneSided) throw new Unread("It compares counts of different things.");
+}
+
+/** A closing zero on one side only suggests versions, as in `3.10 > 3.9`. */
+function mayBeVersions(a: string, b: string): boolean {
+  const [first, second] = [a, b].map((text) => /^(\d+)\.([1-9]\d?)$/.exec(text));
+  if (!first || !second || first[1] !== second[1] || !(a.endsWith("0") || b.endsWith("0"))) return false;
+  const asDecimals = Math.sign(Number(a) - Number(b));
+  return asDecimals !== 0 && asDecimals !== Math.sign(Number(first[2]) - Number(second[2]));
+}
+
+function haveSameLabels({ labels: a }: Value, { labels: b }: Value): boolean {
+  return a.size === b.size && [...a].every(([label, times]) => b.get(label) === times);
+}
+
+/** Refuses to call an equation false when a common way of writing makes it true. */
+export function refuseDoubtfulRefutation({ right }: Comparison, sides: Sides): void {
+  if (mayHideConversion(sides)) {
+    throw new Declined(
+      "It counts different things, and may rely on how many of one make another. Write that factor out.",
+    );
+  }
+  if (isCongruence(sides, right)) {
+    throw new Declined(
+      "It is false as an equation but true as a congruence. Take the remainder on both sides.",
+    );
+  }
+  if (isScaledPercentage(sides)) {
+    throw new Declined(
+      "It multiplies by 100 and also writes %, which has two readings. Drop one of the two.",
+    );
+  }
+}
+
+/** `2 crates * 3 = 72 bottles`, `1 crate + 2 bottles = 14 bottles` */
+function mayHideConversion({ worked, actual, stated }: Sides): boolean {
+  if (actual.labels.size === 0 || stated.labels.size === 0 || haveSameLabels(actual, stated)) return false;
+  const isSum = worked.kind === "operation" && ["+", "-"].includes(worked.operator);
+  if (isSum && [...stated.labels.keys()].some((label) => actual.labels.has(label))) return true;
+  if (R.mayBeZero(actual.real) || R.mayBeZero(stated.real)) return false;
+  return isWhole(R.divide(actual.real, stated.real)) || isWhole(R.divide(stated.real, actual.real));
+}
+
+/** `17 = 12 mod 5` */
+function isCongruence({ actual, stated, evaluator }: Sides, last: Expression): boolean {
+  if (last.kind !== "operation" || last.operator !== "mod") return false;
+  return isWhole(R.divide(R.subtract(actual.real, stated.real), evaluator.value(last.right).real));
+}
+
+/** `27 / 60 * 100 = 45%` */
+function isScaledPercentage({ worked, claimed, actual, stated }: Sides): boolean {
+  if (!literal(claimed)?.percent || !hasFactorOfHundred(worked)) return false;
+  const meant = R.multiply(stated.real, R.integer(100n));
+  return R.order(R.abs(R.subtract(actual.real, meant)), R.exact(literal(claimed)?.step ?? Q.ONE)) === -1;
+}
+
+function hasFactorOfHundred(expression: Expression): boolean {
+  if (expression.kind !== "operation") return literal(expression)?.text === "100";
+  const { operator, left, right } = expression;
+  return (
+    ["*", "/"].includes(operator) &&
+    (hasFactorOfHundred(left) || (operator === "*" && hasFactorOfHundred(right)))
+  );
+}
+
+function isWhole(x: R.Real): boolean {
+  return R.toInteger(x) !== undefined;
+}

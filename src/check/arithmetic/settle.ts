@@ -1,0 +1,51 @@
+import { Budget, Evaluator } from "./evaluate.ts";
+import { formalForm } from "./expression.ts";
+import { judge } from "./judge.ts";
+import { type Claim, parseClaim } from "./reading/parse.ts";
+import { unwrap } from "./reading/tokens.ts";
+import { otherReadings } from "./readings.ts";
+import { Declined, Unread } from "./refusal.ts";
+
+export { ARITHMETIC_SYNTAX } from "./syntax.ts";
+
+export type Settlement =
+  | { status: "decided"; holds: boolean; formalForm: string; explanation: string }
+  /** It is mathematics, but it cannot or must not be decided. */
+  | { status: "declined"; formalForm: string | null; reason: string }
+  /** It is not mathematics that we can read. A model may translate it. */
+  | { status: "unread"; reason: string };
+
+const MAX_LENGTH = 2000;
+const MAX_GROUNDS = 3;
+
+/** Decides a claim that is already mathematics. Its work is bounded, so it is safe to call on the event loop. */
+export function settleArithmetic(claim: string): Settlement {
+  let form: string | null = null;
+  try {
+    if (claim.length > MAX_LENGTH)
+      throw new Unread(`It is longer than the ${MAX_LENGTH} characters that a formula may have.`);
+    const text = unwrap(claim);
+    const parsed = parseClaim(text);
+    form = formalForm(parsed.statement);
+    return { status: "decided", formalForm: form, ...decide(text, parsed) };
+  } catch (error) {
+    if (error instanceof Unread) return { status: "unread", reason: error.message };
+    if (error instanceof Declined) return { status: "declined", formalForm: form, reason: error.message };
+    throw error;
+  }
+}
+
+function decide(text: string, claim: Claim): { holds: boolean; explanation: string } {
+  const budget = new Budget();
+  const { holds, grounds } = judge(claim.statement, new Evaluator(claim.quantities, {}, budget));
+  for (const other of holds ? [] : otherReadings(text, claim.quantities)) {
+    const { statement, quantities } = other.text ? parseClaim(other.text) : claim;
+    if (judge(statement, new Evaluator(quantities, other.reading, budget)).holds) {
+      throw new Declined(`It has two readings: false as written, but true if ${other.condition}.`);
+    }
+  }
+  const sentences = grounds.slice(0, MAX_GROUNDS).map((sentence) => sentence());
+  if (grounds.length > MAX_GROUNDS)
+    sentences.push(`${grounds.length - MAX_GROUNDS} more comparisons are not shown.`);
+  return { holds, explanation: sentences.join(" ") };
+}
