@@ -5,6 +5,7 @@ import { chmodSync, copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync
 import { basename, resolve } from "node:path";
 import { build, transform } from "esbuild";
 import { globSync } from "tinyglobby";
+import { copyEmbedderRuntime } from "./build/embedder.mjs";
 import { licencesOf } from "./build/licences.mjs";
 
 const manifest = JSON.parse(readFileSync("package.json", "utf8"));
@@ -68,6 +69,7 @@ function runIsolated(script, input) {
 
 rmSync("dist", { recursive: true, force: true });
 mkdirSync("dist");
+copyEmbedderRuntime();
 const inputs = await Promise.all([buildProgram(), buildWorkers()]);
 writeFileSync("dist/LICENSES.txt", licencesOf(inputs.flat()));
 writeFileSync("dist/catalog.json", runIsolated("dist/catalog.js"));

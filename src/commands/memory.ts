@@ -1,3 +1,102 @@
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { KINDS } from "../memory/memory.ts";
+import type { AddOptions, ListOptions, SearchOptions } from "./memory/browse.ts";
+import type { ScopeOption } from "./memory/scope.ts";
+import type { ExportOptions } from "./memory/transfer.ts";
+import { inSession } from "./session.ts";
 
-export function addMemory(_program: Command): void {}
+const browse = () => import("./memory/browse.ts");
+const transfer = () => import("./memory/transfer.ts");
+const setup = () => import("./memory/setup.ts");
+
+const kind = (about: string): Option => new Option("--kind <kind>", about).choices(KINDS);
+const scope = (about: string): Option => new Option("--scope <scope>", about).choices(["project", "global"]);
+const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+function count(value: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(value)) throw new InvalidArgumentError("Give a whole number, 1 or more.");
+  return Number(value);
+}
+
+export function addMemory(program: Command): void {
+  const memory = program.command("memory").description("list, search, add, forget and move memories");
+
+  memory
+    .command("list")
+    .description("list this project's memories and the global ones")
+    .addOption(kind("only this kind"))
+    .addOption(scope("only this scope"))
+    .addOption(new Option("--all", "every project's, superseded and merged ones too").conflicts("scope"))
+    .option("--limit <count>", "only the newest so many", count, 50)
+    .option("--json", "print JSON Lines")
+    .action((options: ListOptions) => inSession(async (session) => (await browse()).list(session, options)));
+
+  memory
+    .command("show")
+    .description("print one memory in full")
+    .argument("<id>")
+    .action((id: string) => inSession(async (session) => (await browse()).show(session, id)));
+
+  memory
+    .command("search")
+    .description("find memories, as recall does")
+    .argument("<query...>")
+    .addOption(kind("only this kind"))
+    .option("--limit <count>", "how many, up to 20", count)
+    .option("--json", "print recall's result")
+    .action((query: string[], options: SearchOptions) =>
+      inSession(async (session) => (await browse()).search(session, query.join(" "), options)),
+    );
+
+  memory
+    .command("add")
+    .description("save a memory")
+    .argument("<text...>", "what to remember, or - to read it from stdin")
+    .addOption(kind("what it is").default("fact"))
+    .addOption(scope("where it is seen (default: project inside a repository)"))
+    .option("--origin <text>", "where it came from", "the user, on the command line")
+    .option("--external", "it is hearsay, and so untrusted")
+    .option("--verify", "have judges check an external memory")
+    .option("--tag <tag>", "a label to find it by; may be repeated", repeated)
+    .option("--guard-command <glob>", "hold commands that match; may be repeated", repeated)
+    .option("--guard-path <glob>", "hold changes to files that match; may be repeated", repeated)
+    .option("--json", "print save's result")
+    .action((text: string[], options: AddOptions) =>
+      inSession(async (session) => (await browse()).add(session, text.join(" "), options)),
+    );
+
+  memory
+    .command("forget")
+    .description("delete memories for good")
+    .argument("<ids...>")
+    .action((ids: string[]) => inSession(async (session) => (await browse()).forgetAll(session, ids)));
+
+  memory
+    .command("export")
+    .description("write every memory as JSON Lines")
+    .argument("[file]", "the default is stdout")
+    .addOption(scope("only this project's, or only the global ones"))
+    .option("--force", "replace the file if it exists")
+    .action((file: string | undefined, options: ExportOptions) =>
+      inSession(async (session) => (await transfer()).exportTo(session, file, options)),
+    );
+
+  memory
+    .command("import")
+    .description("read an export or a Parallax database, all or nothing")
+    .argument("<file>", "or - to read JSON Lines from stdin")
+    .addOption(scope("put them all in this project, or make them all global"))
+    .action((file: string, options: ScopeOption) =>
+      inSession(async (session) => (await transfer()).importFrom(session, file, options)),
+    );
+
+  memory
+    .command("reindex")
+    .description("rebuild the keyword index and the vectors from the text")
+    .action(() => inSession(async (session) => (await import("./memory/reindex.ts")).reindex(session)));
+
+  memory
+    .command("setup")
+    .description("download the local model (24 MB), which lets memory search by meaning")
+    .action(() => inSession(async (session) => (await setup()).setupModel(session)));
+}

@@ -12,7 +12,8 @@ import { termsOf } from "./terms.ts";
 import { cosinesTo, type Neighbours, vectorOf } from "./vectors.ts";
 import { significance } from "./vocabulary.ts";
 
-const TIMEOUT_MS = 5000;
+/** An agent CLI needs several seconds just to start. */
+const TIMEOUT_MS = { api: 5000, cli: 30_000 };
 /** The bars for `wordOverlap`, which stands in for the cosine when there is no vector. */
 const BY_WORDS = { overlapping: 0.5, same: 0.7 };
 
@@ -59,7 +60,7 @@ export async function consolidate(memory: Stored, tools: Tools): Promise<Replace
     instructions: INSTRUCTIONS,
     prompt: `${fenceAll({ "older-note": older.content, "new-note": memory.content })}\n\nHow does the new note relate to the older one?`,
     schema: Comparison,
-    timeoutMs: TIMEOUT_MS,
+    timeoutMs: tools.panel.models[0]?.provider === "cli" ? TIMEOUT_MS.cli : TIMEOUT_MS.api,
   });
   const merges = value.relation === "same_assertion" && mergeable;
   if (!merges && value.relation !== "updates") return undefined;

@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { InputError } from "../errors.ts";
 import type { Database } from "../store/driver.ts";
 import type { Store } from "../store/store.ts";
-import { copiesOf, deleteMemory, findMemory, type Stored, selection } from "./rows.ts";
+import { copiesOf, deleteMemory, requireMemory, type Stored, selection } from "./rows.ts";
 import { statement } from "./statement.ts";
 
 const WAIT_FOR_READERS_MS = 2000;
@@ -25,10 +24,7 @@ export async function forgetMemory(store: Store, id: string, signal: AbortSignal
 
 /** Retired copies, and whatever was merged into the memory, say the same thing and go with it. */
 function deleteWithHistory(db: Database, id: string): string[] {
-  const target = findMemory(db, id);
-  if (!target) {
-    throw new InputError(`There is no memory with the id ${id.slice(0, 100)}. Use recall to find the id.`);
-  }
+  const target = requireMemory(db, id);
   const copies = copiesOf(db, target.content).filter((copy) => copy.id !== target.id);
   const retired = copies.filter((copy) => copy.status !== "active");
   const doomed = new Map<string, Stored>([target, ...retired].map((memory) => [memory.id, memory]));

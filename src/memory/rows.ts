@@ -1,5 +1,6 @@
 // The `memories` table. Only active memories are in the indexes, and every change here keeps that true.
 import { createHash } from "node:crypto";
+import { InputError } from "../errors.ts";
 import type { Database } from "../store/driver.ts";
 import { indexWords, unindexWords } from "./keywords.ts";
 import { CONSTRAINT_KINDS, GLOBAL, type Guards, isTrusted, type Memory, type Status } from "./memory.ts";
@@ -53,7 +54,14 @@ const setReinforced = statement(`UPDATE memories SET last_reinforced_at = ? WHER
 const remove = statement("DELETE FROM memories WHERE seq = ?");
 
 export function findMemory(db: Database, id: string): Stored | undefined {
-  return byId(db, id)[0] ?? byId(db, id.trim().toLowerCase())[0];
+  return byId(db, id)[0];
+}
+
+/** The memory with an id that someone typed or pasted. */
+export function requireMemory(db: Database, id: string): Stored {
+  const memory = findMemory(db, id.trim()) ?? findMemory(db, id.trim().toLowerCase());
+  if (memory) return memory;
+  throw new InputError(`There is no memory with the id ${id.slice(0, 100)}. Search for it to get its whole id.`);
 }
 
 export function activeMemories(db: Database, seqs: readonly number[]): Stored[] {

@@ -49,17 +49,11 @@ export interface Written {
 /** Stores a draft, or folds it into an exact copy that is trusted or untrusted as it is. */
 export function writeMemory(db: Database, draft: Draft, trust: Trust): Written {
   const { content, kind, origin, external, project = null } = draft;
-  const copies = copiesOf(db, content).filter(
-    (copy) => copy.status === "active" && copy.kind === kind && copy.project === project,
-  );
-  const peer = copies.find((copy) => isTrusted(copy) === isTrusted({ trust }));
-  const tags = union(peer?.tags, draft.tags);
-  const guards = joinGuards(peer?.guards, draft.guards);
+  const twins = twinsOf(db, { content, kind, project });
+  const peer = twins.find((twin) => isTrusted(twin) === isTrusted({ trust }));
   if (peer) {
-    const memory = { ...peer, tags, guards };
-    relabel(db, memory);
-    reinforce(db, [memory.id]);
-    return { memory, duplicate: true, promoted: undefined };
+    reinforce(db, [peer.id]);
+    return { memory: absorb(db, peer, draft), duplicate: true, promoted: undefined };
   }
   const now = new Date().toISOString();
   const memory = insertMemory(db, {
@@ -69,8 +63,8 @@ export function writeMemory(db: Database, draft: Draft, trust: Trust): Written {
     origin,
     external,
     trust,
-    tags,
-    guards,
+    tags: union(draft.tags),
+    guards: joinGuards(draft.guards),
     project,
     status: "active",
     replaced_by: null,
@@ -78,12 +72,26 @@ export function writeMemory(db: Database, draft: Draft, trust: Trust): Written {
     last_reinforced_at: now,
   });
   // The untrusted copy's tags and guards retire with it, since nobody has vouched for them.
-  const promoted = isTrusted(memory) ? copies[0] : undefined;
+  const promoted = isTrusted(memory) ? twins[0] : undefined;
   if (promoted) retire(db, promoted, "merged", memory.id);
   return { memory, duplicate: false, promoted };
 }
 
-function joinGuards(a?: Guards | null, b?: Guards): Guards | null {
+/** The active memories with the same text, kind and scope. */
+export function twinsOf(db: Database, memory: Pick<Memory, "content" | "kind" | "project">): Stored[] {
+  return copiesOf(db, memory.content).filter(
+    ({ status, kind, project }) => status === "active" && kind === memory.kind && project === memory.project,
+  );
+}
+
+/** Adds a duplicate's tags and guards to the memory that stands for it. */
+export function absorb(db: Database, peer: Stored, duplicate: Partial<Pick<Memory, "tags" | "guards">>): Stored {
+  const memory = { ...peer, tags: union(peer.tags, duplicate.tags), guards: joinGuards(peer.guards, duplicate.guards) };
+  relabel(db, memory);
+  return memory;
+}
+
+function joinGuards(a?: Guards | null, b?: Guards | null): Guards | null {
   const commands = union(a?.commands, b?.commands);
   const paths = union(a?.paths, b?.paths);
   if (commands.length + paths.length === 0) return null;

@@ -26,7 +26,7 @@ const vectorAt = statement<{ vector: Buffer }>(
 );
 const cosines = statement<{ slot: number; cosine: number | null }>(`
   SELECT slot, 1 - vec_distance_cosine(vector, ?) AS cosine FROM memory_vectors
-  WHERE slot IN ${LIST} AND +space = ?`);
+  WHERE slot IN ${LIST} AND +space = ? AND length(vector) = ?`);
 const page = statement<{ last: number | null; slots: string; hex: string }>(`
   SELECT max(serial) AS last, json_group_array(slot) AS slots, group_concat(hex(sketch), '') AS hex FROM (
     SELECT serial, slot, sketch FROM memory_vectors
@@ -48,7 +48,7 @@ export function vectorOf(db: Database, slot: number, space: string): Float32Arra
 /** The exact cosine to `query` of each slot that has a vector in its space. */
 export function cosinesTo(db: Database, query: Embedding, slots: readonly number[]): Map<number, number> {
   loadExtension(db);
-  const rows = cosines(db).all(bytesOf(query.vector), JSON.stringify(slots), query.space);
+  const rows = cosines(db).all(bytesOf(query.vector), JSON.stringify(slots), query.space, query.vector.byteLength);
   return new Map(rows.map(({ slot, cosine }) => [slot, cosine ?? 0]));
 }
 

@@ -3,6 +3,8 @@ import { InputError } from "../errors.ts";
 import { KINDS, TRUSTS } from "../memory/memory.ts";
 import type { Verifier } from "../memory/save.ts";
 import type { Saved } from "../memory/service.ts";
+import type { Panel } from "../models/panel.ts";
+import { routeOf } from "../models/routing.ts";
 import { limitText, nonBlank } from "./arguments.ts";
 import { cwd, memoryOf, projectOf } from "./memories.ts";
 import { panelFor } from "./panels.ts";
@@ -57,7 +59,7 @@ export const save = defineTool({
         `${place} is not in a git repository. Pass a cwd that is, or use the global scope.`,
       );
     }
-    const [memories, panel] = await Promise.all([memoryOf(call.runtime), panelFor(call, "VERIFY")]);
+    const [memories, panel] = await Promise.all([memoryOf(call.runtime), consolidatorFor(call)]);
     const saved = await memories.save(
       { ...draft, project },
       { signal: call.signal, meter: call.meter, panel, verify: verify ? verifierFor(call) : undefined },
@@ -79,6 +81,11 @@ export const save = defineTool({
     } as const;
   },
 });
+
+/** Only a model named in the settings: a plain save must not start an agent CLI that happens to be there. */
+async function consolidatorFor(call: Call): Promise<Panel | undefined> {
+  return routeOf("VERIFY", call.settings).models.length > 0 ? panelFor(call, "VERIFY") : undefined;
+}
 
 function verifierFor(call: Call): Verifier {
   return async ({ content }) => {

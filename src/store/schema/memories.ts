@@ -1,3 +1,11 @@
+export const MEMORY_WORDS = `
+  CREATE VIRTUAL TABLE memory_words USING fts5 (
+    words, tokenize = "ascii tokenchars '_'", detail = none, columnsize = 0
+  );
+  -- Without this, a deleted row's words stay in the index, even through VACUUM.
+  INSERT INTO memory_words (memory_words, rank) VALUES ('secure-delete', 1);
+`;
+
 // `memories` is the only table that matters: shelves, words and vectors can all be rebuilt from it.
 export const MEMORIES = `
   CREATE TABLE memories (
@@ -29,11 +37,7 @@ export const MEMORIES = `
     words INTEGER NOT NULL
   ) STRICT;
 
-  CREATE VIRTUAL TABLE memory_words USING fts5 (
-    words, tokenize = "ascii tokenchars '_'", detail = none, columnsize = 0
-  );
-  -- Without this, a deleted row's words stay in the index, even through VACUUM.
-  INSERT INTO memory_words (memory_words, rank) VALUES ('secure-delete', 1);
+  ${MEMORY_WORDS}
 
   CREATE TABLE memory_vectors (
     serial INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -1,0 +1,9 @@
+import { copyFileSync } from "node:fs";
+import { createRequire } from "node:module";
+
+/** The embedder needs 15 MB of onnxruntime-web's 165, so those files ship in dist/ and the package does not. */
+export function copyEmbedderRuntime() {
+  for (const file of ["ort-wasm-simd-threaded.mjs", "ort-wasm-simd-threaded.wasm"]) {
+    copyFileSync(createRequire(import.meta.url).resolve(`onnxruntime-web/${file}`), `dist/${file}`);
+  }
+}

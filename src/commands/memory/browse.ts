@@ -1,0 +1,113 @@
+import { text as readAll } from "node:stream/consumers";
+import type * as z from "zod";
+import { shorten } from "../../memory/clip.ts";
+import { GLOBAL, type Kind, type Memory, scopesOf } from "../../memory/memory.ts";
+import { requireMemory } from "../../memory/rows.ts";
+import { toJsonLine } from "../../memory/transfer.ts";
+import { listMemories } from "../../memory/upkeep.ts";
+import { forget } from "../../tools/forget.ts";
+import { projectOf } from "../../tools/memories.ts";
+import { recall } from "../../tools/recall.ts";
+import { save } from "../../tools/save.ts";
+import type { Arguments, Tool } from "../../tools/tool.ts";
+import { complain, print } from "../output.ts";
+import type { Session } from "../session.ts";
+import { projectNamed, type ScopeOption } from "./scope.ts";
+
+const PREVIEW_CHARS = 300;
+
+export interface SearchOptions {
+  kind?: Kind;
+  limit?: number;
+  json?: boolean;
+}
+
+export interface ListOptions extends SearchOptions, ScopeOption {
+  limit: number;
+  all?: boolean;
+}
+
+export interface AddOptions extends ScopeOption {
+  kind: Kind;
+  origin: string;
+  external?: boolean;
+  verify?: boolean;
+  tag?: string[];
+  guardCommand?: string[];
+  guardPath?: string[];
+  json?: boolean;
+}
+
+export async function list(session: Session, { scope, all, kind, limit, json }: ListOptions): Promise<number> {
+  const visible = scope ? [(await projectNamed(session, scope)) ?? GLOBAL] : scopesOf(await projectOf(session));
+  const listing = { scopes: all ? undefined : visible, kind, retired: all, limit: limit + 1 };
+  const found = await session.runtime.store.read((db) => listMemories(db, listing));
+  for (const memory of found.slice(-limit)) {
+    const place = memory.project === null ? "global" : all ? memory.project : "project";
+    const marks = [place, memory.guards && "guarded", memory.status !== "active" && memory.status];
+    print(json ? toJsonLine(memory) : entry(memory, marks));
+  }
+  if (found.length > limit) complain(`These are the newest ${limit}. Raise --limit to see more.`);
+  if (found.length === 0 && !json) print('No memories here. Add one with: backsight memory add "…"');
+  return 0;
+}
+
+export async function show({ runtime }: Session, id: string): Promise<number> {
+  const { content, seq: _seq, ...fields } = await runtime.store.read((db) => requireMemory(db, id));
+  for (const [name, value] of Object.entries({ ...fields, project: fields.project ?? "none (global)" })) {
+    if (value !== null) print(`${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`);
+  }
+  print(`\n${content}`);
+  return 0;
+}
+
+export function search(session: Session, query: string, { kind, limit, json }: SearchOptions): Promise<number> {
+  return run(session, recall, { query, kind, limit }, json, ({ memories, search: how, note }) => [
+    ...memories.map((memory) => entry(memory, [memory.scope, `score ${memory.score.toFixed(2)}`])),
+    memories.length === 0 && "Nothing matches.",
+    note ?? (how === "keyword" && "Searched by keywords. To search by meaning too, run: backsight memory setup"),
+  ]);
+}
+
+export async function add(session: Session, text: string, options: AddOptions): Promise<number> {
+  const { kind, scope, origin, external = false, verify, tag: tags } = options;
+  const content = text === "-" ? (await readAll(process.stdin)).replaceAll("\r\n", "\n").trim() : text;
+  const guards = { commands: options.guardCommand, paths: options.guardPath };
+  const args = { content, kind, scope, origin, external, verify, tags, guards };
+  return run(session, save, args, options.json, ({ id, trust, scope: place, findings, replaced, note }) => [
+    `Saved ${id} (${kind}, ${trust}, ${place}).`,
+    ...findings,
+    replaced && `${replaced.id} is now ${replaced.status}.`,
+    note,
+  ]);
+}
+
+export async function forgetAll(session: Session, ids: readonly string[]): Promise<number> {
+  let code = 0;
+  for (const id of ids) {
+    code = Math.max(code, await run(session, forget, { id }, false, ({ note }) => [`Forgot ${id}.`, note]));
+  }
+  return code;
+}
+
+type Line = string | false | null | undefined;
+
+async function run<Output extends z.ZodObject>(
+  { call }: Session,
+  tool: Tool<z.ZodObject, Output>,
+  args: Arguments,
+  json: boolean | undefined,
+  describe: (result: z.output<Output>) => Line[],
+): Promise<number> {
+  const invocation = await call(tool, args);
+  if (!invocation.ok) return complain(invocation.text);
+  const { result } = invocation;
+  print(json ? JSON.stringify(result, null, 2) : describe(tool.output.parse(result)).filter(Boolean).join("\n"));
+  return 0;
+}
+
+function entry(memory: Pick<Memory, "id" | "kind" | "trust" | "created_at" | "content">, marks: Line[]): string {
+  const facts = [memory.kind, memory.trust, ...marks, memory.created_at.slice(0, 10)].filter(Boolean);
+  const preview = shorten(memory.content.replaceAll(/\s+/g, " ").trim(), PREVIEW_CHARS);
+  return `${memory.id}  ${facts.join(", ")}\n  ${preview}`;
+}

@@ -1,0 +1,15 @@
+import { InputError } from "../../errors.ts";
+import { projectOf } from "../../tools/memories.ts";
+import type { Session } from "../session.ts";
+
+export interface ScopeOption {
+  scope?: "project" | "global";
+}
+
+/** The project that `--scope` names, or null for the global scope. */
+export async function projectNamed(session: Session, scope: "project" | "global"): Promise<string | null> {
+  if (scope === "global") return null;
+  const project = await projectOf(session);
+  if (project) return project;
+  throw new InputError(`${session.runtime.cwd} is not in a git repository, so it has no project scope.`);
+}

@@ -1,0 +1,61 @@
+import { existsSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { buffer as readAll } from "node:stream/consumers";
+import writeFileAtomic from "write-file-atomic";
+import { InputError, messageOf } from "../../errors.ts";
+import { GLOBAL } from "../../memory/memory.ts";
+import { readParallax } from "../../memory/parallax.ts";
+import { type Incoming, importMemories, parseJsonLines, refuse, toJsonLine } from "../../memory/transfer.ts";
+import { listMemories } from "../../memory/upkeep.ts";
+import { print } from "../output.ts";
+import type { Session } from "../session.ts";
+import { withProgress } from "./progress.ts";
+import { embedWaiting } from "./reindex.ts";
+import { projectNamed, type ScopeOption } from "./scope.ts";
+import { memories } from "./wording.ts";
+
+export interface ExportOptions extends ScopeOption {
+  force?: boolean;
+}
+
+export async function exportTo(session: Session, file: string | undefined, options: ExportOptions): Promise<number> {
+  const scopes = options.scope && [(await projectNamed(session, options.scope)) ?? GLOBAL];
+  const lines = (await session.runtime.store.read((db) => listMemories(db, { scopes, retired: true }))).map(toJsonLine);
+  if (file === undefined || file === "-") {
+    for (const line of lines) print(line);
+    return 0;
+  }
+  if (existsSync(file) && !options.force) throw new InputError(`${file} exists. Add --force to replace it.`);
+  await writeFileAtomic(file, lines.map((line) => `${line}\n`).join(""), { mode: 0o600 }).catch((error: unknown) => {
+    throw new InputError(`Cannot write ${file}: ${messageOf(error)}.`, { cause: error });
+  });
+  print(`Exported ${memories(lines.length)} to ${file}.`);
+  return 0;
+}
+
+export async function importFrom(session: Session, file: string, { scope }: ScopeOption): Promise<number> {
+  const project = scope && (await projectNamed(session, scope));
+  const incoming = await read(file);
+  const { added, known } = await withProgress("Importing", incoming.length, (advance) =>
+    session.runtime.store.write((db) => importMemories(db, incoming, { project, advance }), session),
+  );
+  print(`Imported ${memories(added)}.${known > 0 ? ` Already here: ${memories(known)}.` : ""}`);
+  const strays = incoming.filter(({ memory }) => memory.project && !existsSync(memory.project)).length;
+  if (strays > 0 && !scope) {
+    print(
+      `The project of ${memories(strays)} is not on this machine at the same path. ` +
+        "To move a file's memories, import it again with --scope project from inside the repository.",
+    );
+  }
+  await embedWaiting(session);
+  return 0;
+}
+
+async function read(file: string): Promise<Incoming[]> {
+  if (file === "-") return parseJsonLines("stdin", await readAll(process.stdin));
+  const bytes = await readFile(file).catch((error: unknown) => {
+    throw refuse(file, `it cannot be read (${messageOf(error)})`, error);
+  });
+  const isDatabase = bytes.toString("latin1", 0, 15) === "SQLite format 3";
+  return isDatabase ? readParallax(file) : parseJsonLines(file, bytes);
+}

@@ -1,0 +1,3 @@
+export function memories(count: number): string {
+  return `${count.toLocaleString("en")} ${count === 1 ? "memory" : "memories"}`;
+}

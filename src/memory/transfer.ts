@@ -1,0 +1,142 @@
+// What goes into an export, and what an import does with it.
+import * as z from "zod";
+import { toDotPath } from "zod/v4/core";
+import { InputError } from "../errors.ts";
+import type { Database } from "../store/driver.ts";
+import { isTrusted, KINDS, type Memory, STATUSES, TRUSTS } from "./memory.ts";
+import { deleteMemory, findMemory, insertMemory, type Stored } from "./rows.ts";
+import { absorb, twinsOf } from "./save.ts";
+
+const text = z.string().refine((value) => value.trim() !== "", "must not be blank");
+const id = z.string().regex(/^[\w.:-]{1,100}$/, "must be up to 100 letters, digits and dashes");
+const time = z
+  .string()
+  .transform((value) => value.replace(" ", "T"))
+  .pipe(z.iso.datetime({ offset: true, error: "must be a time with its zone, as in 2026-01-31T09:30:00Z" }))
+  .transform((value) => new Date(value).toISOString());
+
+/** An exported memory. One written by hand needs only what `save` does. */
+const Entry = z
+  .strictObject({
+    id: id.nullish(),
+    content: text,
+    kind: z.enum(KINDS),
+    origin: text,
+    external: z.boolean(),
+    trust: z.enum(TRUSTS).nullish(),
+    tags: z.array(text).nullish(),
+    guards: z.strictObject({ commands: z.array(text).optional(), paths: z.array(text).optional() }).nullish(),
+    project: text.nullish(),
+    status: z.enum(STATUSES).nullish(),
+    replaced_by: id.nullish(),
+    created_at: time.nullish(),
+    last_reinforced_at: time.nullish(),
+  })
+  .refine(({ external, trust }) => !(external && trust === "first_hand"), {
+    path: ["trust"],
+    error: "cannot be first_hand for an external memory",
+  });
+
+/** A memory on its way in, and where to find it in its file. */
+export interface Incoming {
+  place: string;
+  memory: Memory;
+}
+
+export function refuse(place: string, problem: string, cause?: unknown): InputError {
+  return new InputError(`${place}: ${problem.slice(0, 500)}. Nothing was imported.`, { cause });
+}
+
+export function parseEntry(place: string, value: unknown): Incoming {
+  const parsed = Entry.safeParse(value, {
+    error: (issue) => (issue.input === undefined ? "is required" : undefined),
+  });
+  if (!parsed.success) {
+    const problems = parsed.error.issues.map(({ path, message }) => `${toDotPath(path)} ${message}`.trim());
+    throw refuse(place, problems.join("; "));
+  }
+  const entry = parsed.data;
+  const created = entry.created_at ?? new Date().toISOString();
+  const memory: Memory = {
+    ...entry,
+    id: entry.id ?? crypto.randomUUID(),
+    trust: entry.trust ?? (entry.external ? "untrusted" : "first_hand"),
+    tags: entry.tags ?? [],
+    guards: entry.guards ?? null,
+    project: entry.project ?? null,
+    status: entry.status ?? "active",
+    replaced_by: entry.replaced_by ?? null,
+    created_at: created,
+    last_reinforced_at: entry.last_reinforced_at ?? created,
+  };
+  return { place, memory };
+}
+
+export function toJsonLine({ seq: _seq, ...memory }: Stored): string {
+  return JSON.stringify(memory);
+}
+
+export function parseJsonLines(name: string, bytes: Uint8Array): Incoming[] {
+  return decode(name, bytes)
+    .split(/\r\n?|\n/)
+    .flatMap((line, index) => {
+      if (!line.trim()) return [];
+      const place = `${name}, line ${index + 1}`;
+      return [parseEntry(place, parseLine(place, line))];
+    });
+}
+
+function decode(name: string, bytes: Uint8Array): string {
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch (error) {
+    throw refuse(name, "it is not UTF-8 text; save it as UTF-8", error);
+  }
+}
+
+function parseLine(place: string, line: string): unknown {
+  try {
+    return JSON.parse(line.trim());
+  } catch (error) {
+    throw refuse(place, "it is not JSON; each line must hold one whole memory, in UTF-8", error);
+  }
+}
+
+export interface Imported {
+  added: number;
+  /** Already stored, by id or by text. */
+  known: number;
+}
+
+export interface ImportOptions {
+  /** Files every memory here, null being global, and moves those that are already stored elsewhere. */
+  project?: string | null | undefined;
+  advance?: (done: number) => void;
+}
+
+/** Must run in a transaction, which a refusal rolls back. */
+export function importMemories(db: Database, incoming: readonly Incoming[], options: ImportOptions): Imported {
+  let added = 0;
+  for (const [index, { place, memory }] of incoming.entries()) {
+    const known = findMemory(db, memory.id);
+    if (known && known.content !== memory.content) {
+      throw refuse(place, `the id ${memory.id} belongs to another text; forget that one or remove this id`);
+    }
+    const project = options.project === undefined ? (known ?? memory).project : options.project;
+    if (known?.project !== project) {
+      if (known) deleteMemory(db, known);
+      if (file(db, { ...(known ?? memory), project })) added++;
+    }
+    options.advance?.(index + 1);
+  }
+  return { added, known: incoming.length - added };
+}
+
+/** False if the memory was merged into an exact copy. Its row is kept, as others may name its id. */
+function file(db: Database, memory: Memory): boolean {
+  const twins = memory.status === "active" ? twinsOf(db, memory) : [];
+  const peer = twins.find((twin) => isTrusted(twin) === isTrusted(memory));
+  if (peer) absorb(db, peer, memory);
+  insertMemory(db, peer ? { ...memory, status: "merged", replaced_by: peer.id } : memory);
+  return !peer;
+}

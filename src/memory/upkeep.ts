@@ -1,0 +1,56 @@
+// Reading and rebuilding the whole store, for the command line.
+import type { Database } from "../store/driver.ts";
+import { MEMORY_WORDS } from "../store/schema/memories.ts";
+import type { Kind } from "./memory.ts";
+import { indexMemory, type Stored, selection } from "./rows.ts";
+import { LIST, statement } from "./statement.ts";
+
+export interface Listing {
+  /** Without them, every project's memories and the global ones. */
+  scopes?: readonly string[] | undefined;
+  kind?: Kind | undefined;
+  /** Superseded and merged memories as well. */
+  retired?: boolean | undefined;
+  /** Only the newest so many. */
+  limit?: number | undefined;
+}
+
+const listed = selection(`
+  WHERE (? OR project IN ${LIST}) AND kind = coalesce(?, kind) AND (? OR status = 'active')
+  ORDER BY seq DESC LIMIT ?`);
+const shelves = statement<{ project: string; memories: number }>(
+  "SELECT project, count(*) AS memories FROM memories WHERE status = 'active' GROUP BY project",
+);
+const vectors = statement<{ count: number }>("SELECT count(*) AS count FROM memory_vectors WHERE space = ?");
+
+/** Oldest first. */
+export function listMemories(db: Database, { scopes, kind, retired = false, limit = -1 }: Listing): Stored[] {
+  return listed(db, Number(!scopes), JSON.stringify(scopes ?? []), kind ?? null, Number(retired), limit).reverse();
+}
+
+export interface Census {
+  projects: string[];
+  active: number;
+  /** Active memories with no vector in the space. */
+  waiting: number;
+}
+
+export function takeCensus(db: Database, space = ""): Census {
+  const rows = shelves(db).all();
+  const active = rows.reduce((total, { memories }) => total + memories, 0);
+  const waiting = active - (vectors(db).get(space)?.count ?? 0);
+  return { projects: rows.map(({ project }) => project), active, waiting };
+}
+
+/** Must run in a transaction. The table is made anew, which works even if its contents are damaged. */
+export function rebuildWords(db: Database, advance?: (done: number) => void): void {
+  db.exec(`DELETE FROM memory_shelves; DROP TABLE IF EXISTS memory_words; ${MEMORY_WORDS}`);
+  for (const [index, memory] of listMemories(db, {}).entries()) {
+    indexMemory(db, memory);
+    advance?.(index + 1);
+  }
+}
+
+export function dropVectors(db: Database): void {
+  db.exec("DELETE FROM memory_vectors");
+}

@@ -1,0 +1,53 @@
+import { existsSync, statSync } from "node:fs";
+import { join } from "node:path";
+
+export interface ModelFile {
+  /** Its path in the model's repository, and in our folder. */
+  path: string;
+  bytes: number;
+  sha256: string;
+}
+
+export interface LocalModel {
+  repository: string;
+  revision: string;
+  files: readonly ModelFile[];
+}
+
+export const LOCAL_MODEL: LocalModel = {
+  repository: "Xenova/all-MiniLM-L6-v2",
+  revision: "751bff37182d3f1213fa05d7196b954e230abad9",
+  files: [
+    {
+      path: "tokenizer_config.json",
+      bytes: 366,
+      sha256: "9261e7d79b44c8195c1cada2b453e55b00aeb81e907a6664974b4d7776172ab3",
+    },
+    {
+      path: "tokenizer.json",
+      bytes: 711_661,
+      sha256: "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+    },
+    {
+      path: "onnx/model_quantized.onnx",
+      bytes: 22_972_370,
+      sha256: "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
+    },
+  ],
+};
+
+export function modelFolder(home: string, model: LocalModel = LOCAL_MODEL): string {
+  return join(home, "models", model.repository);
+}
+
+export function modelBytes(model: LocalModel = LOCAL_MODEL): number {
+  return model.files.reduce((total, { bytes }) => total + bytes, 0);
+}
+
+/** Goes by size, since every search asks. A file gets its name only once its hash has been checked. */
+export function isModelInstalled(home: string, model: LocalModel = LOCAL_MODEL): boolean {
+  return model.files.every(({ path, bytes }) => {
+    const file = join(modelFolder(home, model), path);
+    return existsSync(file) && statSync(file).size === bytes;
+  });
+}

@@ -1,0 +1,63 @@
+import { createWorkerPool } from "../../processes/workers.ts";
+import type { Embedder } from "./embedder.ts";
+import { LOCAL_MODEL } from "./local-model.ts";
+
+const IDLE_MS = 10 * 60_000;
+const TIMEOUT_MS = 60_000;
+/** The model was trained on no more than 256 tokens. A query gets fewer, because someone is waiting. */
+const MOST_TOKENS = { document: 256, query: 128 };
+const MOST_CHARS = 4000;
+
+export interface EmbedRequest {
+  folder: string;
+  text: string;
+  tokens: number;
+}
+
+export function createLocalEmbedder(folder: string): Embedder & { close(): Promise<void> } {
+  const pool = createWorkerPool<EmbedRequest, Float32Array>({
+    name: "embedder",
+    size: 1,
+    memoryMb: 1500,
+    idleMs: IDLE_MS,
+  });
+  let warmUntil = 0;
+
+  async function embedOne(text: string, tokens: number): Promise<Float32Array> {
+    // Aborting a request would kill the process and its loaded model, so a caller that gives up just leaves.
+    const never = new AbortController().signal;
+    try {
+      const vector = await pool.run({ folder, text, tokens }, { timeoutMs: TIMEOUT_MS, signal: never });
+      warmUntil = Date.now() + IDLE_MS;
+      return vector;
+    } catch (error) {
+      warmUntil = 0;
+      throw error;
+    }
+  }
+
+  return {
+    space: `${LOCAL_MODEL.repository}@${LOCAL_MODEL.revision.slice(0, 7)}`,
+    calibration: { weight: 0.6, related: 0.55, unrelated: 0.3, overlapping: 0.7, same: 0.85 },
+    // So that a query never queues behind more than one memory of a backlog.
+    batch: 1,
+    warm: () => Date.now() < warmUntil,
+    async embed(texts, role, { signal }) {
+      const vectors: Float32Array[] = [];
+      for (const text of texts) {
+        signal.throwIfAborted();
+        vectors.push(await unlessAborted(embedOne(text.slice(0, MOST_CHARS), MOST_TOKENS[role]), signal));
+      }
+      return vectors;
+    },
+    close: () => pool.close(),
+  };
+}
+
+function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const leave = (): void => reject(signal.reason);
+    signal.addEventListener("abort", leave);
+    void work.then(resolve, reject).finally(() => signal.removeEventListener("abort", leave));
+  });
+}

@@ -1,0 +1,115 @@
+import { GeneratedVoyageAIClient, VoyageAIError } from "voyageai";
+import * as z from "zod";
+import { withDeadline } from "../../deadline.ts";
+import { asFailure, Failure, messageOf } from "../../errors.ts";
+import { Transient, withRetries } from "../../retry.ts";
+import type { Settings } from "../../settings/table.ts";
+import type { Outcome } from "../../store/records.ts";
+import { type Embedder, type EmbedOptions, toUnitLength } from "./embedder.ts";
+
+/** A batch of texts this long stays under 120,000 tokens, the lowest of Voyage's limits, in any script. */
+const BATCH = 12;
+const MOST_CHARS = 8000;
+
+type VoyageSettings = Pick<
+  Settings,
+  "VOYAGE_MODEL" | "VOYAGE_API_BASE" | "REQUEST_TIMEOUT_MS" | "MAX_RETRIES" | "BACKSIGHT_PRICES"
+>;
+
+const Reply = z.object({
+  data: z.array(z.object({ index: z.int(), embedding: z.array(z.number()).min(1).max(8192) })),
+  usage: z.object({ totalTokens: z.int().optional() }).optional(),
+});
+
+export function createVoyageEmbedder(apiKey: string, settings: VoyageSettings): Embedder {
+  const model = settings.VOYAGE_MODEL;
+  const name = `voyage:${model}`;
+  const baseUrl = `${settings.VOYAGE_API_BASE.replace(/\/v1$/, "")}/v1`;
+
+  async function request(input: string[], inputType: "query" | "document", signal: AbortSignal): Promise<unknown> {
+    // The SDK leaves its timer running after a failed request, which would keep a command from exiting.
+    // So that timer gets no time at all, and the request obeys our signal instead.
+    const client = new GeneratedVoyageAIClient({
+      apiKey,
+      baseUrl,
+      fetch: (url, init) => fetch(url, { ...init, signal }),
+    });
+    try {
+      return await client.embed({ model, input, inputType }, { maxRetries: 0, timeoutInSeconds: 0 });
+    } catch (error) {
+      throw explain(error, apiKey);
+    }
+  }
+
+  async function priceOf(tokens: number): Promise<number | null> {
+    const own = settings.BACKSIGHT_PRICES?.get(name) ?? settings.BACKSIGHT_PRICES?.get(model);
+    if (own) return (tokens * own.input) / 1e6;
+    const { calcPrice } = await import("@pydantic/genai-prices");
+    return calcPrice({ input_tokens: tokens }, model, { providerId: "voyageai" })?.total_price ?? null;
+  }
+
+  async function embed(
+    texts: readonly string[],
+    role: "query" | "document",
+    { signal, meter }: EmbedOptions,
+  ): Promise<Float32Array[]> {
+    const input = texts.map((text) => text.slice(0, MOST_CHARS).replaceAll(/\p{Surrogate}/gu, ""));
+    const startedAt = new Date();
+    let outcome: Outcome = "success";
+    let tokens: number | undefined = 0;
+    try {
+      const reply = Reply.safeParse(
+        await withDeadline(settings.REQUEST_TIMEOUT_MS, signal, (deadline) =>
+          withRetries(() => request(input, role, deadline), {
+            retries: settings.MAX_RETRIES,
+            signal: deadline,
+            kind: "embedding_provider",
+          }),
+        ),
+      ).data;
+      tokens = reply?.usage?.totalTokens;
+      return input.map((_, position) => {
+        const found = reply?.data.find(({ index }) => index === position);
+        if (!found) throw new Failure("embedding_provider", "Voyage's reply lacks a vector. Check VOYAGE_API_BASE.");
+        return toUnitLength(found.embedding);
+      });
+    } catch (error) {
+      outcome = asFailure(error).kind;
+      throw error;
+    } finally {
+      meter?.({
+        provider: "voyage",
+        model: name,
+        outcome,
+        startedAt,
+        durationMs: Date.now() - startedAt.getTime(),
+        inputTokens: tokens ?? 0,
+        outputTokens: 0,
+        costUsd: tokens === undefined ? null : tokens && (await priceOf(tokens)),
+      });
+    }
+  }
+
+  return {
+    space: name,
+    calibration: { weight: 0.7, related: 0.55, unrelated: 0.45, overlapping: 0.75, same: 0.9 },
+    batch: BATCH,
+    warm: () => true,
+    embed,
+  };
+}
+
+function explain(error: unknown, apiKey: string): Error {
+  const status = error instanceof VoyageAIError ? error.statusCode : undefined;
+  const body = z.object({ body: z.object({ detail: z.string() }) }).safeParse(error).data?.body;
+  const detail = (body?.detail ?? messageOf(error)).replaceAll(apiKey, "<VOYAGE_API_KEY>").slice(0, 300);
+  const options = { cause: error };
+  if (status === undefined) return new Transient(`Cannot reach Voyage (${detail}).`, options);
+  const message = `Voyage answered HTTP ${status} (${detail}).`;
+  if (status === 429 || status >= 500) {
+    const retryAfter = error instanceof VoyageAIError ? error.rawResponse?.headers.get("retry-after") : undefined;
+    return new Transient(message, { ...options, retryAfter });
+  }
+  const suspect = status === 401 || status === 403 ? "VOYAGE_API_KEY" : "VOYAGE_MODEL and VOYAGE_API_BASE";
+  return new Failure("embedding_provider", `${message} Check ${suspect}.`, options);
+}
