@@ -5,7 +5,7 @@ import { chmodSync, copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync
 import { basename, resolve } from "node:path";
 import { build, transform } from "esbuild";
 import { globSync } from "tinyglobby";
-import { copyEmbedderRuntime } from "./build/embedder.mjs";
+import { copyEmbedderRuntime, UNUSED_BY_VOYAGE } from "./build/embedder.mjs";
 import { licencesOf } from "./build/licences.mjs";
 
 const manifest = JSON.parse(readFileSync("package.json", "utf8"));
@@ -17,7 +17,10 @@ const common = {
   platform: "node",
   target: "node20",
   mainFields: ["module", "main"],
-  external: Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies }),
+  external: [
+    ...Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies }),
+    ...UNUSED_BY_VOYAGE,
+  ],
   minifyWhitespace: true,
   minifySyntax: true,
   legalComments: "none",

@@ -7,3 +7,6 @@ export function copyEmbedderRuntime() {
     copyFileSync(createRequire(import.meta.url).resolve(`onnxruntime-web/${file}`), `dist/${file}`);
   }
 }
+
+/** Voyage's SDK imports this only for its own local models, which we never ask for. */
+export const UNUSED_BY_VOYAGE = ["@huggingface/transformers"];

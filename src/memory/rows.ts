@@ -61,7 +61,9 @@ export function findMemory(db: Database, id: string): Stored | undefined {
 export function requireMemory(db: Database, id: string): Stored {
   const memory = findMemory(db, id.trim()) ?? findMemory(db, id.trim().toLowerCase());
   if (memory) return memory;
-  throw new InputError(`There is no memory with the id ${id.slice(0, 100)}. Search for it to get its whole id.`);
+  throw new InputError(
+    `There is no memory with the id ${id.slice(0, 100)}. Search for it to get its whole id.`,
+  );
 }
 
 export function activeMemories(db: Database, seqs: readonly number[]): Stored[] {

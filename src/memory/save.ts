@@ -85,8 +85,16 @@ export function twinsOf(db: Database, memory: Pick<Memory, "content" | "kind" | 
 }
 
 /** Adds a duplicate's tags and guards to the memory that stands for it. */
-export function absorb(db: Database, peer: Stored, duplicate: Partial<Pick<Memory, "tags" | "guards">>): Stored {
-  const memory = { ...peer, tags: union(peer.tags, duplicate.tags), guards: joinGuards(peer.guards, duplicate.guards) };
+export function absorb(
+  db: Database,
+  peer: Stored,
+  duplicate: Partial<Pick<Memory, "tags" | "guards">>,
+): Stored {
+  const memory = {
+    ...peer,
+    tags: union(peer.tags, duplicate.tags),
+    guards: joinGuards(peer.guards, duplicate.guards),
+  };
   relabel(db, memory);
   return memory;
 }

@@ -115,7 +115,11 @@ export interface ImportOptions {
 }
 
 /** Must run in a transaction, which a refusal rolls back. */
-export function importMemories(db: Database, incoming: readonly Incoming[], options: ImportOptions): Imported {
+export function importMemories(
+  db: Database,
+  incoming: readonly Incoming[],
+  options: ImportOptions,
+): Imported {
   let added = 0;
   for (const [index, { place, memory }] of incoming.entries()) {
     const known = findMemory(db, memory.id);

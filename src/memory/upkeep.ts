@@ -25,7 +25,14 @@ const vectors = statement<{ count: number }>("SELECT count(*) AS count FROM memo
 
 /** Oldest first. */
 export function listMemories(db: Database, { scopes, kind, retired = false, limit = -1 }: Listing): Stored[] {
-  return listed(db, Number(!scopes), JSON.stringify(scopes ?? []), kind ?? null, Number(retired), limit).reverse();
+  return listed(
+    db,
+    Number(!scopes),
+    JSON.stringify(scopes ?? []),
+    kind ?? null,
+    Number(retired),
+    limit,
+  ).reverse();
 }
 
 export interface Census {

@@ -48,7 +48,12 @@ export function vectorOf(db: Database, slot: number, space: string): Float32Arra
 /** The exact cosine to `query` of each slot that has a vector in its space. */
 export function cosinesTo(db: Database, query: Embedding, slots: readonly number[]): Map<number, number> {
   loadExtension(db);
-  const rows = cosines(db).all(bytesOf(query.vector), JSON.stringify(slots), query.space, query.vector.byteLength);
+  const rows = cosines(db).all(
+    bytesOf(query.vector),
+    JSON.stringify(slots),
+    query.space,
+    query.vector.byteLength,
+  );
   return new Map(rows.map(({ slot, cosine }) => [slot, cosine ?? 0]));
 }
 

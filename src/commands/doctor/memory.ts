@@ -36,7 +36,13 @@ async function examineSearch({ runtime, signal }: Session): Promise<Finding> {
   }
   if (!existsSync(modelFolder(home))) return { status: "off", subject, detail: "keywords only", fix: SETUP };
   const [faulty] = faultyFiles(home);
-  if (faulty) return { status: "fail", subject, detail: `the model's ${faulty.path} is missing or damaged`, fix: SETUP };
+  if (faulty)
+    return {
+      status: "fail",
+      subject,
+      detail: `the model's ${faulty.path} is missing or damaged`,
+      fix: SETUP,
+    };
   try {
     await (await embedderOf(runtime))?.embed(["ready"], "query", { signal });
     return { status: "ok", subject, detail: "keywords and the local model" };

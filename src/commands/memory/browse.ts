@@ -38,8 +38,13 @@ export interface AddOptions extends ScopeOption {
   json?: boolean;
 }
 
-export async function list(session: Session, { scope, all, kind, limit, json }: ListOptions): Promise<number> {
-  const visible = scope ? [(await projectNamed(session, scope)) ?? GLOBAL] : scopesOf(await projectOf(session));
+export async function list(
+  session: Session,
+  { scope, all, kind, limit, json }: ListOptions,
+): Promise<number> {
+  const visible = scope
+    ? [(await projectNamed(session, scope)) ?? GLOBAL]
+    : scopesOf(await projectOf(session));
   const listing = { scopes: all ? undefined : visible, kind, retired: all, limit: limit + 1 };
   const found = await session.runtime.store.read((db) => listMemories(db, listing));
   for (const memory of found.slice(-limit)) {
@@ -61,11 +66,16 @@ export async function show({ runtime }: Session, id: string): Promise<number> {
   return 0;
 }
 
-export function search(session: Session, query: string, { kind, limit, json }: SearchOptions): Promise<number> {
+export function search(
+  session: Session,
+  query: string,
+  { kind, limit, json }: SearchOptions,
+): Promise<number> {
   return run(session, recall, { query, kind, limit }, json, ({ memories, search: how, note }) => [
     ...memories.map((memory) => entry(memory, [memory.scope, `score ${memory.score.toFixed(2)}`])),
     memories.length === 0 && "Nothing matches.",
-    note ?? (how === "keyword" && "Searched by keywords. To search by meaning too, run: backsight memory setup"),
+    note ??
+      (how === "keyword" && "Searched by keywords. To search by meaning too, run: backsight memory setup"),
   ]);
 }
 
@@ -102,11 +112,16 @@ async function run<Output extends z.ZodObject>(
   const invocation = await call(tool, args);
   if (!invocation.ok) return complain(invocation.text);
   const { result } = invocation;
-  print(json ? JSON.stringify(result, null, 2) : describe(tool.output.parse(result)).filter(Boolean).join("\n"));
+  print(
+    json ? JSON.stringify(result, null, 2) : describe(tool.output.parse(result)).filter(Boolean).join("\n"),
+  );
   return 0;
 }
 
-function entry(memory: Pick<Memory, "id" | "kind" | "trust" | "created_at" | "content">, marks: Line[]): string {
+function entry(
+  memory: Pick<Memory, "id" | "kind" | "trust" | "created_at" | "content">,
+  marks: Line[],
+): string {
   const facts = [memory.kind, memory.trust, ...marks, memory.created_at.slice(0, 10)].filter(Boolean);
   const preview = shorten(memory.content.replaceAll(/\s+/g, " ").trim(), PREVIEW_CHARS);
   return `${memory.id}  ${facts.join(", ")}\n  ${preview}`;

@@ -11,7 +11,9 @@ import { memories } from "./wording.ts";
 export async function reindex(session: Session): Promise<number> {
   const { store } = session.runtime;
   const { active } = await store.read(takeCensus);
-  await withProgress("Indexing", active, (advance) => store.write((db) => rebuildWords(db, advance), session));
+  await withProgress("Indexing", active, (advance) =>
+    store.write((db) => rebuildWords(db, advance), session),
+  );
   print(`Indexed the words of ${memories(active)}.`);
   const embedder = await embedderOf(session.runtime);
   if (!embedder || active === 0) return 0;

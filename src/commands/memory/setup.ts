@@ -1,5 +1,10 @@
 import { downloadModel, faultyFiles } from "../../models/embedding/download.ts";
-import { isModelInstalled, LOCAL_MODEL, modelBytes, modelFolder } from "../../models/embedding/local-model.ts";
+import {
+  isModelInstalled,
+  LOCAL_MODEL,
+  modelBytes,
+  modelFolder,
+} from "../../models/embedding/local-model.ts";
 import type { Runtime } from "../../tools/runtime.ts";
 import { print } from "../output.ts";
 import type { Session } from "../session.ts";
@@ -21,8 +26,15 @@ export function modelWanted(runtime: Runtime): boolean {
 export async function setupModel(session: Session): Promise<number> {
   const { home, settings } = session.runtime;
   if (faultyFiles(home).length > 0) {
-    print(`Downloading ${LOCAL_MODEL.repository} (${MODEL_MEGABYTES} MB) from ${new URL(settings.HF_ENDPOINT).host}.`);
-    const download = { home, endpoint: settings.HF_ENDPOINT, retries: settings.MAX_RETRIES, signal: session.signal };
+    print(
+      `Downloading ${LOCAL_MODEL.repository} (${MODEL_MEGABYTES} MB) from ${new URL(settings.HF_ENDPOINT).host}.`,
+    );
+    const download = {
+      home,
+      endpoint: settings.HF_ENDPOINT,
+      retries: settings.MAX_RETRIES,
+      signal: session.signal,
+    };
     await withProgress("Downloading", modelBytes(), (progress) => downloadModel({ ...download, progress }));
   }
   print(`The model is in ${modelFolder(home)}, and its hashes match.`);

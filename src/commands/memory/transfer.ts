@@ -18,17 +18,25 @@ export interface ExportOptions extends ScopeOption {
   force?: boolean;
 }
 
-export async function exportTo(session: Session, file: string | undefined, options: ExportOptions): Promise<number> {
+export async function exportTo(
+  session: Session,
+  file: string | undefined,
+  options: ExportOptions,
+): Promise<number> {
   const scopes = options.scope && [(await projectNamed(session, options.scope)) ?? GLOBAL];
-  const lines = (await session.runtime.store.read((db) => listMemories(db, { scopes, retired: true }))).map(toJsonLine);
+  const lines = (await session.runtime.store.read((db) => listMemories(db, { scopes, retired: true }))).map(
+    toJsonLine,
+  );
   if (file === undefined || file === "-") {
     for (const line of lines) print(line);
     return 0;
   }
   if (existsSync(file) && !options.force) throw new InputError(`${file} exists. Add --force to replace it.`);
-  await writeFileAtomic(file, lines.map((line) => `${line}\n`).join(""), { mode: 0o600 }).catch((error: unknown) => {
-    throw new InputError(`Cannot write ${file}: ${messageOf(error)}.`, { cause: error });
-  });
+  await writeFileAtomic(file, lines.map((line) => `${line}\n`).join(""), { mode: 0o600 }).catch(
+    (error: unknown) => {
+      throw new InputError(`Cannot write ${file}: ${messageOf(error)}.`, { cause: error });
+    },
+  );
   print(`Exported ${memories(lines.length)} to ${file}.`);
   return 0;
 }

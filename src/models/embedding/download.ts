@@ -67,7 +67,9 @@ async function fetchFile(
   } catch (error) {
     if (!(error instanceof TypeError)) throw error;
     const advice = "Check the connection, or set HF_ENDPOINT to a mirror.";
-    throw new Transient(`Cannot download ${url}: ${messageOf(error.cause ?? error)}. ${advice}`, { cause: error });
+    throw new Transient(`Cannot download ${url}: ${messageOf(error.cause ?? error)}. ${advice}`, {
+      cause: error,
+    });
   }
   const bytes = Buffer.concat(chunks);
   if (hashOf(bytes) === file.sha256) return bytes;
@@ -90,7 +92,9 @@ async function install(path: string, bytes: Buffer): Promise<void> {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     await writeFileAtomic(path, bytes, { mode: 0o600 });
   } catch (error) {
-    throw new ConfigError(`Cannot write ${path}: ${messageOf(error)}. Check BACKSIGHT_HOME.`, { cause: error });
+    throw new ConfigError(`Cannot write ${path}: ${messageOf(error)}. Check BACKSIGHT_HOME.`, {
+      cause: error,
+    });
   }
 }
 

@@ -26,7 +26,11 @@ export function createVoyageEmbedder(apiKey: string, settings: VoyageSettings): 
   const name = `voyage:${model}`;
   const baseUrl = `${settings.VOYAGE_API_BASE.replace(/\/v1$/, "")}/v1`;
 
-  async function request(input: string[], inputType: "query" | "document", signal: AbortSignal): Promise<unknown> {
+  async function request(
+    input: string[],
+    inputType: "query" | "document",
+    signal: AbortSignal,
+  ): Promise<unknown> {
     // The SDK leaves its timer running after a failed request, which would keep a command from exiting.
     // So that timer gets no time at all, and the request obeys our signal instead.
     const client = new GeneratedVoyageAIClient({
@@ -70,7 +74,8 @@ export function createVoyageEmbedder(apiKey: string, settings: VoyageSettings): 
       tokens = reply?.usage?.totalTokens;
       return input.map((_, position) => {
         const found = reply?.data.find(({ index }) => index === position);
-        if (!found) throw new Failure("embedding_provider", "Voyage's reply lacks a vector. Check VOYAGE_API_BASE.");
+        if (!found)
+          throw new Failure("embedding_provider", "Voyage's reply lacks a vector. Check VOYAGE_API_BASE.");
         return toUnitLength(found.embedding);
       });
     } catch (error) {
@@ -107,7 +112,8 @@ function explain(error: unknown, apiKey: string): Error {
   if (status === undefined) return new Transient(`Cannot reach Voyage (${detail}).`, options);
   const message = `Voyage answered HTTP ${status} (${detail}).`;
   if (status === 429 || status >= 500) {
-    const retryAfter = error instanceof VoyageAIError ? error.rawResponse?.headers.get("retry-after") : undefined;
+    const retryAfter =
+      error instanceof VoyageAIError ? error.rawResponse?.headers.get("retry-after") : undefined;
     return new Transient(message, { ...options, retryAfter });
   }
   const suspect = status === 401 || status === 403 ? "VOYAGE_API_KEY" : "VOYAGE_MODEL and VOYAGE_API_BASE";
