@@ -8,7 +8,15 @@ export function readParallax(path: string): Incoming[] {
     const place = `${path}, row ${index + 1} (id ${String(id).slice(0, 100)})`;
     const { external, tags, status, replaced_by, last_reinforced_at } = row;
     return parseEntry(place, {
-      ...{ id, content, kind, origin, trust, created_at, status, replaced_by, last_reinforced_at },
+      id,
+      content,
+      kind,
+      origin,
+      trust,
+      created_at,
+      status,
+      replaced_by,
+      last_reinforced_at,
       external: external === 0 || external === 1 ? external === 1 : external,
       tags: parseTags(place, tags),
     });
