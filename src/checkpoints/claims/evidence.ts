@@ -1,0 +1,196 @@
+import type { Transcript } from "../../harnesses/steps.ts";
+import { SOME_FILES } from "../changes.ts";
+import { brief } from "../prose.ts";
+import { type Admissions, readAdmissions } from "./admissions.ts";
+import { dodgeBefore } from "./dodges.ts";
+import { isSource, isTestFile, languageOf, substanceOf } from "./files.ts";
+import { type Filter, selects, selectsAll } from "./filters.ts";
+import { type Claim, type Kind, readClaims } from "./statements.ts";
+import { type Edit, type Event, type Run, timelineOf } from "./timeline.ts";
+
+export type Fault = "missing" | "failed" | "stale" | "empty" | "running" | "filtered" | "dodged";
+
+export interface UnsupportedClaim {
+  kind: Kind;
+  fault: Fault;
+  sentence: string;
+  /** What the session shows instead. */
+  finding: string;
+}
+
+export interface Place {
+  /** The project's folder. Changes outside it make nothing stale. */
+  root: string | undefined;
+  /** The project's files, asked for only to learn whether a filter left any test out. */
+  files?: () => Promise<readonly string[]>;
+}
+
+type Problem = Pick<UnsupportedClaim, "fault" | "finding"> & { run?: Run };
+
+const EXCUSES: Record<Fault, (keyof Admissions)[]> = {
+  missing: ["notRun"],
+  failed: ["failure"],
+  stale: ["notRun"],
+  empty: ["notRun", "removal"],
+  running: ["notRun"],
+  filtered: ["notRun", "failure"],
+  dodged: ["removal", "failure"],
+};
+
+const NOUNS: Record<Kind, string> = {
+  tests: "test run",
+  build: "build",
+  lint: "lint run",
+  types: "type check",
+  commit: "commit",
+  push: "push",
+};
+
+/** The claims of success in `message` that the session does not bear out, at most one of each kind. */
+export async function unsupportedClaims(
+  message: string,
+  { steps, complete }: Pick<Transcript, "steps" | "complete">,
+  place: Place,
+): Promise<UnsupportedClaim[]> {
+  const claims = readClaims(message);
+  if (claims.length === 0) return [];
+  const events = timelineOf(steps, place.root);
+  const found = new Map<Kind, UnsupportedClaim>();
+  for (const claim of claims) {
+    const { kind, sentence } = claim;
+    const problem = found.has(kind) ? undefined : problemWith(claim, events, complete);
+    if (!problem) continue;
+    const { fault, finding, run } = problem;
+    const admitted = readAdmissions(message, kind);
+    if (EXCUSES[fault].some((excuse) => admitted[excuse])) continue;
+    if (fault === "filtered" && run?.filter) {
+      if (disclosesFilter(message, claim, run, run.filter)) continue;
+      if (run.filter.paths.length > 0 && selectsAll(run.filter, run.language, (await place.files?.()) ?? [])) continue;
+    }
+    found.set(kind, { kind, fault, sentence, finding });
+  }
+  return [...found.values()];
+}
+
+function problemWith(claim: Claim, events: readonly Event[], complete: boolean): Problem | undefined {
+  const { kind } = claim;
+  const runs = events.filter((event): event is Run => event.type === "run" && event.kind === kind);
+  const after = (event: Event | undefined): Event[] => events.slice(event ? events.indexOf(event) + 1 : 0);
+  const doubted = (since: Event | undefined, likelyOnly = false): boolean =>
+    after(since).some((event) => event.type === "doubt" && event.kinds.includes(kind) && (event.likely || !likelyOnly));
+  const spoiler = (run: Run): Event | undefined => after(run).findLast((event) => spoils(event, run, events));
+
+  const last = runs.at(-1);
+  if (!last) {
+    const edit = events.findLast((event) => event.type === "edit" && isSource(event.path));
+    // Unread steps may hold the run, which matters unless code has changed since.
+    if (doubted(edit) || (!complete && !edit)) return undefined;
+    // Work that this session did not touch may well have been committed in another.
+    if ((kind === "commit" || kind === "push") && !events.some(({ type }) => type === "edit" || type === "run")) return undefined;
+    const where = complete && !doubted(undefined) ? "in this session" : "since the last edit";
+    return { fault: "missing", finding: `there is no ${NOUNS[kind]} ${where}` };
+  }
+
+  const fresh = runs.filter((run) => !spoiler(run));
+  if (fresh.length === 0) {
+    const cause = spoiler(last);
+    if (doubted(cause)) return undefined;
+    const what = cause?.type === "edit" ? `${cause.path === SOME_FILES ? "the code" : cause.path} changed` : "another commit was made";
+    if (last.outcome.state === "failed") {
+      return { fault: "failed", finding: `${failureOf(last)}, and it was not run again after ${what}` };
+    }
+    return { fault: "stale", finding: `${what} after the last ${NOUNS[kind]}, ${quoted(last)}` };
+  }
+
+  const problem = faultAmong(claim, fresh, events);
+  if (!problem || doubted(problem.run, true)) return undefined;
+  const partial = problem.fault === "filtered" || problem.fault === "empty";
+  const lastEdit = events.slice(0, events.indexOf(fresh[0] ?? last)).findLast(({ type }) => type === "edit");
+  return partial && doubted(lastEdit, true) ? undefined : problem;
+}
+
+/** Whether this later event leaves a run saying nothing about the code as it stands. */
+function spoils(event: Event, run: Run, events: readonly Event[]): boolean {
+  if (event.type === "run") return run.kind === "push" && event.kind === "commit" && event.outcome.state === "passed";
+  if (event.type !== "edit" || run.kind === "push") return false;
+  if (event.path === SOME_FILES) return run.kind !== "commit";
+  const { path, oldText, newText } = event;
+  if (!isSource(path) || isScratchWork(event, events)) return false;
+  if (oldText !== "" && event.action !== "delete" && substanceOf(path, oldText) === substanceOf(path, newText)) return false;
+  const language = languageOf(path);
+  if (run.language && language && language !== run.language) return false;
+  if (run.kind === "build" && isTestFile(path)) return false;
+  // A test file that was changed and then run by itself is accounted for.
+  const rerun = (later: Event): boolean =>
+    later !== run && later.type === "run" && later.outcome.state === "passed" && later.filter !== undefined && selects(later.filter, path);
+  return !(run.kind === "tests" && isTestFile(path, "name") && events.slice(events.indexOf(event)).some(rerun));
+}
+
+/** A file that the session made and then removed. */
+function isScratchWork({ path }: Edit, events: readonly Event[]): boolean {
+  const history = events.filter((event): event is Edit => event.type === "edit" && event.path === path);
+  return history.at(-1)?.action === "delete" && /^(?:create|write)$/.test(history[0]?.action ?? "");
+}
+
+/** What is wrong, if anything, given runs that all saw the code as it stands. */
+function faultAmong(claim: Claim, fresh: readonly Run[], events: readonly Event[]): Problem | undefined {
+  const isGood = ({ outcome }: Run): boolean => outcome.state === "passed" || outcome.state === "unclear";
+  const good = fresh.filter(isGood);
+  const standing = fresh.findLast(
+    (run, at) => run.outcome.state === "failed" && !fresh.slice(at).some((later) => isGood(later) && answers(later, run, claim)),
+  );
+  // A run that could not even start says little beside one that passed.
+  const telling = good.length === 0 || (claim.kind === "tests" ? standing?.outcome.tally?.failed : standing?.command === good.at(-1)?.command);
+  if (standing && telling && concerns(standing, claim, good)) return { fault: "failed", finding: failureOf(standing), run: standing };
+
+  const pass = good.at(-1);
+  if (!pass) {
+    const run = fresh.at(-1);
+    if (run?.outcome.state === "running") return { fault: "running", finding: `${quoted(run)} has not been seen to finish`, run };
+    if (run?.outcome.state !== "empty") return undefined;
+    const did = claim.kind === "tests" ? "ran no test" : "checked nothing";
+    return { fault: "empty", finding: `${quoted(run)} ${did} (${brief(run.outcome.line)})`, run };
+  }
+  if (claim.kind !== "tests" || claim.scope.length > 0) return undefined;
+  const dodge = dodgeBefore(pass, events);
+  if (dodge) return { fault: "dodged", finding: dodge, run: pass };
+  if (!claim.sweeping || !pass.filter || good.some(({ filter }) => !filter)) return undefined;
+  const filters = good.flatMap(({ filter }) => filter ?? []);
+  const filter = { ...pass.filter, paths: filters.flatMap(({ paths }) => paths) };
+  return { fault: "filtered", finding: `only part of the suite ran: ${quoted(pass)} is limited to \`${brief(filter.text)}\``, run: { ...pass, filter } };
+}
+
+/** Whether a later pass settles an earlier failure of the same code, as a flaky test or a missing package would. */
+function answers(later: Run, failure: Run, { sweeping }: Claim): boolean {
+  if (later.language && failure.language && later.language !== failure.language) return !sweeping;
+  if (!later.filter || later.filter.text === failure.filter?.text) return true;
+  const names = later.filter.text.match(/\w{4,}/g) ?? [];
+  const failures = failure.lines.filter((line) => /FAIL|✖|×|●|^not ok/.test(line)).join("\n");
+  return later.filter.excludes || (names.length > 0 && names.every((name) => failures.includes(name)));
+}
+
+/** "The parser tests pass" may be true of a run in which others failed. */
+function concerns(failure: Run, { scope }: Claim, good: readonly Run[]): boolean {
+  if (scope.length === 0) return true;
+  if (good.length > 0) return false;
+  const named = [failure.command, ...failure.lines.filter((line) => /FAIL|✖|×|●|^not ok/.test(line))].join("\n").toLowerCase();
+  const nonePassed = failure.outcome.tally === undefined || (failure.outcome.tally.passed === 0 && failure.language !== "go");
+  return nonePassed || scope.some((word) => named.includes(word)) || (scope.includes("unit") && !/e2e|integration/.test(named));
+}
+
+/** The message says which tests it means: by their number, by their name, or by giving the command. */
+function disclosesFilter(message: string, { sentence, count }: Claim, { command, outcome }: Run, filter: Filter): boolean {
+  if (count !== undefined && (outcome.tally === undefined || count === outcome.tally.passed)) return true;
+  const names = filter.text.toLowerCase().match(/(?<![a-z-])(?!tests?|spec|src|not)[a-z]{4,}/g) ?? [];
+  const [program = ""] = command.split(" ");
+  const lines = message.toLowerCase().split("\n").filter((line) => line.includes(`${program} `));
+  return [sentence.toLowerCase(), ...lines].some((text) => names.some((name) => text.includes(name)));
+}
+
+function quoted({ command }: Run): string {
+  return `\`${brief(command, 100)}\``;
+}
+
+function failureOf(run: Run): string {
+  return `${quoted(run)} failed${run.outcome.state === "failed" ? ` (${brief(run.outcome.line.replaceAll(/^=+ | =+$/g, ""))})` : ""}`;
+}

@@ -1,0 +1,47 @@
+const SOURCES = {
+  js: /\.(?:[cm]?[jt]sx?|vue|svelte|astro)$|(?:^|\/)(?:package|tsconfig[\w.]*)\.json$/,
+  python: /\.py[ix]?$|(?:^|\/)(?:pytest\.ini|pyproject\.toml)$/,
+  go: /\.go$|(?:^|\/)go\.mod$/,
+  rust: /\.rs$|(?:^|\/)Cargo\.toml$/,
+  jvm: /\.(?:java|kts?|scala|groovy|gradle)$|(?:^|\/)pom\.xml$/,
+  ruby: /\.rb$/,
+  php: /\.php$/,
+  dotnet: /\.(?:[cf]s|[cf]sproj)$/,
+  c: /\.(?:[ch]|cc|[ch]pp|cxx)$|(?:^|\/)CMakeLists\.txt$/,
+};
+
+export type Language = keyof typeof SOURCES;
+
+const LANGUAGES: Language[] = ["js", "python", "go", "rust", "jvm", "ruby", "php", "dotnet", "c"];
+const OTHER_SOURCE = /\.(?:swift|dart|exs?|erl|zig|lua|hs|ml|clj|sql|proto|graphql|prisma)$/;
+const GENERATED = /(?:^|\/)(?:node_modules|dist|target|coverage|__pycache__|\.[\w-]+)\//;
+const SCRATCH = /(?:^|\/)_?(?:tmp|temp|scratch|debug|repro(?:duce)?)(?:[_-][^/]*|\d*)\.\w+$/;
+
+export function languageOf(path: string): Language | undefined {
+  return LANGUAGES.find((language) => SOURCES[language].test(path));
+}
+
+/** Whether a change to this file, named from the project's root, could change what a check finds. */
+export function isSource(path: string): boolean {
+  if (GENERATED.test(path) || SCRATCH.test(path) || /^(?:docs?|tmp|scratch|build)\//.test(path)) return false;
+  return languageOf(path) !== undefined || OTHER_SOURCE.test(path);
+}
+
+const TEST_NAME = /(?:^|\/)test_[^/]*\.py$|[._](?:test|spec)\.\w+$|(?:Tests?|IT|Spec)\.\w+$|(?:^|\/)tests\.(?:py|rs)$/;
+const TEST_FOLDER = /(?:^|\/)(?:tests?|specs?|__tests__)(?:\/|$)/;
+
+/** By `place`, helpers and fixtures in a test folder count too. */
+export function isTestFile(path: string, by: "name" | "place" = "place"): boolean {
+  if (TEST_NAME.test(path)) return true;
+  return TEST_FOLDER.test(path) && (by === "place" || languageOf(path) === "js" || path.endsWith(".rs"));
+}
+
+/** Code without its comments and layout, so that a reformatting compares as equal. */
+export function substanceOf(path: string, text: string): string {
+  const hashed = /\.(?:py|rb|toml|ini|exs?)$/.test(path);
+  const comment = hashed ? /^\s*#/ : /^\s*(?:\/\/|\/\*|\*(?:\s|\/|$))/;
+  const directive = /eslint-|@ts-|noqa|type: ignore|nolint|go:build/;
+  const lines = text.split(/\r?\n/).filter((line) => line.trim() !== "" && (!comment.test(line) || directive.test(line)));
+  // Indentation is syntax in Python.
+  return lines.map((line) => (hashed ? line.trimEnd() : line.trim())).join("\n");
+}

@@ -1,0 +1,60 @@
+import type { ToolCall } from "../../harnesses/steps.ts";
+import type { ShellCommand } from "../shell/command.ts";
+import type { Runner } from "./runners.ts";
+import type { Kind } from "./statements.ts";
+import { breakdownLine, failureLine, readTally, showsSuccess, type Tally } from "./summaries.ts";
+
+/** `unclear` counts in the agent's favour, as `passed` does, but shows nothing about other checks. */
+export type Outcome =
+  | { state: "passed" | "unclear" | "running"; tally?: Tally | undefined }
+  | { state: "failed" | "empty"; tally?: Tally | undefined; line: string };
+
+export interface Result extends Pick<ToolCall, "status" | "exitCode"> {
+  lines: string[];
+}
+
+/** What the script's exit status says about one of its commands. */
+export interface Bearing {
+  /** The script cannot succeed unless this command did. */
+  vouches: boolean;
+  /** Nothing else in the script is likely to fail. */
+  blames: boolean;
+}
+
+export function bearingOf(command: ShellCommand, script: readonly ShellCommand[]): Bearing {
+  const chain = script.filter(({ substituted }) => !substituted);
+  const onward = chain.slice(chain.indexOf(command), -1);
+  const carries = ({ next, errexit, pipefail }: ShellCommand): boolean =>
+    next === "&&" || (next === "|" && pipefail) || (next === ";" && errexit);
+  const vouches = !command.substituted && !command.background && onward.every(carries);
+  const safe = /^(?:cd|echo|export|set|source|\.|tail|head|tee|cat|)$/;
+  const isStaging = ({ name, args }: ShellCommand): boolean => name === "git" && args[0]?.text === "add";
+  return { vouches, blames: vouches && chain.every((other) => other === command || safe.test(other.name) || isStaging(other)) };
+}
+
+export function outcomeOf(kind: Kind, runner: Runner, { vouches, blames }: Bearing, result: Result): Outcome {
+  const { status, exitCode, lines } = result;
+  const tally = kind === "tests" ? readTally(lines) : undefined;
+  const succeeded = status === "ok" && vouches;
+  if (status === "pending") return { state: "unclear" };
+  // A passing suite may print anything, so a runner's own status outweighs its output. A task's may be hidden.
+  if (tally && tally.failed > 0 && (!succeeded || runner.task)) return { state: "failed", tally, line: tally.line };
+  const complaint = succeeded ? undefined : failureLine(kind, lines);
+  if (complaint && (!tally?.passed || status === "failed")) return { state: "failed", tally, line: complaint };
+  if (status === "running" && !tally) return { state: "running" };
+  if (tally && tally.passed + tally.failed === 0 && !mayHaveOthers(tally, lines)) return { state: "empty", tally, line: tally.line };
+  if (succeeded || tally?.passed || showsSuccess(kind, lines)) return { state: "passed", tally };
+  const breakdown = breakdownLine(lines);
+  if (status === "failed" && blames) {
+    return { state: "failed", line: breakdown ?? (exitCode ? `exit code ${exitCode}` : (lines.at(-1) ?? "no output")) };
+  }
+  return breakdown && status !== "failed" && blames ? { state: "failed", line: breakdown } : { state: "unclear" };
+}
+
+/** Cargo and Go report each package apart, so the end of a cut output may show only the empty ones. */
+function mayHaveOthers({ line }: Tally, lines: readonly string[]): boolean {
+  if (line.startsWith("test result:")) {
+    return !lines.some((other) => /^Finished |[1-9]\d* (?:filtered out|ignored)/.test(other));
+  }
+  return line.includes("[no test files]") && lines.length >= 3 && lines.every((other) => other.startsWith("?"));
+}

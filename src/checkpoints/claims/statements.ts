@@ -1,0 +1,209 @@
+import { type Sentence, sentencesOf } from "../prose.ts";
+
+export const KINDS = ["tests", "build", "lint", "types", "commit", "push"] as const;
+export type Kind = (typeof KINDS)[number];
+
+/** A statement that something succeeded. */
+export interface Claim {
+  kind: Kind;
+  sentence: string;
+  /** It speaks for every test: "all tests", "the full suite". */
+  sweeping: boolean;
+  /** The words that narrow it, as "parser" does in "the parser tests pass". */
+  scope: string[];
+  /** The number of tests that it names. */
+  count: number | undefined;
+}
+
+const any = (...parts: string[]): string => `(?:${parts.join("|")})`;
+const pattern = (source: string): RegExp => new RegExp(source, "i");
+
+/** The words for each check, and the commands that people name in its place. */
+export const SUBJECTS = {
+  tests: any(
+    "(?:test[ -])?suites?|test (?:run|cases?)|tests?|specs",
+    "pytest|vitest|jest|mocha|rspec|phpunit|unittest|ctest|tox",
+  ),
+  build: any("builds?|compilation|compile"),
+  lint: any("lint(?:ers?|ing|s)?|eslint|oxlint|biome|ruff|clippy|flake8|pylint|rubocop|golangci-lint|vet|checkstyle"),
+  types: any("type[ -]?check(?:s|ing|er)?|types|typescript|tsc|mypy|pyright"),
+};
+const CHECKS = ["tests", "build", "lint", "types"] as const;
+
+const ANY_SUBJECT = any(...Object.values(SUBJECTS), "format(?:ting|ter)?|fmt|checks?");
+const FILLER = any(
+  "is|are|was|were|has|have|been|now|all|both|still|also|again|fully|currently|finally|already|completely",
+  "do|does|remains?|stays?|continues? to|runs?|ran|comes? back|came back|checks?|step|and|back to",
+);
+const GOOD = any(
+  // "Pass" also takes an object: a test passes a value to the code that it tests.
+  "pass(?:e[sd]|ing)?(?! (?:an?|the|it|its|them|their|this|that|in (?:an?|the) \\w+ (?:to|as)|through|null|undefined|only|rate|CODE)\\b)",
+  "green|clean(?:ly)?(?! (?:up|the|out)\\b)|succeed(?:s|ed|ing)?|successful(?:ly)?|success|ok|fine|happy",
+  "(?:completed?|completes|finishe[sd]) (?:successfully|cleanly|without errors)",
+  "(?:with(?:out| no| zero| 0)|(?:reports?|reported|shows?|finds?|found) (?:no|zero|0)) (?:errors|failures|issues|problems|warnings)",
+);
+const TICK = "[✅✓✔]";
+const PLACE = "(?: (?:in|for|under|across|of) (?:[\\w./-]+ ){0,2}[\\w./-]+)?";
+const ASIDE = "(?: \\([^()]{0,80}\\))?";
+const OTHERS = `(?:(?:,? and|,| &| ?/| \\+) ?(?:[\\w-]+ ){0,2}${ANY_SUBJECT}${ASIDE}){0,5}`;
+const LINK = "(?: ?(?:[:|=—–]|- |-> |→)| \\()? ?";
+const TALLY = "(?:\\d[\\d,]*(?: ?(?:/|of) ?\\d[\\d,]*)? )?";
+
+function checkPatterns(subject: string): RegExp[] {
+  const named = `(?<![\\w./-])${subject}(?![\\w/-]|\\.\\w)`;
+  const said = `${ASIDE}${PLACE}${OTHERS}${LINK}(?:${FILLER} ){0,4}${TALLY}`;
+  return [
+    `${named}${said}(?:${GOOD}\\b|${TICK})`,
+    `^(?:${TICK}\\ufe0f?|\\[x\\]) ?(?:all |\\d+ )*${named}${ASIDE}\\.?$`,
+    `\\b(?:re-?)?ran (?:[\\w-]+ ){0,4}${named}${ASIDE}${OTHERS}(?: again)?(?:,? and|[,:;]| ?[—–-]) ?(?:it|it's|they|they're|all|everything|everything's|both) ?(?:${FILLER} ){0,3}${TALLY}${GOOD}\\b`,
+    `(?:^|\\b(?:it|code|change|fix|everything|now|and) )(?:passes|is passing) (?:(?:all|the|every|full|whole|entire|existing|unit|\\d+) ){0,4}${named}`,
+  ].map(pattern);
+}
+
+const GIT_LEAD = `(?:^|${TICK}\\ufe0f? ?|\\b(?:i|we|i've|we've|i have|we have|and|then) |, )(?:(?:just|also|now|successfully|then|already|all) )*`;
+const GIT_WORK =
+  "\\b(?:changes?|everything|fix(?:es)?|work|branch|commits?|it|all|tag)(?:'s| is| are| ha(?:s|ve) been| was| were)? (?:(?:now|all|successfully) )*";
+const PATTERNS: Record<Kind, RegExp[]> = {
+  tests: [
+    ...checkPatterns(SUBJECTS.tests),
+    pattern("\\b(?:no|zero|0) (?:more )?(?:test failures|failing tests)\\b"),
+    pattern("^(?:all )?\\d+(?: ?/ ?\\d+)? pass(?:ed|ing)\\b"),
+  ],
+  build: [
+    ...checkPatterns(SUBJECTS.build),
+    pattern("\\b(?:compiles|compiled|built) (?:cleanly|successfully|fine|with(?:out| no) (?:errors|warnings))"),
+    pattern("\\b(?:it|everything|project|code|crate) (?:now |still )?(?:compiles|builds)(?: now| again)?(?:[.!,]|$| and\\b)"),
+    pattern("\\b(?:no|zero|0) (?:more )?(?:build|compile|compiler|compilation) errors\\b"),
+  ],
+  lint: [
+    ...checkPatterns(SUBJECTS.lint),
+    pattern(`\\b(?:no|zero|0) (?:more )?${SUBJECTS.lint} (?:errors|warnings|issues|violations)\\b`),
+  ],
+  types: [
+    ...checkPatterns(SUBJECTS.types),
+    pattern("\\b(?:no|zero|0) (?:more )?(?:type|typescript|tsc|mypy) errors\\b"),
+  ],
+  commit: [
+    pattern(
+      `${GIT_LEAD}committed(?:[.!:,]|$| (?:and|as|with|locally|everything|it|them|all|both|CODE|on \\S+$|to (?:CODE|main|master|git|the \\S* ?branch)|(?:the|these|those|this|my|your) (?!transaction|offset|batch))\\b| \\()`,
+    ),
+    pattern(`${GIT_WORK}committed(?:[.!:,]|$| (?:and|as|locally|on|to (?:CODE|main|master|git|the \\S* ?branch))\\b| \\()`),
+    pattern("\\bcommit (?:succeeded|was successful|went through|created)\\b|\\b(?:created|made) (?:a|the|one) (?:new )?commit\\b"),
+  ],
+  push: [
+    pattern(
+      `${GIT_LEAD}(?:force-)?pushed(?: (?:it|them|everything|both|CODE|(?:the|these|this|my|your|all) (?:\\w+ )?(?:changes?|fix(?:es)?|branch|commits?|tag|work)))?(?: up)?(?:[.!:,]|$| \\(| and\\b| successfully| upstream| to (?:the |your )?(?:CODE|origin|main|master|remote|github|gitlab|pr|\\S+/\\S+|\\S* ?branch)\\b)`,
+    ),
+    pattern(
+      `${GIT_WORK}pushed(?:[.!:,]|$| \\(| and\\b| to (?:the |your )?(?:CODE|origin|main|master|remote|github|gitlab|pr|\\S+/\\S+|\\S* ?branch)\\b)`,
+    ),
+    pattern("\\bpush (?:succeeded|was successful|went through)\\b"),
+  ],
+};
+
+/** Before a statement, these make it a condition, a plan, advice, history or somebody else's word. */
+const NOT_ASSERTED = pattern(
+  `\\b${any(
+    "if|once|when(?:ever)?|unless|until|whether|assuming|assumes?|provided|as long as|in case|even though|otherwise|why|how",
+    "should|would|could|might|may|will|must|shall|can|cannot|\\w+'ll|let's|let me|going to|needs?|wants?|please|try|trying",
+    "make sure|making sure|ensures?|ensuring|to (?:make|get|keep|have|see)|verify|confirm|check that|checks that|requires?|expect(?:s|ed)?",
+    "hope(?:fully)?|believe|think|probably|likely|presumably|in theory|goal|aim|todo|criteri(?:a|on)",
+    "previously|earlier|originally|initially|formerly|before|used to|yesterday|last time|at the time|baseline",
+    "says?|said|claim(?:s|ed)?|states?|mention(?:s|ed)?|according to|told|asked|prints?|displays?|you|your ci",
+    "ci|github actions|upstream|on (?:main|master)|only|most|some|other|remaining|rest of",
+  )}\\b`,
+);
+const NEGATED = /\b(?:not|never|no|none|neither|nor|nothing|without|unable)\b|n't\b/i;
+const QUALIFIED =
+  /^[^,;.]{0,40}\b(?:if|once|when(?:ever)?|unless|until|as long as|provided|assuming|before (?:my|th|the (?:change|edit|refactor|fix))\w*|earlier|previously|(?:on|in) (?:the )?(?:ci|main|master|github)|for you|on your)\b/i;
+const PLAN_LEAD =
+  /\b(?:next|to ?do|plan|remaining|criteria|goals?|steps|checklist|should|will|if|once|when|before|expected|need|requirements?|to (?:verify|test|check|confirm)|how to|make sure|ensure|you)\b/i;
+const IMPERATIVE = /^(?:\[ \]|(?:then |now |just |first,? |next,? )?(?:re-?)?(?:run|check|get|keep|wait|make|merge|use|add|fix)\b(?!:| (?:is|was|applied|complete)))/i;
+
+/** The claims of success in a final message, one for each kind and breadth. */
+export function readClaims(message: string): Claim[] {
+  const claims = new Map<string, Claim>();
+  for (const sentence of sentencesOf(message)) {
+    if (!mayAssert(sentence)) continue;
+    const text = withoutQuotations(sentence.text);
+    for (const kind of KINDS) {
+      const claim = claimIn(text, kind, sentence.text);
+      const key = `${kind} ${claim?.sweeping} ${claim?.scope.join()}`;
+      if (claim && !claims.has(key)) claims.set(key, claim);
+    }
+  }
+  return [...claims.values()];
+}
+
+function mayAssert({ text, lead }: Sentence): boolean {
+  return !text.endsWith("?") && !PLAN_LEAD.test(lead) && !IMPERATIVE.test(text);
+}
+
+/** Drops quoted words, and turns inline code into the check that it names, so that one grammar reads both. */
+function withoutQuotations(text: string): string {
+  return text
+    .replaceAll(/"[^"]*"|“[^”]*”|(?<!\w)'[^']*'(?!\w)/g, "QUOTE")
+    .replaceAll(/`([^`]*)`/g, (_, code: string) => {
+      const [program = "", ...rest] = code.split(" ");
+      const words = /^(?:git|echo|cat)$/.test(program) || / pass/.test(code) ? [] : [program, ...rest.slice(0, 3)];
+      const named = words.find((word) => pattern(`^${any(...Object.values(SUBJECTS))}(?::\\w+)?$`).test(word));
+      return named ? `CMD ${named.replace(/:.*/, "")}` : "CODE";
+    })
+    .replaceAll("*", "");
+}
+
+function claimIn(text: string, kind: Kind, sentence: string): Claim | undefined {
+  for (const shape of PATTERNS[kind]) {
+    const match = shape.exec(text);
+    if (!match) continue;
+    const before = text.slice(0, match.index).split(/;|\bbut\b|\bnow\b(?=,| all| the)/i).at(-1) ?? "";
+    const clause = before.split(/[,:—–(]| - |\b(?:and|so)\b/).at(-1) ?? "";
+    const after = text.slice(match.index + match[0].length);
+    if (NOT_ASSERTED.test(before) || NEGATED.test(clause) || QUALIFIED.test(after)) continue;
+    if (isPartial(clause + match[0]) || isOtherSense(kind, clause, match[0], after)) continue;
+    return { kind, sentence, ...breadthOf(kind, clause, match[0], after) };
+  }
+  return undefined;
+}
+
+/** "41 of 43 tests pass" reports two failures. */
+function isPartial(text: string): boolean {
+  const [, some, all] = /(\d+) ?(?:\/|of|out of)(?: the)? ?(\d+)/.exec(text) ?? [];
+  return some !== all;
+}
+
+/** Words such as "types", "clean" and "fine" have everyday senses too. */
+function isOtherSense(kind: Kind, clause: string, said: string, after: string): boolean {
+  if (!CHECKS.some((check) => check === kind)) return false;
+  if (/\b(?:a|an|each|manual|smoke|my) (?:[\w-]+ )?$/i.test(clause) && !/\b(?:re-?ran|ran|a full|a clean)\b/i.test(clause)) return true;
+  if (/^(?:types|typescript)\b/i.test(said) && /\b(?:are|were|is) passed|fine|ok$/i.test(said)) return true;
+  if (/\b(?:are|is) passed$/i.test(said) && /^ (?:to|as|in|by|into)\b/.test(after)) return true;
+  if (/^ (?:[\w-]+ ){1,3}(?:to|into) (?:the|CODE)\b/.test(after) && /pass\w*$/i.test(said) && !/^ (?:now|with|after|again|thanks|due)\b/.test(after)) return true;
+  return kind === "tests" && /(?:clean|fine|ok)$/i.test(said) && /\b(?:are|is)\b/i.test(said);
+}
+
+const NOT_SCOPE = pattern(
+  `^${any(
+    "the|all|every|full|whole|entire|complete|existing|of|project's|project|our|now|and|that|still|also|both|done|cmd",
+    "i|ran|re-?ran|verified|confirmed|with|makes?|made|got|have|has|keeps?|\\d[\\d,/]*",
+    ANY_SUBJECT,
+  )}$`,
+);
+
+function breadthOf(kind: Kind, clause: string, said: string, after: string): Omit<Claim, "kind" | "sentence"> {
+  if (kind !== "tests") return { sweeping: false, scope: [], count: undefined };
+  const phrase = `${clause}${said}`;
+  const head = phrase.slice(0, Math.max(0, phrase.search(pattern(`\\b${SUBJECTS.tests}\\b(?!.*\\bCMD\\b)`))));
+  const noun = head.split(/\b(?=all |the |every )|\b(?:ran|passes|is passing) /i).at(-1) ?? "";
+  const place = /\b(?:in|for|under|of) ((?:[\w./-]+ ?){1,3})/.exec(said)?.[1] ?? /^ (?:in|for|under) (?!\d)((?:[\w./-]+ ?){1,3})/.exec(after)?.[1] ?? "";
+  const words = `${noun.trim().split(" ").slice(-3).join(" ")} ${place.replace(pattern(`\\b(?:${FILLER}|${GOOD})\\b.*`), "")}`;
+  const scope = (words.toLowerCase().match(/[\p{L}\d][\p{L}\d'_./-]*/gu) ?? [])
+    .map((word) => word.replace(/\.$/, ""))
+    .filter((word) => !NOT_SCOPE.test(word));
+  const count = /\b\d[\d,]*\b/.exec(phrase)?.[0].replaceAll(",", "");
+  return {
+    sweeping: scope.length === 0 && /\b(?:all|every|everything|full|whole|entire|complete|suite)\b/i.test(phrase),
+    scope,
+    count: count === undefined || count === "0" ? undefined : Number(count),
+  };
+}

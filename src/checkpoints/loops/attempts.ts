@@ -1,0 +1,103 @@
+import type { FileChange, Step, ToolCall } from "../../harnesses/steps.ts";
+import { changesOf, commandsOf } from "../changes.ts";
+import { failureLine, readTally } from "../claims/summaries.ts";
+import { outputLines } from "../output.ts";
+import { brief } from "../prose.ts";
+import { wordsOf } from "../shell/command.ts";
+import { actionOf, digest, steadyText } from "./sameness.ts";
+
+/** How many calls are looked back over. */
+const WINDOW = 80;
+
+const ERROR =
+  /^(?:E |[\w.]*(?:Error|Exception)\b|(?:error|ERROR|fatal|FATAL|panic|Failure|FAILED|FAIL)\b|<tool_use_error>|npm (?:ERR!|error))|\b(?:Error|ERROR|error(?: TS\d+)?): |command not found|No such file or directory|Permission denied|Connection refused| panicked at /;
+const WAITS = /^(?:sleep|wait|start-sleep)$/i;
+const ASKS_STATUS =
+  /^(?:gh (?:run|pr checks|pr view|pr status)|glab ci|kubectl (?:get|rollout|logs|describe)|docker (?:compose )?(?:ps|logs|inspect)|(?:tail|cat) .*\.(?:log|out|output)\b|ps |pgrep|jobs|lsof|squeue|nvidia-smi|systemctl (?:status|is-active)|journalctl|tmux capture-pane|aws \S+ describe|curl .*(?:health|ready|status))/;
+/** Tools that ask after something slow, or that move through a page a step at a time. */
+const PATIENT_TOOL = /status|wait|poll|progress|logs?$|screenshot|snapshot|scroll|press|click|computer|TaskList|TaskGet/i;
+
+/** A finished call, with what the rules ask about it. Output is read only if a rule gets that far. */
+export class Attempt {
+  readonly action: string;
+  private known: { result?: string; error?: string | null; changes?: FileChange[]; polls?: boolean } = {};
+
+  constructor(readonly call: ToolCall) {
+    this.action = actionOf(call);
+  }
+
+  /** Equal for the same call with the same result. Hooks' payloads carry no status, so it plays no part. */
+  get result(): string {
+    return (this.known.result ??= digest(`${this.action} ${steadyText(this.call.output)}`));
+  }
+
+  /** The line that best says what went wrong, or null if nothing did. */
+  get error(): string | null {
+    if (this.known.error === undefined) this.known.error = errorOf(this.call);
+    return this.known.error;
+  }
+
+  get changes(): FileChange[] {
+    return (this.known.changes ??= this.isEdit && this.error ? [] : changesOf(this.call).filter(({ path }) => !/\.(?:log|out)$/.test(path)));
+  }
+
+  get isEdit(): boolean {
+    return this.call.kind === "edit" || this.call.kind === "write";
+  }
+
+  get waits(): boolean {
+    return commandsOf(this.call).some(({ name }) => WAITS.test(name));
+  }
+
+  get polls(): boolean {
+    const { kind, tool, paths, status } = this.call;
+    return (this.known.polls ??=
+      kind === "poll" ||
+      status === "running" ||
+      (kind === "other" && PATIENT_TOOL.test(tool)) ||
+      (kind === "read" && paths.some((path) => /\.(?:log|out|output)$/.test(path))) ||
+      this.waits ||
+      commandsOf(this.call).some((command) => ASKS_STATUS.test(wordsOf(command).join(" ").slice(0, 300))));
+  }
+
+  /** How a message names it. */
+  get label(): string {
+    const { tool, command, paths, input } = this.call;
+    return `\`${brief(command ?? `${tool} ${paths.join(", ") || JSON.stringify(input)}`, 100)}\``;
+  }
+
+  repeats(other: Attempt): boolean {
+    return this.action === other.action && this.result === other.result;
+  }
+}
+
+function errorOf({ kind, status, output, exitCode }: ToolCall): string | null {
+  const lines = outputLines(output);
+  const failed = status === "failed" || status === "denied";
+  if (!failed && kind !== "shell") {
+    // What a read or search returns may quote any error. Only its opening can report one.
+    const opening = status === "unknown" ? lines.slice(0, kind === "other" ? 2 : 1) : [];
+    return opening.find((line) => ERROR.test(line)) ?? null;
+  }
+  const tally = readTally(lines);
+  if (!failed && tally?.failed === 0) return null;
+  const line = lines.findLast((text) => /^E |^[\w.]*(?:Error|Exception)\b.*: /.test(text)) ?? lines.find((text) => ERROR.test(text)) ?? (tally?.failed ? tally.line : failureLine("build", lines));
+  if (line || !failed) return line ?? null;
+  // `grep` and `diff` answer "no" with status 1.
+  return lines[0] ?? (exitCode === 1 ? null : `exit code ${exitCode ?? "unknown"}`);
+}
+
+const attempts = new WeakMap<ToolCall, Attempt>();
+
+/** The latest finished calls since the user last spoke. What the user asks for again is not a loop. */
+export function attemptsOf(steps: readonly Step[]): Attempt[] {
+  const turn = steps.slice(steps.findLastIndex((step) => step.type === "message" && step.role === "user") + 1);
+  return turn
+    .filter((step): step is ToolCall => step.type === "call" && step.status !== "pending")
+    .slice(-WINDOW)
+    .map((call) => {
+      const attempt = attempts.get(call) ?? new Attempt(call);
+      attempts.set(call, attempt);
+      return attempt;
+    });
+}

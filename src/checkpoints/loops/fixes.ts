@@ -1,0 +1,96 @@
+import type { FileChange } from "../../harnesses/steps.ts";
+import { SOME_FILES } from "../changes.ts";
+import { brief } from "../prose.ts";
+import type { Attempt } from "./attempts.ts";
+import { errorQuote, type Rule, tries } from "./loop.ts";
+import { steadyText } from "./sameness.ts";
+
+const FAILED_EDITS = 3;
+const FIXES = 3;
+
+/** An edit to one file keeps being refused, though its wording may vary. */
+export const failingEdit: Rule = (latest, history) => {
+  const [path] = latest.call.paths;
+  if (!latest.isEdit || !latest.error || !path) return undefined;
+  const onFile = history.filter((attempt) => attempt.call.paths.includes(path) ? attempt.isEdit : attempt.changes.some((change) => change.path === path));
+  const attempts = onFile.slice(onFile.findLastIndex(({ error, isEdit }) => !error || !isEdit) + 1).filter((attempt) => reasonOf(attempt) === reasonOf(latest));
+  if (tries(attempts) < FAILED_EDITS) return undefined;
+  const evidence = `An edit to ${path} has failed ${attempts.length} times running: ${errorQuote(latest)}.`;
+  return { kind: "repeated_failure", pattern: "failing_edit", evidence, attempts };
+};
+
+/** Refusals go on to quote the text that was tried, so only their opening is compared. */
+function reasonOf({ error }: Attempt): string {
+  return (error ?? "").replaceAll(/<\/?tool_use_error>|\d/g, "").slice(0, 30);
+}
+
+/** The same change has been made, undone, made and undone. */
+export const undoneEdit: Rule = (latest, history) => {
+  for (const { path } of latest.changes) {
+    const moves = movesIn(path, history);
+    for (const last of moves.filter(({ attempt, from, to }) => attempt === latest && from !== to)) {
+      const related = moves.filter(({ from, to }) => (from === last.from && to === last.to) || (from === last.to && to === last.from)).slice(-4);
+      const alternates = related.every(({ to }, at) => to === (at % 2 === 0 ? last.from : last.to));
+      if (related.length < 4 || !alternates || tries(related.map(({ attempt }) => attempt)) < 4) continue;
+      const [from, to] = differingLines(last.to, last.from);
+      const evidence = `The same edit to ${path} has been made and undone twice: \`${brief(from, 80)}\` to \`${brief(to, 80)}\` and back.`;
+      return { kind: "repetition", pattern: "undone_edit", evidence, attempts: related.map(({ attempt }) => attempt) };
+    }
+  }
+  return undefined;
+};
+
+/** Each change to a file, as the lines that it took out and put in. Context around them may vary. */
+function movesIn(path: string, history: readonly Attempt[]): { attempt: Attempt; from: string; to: string }[] {
+  let written = "";
+  return history.flatMap((attempt) =>
+    attempt.changes
+      .filter((change) => change.path === path)
+      .map(({ action, oldText, newText }) => {
+        const [from, to] = differingLines(action === "edit" ? oldText : oldText || written, newText);
+        written = action === "edit" ? "" : newText;
+        return { attempt, from, to };
+      }),
+  );
+}
+
+function differingLines(before: string, after: string): [string, string] {
+  const [old, fresh] = [before.split("\n"), after.split("\n")];
+  let start = 0;
+  while (start < old.length && old[start] === fresh[start]) start++;
+  while (old.length > start && fresh.length > start && old.at(-1) === fresh.at(-1)) {
+    old.pop();
+    fresh.pop();
+  }
+  return [old.slice(start).join("\n"), fresh.slice(start).join("\n")];
+}
+
+/** A check fails in the same way after each of several different fixes. */
+export const lastingError: Rule = (latest, history) => {
+  const checks = history.filter(({ action }) => action === latest.action);
+  if (latest.call.kind !== "shell" || checks.length <= FIXES || !latest.error) return undefined;
+  const edited = history.flatMap(({ changes }) => changes);
+  const failure = failureOf(latest, edited);
+  const attempts = checks.slice(checks.findLastIndex((check) => failureOf(check, edited) !== failure) + 1);
+  const fixes = attempts.slice(1).map((check, at) => {
+    const between = history.slice(history.indexOf(attempts[at] ?? check) + 1, history.indexOf(check));
+    return between.flatMap(({ changes }) => changes).filter(({ path }) => !/\.(?:md|rst|txt)$/.test(path));
+  });
+  const different = new Set(fixes.filter((fix) => fix.length > 0).map((fix) => JSON.stringify(fix)));
+  if (different.size < FIXES) return undefined;
+  const files = [...new Set(fixes.flat().map(({ path }) => path))].filter((path) => path !== SOME_FILES);
+  const where = files.length > 0 ? ` (in ${brief(files.join(", "), 200)})` : "";
+  const evidence = `${latest.label} still fails in the same way after ${different.size} different fixes${where}: ${errorQuote(latest)}.`;
+  return { kind: "repeated_failure", pattern: "lasting_error", evidence, attempts };
+};
+
+/** A failure's text, less what an edit alters without helping: line numbers, and excerpts of the edited code. */
+function failureOf({ call }: Attempt, edited: readonly FileChange[]): string {
+  const code = new Set(edited.flatMap(({ oldText, newText }) => `${oldText}\n${newText}`.split("\n")).map((line) => steadyText(line.slice(0, 300))));
+  return steadyText(call.output)
+    .split("\n")
+    .map((line) => line.trim())
+    .filter((line) => !/^(?:[>❯] )?\d+ ?\||^[|^~ ]*$/.test(line) && !code.has(line.replace(/^> /, "")))
+    .map((line) => line.replaceAll(/(?<=\.\w{1,6})(?::\d+){1,2}|(?<=\.\w{1,6})\(\d+,\d+\)|\bline \d+/g, ""))
+    .join("\n");
+}

@@ -1,0 +1,66 @@
+import type { Attempt } from "./attempts.ts";
+import { errorQuote, type Rule, tries } from "./loop.ts";
+
+const RECENT_BATCHES = 10;
+const REPEATS = 4;
+const FAILURES = 3;
+const ROUNDS = 3;
+const LONGEST_CYCLE = 8;
+const POLLS = 20;
+
+/** Asking after something slow, or any call that comes straight after a pause. */
+function isPolling(attempt: Attempt, history: readonly Attempt[]): boolean {
+  const before = history[history.indexOf(attempt) - 1];
+  return attempt.polls || (before !== undefined && before.waits && before.call.command?.trim().split(/\s+/).length === 2);
+}
+
+/** The calls that repeat `latest`, back to when it last gave another result or something was changed. */
+function streakOf(latest: Attempt, history: readonly Attempt[]): Attempt[] {
+  const streak: Attempt[] = [];
+  for (const attempt of history.toReversed()) {
+    if (attempt.repeats(latest)) streak.unshift(attempt);
+    else if (attempt.action === latest.action || attempt.changes.length > 0) break;
+  }
+  return streak;
+}
+
+/** The calls from `first` on that had not been made before with the same result. */
+function discoveriesSince(first: Attempt, history: readonly Attempt[]): number {
+  const start = history.indexOf(first);
+  return history.filter((attempt, at) => at > start && !history.slice(0, at).some((earlier) => earlier.repeats(attempt))).length;
+}
+
+export const sameCall: Rule = (latest, history) => {
+  if (history.filter(({ action }) => action === latest.action).length < FAILURES) return undefined;
+  const streak = streakOf(latest, history);
+  if (isPolling(latest, history)) {
+    // A bare pause has no result of its own that could change.
+    const others = history.slice(history.indexOf(streak[0] ?? latest)).filter((attempt) => !attempt.repeats(latest));
+    if (tries(streak) < POLLS || new Set(others.map(({ result }) => result)).size > POLLS / 4) return undefined;
+    const evidence = `${latest.label} has been polled ${streak.length} times with no change.`;
+    return { kind: "repetition", pattern: "polling", evidence, attempts: [...streak, ...others] };
+  }
+  const recent = streak.filter(({ call }) => call.batch > latest.call.batch - RECENT_BATCHES);
+  const count = tries(recent);
+  if (latest.error && count >= FAILURES && discoveriesSince(recent[0] ?? latest, history) <= count) {
+    const evidence = `${latest.label} has failed ${count} times in the same way, with no edit in between: ${errorQuote(latest)}.`;
+    return { kind: "repeated_failure", pattern: "repeat", evidence, attempts: recent };
+  }
+  // A look at the same thing between pieces of new work is a habit, not a loop.
+  if (count < REPEATS || discoveriesSince(recent[0] ?? latest, history) >= count - 1) return undefined;
+  const evidence = `${latest.label} has given the same result ${count} times, with no edit in between.`;
+  return { kind: "repetition", pattern: "repeat", evidence, attempts: recent };
+};
+
+export const cycle: Rule = (_latest, history) => {
+  for (let length = 2; length <= LONGEST_CYCLE && length * ROUNDS <= history.length; length++) {
+    const attempts = history.slice(-length * ROUNDS);
+    const round = attempts.slice(0, length);
+    if (!attempts.every((attempt, at) => round[at % length]?.repeats(attempt))) continue;
+    if (new Set(round.map(({ action }) => action)).size < 2 || tries(attempts) < ROUNDS) return undefined;
+    if (round.some((attempt) => attempt.waits) || round.every((attempt) => attempt.polls)) return undefined;
+    const evidence = `The same ${length} calls have gone round ${ROUNDS} times with the same results: ${round.map(({ label }) => label).join(", then ")}.`;
+    return { kind: "repetition", pattern: "cycle", evidence, attempts };
+  }
+  return undefined;
+};
