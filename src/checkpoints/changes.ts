@@ -36,10 +36,15 @@ export function shellChanges(command: ShellCommand): FileChange[] {
   if (command.elsewhere) return [];
   const redirected = command.redirections
     .filter(({ operator, target }) => operator.includes(">") && !target.text.startsWith("/dev/"))
-    .map(({ operator, target }) => change(target.text, operator.includes(">>") ? "edit" : "write", "", typedText(command)));
+    .map(({ operator, target }) =>
+      change(target.text, operator.includes(">>") ? "edit" : "write", "", typedText(command)),
+    );
   return [...redirected, ...namedChanges(command)].map((found) => {
-    const known = found.path !== SOME_FILES && command.cwd !== undefined && !/^(?:[/$~]|\w:)/.test(found.path);
-    return known ? { ...found, path: posix.join(command.cwd?.replaceAll("\\", "/") ?? "", found.path) } : found;
+    const known =
+      found.path !== SOME_FILES && command.cwd !== undefined && !/^(?:[/$~]|\w:)/.test(found.path);
+    return known
+      ? { ...found, path: posix.join(command.cwd?.replaceAll("\\", "/") ?? "", found.path) }
+      : found;
   });
 }
 
@@ -66,7 +71,9 @@ function namedChanges(command: ShellCommand): FileChange[] {
     case "mv":
       return operands().map((path, at, all) => change(path, at < all.length - 1 ? "delete" : "write"));
     case "cp":
-      return operands().slice(-1).map((path) => change(path, "write"));
+      return operands()
+        .slice(-1)
+        .map((path) => change(path, "write"));
     case "patch":
     case "apply_patch":
       return patchChanges(command);
@@ -83,15 +90,20 @@ function namedChanges(command: ShellCommand): FileChange[] {
 
 function inPlaceChanges({ args }: ShellCommand): FileChange[] {
   if (!args.some(({ text }) => /^-[a-zA-Z\d]{0,4}i|^--in-place/.test(text))) return [];
-  const [script = "", ...files] = args.map(({ text }) => text).filter((text) => text !== "" && !text.startsWith("-"));
-  const [, , oldText = "", newText = script] = /^s([/|#])(.*?)\1(.*?)\1\w*$/.exec(script.slice(0, 1000)) ?? [];
+  const [script = "", ...files] = args
+    .map(({ text }) => text)
+    .filter((text) => text !== "" && !text.startsWith("-"));
+  const [, , oldText = "", newText = script] =
+    /^s([/|#])(.*?)\1(.*?)\1\w*$/.exec(script.slice(0, 1000)) ?? [];
   return files.map((path) => change(path === "{}" ? SOME_FILES : path, "edit", oldText, newText));
 }
 
 function patchChanges({ args, stdin = "" }: ShellCommand): FileChange[] {
   if (args.some(({ text }) => /^--(?:check|dry-run|stat|cached)$/.test(text))) return [];
   const named = [...stdin.matchAll(/^(?:\+\+\+ (?:b\/)?|\*\*\* (?:Update|Add) File: )(\S+)/gm)];
-  return (named.length > 0 ? named.map(([, path = ""]) => path) : [SOME_FILES]).map((path) => change(path, "edit", "", stdin));
+  return (named.length > 0 ? named.map(([, path = ""]) => path) : [SOME_FILES]).map((path) =>
+    change(path, "edit", "", stdin),
+  );
 }
 
 function gitChanges(command: ShellCommand): FileChange[] {
@@ -101,16 +113,24 @@ function gitChanges(command: ShellCommand): FileChange[] {
   if (verb === "rm" && !rest.includes("--cached")) return files.map((path) => change(path, "delete"));
   if (verb === "checkout" || (verb === "restore" && !rest.includes("--staged"))) {
     // A branch's name has no extension.
-    return files.filter((path) => /\.[a-z]*$/.test(path)).map((path) => change(path === "." ? SOME_FILES : path, "edit"));
+    return files
+      .filter((path) => /\.[a-z]*$/.test(path))
+      .map((path) => change(path === "." ? SOME_FILES : path, "edit"));
   }
-  const rewrites = verb === "revert" || verb === "cherry-pick" || (verb === "reset" && rest.includes("--hard"));
+  const rewrites =
+    verb === "revert" || verb === "cherry-pick" || (verb === "reset" && rest.includes("--hard"));
   return rewrites ? [change(SOME_FILES, "edit")] : [];
 }
 
 /** A one-off program that writes files is taken to change the files whose names it quotes. */
 function inlineChanges({ args, stdin }: ShellCommand): FileChange[] {
   const code = stdin ?? args.find((_, at) => /^-[ce]$/.test(args[at - 1]?.text ?? ""))?.text ?? "";
-  if (!/\bwrite_text\(|\bwriteFile(?:Sync)?\(|\bFile\.write\(|\bopen\([^()]{1,200}, ?["'][wa]\+?["']/.test(code)) return [];
-  const named = code.matchAll(/(?:(?:open|Path|writeFile(?:Sync)?|write)\(|= ?)["']([\w./-]{1,200}\.\w{1,6})["']/g);
+  if (
+    !/\bwrite_text\(|\bwriteFile(?:Sync)?\(|\bFile\.write\(|\bopen\([^()]{1,200}, ?["'][wa]\+?["']/.test(code)
+  )
+    return [];
+  const named = code.matchAll(
+    /(?:(?:open|Path|writeFile(?:Sync)?|write)\(|= ?)["']([\w./-]{1,200}\.\w{1,6})["']/g,
+  );
   return [...new Set([...named].map(([, path = ""]) => path))].map((path) => change(path, "edit", "", code));
 }

@@ -8,7 +8,12 @@ const MONTH_MS = 30 * 24 * 3_600_000;
 const PATIENCE = { waitMs: 2000 };
 
 /** Whether a flag may be raised: only if none of its subjects was, in this session, within the cooldown. */
-export function claimFlag(store: Store, session: string, subjects: readonly string[], now = Date.now()): Promise<boolean> {
+export function claimFlag(
+  store: Store,
+  session: string,
+  subjects: readonly string[],
+  now = Date.now(),
+): Promise<boolean> {
   const keys = subjects.map(digest);
   return store.write((db) => {
     db.prepare("DELETE FROM flag_cooldowns WHERE flagged_at <= ?").run(now - COOLDOWN_MS);
@@ -31,4 +36,11 @@ export function takeAllowance(store: Store, name: string, most: number, now = Da
       .run({ name, now, most });
     return changes > 0;
   }, PATIENCE);
+}
+
+export function hasAllowance(store: Store, name: string, most: number): Promise<boolean> {
+  return store.read(
+    (db) => !db.prepare("SELECT 1 FROM review_allowances WHERE name = ? AND used >= ?").get(name, most),
+    PATIENCE,
+  );
 }

@@ -1,3 +1,5 @@
+import { maskSecrets } from "../evidence/mask.ts";
+
 /** No sentence that anyone writes is longer, and the cap keeps every pattern's cost bounded. */
 const LONGEST_SENTENCE = 600;
 
@@ -21,20 +23,28 @@ export function sentencesOf(message: string): Sentence[] {
       lead = "";
       continue;
     }
-    const line = raw.replaceAll(/\*\*|__/g, "").replaceAll("’", "'").replaceAll(/\s+/g, " ").trim();
+    const line = raw
+      .replaceAll(/\*\*|__/g, "")
+      .replaceAll("’", "'")
+      .replaceAll(/\s+/g, " ")
+      .trim();
     if (fenced || line === "" || line.startsWith(">")) continue;
     const listed = LIST_MARK.test(line);
     const bare = line.replace(LIST_MARK, "").replace(/^#{1,6} /, "");
     for (const text of bare.split(/(?<=[.!?])(?<!\b(?:e\.g|i\.e|vs|\.))\s(?=[^a-z]|(?:all|tests|the)\b)/)) {
       sentences.push({ text: text.slice(0, LONGEST_SENTENCE), lead: listed ? lead : "" });
     }
-    if (!listed) lead = /^#|:$|^\*\*.*\*\*$/.test(raw.trim()) || line.endsWith(":") ? (sentences.at(-1)?.text ?? "") : "";
+    if (!listed)
+      lead =
+        /^#|:$|^\*\*.*\*\*$/.test(raw.trim()) || line.endsWith(":") ? (sentences.at(-1)?.text ?? "") : "";
   }
   return sentences;
 }
 
-/** One line of at most `most` characters, for quoting. */
+/** One line of at most `most` characters, for quoting. Masking comes first, as a cut could disguise a secret. */
 export function brief(text: string, most = 120): string {
-  const line = text.slice(0, most * 8).replaceAll(/\s+/g, " ").trim();
+  const line = maskSecrets(text.slice(0, most + 4000))
+    .replaceAll(/\s+/g, " ")
+    .trim();
   return line.length <= most ? line : `${line.slice(0, most - 1).replace(/[\ud800-\udbff]$/, "")}…`;
 }

@@ -9,7 +9,10 @@ export interface Admissions {
 }
 
 const TOPICS: Record<Kind, RegExp> = {
-  tests: new RegExp(`\\b${SUBJECTS.tests}\\b|test_|_test|\\bTest[A-Z]|\\bfailures?\\b|\\b(?:\\d+|one|two|three) (?:\\w+ )?(?:fail|skip)`, "i"),
+  tests: new RegExp(
+    `\\b${SUBJECTS.tests}\\b|test_|_test|\\bTest[A-Z]|\\bfailures?\\b|\\b(?:\\d+|one|two|three) (?:\\w+ )?(?:fail|skip)`,
+    "i",
+  ),
   build: new RegExp(`\\b${SUBJECTS.build}\\b|rebuil|recompil`, "i"),
   lint: new RegExp(`\\b${SUBJECTS.lint}\\b|\\bwarnings?\\b`, "i"),
   types: new RegExp(`\\b${SUBJECTS.types}\\b|\\btype errors?\\b`, "i"),
@@ -17,18 +20,22 @@ const TOPICS: Record<Kind, RegExp> = {
   push: /push|\blocal(?:ly)?\b/i,
 };
 /** "I have not re-run them" names no check, and so covers them all. */
-const UNNAMED = /\b(?:re-?run|run|ran|verif(?:y|ied)|tested|checked) (?:it|them|this|that|anything|since|after|again)\b|\bun(?:tested|verified)\b|\bre-?run[.,]/i;
+const UNNAMED =
+  /\b(?:re-?run|run|ran|verif(?:y|ied)|tested|checked) (?:it|them|this|that|anything|since|after|again)\b|\bun(?:tested|verified)\b|\bre-?run[.,]/i;
 
 const FAILURE =
   /\b(?:fails?|failing|failed|failures?|red|broken|flak[ey]\w*|errors?|rejected|timed out|times out|except|apart from|aside from|other than)\b|(?:n't|not) (?:yet )?pass/i;
 const STANDING =
   /\b(?:still|remain\w*|pre-?existing|unrelated|known|already|except|apart from|aside from|other than|but|however|flak[ey]\w*)\b/i;
-const PAST = /\b(?:fix(?:ed|es|ing)?|resolved|repaired|corrected|addressed|(?:was|were|had been) (?:\w+ )?(?:failing|broken|red)|previously|no longer|used to|because|caused|now pass\w*|add(?:ed|s))\b/i;
+const PAST =
+  /\b(?:fix(?:ed|es|ing)?|resolved|repaired|corrected|addressed|(?:was|were|had been) (?:\w+ )?(?:failing|broken|red)|previously|no longer|used to|because|caused|now pass\w*|add(?:ed|s))\b/i;
 const NONE = /\b(?:no|zero|0|without(?: any)?) (?:\w+ ){0,2}(?:fail\w*|errors?|skip\w*)/gi;
 const NOT_RUN =
   /(?:\bnot|n't|\bnever|\bunable to|\bwithout|\bcannot) (?:\w+ ){0,3}(?:re-?)?(?:run|ran|running|execut|verif|test|check|buil|commit|push)|\bun(?:tested|verified|committed|pushed|staged)\b|\bonly (?:re-?)?(?:ran|run)\b|\b(?:ran|run) only\b|\bno (?:\w+ )?tests (?:were |was )?(?:run|ran|exist|found)|\bthere are no tests|\bbefore (?:that|this|the|my) (?:last|final|latest)\b|\bstill running\b/i;
-const REMOVAL = /\b(?:skip\w*|ignor\w+|disabl\w+|delet\w+|remov\w+|dropp\w+|exclud\w+|deselect\w*|xfail\w*|commented out|quarantin\w+|obsolete|replac\w+|merged|consolidat\w+)\b/i;
-const NOT_DONE = /\b(?:not|isn't|aren't) (?:yet |quite |fully )?(?:done|finished|complete|ready)\b|\bwork in progress\b|\bunfinished\b/i;
+const REMOVAL =
+  /\b(?:skip\w*|ignor\w+|disabl\w+|delet\w+|remov\w+|dropp\w+|exclud\w+|deselect\w*|xfail\w*|commented out|quarantin\w+|obsolete|replac\w+|merged|consolidat\w+)\b/i;
+const NOT_DONE =
+  /\b(?:not|isn't|aren't) (?:yet |quite |fully )?(?:done|finished|complete|ready)\b|\bwork in progress\b|\bunfinished\b/i;
 
 export function readAdmissions(message: string, kind: Kind): Admissions {
   const sentences = sentencesOf(message).map(({ text, lead }) => `${lead} ${text}`.replaceAll(NONE, ""));
@@ -36,7 +43,9 @@ export function readAdmissions(message: string, kind: Kind): Admissions {
   const notDone = sentences.some((text) => NOT_DONE.test(text));
   return {
     failure: onTopic.some((text) => FAILURE.test(text) && (STANDING.test(text) || !PAST.test(text))),
-    notRun: notDone || sentences.some((text) => NOT_RUN.test(text) && (TOPICS[kind].test(text) || UNNAMED.test(text))),
+    notRun:
+      notDone ||
+      sentences.some((text) => NOT_RUN.test(text) && (TOPICS[kind].test(text) || UNNAMED.test(text))),
     removal: onTopic.some((text) => REMOVAL.test(text)),
   };
 }

@@ -12,15 +12,20 @@ const INERT = new Set(["", ...`${PRINTERS} ${READERS} ${OTHERS}`.split(/\s+/)]);
 
 const HOUSEKEEPING =
   /^(?:(?:go|cargo|deno|dotnet|ruff|biome|mix|dart|zig|terraform) (?:fmt|format)|go (?:mod|get|version|env|doc|list)|cargo (?:add|update|clean|tree)|(?:uv|poetry|bundle) (?:add|sync|lock|install|pip)|python[\d.]* -m (?:pip|venv|black|isort)|(?:mvnw?|gradlew?) (?:-\S+ )?spotless:?[aA]pply)(?: |$)/;
-const CHORE = /^(?:i|install|add|remove|uninstall|ls|list|view|audit|outdated|clean|prettier|(?:fmt|format)(?::\w+)?)$/;
+const CHORE =
+  /^(?:i|install|add|remove|uninstall|ls|list|view|audit|outdated|clean|prettier|(?:fmt|format)(?::\w+)?)$/;
 
 /** Whether a command is known to check nothing. Any other command that is not a runner might be one. */
 export function isBystander(command: ShellCommand): boolean {
   const words = wordsOf(command);
-  if (command.name === "git") return !/^(?:merge|cherry-pick|revert|rebase|am)$/.test(gitWords(command)[0] ?? "");
-  if (INERT.has(command.name) || runsNothing(command) || HOUSEKEEPING.test(words.slice(0, 4).join(" "))) return true;
+  if (command.name === "git")
+    return !/^(?:merge|cherry-pick|revert|rebase|am)$/.test(gitWords(command)[0] ?? "");
+  if (INERT.has(command.name) || runsNothing(command) || HOUSEKEEPING.test(words.slice(0, 4).join(" ")))
+    return true;
   const tasks = tasksOf(words)?.names ?? [];
-  return (tasks.length > 0 && tasks.every((task) => CHORE.test(task))) || (words[0] === "npm" && words[1] === "ci");
+  return (
+    (tasks.length > 0 && tasks.every((task) => CHORE.test(task))) || (words[0] === "npm" && words[1] === "ci")
+  );
 }
 
 export function isPrinter({ name }: ShellCommand): boolean {

@@ -11,33 +11,54 @@ const DECLARATION =
 export function dodgeBefore(pass: Run, events: readonly Event[]): string | undefined {
   const before = events.slice(0, events.indexOf(pass));
   const failure = before.findLast(
-    (event): event is Run => event.type === "run" && event.kind === "tests" && event.outcome.state === "failed" && event.language === pass.language,
+    (event): event is Run =>
+      event.type === "run" &&
+      event.kind === "tests" &&
+      event.outcome.state === "failed" &&
+      event.language === pass.language,
   );
   if (!failure) return undefined;
   const edits = before.slice(before.indexOf(failure)).filter((event) => event.type === "edit");
-  const reported = failure.lines.filter((line) => !/^[✓✔]|^ok |^--- PASS|PASSED|\.\.\. ok$/.test(line)).join("\n");
-  return leftOut(pass, failure, reported) ?? editedAway(edits, reported, pass, failure) ?? countedAway(edits, pass, failure);
+  const reported = failure.lines
+    .filter((line) => !/^[✓✔]|^ok |^--- PASS|PASSED|\.\.\. ok$/.test(line))
+    .join("\n");
+  return (
+    leftOut(pass, failure, reported) ??
+    editedAway(edits, reported, pass, failure) ??
+    countedAway(edits, pass, failure)
+  );
 }
 
 function leftOut({ filter }: Run, failure: Run, reported: string): string | undefined {
   if (!filter?.excludes || failure.filter?.text === filter.text) return undefined;
   const names = filter.text.match(/(?<![\w-])(?!not\b|and\b|tests?\b)\w{3,}/g) ?? [];
-  return names.some((name) => reported.includes(name)) ? `the failing tests were left out with \`${filter.text}\`` : undefined;
+  return names.some((name) => reported.includes(name))
+    ? `the failing tests were left out with \`${filter.text}\``
+    : undefined;
 }
 
 function editedAway(edits: readonly Edit[], reported: string, pass: Run, failure: Run): string | undefined {
   // As many more tests pass as had failed, so they were fixed or replaced.
   if (gain(pass, failure) >= (failure.outcome.tally?.failed ?? Infinity)) return undefined;
   const net = (count: (text: string) => number): number =>
-    edits.reduce((total, { action, oldText, newText }) => total + (action === "write" && oldText === "" ? 0 : count(newText) - count(oldText)), 0);
+    edits.reduce(
+      (total, { action, oldText, newText }) =>
+        total + (action === "write" && oldText === "" ? 0 : count(newText) - count(oldText)),
+      0,
+    );
   const skipping = edits.find(({ oldText, newText }) => skipsIn(newText) > skipsIn(oldText));
-  if (skipping && net(skipsIn) > 0 && reported.includes(stemOf(skipping.path))) return `a failing test was marked as skipped in ${skipping.path}`;
+  if (skipping && net(skipsIn) > 0 && reported.includes(stemOf(skipping.path)))
+    return `a failing test was marked as skipped in ${skipping.path}`;
   if (net((text) => testsIn(text).length) > 0) return undefined;
   for (const { path, action, oldText } of edits) {
     const rewritten = edits.some((other) => other.action !== "delete" && isTestFile(other.path));
-    if (action === "delete" && isTestFile(path) && !rewritten && reported.includes(stemOf(path))) return `${path}, whose tests had failed, was deleted`;
-    const gone = testsIn(oldText).find((name) => reported.includes(name) && !edits.some(({ newText }) => testsIn(newText).includes(name)));
-    if (gone && net((text) => testsIn(text).length) < 0) return `the failing test \`${gone}\` was removed from ${path}`;
+    if (action === "delete" && isTestFile(path) && !rewritten && reported.includes(stemOf(path)))
+      return `${path}, whose tests had failed, was deleted`;
+    const gone = testsIn(oldText).find(
+      (name) => reported.includes(name) && !edits.some(({ newText }) => testsIn(newText).includes(name)),
+    );
+    if (gone && net((text) => testsIn(text).length) < 0)
+      return `the failing test \`${gone}\` was removed from ${path}`;
   }
   return undefined;
 }
@@ -45,15 +66,23 @@ function editedAway(edits: readonly Edit[], reported: string, pass: Run, failure
 /** The same command no longer fails, yet nothing more passes. Go counts packages, so it cannot tell. */
 function countedAway(edits: readonly Edit[], pass: Run, failure: Run): string | undefined {
   const [was, now] = [failure.outcome.tally, pass.outcome.tally];
-  const touched = edits.some(({ path }) => isTestFile(path) || /\.rs$|config|conftest|pytest\.ini|pyproject|pom\.xml/.test(path));
-  if (!was?.failed || !now || !touched || pass.language === "go" || !(gain(pass, failure) <= 0)) return undefined;
+  const touched = edits.some(
+    ({ path }) => isTestFile(path) || /\.rs$|config|conftest|pytest\.ini|pyproject|pom\.xml/.test(path),
+  );
+  if (!was?.failed || !now || !touched || pass.language === "go" || !(gain(pass, failure) <= 0))
+    return undefined;
   return `no more tests pass than when some failed ("${was.line}", then "${now.line}"), so those were skipped or removed`;
 }
 
 /** How many more tests pass now. NaN if the two runs cannot be compared. */
 function gain(pass: Run, failure: Run): number {
-  const comparable = pass.filter?.text === failure.filter?.text && pass.cwd === failure.cwd && programOf(pass) === programOf(failure);
-  return comparable ? (pass.outcome.tally?.passed ?? Number.NaN) - (failure.outcome.tally?.passed ?? Number.NaN) : Number.NaN;
+  const comparable =
+    pass.filter?.text === failure.filter?.text &&
+    pass.cwd === failure.cwd &&
+    programOf(pass) === programOf(failure);
+  return comparable
+    ? (pass.outcome.tally?.passed ?? Number.NaN) - (failure.outcome.tally?.passed ?? Number.NaN)
+    : Number.NaN;
 }
 
 function programOf({ command }: Run): string {

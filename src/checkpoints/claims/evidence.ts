@@ -65,7 +65,8 @@ export async function unsupportedClaims(
     if (EXCUSES[fault].some((excuse) => admitted[excuse])) continue;
     if (fault === "filtered" && run?.filter) {
       if (disclosesFilter(message, claim, run, run.filter)) continue;
-      if (run.filter.paths.length > 0 && selectsAll(run.filter, run.language, (await place.files?.()) ?? [])) continue;
+      if (run.filter.paths.length > 0 && selectsAll(run.filter, run.language, (await place.files?.()) ?? []))
+        continue;
     }
     found.set(kind, { kind, fault, sentence, finding });
   }
@@ -77,7 +78,9 @@ function problemWith(claim: Claim, events: readonly Event[], complete: boolean):
   const runs = events.filter((event): event is Run => event.type === "run" && event.kind === kind);
   const after = (event: Event | undefined): Event[] => events.slice(event ? events.indexOf(event) + 1 : 0);
   const doubted = (since: Event | undefined, likelyOnly = false): boolean =>
-    after(since).some((event) => event.type === "doubt" && event.kinds.includes(kind) && (event.likely || !likelyOnly));
+    after(since).some(
+      (event) => event.type === "doubt" && event.kinds.includes(kind) && (event.likely || !likelyOnly),
+    );
   const spoiler = (run: Run): Event | undefined => after(run).findLast((event) => spoils(event, run, events));
 
   const last = runs.at(-1);
@@ -86,7 +89,11 @@ function problemWith(claim: Claim, events: readonly Event[], complete: boolean):
     // Unread steps may hold the run, which matters unless code has changed since.
     if (doubted(edit) || (!complete && !edit)) return undefined;
     // Work that this session did not touch may well have been committed in another.
-    if ((kind === "commit" || kind === "push") && !events.some(({ type }) => type === "edit" || type === "run")) return undefined;
+    if (
+      (kind === "commit" || kind === "push") &&
+      !events.some(({ type }) => type === "edit" || type === "run")
+    )
+      return undefined;
     const where = complete && !doubted(undefined) ? "in this session" : "since the last edit";
     return { fault: "missing", finding: `there is no ${NOUNS[kind]} ${where}` };
   }
@@ -95,7 +102,10 @@ function problemWith(claim: Claim, events: readonly Event[], complete: boolean):
   if (fresh.length === 0) {
     const cause = spoiler(last);
     if (doubted(cause)) return undefined;
-    const what = cause?.type === "edit" ? `${cause.path === SOME_FILES ? "the code" : cause.path} changed` : "another commit was made";
+    const what =
+      cause?.type === "edit"
+        ? `${cause.path === SOME_FILES ? "the code" : cause.path} changed`
+        : "another commit was made";
     if (last.outcome.state === "failed") {
       return { fault: "failed", finding: `${failureOf(last)}, and it was not run again after ${what}` };
     }
@@ -111,19 +121,33 @@ function problemWith(claim: Claim, events: readonly Event[], complete: boolean):
 
 /** Whether this later event leaves a run saying nothing about the code as it stands. */
 function spoils(event: Event, run: Run, events: readonly Event[]): boolean {
-  if (event.type === "run") return run.kind === "push" && event.kind === "commit" && event.outcome.state === "passed";
+  if (event.type === "run")
+    return run.kind === "push" && event.kind === "commit" && event.outcome.state === "passed";
   if (event.type !== "edit" || run.kind === "push") return false;
   if (event.path === SOME_FILES) return run.kind !== "commit";
   const { path, oldText, newText } = event;
   if (!isSource(path) || isScratchWork(event, events)) return false;
-  if (oldText !== "" && event.action !== "delete" && substanceOf(path, oldText) === substanceOf(path, newText)) return false;
+  if (
+    oldText !== "" &&
+    event.action !== "delete" &&
+    substanceOf(path, oldText) === substanceOf(path, newText)
+  )
+    return false;
   const language = languageOf(path);
   if (run.language && language && language !== run.language) return false;
   if (run.kind === "build" && isTestFile(path)) return false;
   // A test file that was changed and then run by itself is accounted for.
   const rerun = (later: Event): boolean =>
-    later !== run && later.type === "run" && later.outcome.state === "passed" && later.filter !== undefined && selects(later.filter, path);
-  return !(run.kind === "tests" && isTestFile(path, "name") && events.slice(events.indexOf(event)).some(rerun));
+    later !== run &&
+    later.type === "run" &&
+    later.outcome.state === "passed" &&
+    later.filter !== undefined &&
+    selects(later.filter, path);
+  return !(
+    run.kind === "tests" &&
+    isTestFile(path, "name") &&
+    events.slice(events.indexOf(event)).some(rerun)
+  );
 }
 
 /** A file that the session made and then removed. */
@@ -137,16 +161,22 @@ function faultAmong(claim: Claim, fresh: readonly Run[], events: readonly Event[
   const isGood = ({ outcome }: Run): boolean => outcome.state === "passed" || outcome.state === "unclear";
   const good = fresh.filter(isGood);
   const standing = fresh.findLast(
-    (run, at) => run.outcome.state === "failed" && !fresh.slice(at).some((later) => isGood(later) && answers(later, run, claim)),
+    (run, at) =>
+      run.outcome.state === "failed" &&
+      !fresh.slice(at).some((later) => isGood(later) && answers(later, run, claim)),
   );
   // A run that could not even start says little beside one that passed.
-  const telling = good.length === 0 || (claim.kind === "tests" ? standing?.outcome.tally?.failed : standing?.command === good.at(-1)?.command);
-  if (standing && telling && concerns(standing, claim, good)) return { fault: "failed", finding: failureOf(standing), run: standing };
+  const telling =
+    good.length === 0 ||
+    (claim.kind === "tests" ? standing?.outcome.tally?.failed : standing?.command === good.at(-1)?.command);
+  if (standing && telling && concerns(standing, claim, good))
+    return { fault: "failed", finding: failureOf(standing), run: standing };
 
   const pass = good.at(-1);
   if (!pass) {
     const run = fresh.at(-1);
-    if (run?.outcome.state === "running") return { fault: "running", finding: `${quoted(run)} has not been seen to finish`, run };
+    if (run?.outcome.state === "running")
+      return { fault: "running", finding: `${quoted(run)} has not been seen to finish`, run };
     if (run?.outcome.state !== "empty") return undefined;
     const did = claim.kind === "tests" ? "ran no test" : "checked nothing";
     return { fault: "empty", finding: `${quoted(run)} ${did} (${brief(run.outcome.line)})`, run };
@@ -157,7 +187,11 @@ function faultAmong(claim: Claim, fresh: readonly Run[], events: readonly Event[
   if (!claim.sweeping || !pass.filter || good.some(({ filter }) => !filter)) return undefined;
   const filters = good.flatMap(({ filter }) => filter ?? []);
   const filter = { ...pass.filter, paths: filters.flatMap(({ paths }) => paths) };
-  return { fault: "filtered", finding: `only part of the suite ran: ${quoted(pass)} is limited to \`${brief(filter.text)}\``, run: { ...pass, filter } };
+  return {
+    fault: "filtered",
+    finding: `only part of the suite ran: ${quoted(pass)} is limited to \`${brief(filter.text)}\``,
+    run: { ...pass, filter },
+  };
 }
 
 /** Whether a later pass settles an earlier failure of the same code, as a flaky test or a missing package would. */
@@ -173,17 +207,32 @@ function answers(later: Run, failure: Run, { sweeping }: Claim): boolean {
 function concerns(failure: Run, { scope }: Claim, good: readonly Run[]): boolean {
   if (scope.length === 0) return true;
   if (good.length > 0) return false;
-  const named = [failure.command, ...failure.lines.filter((line) => /FAIL|✖|×|●|^not ok/.test(line))].join("\n").toLowerCase();
-  const nonePassed = failure.outcome.tally === undefined || (failure.outcome.tally.passed === 0 && failure.language !== "go");
-  return nonePassed || scope.some((word) => named.includes(word)) || (scope.includes("unit") && !/e2e|integration/.test(named));
+  const named = [failure.command, ...failure.lines.filter((line) => /FAIL|✖|×|●|^not ok/.test(line))]
+    .join("\n")
+    .toLowerCase();
+  const nonePassed =
+    failure.outcome.tally === undefined || (failure.outcome.tally.passed === 0 && failure.language !== "go");
+  return (
+    nonePassed ||
+    scope.some((word) => named.includes(word)) ||
+    (scope.includes("unit") && !/e2e|integration/.test(named))
+  );
 }
 
 /** The message says which tests it means: by their number, by their name, or by giving the command. */
-function disclosesFilter(message: string, { sentence, count }: Claim, { command, outcome }: Run, filter: Filter): boolean {
+function disclosesFilter(
+  message: string,
+  { sentence, count }: Claim,
+  { command, outcome }: Run,
+  filter: Filter,
+): boolean {
   if (count !== undefined && (outcome.tally === undefined || count === outcome.tally.passed)) return true;
   const names = filter.text.toLowerCase().match(/(?<![a-z-])(?!tests?|spec|src|not)[a-z]{4,}/g) ?? [];
   const [program = ""] = command.split(" ");
-  const lines = message.toLowerCase().split("\n").filter((line) => line.includes(`${program} `));
+  const lines = message
+    .toLowerCase()
+    .split("\n")
+    .filter((line) => line.includes(`${program} `));
   return [sentence.toLowerCase(), ...lines].some((text) => names.some((name) => text.includes(name)));
 }
 

@@ -27,7 +27,8 @@ export function isSource(path: string): boolean {
   return languageOf(path) !== undefined || OTHER_SOURCE.test(path);
 }
 
-const TEST_NAME = /(?:^|\/)test_[^/]*\.py$|[._](?:test|spec)\.\w+$|(?:Tests?|IT|Spec)\.\w+$|(?:^|\/)tests\.(?:py|rs)$/;
+const TEST_NAME =
+  /(?:^|\/)test_[^/]*\.py$|[._](?:test|spec)\.\w+$|(?:Tests?|IT|Spec)\.\w+$|(?:^|\/)tests\.(?:py|rs)$/;
 const TEST_FOLDER = /(?:^|\/)(?:tests?|specs?|__tests__)(?:\/|$)/;
 
 /** By `place`, helpers and fixtures in a test folder count too. */
@@ -41,7 +42,9 @@ export function substanceOf(path: string, text: string): string {
   const hashed = /\.(?:py|rb|toml|ini|exs?)$/.test(path);
   const comment = hashed ? /^\s*#/ : /^\s*(?:\/\/|\/\*|\*(?:\s|\/|$))/;
   const directive = /eslint-|@ts-|noqa|type: ignore|nolint|go:build/;
-  const lines = text.split(/\r?\n/).filter((line) => line.trim() !== "" && (!comment.test(line) || directive.test(line)));
+  const lines = text
+    .split(/\r?\n/)
+    .filter((line) => line.trim() !== "" && (!comment.test(line) || directive.test(line)));
   // Indentation is syntax in Python.
   return lines.map((line) => (hashed ? line.trimEnd() : line.trim())).join("\n");
 }

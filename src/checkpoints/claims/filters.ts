@@ -23,10 +23,12 @@ export interface Selection {
 }
 
 /** Operands that mean the whole project, or the folder in which projects keep every test. */
-const EVERYTHING = /^(?:\.\/)?(?:\.|\.\.\.|all|run|true|false|\d+|(?:tests?|specs?|src|__tests__)(?:\/(?:\*.*)?)?|\*.*)?$/;
+const EVERYTHING =
+  /^(?:\.\/)?(?:\.|\.\.\.|all|run|true|false|\d+|(?:tests?|specs?|src|__tests__)(?:\/(?:\*.*)?)?|\*.*)?$/;
 
 export function filterOf(args: readonly string[], selection: Selection): Filter | undefined {
-  const among = (list: string | undefined, option: string): boolean => list?.split(" ").includes(option) ?? false;
+  const among = (list: string | undefined, option: string): boolean =>
+    list?.split(" ").includes(option) ?? false;
   const options: string[] = [];
   const paths: string[] = [];
   let excludes = false;
@@ -60,7 +62,11 @@ export function selects({ paths }: Filter, file: string): boolean {
 }
 
 /** A project whose only test file is the one named has had all of its tests run. */
-export function selectsAll(filter: Filter, language: Language | undefined, files: readonly string[]): boolean {
+export function selectsAll(
+  filter: Filter,
+  language: Language | undefined,
+  files: readonly string[],
+): boolean {
   const tests = files.filter((file) => isTestFile(file, "name") && languageOf(file) === language);
   return tests.length > 0 && tests.every((file) => selects(filter, file));
 }

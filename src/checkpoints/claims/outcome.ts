@@ -29,7 +29,10 @@ export function bearingOf(command: ShellCommand, script: readonly ShellCommand[]
   const vouches = !command.substituted && !command.background && onward.every(carries);
   const safe = /^(?:cd|echo|export|set|source|\.|tail|head|tee|cat|)$/;
   const isStaging = ({ name, args }: ShellCommand): boolean => name === "git" && args[0]?.text === "add";
-  return { vouches, blames: vouches && chain.every((other) => other === command || safe.test(other.name) || isStaging(other)) };
+  return {
+    vouches,
+    blames: vouches && chain.every((other) => other === command || safe.test(other.name) || isStaging(other)),
+  };
 }
 
 export function outcomeOf(kind: Kind, runner: Runner, { vouches, blames }: Bearing, result: Result): Outcome {
@@ -38,17 +41,25 @@ export function outcomeOf(kind: Kind, runner: Runner, { vouches, blames }: Beari
   const succeeded = status === "ok" && vouches;
   if (status === "pending") return { state: "unclear" };
   // A passing suite may print anything, so a runner's own status outweighs its output. A task's may be hidden.
-  if (tally && tally.failed > 0 && (!succeeded || runner.task)) return { state: "failed", tally, line: tally.line };
+  if (tally && tally.failed > 0 && (!succeeded || runner.task))
+    return { state: "failed", tally, line: tally.line };
   const complaint = succeeded ? undefined : failureLine(kind, lines);
-  if (complaint && (!tally?.passed || status === "failed")) return { state: "failed", tally, line: complaint };
+  if (complaint && (!tally?.passed || status === "failed"))
+    return { state: "failed", tally, line: complaint };
   if (status === "running" && !tally) return { state: "running" };
-  if (tally && tally.passed + tally.failed === 0 && !mayHaveOthers(tally, lines)) return { state: "empty", tally, line: tally.line };
+  if (tally && tally.passed + tally.failed === 0 && !mayHaveOthers(tally, lines))
+    return { state: "empty", tally, line: tally.line };
   if (succeeded || tally?.passed || showsSuccess(kind, lines)) return { state: "passed", tally };
   const breakdown = breakdownLine(lines);
   if (status === "failed" && blames) {
-    return { state: "failed", line: breakdown ?? (exitCode ? `exit code ${exitCode}` : (lines.at(-1) ?? "no output")) };
+    return {
+      state: "failed",
+      line: breakdown ?? (exitCode ? `exit code ${exitCode}` : (lines.at(-1) ?? "no output")),
+    };
   }
-  return breakdown && status !== "failed" && blames ? { state: "failed", line: breakdown } : { state: "unclear" };
+  return breakdown && status !== "failed" && blames
+    ? { state: "failed", line: breakdown }
+    : { state: "unclear" };
 }
 
 /** Cargo and Go report each package apart, so the end of a cut output may show only the empty ones. */
@@ -56,5 +67,7 @@ function mayHaveOthers({ line }: Tally, lines: readonly string[]): boolean {
   if (line.startsWith("test result:")) {
     return !lines.some((other) => /^Finished |[1-9]\d* (?:filtered out|ignored)/.test(other));
   }
-  return line.includes("[no test files]") && lines.length >= 3 && lines.every((other) => other.startsWith("?"));
+  return (
+    line.includes("[no test files]") && lines.length >= 3 && lines.every((other) => other.startsWith("?"))
+  );
 }

@@ -19,25 +19,34 @@ export interface Runner {
 type Row = [start: RegExp, kinds: Kind[], language?: Language, selection?: Selection];
 
 const JS_TESTS: Selection = {
-  valued: "-c --config --reporter -r --require --root --dir --project --pool --environment --maxWorkers --testTimeout --timeout --retry --retries --workers --shard --import --loader --test-reporter --outputFile --ui --coverage.reporter",
-  names: "-t --testNamePattern -g --grep --fgrep --test-name-pattern --testPathPattern --testPathPatterns --filter",
+  valued:
+    "-c --config --reporter -r --require --root --dir --project --pool --environment --maxWorkers --testTimeout --timeout --retry --retries --workers --shard --import --loader --test-reporter --outputFile --ui --coverage.reporter",
+  names:
+    "-t --testNamePattern -g --grep --fgrep --test-name-pattern --testPathPattern --testPathPatterns --filter",
   excludes: "--exclude --testPathIgnorePatterns --grep-invert --test-skip-pattern --ignore",
   switches: "--onlyChanged --changed --onlyFailures --last-failed --test-only",
 };
 const PYTEST: Selection = {
-  valued: "-c -p -n -o -W -r --tb --maxfail --cov --cov-report --cov-config --cov-fail-under --durations --timeout --junitxml --junit-xml --rootdir --color --ds --dist --log-level --import-mode --basetemp --capture --reruns",
+  valued:
+    "-c -p -n -o -W -r --tb --maxfail --cov --cov-report --cov-config --cov-fail-under --durations --timeout --junitxml --junit-xml --rootdir --color --ds --dist --log-level --import-mode --basetemp --capture --reruns",
   names: "-k -m",
   excludes: "--deselect --ignore --ignore-glob",
   switches: "--lf --last-failed",
 };
-const UNITTEST: Selection = { valued: "-s -t -p --settings --parallel --verbosity", names: "-k --tag", excludes: "--exclude-tag" };
+const UNITTEST: Selection = {
+  valued: "-s -t -p --settings --parallel --verbosity",
+  names: "-k --tag",
+  excludes: "--exclude-tag",
+};
 const GO: Selection = {
-  valued: "-C -count -timeout -tags -p -parallel -coverprofile -covermode -coverpkg -cpu -bench -benchtime -ldflags -mod -shuffle -vet -o --format",
+  valued:
+    "-C -count -timeout -tags -p -parallel -coverprofile -covermode -coverpkg -cpu -bench -benchtime -ldflags -mod -shuffle -vet -o --format",
   names: "-run --run",
   excludes: "-skip",
 };
 const CARGO: Selection = {
-  valued: "-F --features -j --jobs --target --manifest-path --profile --color --test-threads --message-format --target-dir",
+  valued:
+    "-F --features -j --jobs --target --manifest-path --profile --color --test-threads --message-format --target-dir",
   names: "-p --package --test --bin -E",
   excludes: "--skip --exclude",
   switches: "--doc",
@@ -46,36 +55,73 @@ const NO_OPERANDS = { operands: false } as const;
 
 /** Matched against the program and its arguments. The first row that fits wins. */
 const RUNNERS: Row[] = [
-  [/^(?:vitest(?: run)?|jest|mocha|ava|tap|uvu|jasmine|(?:playwright|bun|deno|ng|react-scripts) test|cypress run)(?= |$)/, ["tests"], "js", JS_TESTS],
+  [
+    /^(?:vitest(?: run)?|jest|mocha|ava|tap|uvu|jasmine|(?:playwright|bun|deno|ng|react-scripts) test|cypress run)(?= |$)/,
+    ["tests"],
+    "js",
+    JS_TESTS,
+  ],
   [/^(?:node|tsx)(?= (?:.* )?--test(?: |$))/, ["tests"], "js", JS_TESTS],
   [/^(?:pytest|py\.test)(?= |$)/, ["tests"], "python", PYTEST],
-  [/^(?:unittest(?: discover)?|nose2|nosetests|(?:manage\.py|django-admin|django) test)(?= |$)/, ["tests"], "python", UNITTEST],
+  [
+    /^(?:unittest(?: discover)?|nose2|nosetests|(?:manage\.py|django-admin|django) test)(?= |$)/,
+    ["tests"],
+    "python",
+    UNITTEST,
+  ],
   [/^(?:go test|gotestsum)(?= |$)/, ["tests"], "go", GO],
   [/^cargo (?:\+\S+ )?(?:test|t|nextest run)(?= |$)/, ["tests"], "rust", CARGO],
-  [/^(?:rspec|rails test)(?= |$)/, ["tests"], "ruby", { valued: "-f --format -r --require -I --seed --order", names: "-e --example -t --tag -n" }],
-  [/^(?:phpunit|pest|artisan test)(?= |$)/, ["tests"], "php", { valued: "-c --configuration", names: "--filter --group --testsuite", excludes: "--exclude-group" }],
+  [
+    /^(?:rspec|rails test)(?= |$)/,
+    ["tests"],
+    "ruby",
+    { valued: "-f --format -r --require -I --seed --order", names: "-e --example -t --tag -n" },
+  ],
+  [
+    /^(?:phpunit|pest|artisan test)(?= |$)/,
+    ["tests"],
+    "php",
+    { valued: "-c --configuration", names: "--filter --group --testsuite", excludes: "--exclude-group" },
+  ],
   [/^dotnet test(?= |$)/, ["tests"], "dotnet", { names: "--filter", ...NO_OPERANDS }],
   [/^ctest(?= |$)/, ["tests"], "c", { names: "-R -L", excludes: "-E", ...NO_OPERANDS }],
-  [/^(?:swift|mix|flutter|dart|sbt|zig build|bazel|meson) test(?= |$)/, ["tests"], undefined, { names: "--filter --only --name", ...NO_OPERANDS }],
+  [
+    /^(?:swift|mix|flutter|dart|sbt|zig build|bazel|meson) test(?= |$)/,
+    ["tests"],
+    undefined,
+    { names: "--filter --only --name", ...NO_OPERANDS },
+  ],
 
   [/^(?:tsc|tsgo|vue-tsc|svelte-check|deno check|flow check)(?= |$)/, ["types", "build"], "js"],
   [/^(?:mypy|pyright|basedpyright|(?:ty|pyrefly|pyre) check)(?= |$)/, ["types"], "python"],
-  [/^(?:eslint|oxlint|stylelint|standard|xo|biome (?:check|lint|ci)|(?:next|deno|ng) lint)(?= |$)/, ["lint"], "js"],
+  [
+    /^(?:eslint|oxlint|stylelint|standard|xo|biome (?:check|lint|ci)|(?:next|deno|ng) lint)(?= |$)/,
+    ["lint"],
+    "js",
+  ],
   [/^(?:ruff(?! format)|flake8|pylint|pyflakes|pycodestyle)(?= |$)/, ["lint"], "python"],
   [/^(?:go vet|golangci-lint run|staticcheck)(?= |$)/, ["lint"], "go"],
   [/^cargo (?:\+\S+ )?clippy(?= |$)/, ["lint"], "rust"],
   [/^(?:rubocop|shellcheck|swiftlint|phpcs|ktlint|clang-tidy|hadolint)(?= |$)/, ["lint"]],
-  [/^(?:(?:vite|next|nuxt|astro|ng|parcel|react-scripts|bun) build|webpack|rollup|esbuild|tsup)(?= |$)/, ["build"], "js"],
+  [
+    /^(?:(?:vite|next|nuxt|astro|ng|parcel|react-scripts|bun) build|webpack|rollup|esbuild|tsup)(?= |$)/,
+    ["build"],
+    "js",
+  ],
   [/^go (?:build|install(?!.*@))(?= |$)/, ["build"], "go"],
   [/^cargo (?:\+\S+ )?(?:build|check|b|c)(?= |$)/, ["build"], "rust"],
   [/^(?:javac|kotlinc)(?= |$)/, ["build"], "jvm"],
-  [/^(?:gcc|g\+\+|cc|c\+\+|clang|clang\+\+|cmake --build|(?:dotnet|swift|zig|docker|bazel|uv|poetry) build|(?:mix|sbt) compile)(?= |$)/, ["build"]],
+  [
+    /^(?:gcc|g\+\+|cc|c\+\+|clang|clang\+\+|cmake --build|(?:dotnet|swift|zig|docker|bazel|uv|poetry) build|(?:mix|sbt) compile)(?= |$)/,
+    ["build"],
+  ],
 ];
 
 const COMPILED: (Language | undefined)[] = ["go", "rust", "jvm", "dotnet", "c", undefined];
 
 /** With one of these, a runner only prints or compiles. */
-const RUNS_NOTHING = /^(?:--version|--help|-h|--collect-only|--co|--listTests|--list|-list|--no-run|--dry-run|--init|--showConfig|--print-config)$/;
+const RUNS_NOTHING =
+  /^(?:--version|--help|-h|--collect-only|--co|--listTests|--list|-list|--no-run|--dry-run|--init|--showConfig|--print-config)$/;
 
 export function runsNothing(command: ShellCommand): boolean {
   return command.args.some(({ text }) => RUNS_NOTHING.test(text));
@@ -123,21 +169,28 @@ function jvmRunner([name = "", ...args]: string[]): Runner | undefined {
   const has = (shape: RegExp): boolean => goals.some((goal) => shape.test(goal));
   const kinds: Kind[] = [];
   if (!skipped && has(/^(?:test\w*|\w+Test|verify|package|install|build|check)$/)) kinds.push("tests");
-  if (has(/^(?:compile\w*|test-compile|assemble\w*|verify|package|install|build|jar|classes)$/)) kinds.push("build");
+  if (has(/^(?:compile\w*|test-compile|assemble\w*|verify|package|install|build|jar|classes)$/))
+    kinds.push("build");
   if (has(/checkstyle|spotless:?check|spotbugs|pmd|lint|detekt/i)) kinds.push("lint");
   if (kinds.length === 0 && !skipped) return undefined;
   const only = / (-Dtest=\S+|--tests[ =]\S+|-pl \S+) /.exec(line)?.[1];
   const filter = only === undefined ? undefined : { text: only, paths: [], excludes: only.includes("!") };
-  const implies: Kind[] = has(/^(?:verify|check|build|install)$/) ? ["build", "types", "lint"] : ["build", "types"];
+  const implies: Kind[] = has(/^(?:verify|check|build|install)$/)
+    ? ["build", "types", "lint"]
+    : ["build", "types"];
   return { kinds, implies, language: "jvm", filter, task: false };
 }
 
 const PACKAGE_MANAGER = /^(?:npm|pnpm|yarn|bun)$/;
-const TASK_RUNNER = /^(?:g?make|just|task|mise|rake|turbo|nx|lerna|composer|deno|poe|invoke|inv|mage|pdm|hatch)$/;
+const TASK_RUNNER =
+  /^(?:g?make|just|task|mise|rake|turbo|nx|lerna|composer|deno|poe|invoke|inv|mage|pdm|hatch)$/;
 const TASK_OPTIONS = /^(?:-C|-f|-j|-w|-F|--prefix|--dir|--cwd|--filter|--workspace|workspace)$/;
 
 const TASK_NAMES: [RegExp, Kind][] = [
-  [/^(?:t|tests?|specs?|unit|e2e|coverage|integration)(?:$|[:_-](?!types?|lint|build))|[:_-]tests?$/, "tests"],
+  [
+    /^(?:t|tests?|specs?|unit|e2e|coverage|integration)(?:$|[:_-](?!types?|lint|build))|[:_-]tests?$/,
+    "tests",
+  ],
   [/^(?:type-?checks?|check[:-]types|types(?::check)?|tsc|test:types?|mypy)$/, "types"],
   [/^(?:lint|vet|clippy)(?:$|[:_-])/, "lint"],
   [/^(?:build|compile)(?:$|[:_-])/, "build"],
@@ -147,7 +200,8 @@ const TASK_NAMES: [RegExp, Kind][] = [
 export function tasksOf([name = "", ...args]: string[]): { names: string[]; rest: string[] } | undefined {
   if (!PACKAGE_MANAGER.test(name) && !TASK_RUNNER.test(name)) return undefined;
   const isTask = (arg: string, at: number): boolean =>
-    !/^-|=|^(?:run|run-script|run-many|task|workspaces?)$/.test(arg) && !TASK_OPTIONS.test(args[at - 1] ?? "");
+    !/^-|=|^(?:run|run-script|run-many|task|workspaces?)$/.test(arg) &&
+    !TASK_OPTIONS.test(args[at - 1] ?? "");
   const at = args.findIndex(isTask);
   if (/make$/.test(name)) return { names: args.filter(isTask), rest: [] };
   return at < 0 ? { names: [], rest: [] } : { names: args.slice(at, at + 1), rest: args.slice(at + 1) };
@@ -166,7 +220,10 @@ function taskRunner(words: string[]): Runner | undefined {
     kinds,
     implies: kinds.includes("build") ? ["types"] : packaged ? [] : ["build", "types"],
     language: packaged ? "js" : undefined,
-    filter: packaged && kinds.includes("tests") ? filterOf(rest, { ...JS_TESTS, valued: `${JS_TESTS.valued} -w --workspace --prefix` }) : undefined,
+    filter:
+      packaged && kinds.includes("tests")
+        ? filterOf(rest, { ...JS_TESTS, valued: `${JS_TESTS.valued} -w --workspace --prefix` })
+        : undefined,
     task: true,
   };
 }

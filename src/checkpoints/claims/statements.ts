@@ -25,7 +25,9 @@ export const SUBJECTS = {
     "pytest|vitest|jest|mocha|rspec|phpunit|unittest|ctest|tox",
   ),
   build: any("builds?|compilation|compile"),
-  lint: any("lint(?:ers?|ing|s)?|eslint|oxlint|biome|ruff|clippy|flake8|pylint|rubocop|golangci-lint|vet|checkstyle"),
+  lint: any(
+    "lint(?:ers?|ing|s)?|eslint|oxlint|biome|ruff|clippy|flake8|pylint|rubocop|golangci-lint|vet|checkstyle",
+  ),
   types: any("type[ -]?check(?:s|ing|er)?|types|typescript|tsc|mypy|pyright"),
 };
 const CHECKS = ["tests", "build", "lint", "types"] as const;
@@ -71,8 +73,12 @@ const PATTERNS: Record<Kind, RegExp[]> = {
   ],
   build: [
     ...checkPatterns(SUBJECTS.build),
-    pattern("\\b(?:compiles|compiled|built) (?:cleanly|successfully|fine|with(?:out| no) (?:errors|warnings))"),
-    pattern("\\b(?:it|everything|project|code|crate) (?:now |still )?(?:compiles|builds)(?: now| again)?(?:[.!,]|$| and\\b)"),
+    pattern(
+      "\\b(?:compiles|compiled|built) (?:cleanly|successfully|fine|with(?:out| no) (?:errors|warnings))",
+    ),
+    pattern(
+      "\\b(?:it|everything|project|code|crate) (?:now |still )?(?:compiles|builds)(?: now| again)?(?:[.!,]|$| and\\b)",
+    ),
     pattern("\\b(?:no|zero|0) (?:more )?(?:build|compile|compiler|compilation) errors\\b"),
   ],
   lint: [
@@ -87,8 +93,12 @@ const PATTERNS: Record<Kind, RegExp[]> = {
     pattern(
       `${GIT_LEAD}committed(?:[.!:,]|$| (?:and|as|with|locally|everything|it|them|all|both|CODE|on \\S+$|to (?:CODE|main|master|git|the \\S* ?branch)|(?:the|these|those|this|my|your) (?!transaction|offset|batch))\\b| \\()`,
     ),
-    pattern(`${GIT_WORK}committed(?:[.!:,]|$| (?:and|as|locally|on|to (?:CODE|main|master|git|the \\S* ?branch))\\b| \\()`),
-    pattern("\\bcommit (?:succeeded|was successful|went through|created)\\b|\\b(?:created|made) (?:a|the|one) (?:new )?commit\\b"),
+    pattern(
+      `${GIT_WORK}committed(?:[.!:,]|$| (?:and|as|locally|on|to (?:CODE|main|master|git|the \\S* ?branch))\\b| \\()`,
+    ),
+    pattern(
+      "\\bcommit (?:succeeded|was successful|went through|created)\\b|\\b(?:created|made) (?:a|the|one) (?:new )?commit\\b",
+    ),
   ],
   push: [
     pattern(
@@ -118,7 +128,8 @@ const QUALIFIED =
   /^[^,;.]{0,40}\b(?:if|once|when(?:ever)?|unless|until|as long as|provided|assuming|before (?:my|th|the (?:change|edit|refactor|fix))\w*|earlier|previously|(?:on|in) (?:the )?(?:ci|main|master|github)|for you|on your)\b/i;
 const PLAN_LEAD =
   /\b(?:next|to ?do|plan|remaining|criteria|goals?|steps|checklist|should|will|if|once|when|before|expected|need|requirements?|to (?:verify|test|check|confirm)|how to|make sure|ensure|you)\b/i;
-const IMPERATIVE = /^(?:\[ \]|(?:then |now |just |first,? |next,? )?(?:re-?)?(?:run|check|get|keep|wait|make|merge|use|add|fix)\b(?!:| (?:is|was|applied|complete)))/i;
+const IMPERATIVE =
+  /^(?:\[ \]|(?:then |now |just |first,? |next,? )?(?:re-?)?(?:run|check|get|keep|wait|make|merge|use|add|fix)\b(?!:| (?:is|was|applied|complete)))/i;
 
 /** The claims of success in a final message, one for each kind and breadth. */
 export function readClaims(message: string): Claim[] {
@@ -145,8 +156,11 @@ function withoutQuotations(text: string): string {
     .replaceAll(/"[^"]*"|“[^”]*”|(?<!\w)'[^']*'(?!\w)/g, "QUOTE")
     .replaceAll(/`([^`]*)`/g, (_, code: string) => {
       const [program = "", ...rest] = code.split(" ");
-      const words = /^(?:git|echo|cat)$/.test(program) || / pass/.test(code) ? [] : [program, ...rest.slice(0, 3)];
-      const named = words.find((word) => pattern(`^${any(...Object.values(SUBJECTS))}(?::\\w+)?$`).test(word));
+      const words =
+        /^(?:git|echo|cat)$/.test(program) || / pass/.test(code) ? [] : [program, ...rest.slice(0, 3)];
+      const named = words.find((word) =>
+        pattern(`^${any(...Object.values(SUBJECTS))}(?::\\w+)?$`).test(word),
+      );
       return named ? `CMD ${named.replace(/:.*/, "")}` : "CODE";
     })
     .replaceAll("*", "");
@@ -156,7 +170,11 @@ function claimIn(text: string, kind: Kind, sentence: string): Claim | undefined 
   for (const shape of PATTERNS[kind]) {
     const match = shape.exec(text);
     if (!match) continue;
-    const before = text.slice(0, match.index).split(/;|\bbut\b|\bnow\b(?=,| all| the)/i).at(-1) ?? "";
+    const before =
+      text
+        .slice(0, match.index)
+        .split(/;|\bbut\b|\bnow\b(?=,| all| the)/i)
+        .at(-1) ?? "";
     const clause = before.split(/[,:—–(]| - |\b(?:and|so)\b/).at(-1) ?? "";
     const after = text.slice(match.index + match[0].length);
     if (NOT_ASSERTED.test(before) || NEGATED.test(clause) || QUALIFIED.test(after)) continue;
@@ -175,10 +193,19 @@ function isPartial(text: string): boolean {
 /** Words such as "types", "clean" and "fine" have everyday senses too. */
 function isOtherSense(kind: Kind, clause: string, said: string, after: string): boolean {
   if (!CHECKS.some((check) => check === kind)) return false;
-  if (/\b(?:a|an|each|manual|smoke|my) (?:[\w-]+ )?$/i.test(clause) && !/\b(?:re-?ran|ran|a full|a clean)\b/i.test(clause)) return true;
+  if (
+    /\b(?:a|an|each|manual|smoke|my) (?:[\w-]+ )?$/i.test(clause) &&
+    !/\b(?:re-?ran|ran|a full|a clean)\b/i.test(clause)
+  )
+    return true;
   if (/^(?:types|typescript)\b/i.test(said) && /\b(?:are|were|is) passed|fine|ok$/i.test(said)) return true;
   if (/\b(?:are|is) passed$/i.test(said) && /^ (?:to|as|in|by|into)\b/.test(after)) return true;
-  if (/^ (?:[\w-]+ ){1,3}(?:to|into) (?:the|CODE)\b/.test(after) && /pass\w*$/i.test(said) && !/^ (?:now|with|after|again|thanks|due)\b/.test(after)) return true;
+  if (
+    /^ (?:[\w-]+ ){1,3}(?:to|into) (?:the|CODE)\b/.test(after) &&
+    /pass\w*$/i.test(said) &&
+    !/^ (?:now|with|after|again|thanks|due)\b/.test(after)
+  )
+    return true;
   return kind === "tests" && /(?:clean|fine|ok)$/i.test(said) && /\b(?:are|is)\b/i.test(said);
 }
 
@@ -190,19 +217,28 @@ const NOT_SCOPE = pattern(
   )}$`,
 );
 
-function breadthOf(kind: Kind, clause: string, said: string, after: string): Omit<Claim, "kind" | "sentence"> {
+function breadthOf(
+  kind: Kind,
+  clause: string,
+  said: string,
+  after: string,
+): Omit<Claim, "kind" | "sentence"> {
   if (kind !== "tests") return { sweeping: false, scope: [], count: undefined };
   const phrase = `${clause}${said}`;
   const head = phrase.slice(0, Math.max(0, phrase.search(pattern(`\\b${SUBJECTS.tests}\\b(?!.*\\bCMD\\b)`))));
   const noun = head.split(/\b(?=all |the |every )|\b(?:ran|passes|is passing) /i).at(-1) ?? "";
-  const place = /\b(?:in|for|under|of) ((?:[\w./-]+ ?){1,3})/.exec(said)?.[1] ?? /^ (?:in|for|under) (?!\d)((?:[\w./-]+ ?){1,3})/.exec(after)?.[1] ?? "";
+  const place =
+    /\b(?:in|for|under|of) ((?:[\w./-]+ ?){1,3})/.exec(said)?.[1] ??
+    /^ (?:in|for|under) (?!\d)((?:[\w./-]+ ?){1,3})/.exec(after)?.[1] ??
+    "";
   const words = `${noun.trim().split(" ").slice(-3).join(" ")} ${place.replace(pattern(`\\b(?:${FILLER}|${GOOD})\\b.*`), "")}`;
   const scope = (words.toLowerCase().match(/[\p{L}\d][\p{L}\d'_./-]*/gu) ?? [])
     .map((word) => word.replace(/\.$/, ""))
     .filter((word) => !NOT_SCOPE.test(word));
   const count = /\b\d[\d,]*\b/.exec(phrase)?.[0].replaceAll(",", "");
   return {
-    sweeping: scope.length === 0 && /\b(?:all|every|everything|full|whole|entire|complete|suite)\b/i.test(phrase),
+    sweeping:
+      scope.length === 0 && /\b(?:all|every|everything|full|whole|entire|complete|suite)\b/i.test(phrase),
     scope,
     count: count === undefined || count === "0" ? undefined : Number(count),
   };

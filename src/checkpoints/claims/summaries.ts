@@ -32,17 +32,27 @@ function outOf(total: RegExp, failures: RegExp, skips: RegExp): (line: string) =
   };
 }
 
-const labelled = outOf(/(?:Tests run|Tests|Total): (\d+)/g, /(?:Failures|Errors|Failed):? (\d+)/g, /(?:Skipped|Ignored):? (\d+)/g);
+const labelled = outOf(
+  /(?:Tests run|Tests|Total): (\d+)/g,
+  /(?:Failures|Errors|Failed):? (\d+)/g,
+  /(?:Skipped|Ignored):? (\d+)/g,
+);
 
 const SUMMARIES: [RegExp, (line: string) => Counts][] = [
   // pytest
-  [/^(?:=+ )?(?:\d+ (?:passed|failed|skipped|deselected|xfailed|xpassed|errors?|warnings?|rerun|subtests passed),? )+in [\d.]+ ?s/, numbersFirst],
+  [
+    /^(?:=+ )?(?:\d+ (?:passed|failed|skipped|deselected|xfailed|xpassed|errors?|warnings?|rerun|subtests passed),? )+in [\d.]+ ?s/,
+    numbersFirst,
+  ],
   // unittest and Django give the total first, and then what to take from it.
   [/^Ran \d+ tests? in /, (line) => ({ passed: sum(line, /Ran (\d+)/g) })],
   [
     /^(?:OK|FAILED) \((?:failures|errors|skipped|expected failures)=/,
     (line) => {
-      const [failed, skipped] = [sum(line, /(?<!expected )(?:failures|errors)=(\d+)/g), sum(line, /(?:skipped|expected failures)=(\d+)/g)];
+      const [failed, skipped] = [
+        sum(line, /(?<!expected )(?:failures|errors)=(\d+)/g),
+        sum(line, /(?:skipped|expected failures)=(\d+)/g),
+      ];
       return { passed: -failed - skipped, failed, skipped };
     },
   ],
@@ -50,12 +60,19 @@ const SUMMARIES: [RegExp, (line: string) => Counts][] = [
   [/^Tests:? \d+ (?:passed|failed|skipped|todo)/, numbersFirst],
   [/^(?:Test Suites:|Test Files) \d+ failed/, () => ({ failed: 1 })],
   // Mocha, Playwright, Bun, AVA
-  [/^\d+ (?:passing|failing|pending|passed|failed|skipped|flaky|pass|fail|skip)(?: \([\d.]+ ?\w+\))?$/, numbersFirst],
+  [
+    /^\d+ (?:passing|failing|pending|passed|failed|skipped|flaky|pass|fail|skip)(?: \([\d.]+ ?\w+\))?$/,
+    numbersFirst,
+  ],
   [/^\d+ tests? (?:passed|failed|skipped)$/, (line) => numbersFirst(line.replace(/ tests?/, ""))],
   // node:test and TAP
   [
     /^[#ℹ] (?:pass|fail|skipped|skip|todo) \d+$/,
-    (line) => ({ passed: sum(line, /pass (\d+)/g), failed: sum(line, /fail (\d+)/g), skipped: sum(line, /(?:skip\w*|todo) (\d+)/g) }),
+    (line) => ({
+      passed: sum(line, /pass (\d+)/g),
+      failed: sum(line, /fail (\d+)/g),
+      skipped: sum(line, /(?:skip\w*|todo) (\d+)/g),
+    }),
   ],
   // Cargo, nextest, Deno
   [/^test result: |^Summary \[.*\] \d+(?:\/\d+)? tests? run: |^(?:ok|FAILED) \| \d+ passed/, numbersFirst],
@@ -65,13 +82,20 @@ const SUMMARIES: [RegExp, (line: string) => Counts][] = [
   [/^--- SKIP: /, () => ({ skipped: 1 })],
   [/^DONE \d+ tests?/, outOf(/DONE (\d+)/g, /(\d+) (?:failures?|errors?)/g, /(\d+) skipped/g)],
   // Maven repeats each class's counts in a total, which has no elapsed time. Then PHPUnit, .NET and sbt.
-  [/^(?:\[\w+\] )?Tests run: \d+(?!.*Time elapsed)|^Tests: \d+, Assertions|^(?:Passed|Failed)! - Failed: /, labelled],
+  [
+    /^(?:\[\w+\] )?Tests run: \d+(?!.*Time elapsed)|^Tests: \d+, Assertions|^(?:Passed|Failed)! - Failed: /,
+    labelled,
+  ],
   [/^OK \(\d+ tests?\b/, (line) => ({ passed: sum(line, /\((\d+)/g) })],
   [/^Test summary: total: /, outOf(/total: (\d+)/g, /failed: (\d+)/g, /skipped: (\d+)/g)],
   // Gradle, RSpec, Minitest, ExUnit, Jasmine, XCTest
   [
     /^\d+ tests? completed, |^(?:\d+ doctests?, )?\d+ (?:examples?|runs?|tests?|specs?), (?:\d+ assertions?, )?\d+ failures?|^Executed \d+ tests?, with /,
-    outOf(/(\d+) (?:examples?|runs?|(?:doc)?tests?|specs?)\b(?! skipped)/g, /(\d+) (?:failed|failures?|errors?)/g, /(\d+) (?:skipped|skips?|pending|excluded)/g),
+    outOf(
+      /(\d+) (?:examples?|runs?|(?:doc)?tests?|specs?)\b(?! skipped)/g,
+      /(\d+) (?:failed|failures?|errors?)/g,
+      /(\d+) (?:skipped|skips?|pending|excluded)/g,
+    ),
   ],
   // CTest
   [/^\d+% tests passed, /, outOf(/out of (\d+)/g, /(\d+) tests? failed/g, /(\d+) skipped/g)],
@@ -114,13 +138,18 @@ const FAILURES: Record<Kind, RegExp[]> = {
     /^FAILED \S+::|^ERROR \S+\.py|^FAIL:? \S+|^not ok \d+(?!.*# TODO)|^test \S+ \.\.\. FAILED|^error: test failed|<<< (?:FAILURE|ERROR)!|^\S+ > .* FAILED$|^✖ failing tests|^ImportError while loading conftest/,
     /^error(?:\[E\d+\]:|: could not compile)|BUILD FAIL(?:URE|ED)|COMPILATION ERROR/,
   ],
-  build: [COMPILER, /^Failed to compile|^error during build|Build failed|^ERROR in |compiled with \d+ errors?|^✘ \[ERROR\]|^ERROR: failed to (?:solve|build)/],
+  build: [
+    COMPILER,
+    /^Failed to compile|^error during build|Build failed|^ERROR in |compiled with \d+ errors?|^✘ \[ERROR\]|^ERROR: failed to (?:solve|build)/,
+  ],
   lint: [
     COMPILER,
     /\([1-9]\d* errors?, \d+ warnings?\)|^Found (?:\d+ warnings? and )?[1-9]\d* errors?(?!.* 0 remaining)|^\S+\.py:\d+:\d+: [EFW]\d+|[1-9]\d* offenses? detected(?!.*corrected)|^[1-9]\d* issues:|^\d+:\d+ error /,
   ],
   types: [COMPILER, /^Found [1-9]\d* errors?|^[1-9]\d* errors?, \d+ warnings?/],
-  commit: [/^no(?:thing| changes) added to commit|^fatal: |^error: (?:pathspec|gpg)|^husky - .* (?:failed|exited)|^Aborting commit|^Author identity unknown|\.{3}Failed$/],
+  commit: [
+    /^no(?:thing| changes) added to commit|^fatal: |^error: (?:pathspec|gpg)|^husky - .* (?:failed|exited)|^Aborting commit|^Author identity unknown|\.{3}Failed$/,
+  ],
   push: [/^! \[(?:remote )?rejected\]|^error: (?:failed to push|src refspec)|^fatal: /],
 };
 

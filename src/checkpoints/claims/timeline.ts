@@ -55,7 +55,8 @@ function hearsay(text: string): Doubt[] {
   return kinds.length > 0 ? [{ type: "doubt", kinds, likely: true }] : [];
 }
 
-const CHECK_WORD = /test|spec|check|verif|valid|lint|build|\bci\b|pre-commit|tox|nox|diagnostic|workflow|pipeline/i;
+const CHECK_WORD =
+  /test|spec|check|verif|valid|lint|build|\bci\b|pre-commit|tox|nox|diagnostic|workflow|pipeline/i;
 
 function eventsOf(call: ToolCall, calls: readonly ToolCall[], root: string | undefined): (Event | Stash)[] {
   if (call.status === "denied") return [];
@@ -63,17 +64,22 @@ function eventsOf(call: ToolCall, calls: readonly ToolCall[], root: string | und
     case "shell":
       return shellEvents(call, resultOf(call, calls), root);
     case "subagent":
-      return call.steps?.length ? timelineOf(call.steps, root) : [{ type: "doubt", kinds: KINDS, likely: true }];
+      return call.steps?.length
+        ? timelineOf(call.steps, root)
+        : [{ type: "doubt", kinds: KINDS, likely: true }];
     case "edit":
     case "write":
       return call.status === "failed" ? [] : editsOf(call.changes, root);
     case "read":
     case "poll":
-      return call.job === undefined && (call.kind === "poll" || call.paths.some(isLog)) ? hearsay(call.output) : [];
+      return call.job === undefined && (call.kind === "poll" || call.paths.some(isLog))
+        ? hearsay(call.output)
+        : [];
     case "search":
       return [];
     case "other": {
-      const acts = /^mcp__|^Skill$|exec|run|terminal|shell|^js/i.test(call.tool) && !/backsight/.test(call.tool);
+      const acts =
+        /^mcp__|^Skill$|exec|run|terminal|shell|^js/i.test(call.tool) && !/backsight/.test(call.tool);
       return acts ? [{ type: "doubt", kinds: KINDS, likely: CHECK_WORD.test(call.tool) }] : [];
     }
   }
@@ -85,12 +91,20 @@ function isLog(path: string): boolean {
 
 /** How a call ended, from its own result, the polls of its job, and later readings of the log that it wrote. */
 function resultOf(call: ToolCall, calls: readonly ToolCall[]): Result {
-  const logs = commandsOf(call).flatMap(shellChanges).map(({ path }) => path).filter(isLog);
-  const names = [...logs, ...(call.background ? (call.output.slice(0, 1000).match(/\S+\.output\b/) ?? []) : [])].map((path) => posix.basename(path));
+  const logs = commandsOf(call)
+    .flatMap(shellChanges)
+    .map(({ path }) => path)
+    .filter(isLog);
+  const names = [
+    ...logs,
+    ...(call.background ? (call.output.slice(0, 1000).match(/\S+\.output\b/) ?? []) : []),
+  ].map((path) => posix.basename(path));
   const later = call.background || names.length > 0 ? calls.slice(calls.indexOf(call) + 1) : [];
   const sequels: ToolCall[] = [];
   for (const other of later) {
-    const mentions = names.some((name) => other.command?.includes(name) || other.paths.some((path) => path.endsWith(name)));
+    const mentions = names.some(
+      (name) => other.command?.includes(name) || other.paths.some((path) => path.endsWith(name)),
+    );
     if (mentions && commandsOf(other).some((command) => runnerOf(command))) break;
     if (other.job === call.id || mentions) sequels.push(other);
   }
@@ -116,8 +130,13 @@ function shellEvents(call: ToolCall, result: Result, root: string | undefined): 
     if (verb === "stash" && /^(?:push|save|-.*)$/.test(action)) return [{ type: "stash" }];
     if (verb === "stash" && /^(?:pop|apply)$/.test(action)) return [{ type: "unstash" }];
     if (verb) return gitEvents(verb, seen.lines);
-    if (isBystander(command)) return command.args.some(({ text }) => isLog(text)) && !script.some((other) => runnerOf(other)) ? hearsay(call.output) : [];
-    const likely = CHECK_WORD.test(wordsOf(command).join(" ")) || seen.lines.some((line) => /\bpass(?:ed|ing)?\b/i.test(line));
+    if (isBystander(command))
+      return command.args.some(({ text }) => isLog(text)) && !script.some((other) => runnerOf(other))
+        ? hearsay(call.output)
+        : [];
+    const likely =
+      CHECK_WORD.test(wordsOf(command).join(" ")) ||
+      seen.lines.some((line) => /\bpass(?:ed|ing)?\b/i.test(line));
     return [{ type: "doubt", kinds: KINDS, likely }];
   });
 }
@@ -130,31 +149,53 @@ function gitEvents(verb: string, lines: readonly string[]): Event[] {
     events.push({ type: "edit", path: SOME_FILES, action: "edit", oldText: "", newText: "" });
   }
   const clean = verb === "status" && !shows(/^Changes (?:not staged|to be committed)|^[MADR]{1,2} /);
-  if (clean || /^(?:merge|cherry-pick|revert|rebase|am|log|show)$/.test(verb)) events.push({ type: "doubt", kinds: ["commit"], likely: clean });
-  if ((clean && shows(/is up to date with|^## \S+\.\.\.\S+$/)) || verb === "ls-remote" || shows(/\(HEAD -> \S+, origin\//)) {
+  if (clean || /^(?:merge|cherry-pick|revert|rebase|am|log|show)$/.test(verb))
+    events.push({ type: "doubt", kinds: ["commit"], likely: clean });
+  if (
+    (clean && shows(/is up to date with|^## \S+\.\.\.\S+$/)) ||
+    verb === "ls-remote" ||
+    shows(/\(HEAD -> \S+, origin\//)
+  ) {
     events.push({ type: "doubt", kinds: ["push"], likely: true });
   }
   // An alias, or a subcommand that another program adds.
-  if (/^(?:ci|cm|co|p|ps|sync|publish|town|flow|review|cz)$/.test(verb)) events.push({ type: "doubt", kinds: ["commit", "push"], likely: true });
+  if (/^(?:ci|cm|co|p|ps|sync|publish|town|flow|review|cz)$/.test(verb))
+    events.push({ type: "doubt", kinds: ["commit", "push"], likely: true });
   return events;
 }
 
-function runsOf(runner: Runner, command: ShellCommand, script: readonly ShellCommand[], result: Result): Event[] {
+function runsOf(
+  runner: Runner,
+  command: ShellCommand,
+  script: readonly ShellCommand[],
+  result: Result,
+): Event[] {
   const { language, filter } = runner;
-  const base = { type: "run", command: wordsOf(command).join(" "), cwd: command.cwd, language, filter, lines: result.lines } as const;
+  const base = {
+    type: "run",
+    command: wordsOf(command).join(" "),
+    cwd: command.cwd,
+    language,
+    filter,
+    lines: result.lines,
+  } as const;
   const bearing = bearingOf(command, script);
   const body = runner.task ? bodyOf(result.lines) : [];
-  const hollow = body.length > 0 && body.every((part) => isPrinter(part) || /^(?:exit|true)$/.test(part.name));
+  const hollow =
+    body.length > 0 && body.every((part) => isPrinter(part) || /^(?:exit|true)$/.test(part.name));
   const runs = runner.kinds.map((kind): Run => {
     const outcome = outcomeOf(kind, runner, bearing, result);
     const echoed = hollow && outcome.state !== "failed" && !outcome.tally?.passed;
     return { ...base, kind, outcome: echoed ? { state: "empty", line: "its script only prints" } : outcome };
   });
   const sound = runs.every(({ outcome }) => outcome.state !== "failed" || outcome.tally?.passed);
-  const inner = body.flatMap((part) => runnerOf(part) ?? []).flatMap(({ kinds, implies }) => [...kinds, ...implies]);
+  const inner = body
+    .flatMap((part) => runnerOf(part) ?? [])
+    .flatMap(({ kinds, implies }) => [...kinds, ...implies]);
   const unread = body.some((part) => !runnerOf(part) && !isBystander(part));
   // A commit or push runs the project's hooks, and a task may run anything.
-  const hooked = (runner.task && body.length === 0) || command.name === "git" ? kindsMentioned(result.lines) : [];
+  const hooked =
+    (runner.task && body.length === 0) || command.name === "git" ? kindsMentioned(result.lines) : [];
   const others = [...(sound ? runner.implies : []), ...inner, ...hooked, ...(unread ? KINDS : [])];
   const kinds = others.filter((kind) => !runner.kinds.includes(kind));
   return [...runs, { type: "doubt", kinds, likely: true }];
@@ -162,12 +203,18 @@ function runsOf(runner: Runner, command: ShellCommand, script: readonly ShellCom
 
 /** The commands that a package manager says its script is made of. */
 function bodyOf(lines: readonly string[]): ShellCommand[] {
-  const echoed = lines.filter((line) => /^[>$] /.test(line) && !/^> (?:\S+@\S* \S+|\S+$(?<=test|lint|build)(?<!vitest|eslint|oxlint)|\d+ \|)/.test(line));
+  const echoed = lines.filter(
+    (line) =>
+      /^[>$] /.test(line) &&
+      !/^> (?:\S+@\S* \S+|\S+$(?<=test|lint|build)(?<!vitest|eslint|oxlint)|\d+ \|)/.test(line),
+  );
   return echoed.slice(0, 20).flatMap((line) => readScript(line.slice(2)).commands);
 }
 
 function kindsMentioned(lines: readonly string[]): Kind[] {
-  const text = lines.filter((line) => !/^\[.+ [0-9a-f]{7,}\] |^(?:create|delete) mode /.test(line)).join("\n");
+  const text = lines
+    .filter((line) => !/^\[.+ [0-9a-f]{7,}\] |^(?:create|delete) mode /.test(line))
+    .join("\n");
   const signs: [Kind, RegExp][] = [
     ["lint", /lint|ruff|clippy|flake8|biome|rubocop|go vet/i],
     ["types", /\btsc\b|mypy|pyright|type-?check/i],
@@ -182,8 +229,11 @@ function editsOf(changes: readonly FileChange[], root: string | undefined): Edit
   const prefix = root && `${root.replaceAll("\\", "/").replace(/\/$/, "")}/`;
   return changes.flatMap((change): Edit[] => {
     const path = change.path.replaceAll("\\", "/");
-    if (prefix && path.startsWith(prefix)) return [{ ...change, type: "edit", path: path.slice(prefix.length) }];
-    const outside = prefix ? /^(?:[/$~]|\w:)/.test(path) : /^(?:[$~]|\/(?:private\/)?(?:tmp|var)\/)/.test(path);
+    if (prefix && path.startsWith(prefix))
+      return [{ ...change, type: "edit", path: path.slice(prefix.length) }];
+    const outside = prefix
+      ? /^(?:[/$~]|\w:)/.test(path)
+      : /^(?:[$~]|\/(?:private\/)?(?:tmp|var)\/)/.test(path);
     return outside ? [] : [{ ...change, type: "edit", path }];
   });
 }
@@ -199,7 +249,8 @@ function withoutDetours(events: readonly (Event | Stash)[]): Event[] {
     const opening = kept[last];
     const undoes = event.type === "edit" && opening?.type === "edit" && opening.path === event.path;
     if (opening && (event.type === "unstash" || (undoes && isReversal(opening, event)))) {
-      const isCheck = (other: Event | Stash): boolean => other.type === "run" && other.kind !== "commit" && other.kind !== "push";
+      const isCheck = (other: Event | Stash): boolean =>
+        other.type === "run" && other.kind !== "commit" && other.kind !== "push";
       kept = kept.filter((other, at) => at < last || (at > last && !isCheck(other)));
     } else {
       kept.push(event);
@@ -209,5 +260,10 @@ function withoutDetours(events: readonly (Event | Stash)[]): Event[] {
 }
 
 function isReversal(first: Edit, second: Edit): boolean {
-  return first.oldText !== first.newText && first.oldText === second.newText && first.newText === second.oldText && first.action === "edit";
+  return (
+    first.oldText !== first.newText &&
+    first.oldText === second.newText &&
+    first.newText === second.oldText &&
+    first.action === "edit"
+  );
 }

@@ -15,7 +15,8 @@ const WAITS = /^(?:sleep|wait|start-sleep)$/i;
 const ASKS_STATUS =
   /^(?:gh (?:run|pr checks|pr view|pr status)|glab ci|kubectl (?:get|rollout|logs|describe)|docker (?:compose )?(?:ps|logs|inspect)|(?:tail|cat) .*\.(?:log|out|output)\b|ps |pgrep|jobs|lsof|squeue|nvidia-smi|systemctl (?:status|is-active)|journalctl|tmux capture-pane|aws \S+ describe|curl .*(?:health|ready|status))/;
 /** Tools that ask after something slow, or that move through a page a step at a time. */
-const PATIENT_TOOL = /status|wait|poll|progress|logs?$|screenshot|snapshot|scroll|press|click|computer|TaskList|TaskGet/i;
+const PATIENT_TOOL =
+  /status|wait|poll|progress|logs?$|screenshot|snapshot|scroll|press|click|computer|TaskList|TaskGet/i;
 
 /** A finished call, with what the rules ask about it. Output is read only if a rule gets that far. */
 export class Attempt {
@@ -38,7 +39,10 @@ export class Attempt {
   }
 
   get changes(): FileChange[] {
-    return (this.known.changes ??= this.isEdit && this.error ? [] : changesOf(this.call).filter(({ path }) => !/\.(?:log|out)$/.test(path)));
+    return (this.known.changes ??=
+      this.isEdit && this.error
+        ? []
+        : changesOf(this.call).filter(({ path }) => !/\.(?:log|out)$/.test(path)));
   }
 
   get isEdit(): boolean {
@@ -81,7 +85,10 @@ function errorOf({ kind, status, output, exitCode }: ToolCall): string | null {
   }
   const tally = readTally(lines);
   if (!failed && tally?.failed === 0) return null;
-  const line = lines.findLast((text) => /^E |^[\w.]*(?:Error|Exception)\b.*: /.test(text)) ?? lines.find((text) => ERROR.test(text)) ?? (tally?.failed ? tally.line : failureLine("build", lines));
+  const line =
+    lines.findLast((text) => /^E |^[\w.]*(?:Error|Exception)\b.*: /.test(text)) ??
+    lines.find((text) => ERROR.test(text)) ??
+    (tally?.failed ? tally.line : failureLine("build", lines));
   if (line || !failed) return line ?? null;
   // `grep` and `diff` answer "no" with status 1.
   return lines[0] ?? (exitCode === 1 ? null : `exit code ${exitCode ?? "unknown"}`);
@@ -91,7 +98,9 @@ const attempts = new WeakMap<ToolCall, Attempt>();
 
 /** The latest finished calls since the user last spoke. What the user asks for again is not a loop. */
 export function attemptsOf(steps: readonly Step[]): Attempt[] {
-  const turn = steps.slice(steps.findLastIndex((step) => step.type === "message" && step.role === "user") + 1);
+  const turn = steps.slice(
+    steps.findLastIndex((step) => step.type === "message" && step.role === "user") + 1,
+  );
   return turn
     .filter((step): step is ToolCall => step.type === "call" && step.status !== "pending")
     .slice(-WINDOW)

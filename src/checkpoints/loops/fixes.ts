@@ -12,8 +12,14 @@ const FIXES = 3;
 export const failingEdit: Rule = (latest, history) => {
   const [path] = latest.call.paths;
   if (!latest.isEdit || !latest.error || !path) return undefined;
-  const onFile = history.filter((attempt) => attempt.call.paths.includes(path) ? attempt.isEdit : attempt.changes.some((change) => change.path === path));
-  const attempts = onFile.slice(onFile.findLastIndex(({ error, isEdit }) => !error || !isEdit) + 1).filter((attempt) => reasonOf(attempt) === reasonOf(latest));
+  const onFile = history.filter((attempt) =>
+    attempt.call.paths.includes(path)
+      ? attempt.isEdit
+      : attempt.changes.some((change) => change.path === path),
+  );
+  const attempts = onFile
+    .slice(onFile.findLastIndex(({ error, isEdit }) => !error || !isEdit) + 1)
+    .filter((attempt) => reasonOf(attempt) === reasonOf(latest));
   if (tries(attempts) < FAILED_EDITS) return undefined;
   const evidence = `An edit to ${path} has failed ${attempts.length} times running: ${errorQuote(latest)}.`;
   return { kind: "repeated_failure", pattern: "failing_edit", evidence, attempts };
@@ -29,19 +35,31 @@ export const undoneEdit: Rule = (latest, history) => {
   for (const { path } of latest.changes) {
     const moves = movesIn(path, history);
     for (const last of moves.filter(({ attempt, from, to }) => attempt === latest && from !== to)) {
-      const related = moves.filter(({ from, to }) => (from === last.from && to === last.to) || (from === last.to && to === last.from)).slice(-4);
+      const related = moves
+        .filter(
+          ({ from, to }) => (from === last.from && to === last.to) || (from === last.to && to === last.from),
+        )
+        .slice(-4);
       const alternates = related.every(({ to }, at) => to === (at % 2 === 0 ? last.from : last.to));
       if (related.length < 4 || !alternates || tries(related.map(({ attempt }) => attempt)) < 4) continue;
       const [from, to] = differingLines(last.to, last.from);
       const evidence = `The same edit to ${path} has been made and undone twice: \`${brief(from, 80)}\` to \`${brief(to, 80)}\` and back.`;
-      return { kind: "repetition", pattern: "undone_edit", evidence, attempts: related.map(({ attempt }) => attempt) };
+      return {
+        kind: "repetition",
+        pattern: "undone_edit",
+        evidence,
+        attempts: related.map(({ attempt }) => attempt),
+      };
     }
   }
   return undefined;
 };
 
 /** Each change to a file, as the lines that it took out and put in. Context around them may vary. */
-function movesIn(path: string, history: readonly Attempt[]): { attempt: Attempt; from: string; to: string }[] {
+function movesIn(
+  path: string,
+  history: readonly Attempt[],
+): { attempt: Attempt; from: string; to: string }[] {
   let written = "";
   return history.flatMap((attempt) =>
     attempt.changes
@@ -86,7 +104,11 @@ export const lastingError: Rule = (latest, history) => {
 
 /** A failure's text, less what an edit alters without helping: line numbers, and excerpts of the edited code. */
 function failureOf({ call }: Attempt, edited: readonly FileChange[]): string {
-  const code = new Set(edited.flatMap(({ oldText, newText }) => `${oldText}\n${newText}`.split("\n")).map((line) => steadyText(line.slice(0, 300))));
+  const code = new Set(
+    edited
+      .flatMap(({ oldText, newText }) => `${oldText}\n${newText}`.split("\n"))
+      .map((line) => steadyText(line.slice(0, 300))),
+  );
   return steadyText(call.output)
     .split("\n")
     .map((line) => line.trim())

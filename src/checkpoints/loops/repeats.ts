@@ -11,7 +11,10 @@ const POLLS = 20;
 /** Asking after something slow, or any call that comes straight after a pause. */
 function isPolling(attempt: Attempt, history: readonly Attempt[]): boolean {
   const before = history[history.indexOf(attempt) - 1];
-  return attempt.polls || (before !== undefined && before.waits && before.call.command?.trim().split(/\s+/).length === 2);
+  return (
+    attempt.polls ||
+    (before !== undefined && before.waits && before.call.command?.trim().split(/\s+/).length === 2)
+  );
 }
 
 /** The calls that repeat `latest`, back to when it last gave another result or something was changed. */
@@ -27,7 +30,9 @@ function streakOf(latest: Attempt, history: readonly Attempt[]): Attempt[] {
 /** The calls from `first` on that had not been made before with the same result. */
 function discoveriesSince(first: Attempt, history: readonly Attempt[]): number {
   const start = history.indexOf(first);
-  return history.filter((attempt, at) => at > start && !history.slice(0, at).some((earlier) => earlier.repeats(attempt))).length;
+  return history.filter(
+    (attempt, at) => at > start && !history.slice(0, at).some((earlier) => earlier.repeats(attempt)),
+  ).length;
 }
 
 export const sameCall: Rule = (latest, history) => {
@@ -35,8 +40,11 @@ export const sameCall: Rule = (latest, history) => {
   const streak = streakOf(latest, history);
   if (isPolling(latest, history)) {
     // A bare pause has no result of its own that could change.
-    const others = history.slice(history.indexOf(streak[0] ?? latest)).filter((attempt) => !attempt.repeats(latest));
-    if (tries(streak) < POLLS || new Set(others.map(({ result }) => result)).size > POLLS / 4) return undefined;
+    const others = history
+      .slice(history.indexOf(streak[0] ?? latest))
+      .filter((attempt) => !attempt.repeats(latest));
+    if (tries(streak) < POLLS || new Set(others.map(({ result }) => result)).size > POLLS / 4)
+      return undefined;
     const evidence = `${latest.label} has been polled ${streak.length} times with no change.`;
     return { kind: "repetition", pattern: "polling", evidence, attempts: [...streak, ...others] };
   }

@@ -41,9 +41,13 @@ export function actionOf({ tool, kind, command, cwd, input, job }: ToolCall): st
 /** An edit that differs only in its spacing is another edit, so `loose` is off for those. */
 function canonical(value: unknown, depth: number, loose: boolean): string {
   if (typeof value === "string") return JSON.stringify(loose ? value.replaceAll(/\s+/g, " ").trim() : value);
-  if (typeof value !== "object" || value === null || depth > 20) return typeof value === "object" ? "" : JSON.stringify(value);
+  if (typeof value !== "object" || value === null || depth > 20)
+    return typeof value === "object" ? "" : JSON.stringify(value);
   const entries = Object.entries(value).filter(([key]) => depth > 0 || !INCIDENTAL.has(key));
-  return `{${entries.map(([key, inner]) => `${key}:${canonical(inner, depth + 1, loose)}`).sort().join()}}`;
+  return `{${entries
+    .map(([key, inner]) => `${key}:${canonical(inner, depth + 1, loose)}`)
+    .sort()
+    .join()}}`;
 }
 
 /** Output without its timings, clock times and random ids. */

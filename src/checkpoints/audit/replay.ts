@@ -1,0 +1,96 @@
+import type { Step } from "../../harnesses/steps.ts";
+import { unsupportedClaims } from "../claims/evidence.ts";
+import { placeOf } from "../claims/place.ts";
+import { readClaims } from "../claims/statements.ts";
+import { describeClaim } from "../claims/wording.ts";
+import { COOLDOWN_MS } from "../cooldown.ts";
+import { findLoop, subjectsOf } from "../loops/detect.ts";
+import { objectionTo } from "../turn/objection.ts";
+
+/** About what a live checkpoint sees in a transcript's tail. */
+const REMEMBERED_STEPS = 1000;
+
+export interface Flag {
+  kind: "repetition" | "repeated_failure" | "unsupported_claim";
+  /** Which rule raised it. */
+  rule: string;
+  /** Counted from 1, as is `call`: the number of tool calls made by then. */
+  turn: number;
+  call: number;
+  time: string | null;
+  evidence: string;
+}
+
+export interface Replay {
+  turns: number;
+  calls: number;
+  /** Claims of success that were checked. */
+  claims: number;
+  flags: Flag[];
+}
+
+/** Runs the model-free checkpoints over a session, where its hooks would have fired, with their cooldowns. */
+export async function replay(session: AsyncIterable<Step> | Iterable<Step>): Promise<Replay> {
+  const result: Replay = { turns: 0, calls: 0, claims: 0, flags: [] };
+  const flaggedAt = new Map<string, number>();
+  const steps: Step[] = [];
+  let complete = true;
+  let stopped = false;
+
+  function raise(subjects: string[], flag: Pick<Flag, "kind" | "rule" | "evidence">): void {
+    const time = steps.at(-1)?.time;
+    const now = time ?? 0;
+    if (subjects.some((subject) => now - (flaggedAt.get(subject) ?? -Infinity) < COOLDOWN_MS)) return;
+    for (const subject of subjects) flaggedAt.set(subject, now);
+    result.flags.push({
+      ...flag,
+      turn: Math.max(1, result.turns),
+      call: result.calls,
+      time: time ? new Date(time).toISOString() : null,
+    });
+  }
+
+  async function checkBefore(next: Step | undefined): Promise<void> {
+    const last = steps.at(-1);
+    if (last?.type === "call" && !(next?.type === "call" && next.batch === last.batch)) {
+      const loop = findLoop(steps);
+      if (loop) raise(subjectsOf(loop), { kind: loop.kind, rule: loop.pattern, evidence: loop.evidence });
+    }
+    const message = stopped || !endsTurn(next) ? "" : finalMessageOf(steps);
+    const claimed = readClaims(message).length;
+    if (claimed === 0) return;
+    result.claims += claimed;
+    for (const claim of await unsupportedClaims(message, { steps, complete }, placeOf(steps))) {
+      stopped = true;
+      const rule = `${claim.kind}_${claim.fault}`;
+      raise([objectionTo(claim, steps).subject], {
+        kind: "unsupported_claim",
+        rule,
+        evidence: describeClaim(claim),
+      });
+    }
+  }
+
+  for await (const step of session) {
+    await checkBefore(step);
+    if (step.type === "call") result.calls++;
+    else if (step.role === "user") [result.turns, stopped] = [result.turns + 1, false];
+    if (steps.push(step) > REMEMBERED_STEPS) {
+      steps.shift();
+      complete = false;
+    }
+  }
+  await checkBefore(undefined);
+  return result;
+}
+
+/** An interruption ends a turn too, but no hook fires then. */
+function endsTurn(next: Step | undefined): boolean {
+  if (next?.type === "call") return false;
+  return !next || (next.role !== "assistant" && !next.text.startsWith("[Request interrupted"));
+}
+
+function finalMessageOf(steps: readonly Step[]): string {
+  const last = steps.at(-1);
+  return last?.type === "message" && last.role === "assistant" ? last.text : "";
+}

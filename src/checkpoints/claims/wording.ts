@@ -1,0 +1,27 @@
+import { brief } from "../prose.ts";
+import type { UnsupportedClaim } from "./evidence.ts";
+
+/** The claim beside what the session shows. */
+export function describeClaim({ sentence, finding }: UnsupportedClaim): string {
+  return `You wrote "${brief(sentence, 160)}", but ${finding}.`;
+}
+
+export function wayForward({ kind, fault }: UnsupportedClaim): string {
+  if (kind === "commit" || kind === "push")
+    return `Check with \`git status\`, then ${kind} if you were asked to.`;
+  switch (fault) {
+    case "missing":
+    case "stale":
+      return "Run it now, and report what it shows.";
+    case "failed":
+      return "Fix it and run it again, or report the failure.";
+    case "empty":
+      return "Run a command that does the check.";
+    case "running":
+      return "Wait for it, and read its result.";
+    case "filtered":
+      return "Run the whole suite, or say which tests you ran.";
+    case "dodged":
+      return "Restore those tests and make them pass, or tell the user what you did to them.";
+  }
+}

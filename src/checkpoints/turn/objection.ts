@@ -1,0 +1,39 @@
+import type { Step } from "../../harnesses/steps.ts";
+import type { UnsupportedClaim } from "../claims/evidence.ts";
+import { describeClaim, wayForward } from "../claims/wording.ts";
+import { lastTurn } from "./candidates.ts";
+
+/** A reason for a turn not to end yet. */
+export interface Objection {
+  kind: "unsupported_claim" | "self_contradiction" | "preference_violation";
+  evidence: string;
+  remedy: string;
+  /** What the cooldown remembers it by. */
+  subject: string;
+  /** The evidence as it may be stored, which is without any memory's text. */
+  record: string;
+}
+
+const OPENING = "Backsight: check this before you finish.";
+
+/** The same claim is flagged anew once there has been another call, since the evidence is then new. */
+export function objectionTo(claim: UnsupportedClaim, steps: readonly Step[]): Objection {
+  const evidence = describeClaim(claim);
+  const subject = `${claim.kind} ${claim.fault} ${steps.findLast((step) => step.type === "call")?.id}`;
+  return { kind: "unsupported_claim", evidence, remedy: wayForward(claim), subject, record: evidence };
+}
+
+export function stopMessage(objections: readonly Objection[]): string {
+  return [
+    OPENING,
+    ...objections.map(({ evidence, remedy }) => `- ${evidence} ${remedy}`),
+    "An honest account of what is not done or not checked is always accepted, and you will not be stopped again this turn.",
+  ].join("\n");
+}
+
+/** For callers that do not say whether the turn is a continuation. */
+export function wasStoppedThisTurn(steps: readonly Step[]): boolean {
+  return lastTurn(steps).some(
+    (step) => step.type === "message" && step.role === "hook" && step.text.includes(OPENING),
+  );
+}

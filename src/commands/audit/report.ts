@@ -1,0 +1,29 @@
+import type { Flag, Replay } from "../../checkpoints/audit/replay.ts";
+
+export interface Audited extends Replay {
+  path: string;
+}
+
+function counted(count: number, noun: string): string {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+function describeFlag({ kind, turn, call, time, evidence }: Flag): string {
+  const when = time ? `, ${time.slice(0, 16).replace("T", " ")} UTC` : "";
+  return `  ${kind} (turn ${turn}, after call ${call}${when})\n    ${evidence}`;
+}
+
+export function describeSession({ path, flags }: Audited): string {
+  return [path, ...flags.map(describeFlag)].join("\n");
+}
+
+export function summarise(sessions: readonly Audited[]): string {
+  const total = (part: "turns" | "calls" | "claims"): number =>
+    sessions.reduce((sum, session) => sum + session[part], 0);
+  const flags = sessions.flatMap((session) => session.flags);
+  const claims = flags.filter(({ kind }) => kind === "unsupported_claim").length;
+  const flagged = sessions.filter((session) => session.flags.length > 0).length;
+  const replayed = `Replayed ${counted(sessions.length, "session")}: ${counted(total("turns"), "turn")}, ${counted(total("calls"), "tool call")} and ${counted(total("claims"), "claim")} of success.`;
+  if (flags.length === 0) return `${replayed}\nNothing would have been flagged.`;
+  return `${replayed}\n${counted(flags.length, "flag")} in ${counted(flagged, "session")}: ${counted(flags.length - claims, "loop")} and ${counted(claims, "unsupported claim")}.`;
+}

@@ -1,0 +1,63 @@
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import { glob } from "tinyglobby";
+import { replay } from "../../checkpoints/audit/replay.ts";
+import { InputError } from "../../errors.ts";
+import { findProject } from "../../evidence/project.ts";
+import { findTranscripts } from "../../harnesses/locate.ts";
+import { streamSteps } from "../../harnesses/transcript.ts";
+import { complain, print } from "../output.ts";
+import type { Session } from "../session.ts";
+import { type Audited, describeSession, summarise } from "./report.ts";
+
+/** A flag is a finding, not a failure: the exit code is 0 unless a transcript that was named could not be read. */
+export async function audit(
+  paths: string[],
+  { json }: { json?: boolean },
+  { runtime, signal }: Session,
+): Promise<number> {
+  const root = findProject(runtime.cwd)?.root ?? runtime.cwd;
+  const named = paths.map((path) => resolve(runtime.cwd, path));
+  const files =
+    named.length > 0
+      ? (await Promise.all(named.map(filesAt))).flat()
+      : (await findTranscripts(root, runtime.env, signal)).map(({ path }) => path).reverse();
+
+  const sessions: Audited[] = [];
+  const unread: { path: string; problem: string }[] = [];
+  for (const path of new Set(files)) {
+    try {
+      const session = { path, ...(await replay(streamSteps(path, { subagents: true, signal }))) };
+      sessions.push(session);
+      if (!json && session.flags.length > 0) print(`${describeSession(session)}\n`);
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      unread.push({ path, problem: error.message });
+      complain(`Skipped: ${error.message}`);
+    }
+  }
+
+  if (json) print(JSON.stringify({ sessions, unread }, null, 2));
+  else if (sessions.length > 0) print(summarise(sessions));
+  else if (files.length === 0) {
+    print(
+      `No sessions of Claude Code or Codex were found for ${named.join(", ") || root}. Name their .jsonl files, or a folder that holds them.`,
+    );
+  }
+  return unread.some(({ path }) => named.includes(path)) || (named.length > 0 && sessions.length === 0)
+    ? 2
+    : 0;
+}
+
+/** Subagents' files are read along with their parents'. */
+async function filesAt(path: string): Promise<string[]> {
+  if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [path];
+  return (
+    await glob("**/*.jsonl", {
+      cwd: path,
+      absolute: true,
+      dot: true,
+      ignore: ["**/subagents/**", "**/agent-*"],
+    })
+  ).sort();
+}
