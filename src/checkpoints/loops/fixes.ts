@@ -55,7 +55,10 @@ export const undoneEdit: Rule = (latest, history) => {
   return undefined;
 };
 
-/** Each change to a file, as the lines that it took out and put in. Context around them may vary. */
+/**
+ * Each change to a file, as the lines that it took out and put in. Context around them may vary.
+ * Removing a scratch file after each use undoes nothing.
+ */
 function movesIn(
   path: string,
   history: readonly Attempt[],
@@ -63,7 +66,7 @@ function movesIn(
   let written = "";
   return history.flatMap((attempt) =>
     attempt.changes
-      .filter((change) => change.path === path)
+      .filter((change) => change.path === path && change.action !== "delete")
       .map(({ action, oldText, newText }) => {
         const [from, to] = differingLines(action === "edit" ? oldText : oldText || written, newText);
         written = action === "edit" ? "" : newText;

@@ -47,7 +47,7 @@ export async function reviewTurn(
   try {
     if (lesson && (await takeAllowance(store, ...captures))) {
       const origin = `captured at the end of a turn in session ${input.session_id}`;
-      const { id } = await memories.capture({ ...lesson, origin, project: project ?? null }, signal);
+      const { id } = await memories.capture({ ...lesson, origin, project }, signal);
       call.note({ consolidation: "capture_proposed", source_id: id });
     } else if (lesson) {
       call.note({ consolidation: "capture_dropped" });
