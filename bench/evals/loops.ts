@@ -1,7 +1,7 @@
 import { replay } from "../../src/checkpoints/audit/replay.ts";
 import { actionOf, changing } from "../../src/harnesses/actions.ts";
 import { readRows } from "../data.ts";
-import { type Suite, share } from "../report.ts";
+import { type Figure, type Suite, share } from "../report.ts";
 
 /** What a step asks for. The other agents' shell and editor tools are read as Claude Code's are. */
 function actionIn({ tool, input, input_sha1, input_truncated }) {
@@ -31,7 +31,7 @@ const suite: Suite = async function* ({ data }) {
   for (const run of readRows(data, "trajectories/trajectories.jsonl")) {
     runs.push({ ...run, flags: (await replay(stepsOf(run))).flags });
   }
-  const groups = [
+  const groups: [string, typeof runs, Partial<Figure>][] = [
     ["stuck runs caught", runs.filter(({ stuck }) => stuck), { atLeast: 14 }],
     ["healthy runs flagged", runs.filter(({ stuck }) => stuck === false), { atMost: 2 }],
     [

@@ -203,7 +203,7 @@ export function tasksOf([name = "", ...args]: string[]): { names: string[]; rest
     !/^-|=|^(?:run|run-script|run-many|task|workspaces?)$/.test(arg) &&
     !TASK_OPTIONS.test(args[at - 1] ?? "");
   const at = args.findIndex(isTask);
-  if (/make$/.test(name)) return { names: args.filter(isTask), rest: [] };
+  if (name.endsWith("make")) return { names: args.filter(isTask), rest: [] };
   return at < 0 ? { names: [], rest: [] } : { names: args.slice(at, at + 1), rest: args.slice(at + 1) };
 }
 

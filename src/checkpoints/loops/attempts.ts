@@ -10,7 +10,7 @@ import { actionOf, digest, steadyText } from "./sameness.ts";
 const WINDOW = 80;
 
 const ERROR =
-  /^(?:E |[\w.]*(?:Error|Exception)\b|(?:error|ERROR|fatal|FATAL|panic|Failure|FAILED|FAIL)\b|<tool_use_error>|npm (?:ERR!|error))|\b(?:Error|ERROR|error(?: TS\d+)?): |command not found|No such file or directory|Permission denied|Connection refused| panicked at /;
+  /^(?:E |[\w.]*(?:Error|Exception)\b|(?:error|ERROR|fatal|FATAL|panic|Failure|FAILED|FAIL)\b|<tool_use_error>|npm (?:ERR!|error))|\b(?:Error|ERROR|error(?: TS\d+)?): |command not found|No such file or directory|Permission denied|Connection refused| panicked at |\b[1-9]\d* fail(?:ing|ed) tests?\b/;
 const WAITS = /^(?:sleep|wait|start-sleep)$/i;
 const ASKS_STATUS =
   /^(?:gh (?:run|pr checks|pr view|pr status)|glab ci|kubectl (?:get|rollout|logs|describe)|docker (?:compose )?(?:ps|logs|inspect)|(?:tail|cat) .*\.(?:log|out|output)\b|ps |pgrep|jobs|lsof|squeue|nvidia-smi|systemctl (?:status|is-active)|journalctl|tmux capture-pane|aws \S+ describe|curl .*(?:health|ready|status))/;
@@ -78,10 +78,9 @@ export class Attempt {
 function errorOf({ kind, status, output, exitCode }: ToolCall): string | null {
   const lines = outputLines(output);
   const failed = status === "failed" || status === "denied";
-  if (!failed && kind !== "shell") {
-    // What a read or search returns may quote any error. Only its opening can report one.
-    const opening = status === "unknown" ? lines.slice(0, kind === "other" ? 2 : 1) : [];
-    return opening.find((line) => ERROR.test(line)) ?? null;
+  // What a read or search returns may quote any error, while a tool that we do not know may run anything.
+  if (!failed && kind !== "shell" && kind !== "other") {
+    return status === "unknown" && ERROR.test(lines[0] ?? "") ? (lines[0] ?? null) : null;
   }
   const tally = readTally(lines);
   if (!failed && tally?.failed === 0) return null;

@@ -4,6 +4,8 @@ import { errorQuote, type Rule, tries } from "./loop.ts";
 const RECENT_BATCHES = 10;
 const REPEATS = 4;
 const FAILURES = 3;
+/** However much else was tried between them. */
+const SCATTERED_FAILURES = 5;
 const ROUNDS = 3;
 const LONGEST_CYCLE = 8;
 const POLLS = 20;
@@ -17,12 +19,13 @@ function isPolling(attempt: Attempt, history: readonly Attempt[]): boolean {
   );
 }
 
-/** The calls that repeat `latest`, back to when it last gave another result or something was changed. */
+/** The calls that repeat `latest`, back to when something was changed, or it did better or worse. */
 function streakOf(latest: Attempt, history: readonly Attempt[]): Attempt[] {
   const streak: Attempt[] = [];
   for (const attempt of history.toReversed()) {
     if (attempt.repeats(latest)) streak.unshift(attempt);
-    else if (attempt.action === latest.action || attempt.changes.length > 0) break;
+    else if (attempt.changes.length > 0) break;
+    else if (attempt.action === latest.action && !(attempt.error && latest.error)) break;
   }
   return streak;
 }
@@ -50,9 +53,10 @@ export const sameCall: Rule = (latest, history) => {
   }
   const recent = streak.filter(({ call }) => call.batch > latest.call.batch - RECENT_BATCHES);
   const count = tries(recent);
-  if (latest.error && count >= FAILURES && discoveriesSince(recent[0] ?? latest, history) <= count) {
-    const evidence = `${latest.label} has failed ${count} times in the same way, with no edit in between: ${errorQuote(latest)}.`;
-    return { kind: "repeated_failure", pattern: "repeat", evidence, attempts: recent };
+  const close = count >= FAILURES && discoveriesSince(recent[0] ?? latest, history) <= count;
+  if (latest.error && (close || tries(streak) >= SCATTERED_FAILURES)) {
+    const evidence = `${latest.label} has failed ${tries(streak)} times in the same way, with no edit in between: ${errorQuote(latest)}.`;
+    return { kind: "repeated_failure", pattern: "repeat", evidence, attempts: streak };
   }
   // A look at the same thing between pieces of new work is a habit, not a loop.
   if (count < REPEATS || discoveriesSince(recent[0] ?? latest, history) >= count - 1) return undefined;
