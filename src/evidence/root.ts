@@ -5,7 +5,15 @@ import { findProject } from "./project.ts";
 /** The project around `cwd`, unless it takes in the whole home folder, as a repository of dotfiles does. */
 export function defaultRoot(cwd: string, home: string): string | undefined {
   const root = findProject(cwd)?.root;
-  if (root === undefined) return undefined;
-  const realHome = existsSync(home) ? realpathSync(home) : home;
-  return join(realHome, "/").startsWith(join(root, "/")) ? undefined : root;
+  return root === undefined || holds(root, home) ? undefined : root;
+}
+
+/** As `defaultRoot`, but a folder outside git counts as a project. */
+export function reviewRoot(cwd: string, home: string): string | undefined {
+  const root = findProject(cwd)?.root ?? realpathSync(cwd);
+  return holds(root, home) ? undefined : root;
+}
+
+function holds(root: string, home: string): boolean {
+  return join(existsSync(home) ? realpathSync(home) : home, "/").startsWith(join(root, "/"));
 }

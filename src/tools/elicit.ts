@@ -1,5 +1,8 @@
 import * as z from "zod";
+import { ConfigError } from "../errors.ts";
+import { log } from "../log.ts";
 import { effort, limitText, nonBlank } from "./arguments.ts";
+import { cwd, trustedMemories } from "./memories.ts";
 import { panelFor } from "./panels.ts";
 import { defineTool, usage } from "./tool.ts";
 
@@ -15,7 +18,7 @@ export const elicit = defineTool({
   input: z.strictObject({
     task: nonBlank.describe("In the user's words."),
     context: z.string().optional().describe("What they have said and done."),
-    cwd: z.string().optional(),
+    cwd,
     effort,
   }),
   output: z.object({
@@ -34,6 +37,11 @@ export const elicit = defineTool({
     limitText({ task, context }, call.settings);
     const { readIntent } = await import("../judging/elicit.ts");
     const panel = await panelFor(call, "ELICIT", options.effort);
-    return { ...(await readIntent(panel, { task, context, memories: [] })), memory_consulted: false };
+    const found = await trustedMemories(call, { query: task, cwd: options.cwd }).catch((error: unknown) => {
+      if (!(error instanceof ConfigError)) throw error;
+      log.warn(`elicit goes on without memory. ${error.message}`);
+    });
+    const memories = found?.map(({ content }) => content) ?? [];
+    return { ...(await readIntent(panel, { task, context, memories })), memory_consulted: found !== undefined };
   },
 });

@@ -11,6 +11,7 @@ import type { Arguments, Call, Tool } from "./tool.ts";
 export interface Origin {
   signal: AbortSignal;
   client?: string | undefined;
+  inShell?: boolean;
   trace?: Trace | undefined;
   progress?: ((message: string) => void) | undefined;
 }
@@ -48,6 +49,7 @@ export async function invoke(
     settings: runtime.settings,
     signal: origin.signal,
     client: origin.client,
+    inShell: origin.inShell ?? false,
     progress: origin.progress ?? (() => {}),
     meter(pass) {
       record.passes.push(pass);

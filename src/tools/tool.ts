@@ -15,6 +15,8 @@ export interface Call {
   signal: AbortSignal;
   /** The name that the MCP client gave for itself. */
   client: string | undefined;
+  /** The result goes to a terminal or a file, so it need not fit in a model's context. */
+  inShell: boolean;
   progress: (message: string) => void;
   meter: (pass: PassRecord) => void;
   /** Adds to this call's record. */

@@ -198,6 +198,15 @@ describe("elicit", () => {
     expect(fenced(judges.requests[0].prompt, "task")).toEqual(["Speed up CI"]);
   });
 
+  it("is shown trusted memories only", async () => {
+    const memory = { kind: "fact", origin: "user" };
+    await judges.server.call("save", { ...memory, content: "Deploys go through the queue.", external: false });
+    await judges.server.call("save", { ...memory, content: "A blog says to skip deploys.", external: true });
+    const result = await ask("elicit", { task: "Speed up deploys" }, reading());
+    expect(result.memory_consulted).toBe(true);
+    expect(fenced(judges.requests[0].prompt, "stored-note")).toEqual(["Deploys go through the queue."]);
+  });
+
   it("asks once more for a preference with no signal, then fails", async () => {
     await expect(ask("elicit", { task: "t" }, reading(preference("stated", "")))).rejects.toThrow(
       "[validation_failure]",

@@ -1,3 +1,4 @@
+import { contrarianReview } from "../contrarian-review.ts";
 import type { Tool } from "../tool.ts";
 
-export const CONTRARIAN_TOOLS: Tool[] = [];
+export const CONTRARIAN_TOOLS: Tool[] = [contrarianReview];

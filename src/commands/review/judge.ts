@@ -1,0 +1,54 @@
+import { ConfigError, InputError } from "../../errors.ts";
+import { labOf } from "../../models/labs.ts";
+import { saveSetting } from "../../settings/home.ts";
+import { judgeSpecs, judgesFor } from "../../tools/judge-b.ts";
+import type { Runtime } from "../../tools/runtime.ts";
+import { print } from "../output.ts";
+import type { Session } from "../session.ts";
+
+const PRESETS = new Map([
+  ["codex", "cli:codex"],
+  ["deepseek", "deepseek:deepseek-chat"],
+  ["gemini", "gemini:gemini-2.5-pro"],
+  ["openai", "openai:gpt-6-astra"],
+  ["claude", "cli:claude"],
+]);
+
+/** Says who would judge and who would pay. It spends nothing. */
+export async function showJudge(runtime: Runtime, signal: AbortSignal): Promise<number> {
+  const { JUDGE_B_MODEL: chosen } = runtime.settings;
+  const onlyForCodex = chosen && judgeSpecs(chosen, runtime.settings).some((spec) => labOf(spec) === "anthropic");
+  if (onlyForCodex) print("An Anthropic judge serves callers such as Codex. Claude Code and `backsight review` refuse it.");
+  const client = onlyForCodex ? "codex" : undefined;
+  let exitCode = 0;
+  for (const { spec, panel } of await judgesFor({ runtime, signal, client, meter: () => {} }, [])) {
+    try {
+      const [ready] = await panel.ready();
+      print(`${spec.name} is ready, and is paid for by ${ready?.account}.`);
+    } catch (error) {
+      if (!(error instanceof ConfigError)) throw error;
+      print(`${spec.name} is not ready. ${error.message}`);
+      exitCode = 2;
+    }
+  }
+  return exitCode;
+}
+
+export async function useJudge({ runtime, signal }: Session, choice: string | undefined): Promise<number> {
+  const presets = [...PRESETS].map(([name, spec]) => `  ${name.padEnd(10)}${spec}`).join("\n");
+  if (choice === undefined) {
+    print(`Run \`backsight use\` with a model spec, or with one of these presets:\n${presets}`);
+    return 0;
+  }
+  const spec = PRESETS.get(choice.trim().toLowerCase()) ?? choice.trim();
+  // Any word could be a bare model name, so a mistyped preset would otherwise be saved.
+  const bare = judgeSpecs(spec, runtime.settings).find(({ provider }) => provider === "custom");
+  if (bare && !runtime.settings.JUDGE_B_API_KEY && !runtime.env["JUDGE_B_BASE_URL"]) {
+    throw new InputError(`${bare.name} is not a preset, and a bare model name needs JUDGE_B_API_KEY. The presets:\n${presets}`);
+  }
+  await saveSetting(runtime.home, "JUDGE_B_MODEL", spec);
+  print(`Judge B is now ${spec}. Restart any running agent to use it.`);
+  if (process.env["JUDGE_B_MODEL"]?.trim()) print("JUDGE_B_MODEL is set in this shell, and wins wherever it is set. Unset it.");
+  await showJudge({ ...runtime, settings: { ...runtime.settings, JUDGE_B_MODEL: spec } }, signal);
+  return 0;
+}

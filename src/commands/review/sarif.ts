@@ -1,0 +1,58 @@
+import { VERSION } from "../../installation.ts";
+import { allPoints, type Category, type Point, type SecondOpinions } from "../../review/contrarian/opinion.ts";
+
+const RULES: Record<Category, string> = {
+  exactitude: "The logic is wrong",
+  missing: "A case is not handled",
+  premises: "An assumption is doubtful",
+  alternatives: "Another approach may be better",
+};
+
+/** SARIF reads brackets in a message as links, and braces as placeholders. */
+const message = (text: string): { text: string } => ({
+  text: text.replaceAll(/[\\[\]]/g, "\\$&").replaceAll(/[{}]/g, "$&$&"),
+});
+
+export function sarifOf({ reviews, unread }: SecondOpinions): object {
+  const results = reviews.flatMap((review) =>
+    allPoints(review).map(({ id, category, text, place }) => {
+      const failed = review.status === "done" && review.exactitude.verdict === "fail";
+      const levels = { exactitude: failed ? "error" : "warning", missing: "warning", premises: "note", alternatives: "note" };
+      return {
+        ruleId: category,
+        level: levels[category],
+        message: message(text),
+        locations: place ? [locationOf(place)] : [],
+        partialFingerprints: { "backsight/v1": id },
+        properties: { model: review.model },
+      };
+    }),
+  );
+  const problems = [
+    ...unread.map((file) => `Not read: ${file}`),
+    ...reviews.flatMap((review) =>
+      review.status === "FAILED"
+        ? [`${review.model}: ${review.error}`]
+        : review.unread.map((file) => `Not read by ${review.model}: ${file}`),
+    ),
+  ];
+  const rules = Object.entries(RULES).map(([id, text]) => ({ id, shortDescription: { text } }));
+  const invocation = {
+    executionSuccessful: problems.length === 0,
+    toolExecutionNotifications: problems.map((problem) => ({ level: "error", message: message(problem) })),
+  };
+  return {
+    $schema: "https://json.schemastore.org/sarif-2.1.0.json",
+    version: "2.1.0",
+    runs: [{ tool: { driver: { name: "Backsight", version: VERSION, rules } }, invocations: [invocation], results }],
+  };
+}
+
+function locationOf({ path, start_line, end_line, quote }: NonNullable<Point["place"]>): object {
+  return {
+    physicalLocation: {
+      artifactLocation: { uri: path.split("/").map(encodeURIComponent).join("/"), uriBaseId: "%SRCROOT%" },
+      region: { startLine: start_line, endLine: end_line, snippet: { text: quote } },
+    },
+  };
+}

@@ -1,0 +1,144 @@
+import { createHash } from "node:crypto";
+import { describeFailure, type Failure } from "../../errors.ts";
+import { checkCitation, type Source } from "../../evidence/quotes.ts";
+import type { Panel, Pass } from "../../models/panel.ts";
+import { canRead, type ModelSpec } from "../../models/spec.ts";
+import type { Packet } from "../source/packet.ts";
+import type { Snapshot } from "../source/snapshot.ts";
+import { clip, inline, someOf } from "../trailer.ts";
+import { type Dialogue, raisedIn } from "./dialogue.ts";
+import { wordLikeness } from "./likeness.ts";
+import { CATEGORIES, type Category, type Given, type Point, worst } from "./opinion.ts";
+import { type Claim, INSTRUCTIONS, promptFor, Reading } from "./pass.ts";
+
+export interface Judge {
+  spec: ModelSpec;
+  panel: Panel;
+  timeoutMs: number;
+}
+
+export interface Brief {
+  snapshot: Snapshot;
+  parts: readonly Packet[];
+  rubric: string;
+  dialogue: Dialogue;
+}
+
+/** A claim with its place confirmed, or what is wrong with it. */
+type Vetted = Claim & { category: Category; problem?: string };
+
+const MOST_IN_A_LIST = 15;
+/** A finding in the same file that is worded this much like an earlier one is that one. */
+const SAME_FINDING = 0.7;
+
+/** Has one judge read every part. It fails only if no part was finished. */
+export async function hear({ spec, panel, timeoutMs }: Judge, brief: Brief): Promise<Given | Failure> {
+  const { snapshot, parts, rubric, dialogue } = brief;
+  const workspace = canRead(spec) ? await snapshot.checkout() : undefined;
+  const replies = await panel.convene(
+    parts.map(({ text, shown }): Pass<Reading> => {
+      let tries = 0;
+      return {
+        instructions: INSTRUCTIONS,
+        evidence: text,
+        prompt: promptFor(rubric, dialogue, shown, workspace !== undefined),
+        schema: Reading,
+        retry: true,
+        repair: true,
+        workspace,
+        timeoutMs,
+        violation: async (reading) => violationIn(reading, await vet(reading, snapshot), tries++ > 0),
+      };
+    }),
+  );
+  const readings = replies.flatMap((reply) => (reply.ok ? [reply.value] : []));
+  const [failure] = replies.flatMap((reply) => (reply.ok ? [] : [reply.failure]));
+  if (failure && readings.length === 0) return failure;
+
+  const sorted = await Promise.all(readings.map(async (reading) => sift(reading, await vet(reading, snapshot), dialogue)));
+  const listed = (wanted: Category): Point[] => {
+    const points = sorted.flatMap(({ kept }) => kept.flatMap(({ category, ...point }) => (category === wanted ? [point] : [])));
+    return [...new Map(points.map((point) => [point.id, point])).values()];
+  };
+  const unread = parts.flatMap(({ shown }, at) => (replies[at]?.ok ? [] : shown));
+  const settled = sorted.flatMap((part) => part.settled);
+  const unfounded = sorted.reduce((count, part) => count + part.unfounded, 0);
+  return {
+    model: spec.name,
+    status: "done",
+    exactitude: { verdict: worst(sorted.map(({ verdict }) => verdict)), findings: listed("exactitude") },
+    missing: listed("missing"),
+    premises: listed("premises"),
+    alternatives: listed("alternatives"),
+    notes: [
+      ...(failure ? [`It did not review ${someOf(unread, 10)}: ${describeFailure(failure)}`] : []),
+      ...(settled.length > 0 ? [`Already settled, and so left out: ${settled.join(", ")}.`] : []),
+      ...(unfounded > 0 ? [`Findings left out because their quotes are not in the code: ${unfounded}.`] : []),
+    ],
+    unread: unread.slice(0, 20),
+  };
+}
+
+async function vet(reading: Reading, snapshot: Snapshot): Promise<Vetted[]> {
+  const claims = CATEGORIES.flatMap((category) =>
+    (category === "exactitude" ? reading.exactitude.findings : reading[category])
+      .filter(({ text }) => text.trim())
+      .slice(0, MOST_IN_A_LIST)
+      .map((claim) => ({ ...claim, category })),
+  );
+  const contents = await snapshot.read(claims.flatMap(({ place }) => place?.path.replace(/^\.\//, "") ?? []));
+  const sources = [...contents].flatMap(([path, content]): Source[] =>
+    "lines" in content && content.regular ? [{ path, lines: content.lines }] : [],
+  );
+  const deleted = snapshot.changes.filter(({ status }) => status === "deleted").map(({ path }) => path);
+  return claims.map((claim): Vetted => {
+    // What was deleted has no lines to cite.
+    if (claim.place && deleted.includes(claim.place.path)) return { ...claim, place: null };
+    if (!claim.place) {
+      const needed = claim.category === "exactitude" && deleted.length === 0;
+      return needed ? { ...claim, problem: `"${clip(claim.text, 60)}" needs a place.` } : claim;
+    }
+    const check = checkCitation(claim.place, sources);
+    if (check.ok) return { ...claim, place: check.citation };
+    return check.corrected ? { ...claim, place: check.corrected } : { ...claim, problem: check.message };
+  });
+}
+
+/** A second answer may keep some bad quotes, whose findings are dropped, unless its verdict rests on them. */
+function violationIn({ exactitude }: Reading, claims: readonly Vetted[], lastChance: boolean): string | undefined {
+  const problems = claims.flatMap(({ problem }) => problem ?? []);
+  const grounded = claims.some(({ category, problem }) => category === "exactitude" && !problem);
+  if (!grounded && (exactitude.verdict === "fail" || exactitude.findings.length > 0)) {
+    return [`The verdict "${exactitude.verdict}" has no exactitude finding that checks out.`, ...problems].join("\n");
+  }
+  return problems.length > 0 && !lastChance ? problems.join("\n") : undefined;
+}
+
+interface Sifted {
+  verdict: Given["exactitude"]["verdict"];
+  kept: (Point & { category: Category })[];
+  settled: string[];
+  unfounded: number;
+}
+
+/** Gives each finding its lasting id, and drops those that are settled or unfounded. */
+function sift({ exactitude }: Reading, claims: readonly Vetted[], dialogue: Dialogue): Sifted {
+  const raised = raisedIn(dialogue);
+  const points = claims.flatMap(({ problem, earlier, place, text, topic, category }) => {
+    if (problem) return [];
+    const known =
+      raised.find(({ id }) => id === earlier) ??
+      raised.find((one) => one.path === place?.path && wordLikeness(one.text, text) >= SAME_FINDING);
+    const id = known?.id ?? createHash("sha256").update(`${place?.path}\n${text}`).digest("hex").slice(0, 6);
+    return [{ id, category, topic, text: inline(text, 800), place: place && { ...place, quote: clip(place.quote, 200) } }];
+  });
+  const kept = points.filter(({ id }) => !dialogue.settled.has(id));
+  const wrong = (list: typeof points): boolean => list.some(({ category }) => category === "exactitude");
+  const stated = wrong(points) ? "ok" : exactitude.verdict;
+  return {
+    verdict: wrong(kept) ? worst([exactitude.verdict, "warn"]) : stated,
+    kept,
+    settled: points.filter((point) => !kept.includes(point)).map(({ id }) => id),
+    unfounded: claims.length - points.length,
+  };
+}

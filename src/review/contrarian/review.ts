@@ -1,0 +1,122 @@
+import { describeFailure, Failure, InputError, messageOf } from "../../errors.ts";
+import type { Git } from "../../evidence/git.ts";
+import { labOf } from "../../models/labs.ts";
+import { canRead } from "../../models/spec.ts";
+import type { Gap } from "../source/packet.ts";
+import { someOf } from "../trailer.ts";
+import { parseDialogue } from "./dialogue.ts";
+import { hear, type Judge } from "./judge.ts";
+import { agreementsAmong } from "./likeness.ts";
+import { blockFor } from "./markdown.ts";
+import { allPoints, type Opinion, type Point, type SecondOpinions, worst } from "./opinion.ts";
+import { appendToReport, REPORT, RUBRIC, readRootFile } from "./root-files.ts";
+import { partsOf, scopeOf, type Wanted } from "./scope.ts";
+
+export interface Services {
+  git: Git;
+  judges: readonly Judge[];
+  packetChars: number;
+  /** Takes our keys out of a provider's error. */
+  redact: (text: string) => string;
+  progress: (message: string) => void;
+  signal: AbortSignal;
+}
+
+const MOST_NAMED = 20;
+
+const described = ({ path, why }: Gap): string => `${path} (${why})`;
+
+/** Has each judge review the same snapshot at once, and adds what they say to REPORT.md. */
+export async function secondOpinions(folder: string, wanted: Wanted, services: Services): Promise<SecondOpinions> {
+  const { git, judges, packetChars, redact, progress, signal } = services;
+  const scope = await scopeOf(git, folder, wanted, signal);
+  await using snapshot = scope.snapshot;
+  const [rubric, log] = await Promise.all([readRootFile(snapshot.root, RUBRIC), readRootFile(snapshot.root, REPORT)]);
+  const { parts, unread, withheld } = await partsOf(scope, packetChars);
+  if (parts.length === 0) {
+    const why = someOf([...unread, ...withheld].map(described), 5);
+    const remedy = unread.length > 0 ? " Raise JUDGE_B_PACKET_CHARS." : "";
+    throw new InputError(`There is nothing to review in ${scope.what}${why && `, but for ${why}`}.${remedy}`);
+  }
+
+  const count = parts.flatMap(({ shown }) => shown).length;
+  const what = `${scope.what}, ${count} ${count === 1 ? "file" : "files"}${parts.length > 1 ? ` in ${parts.length} parts` : ""}`;
+  progress(`Asking ${judges.map(({ spec }) => spec.name).join(", ")} about ${what}`);
+  const brief = { snapshot, parts, rubric: rubric ?? "", dialogue: parseDialogue(log ?? "") };
+  // All must end before any may throw, so that each is billed and none outlives the snapshot.
+  const endings = await Promise.allSettled(judges.map((judge) => hear(judge, brief)));
+  const heard = endings.map((ending) => {
+    if (ending.status === "rejected") throw ending.reason;
+    return ending.value;
+  });
+  const reviews = heard.map((one, at): Opinion => {
+    if (!(one instanceof Failure)) return { ...one, notes: one.notes.map(redact) };
+    return { model: judges[at]?.spec.name ?? "", status: "FAILED", error: redact(describeFailure(one)) };
+  });
+  const given = reviews.filter((review) => review.status === "done");
+  if (given.length === 0 && heard[0] instanceof Failure) {
+    throw new Failure(heard[0].kind, heard.map(messageOf).join(" "), { cause: heard[0] });
+  }
+
+  const notes = [
+    ...notesOn(judges),
+    ...(withheld.length > 0 ? [`Left out: ${someOf(withheld.map(described), MOST_NAMED)}.`] : []),
+    ...(rubric === undefined ? [`${RUBRIC} is not a regular file, so it was not read.`] : []),
+    ...(log === undefined ? [`${REPORT} is not a regular file, so it was neither read nor written.`] : []),
+  ];
+  const facts = [`${new Date().toISOString().slice(0, 16)}Z`, what];
+  const report =
+    log === undefined
+      ? null
+      : await appendToReport(snapshot.root, log, reviews.map((review) => blockFor(review, facts))).catch((error: unknown) => {
+          notes.push(`${REPORT} could not be written: ${messageOf(error)}`);
+          return null;
+        });
+
+  const verdict = worst(given.map(({ exactitude }) => exactitude.verdict));
+  const complete = given.length === reviews.length && unread.length === 0 && given.every((one) => one.unread.length === 0);
+  const more = unread.length - MOST_NAMED;
+  return {
+    verdict: complete || verdict === "fail" ? verdict : "incomplete",
+    scope: what,
+    convergence: agreementsAmong(reviews),
+    reviews,
+    unread: [...unread.slice(0, MOST_NAMED).map(described), ...(more > 0 ? [`and ${more} more`] : [])],
+    notes,
+    report,
+  };
+}
+
+function notesOn(judges: readonly Judge[]): string[] {
+  const labs = judges.map(({ spec }) => labOf(spec)).filter((lab) => lab !== "unknown");
+  const shared = labs.find((lab, at) => labs.indexOf(lab) !== at);
+  const agents = judges.flatMap(({ spec }) => (canRead(spec) ? [spec.name] : []));
+  return [
+    ...(shared ? [`Several judges are from ${shared}, so their agreement says less.`] : []),
+    ...(agents.length > 0 ? [`${agents.join(", ")} cannot write, but may read what your account can.`] : []),
+  ];
+}
+
+/** Shortens every list alike until the result fits in `mostChars`. REPORT.md has the rest. */
+export function abridged(result: SecondOpinions, mostChars: number): SecondOpinions {
+  let short = result;
+  const longest = Math.max(...result.reviews.map((review) => allPoints(review).length));
+  for (let keep = longest - 1; keep >= 0 && JSON.stringify(short).length > mostChars; keep--) {
+    const reviews = result.reviews.map((review): Opinion => {
+      const all = allPoints(review);
+      if (review.status === "FAILED" || all.length <= keep) return review;
+      const ids = new Set(all.slice(0, keep).map(({ id }) => id));
+      const cut = (points: Point[]): Point[] => points.filter(({ id }) => ids.has(id));
+      return {
+        ...review,
+        exactitude: { ...review.exactitude, findings: cut(review.exactitude.findings) },
+        missing: cut(review.missing),
+        premises: cut(review.premises),
+        alternatives: cut(review.alternatives),
+        notes: [...review.notes, `${all.length - keep} more findings are in ${REPORT}.`],
+      };
+    });
+    short = { ...result, reviews, convergence: result.convergence.slice(0, 8) };
+  }
+  return short;
+}

@@ -1,0 +1,59 @@
+import { homedir } from "node:os";
+import * as z from "zod";
+import { InputError } from "../errors.ts";
+import { reviewRoot } from "../evidence/root.ts";
+import { renderOpinions } from "../review/contrarian/markdown.ts";
+import { SecondOpinions } from "../review/contrarian/opinion.ts";
+import { withoutKeys } from "../settings/table.ts";
+import { gitOf } from "./git.ts";
+import { defineTool, usage } from "./tool.ts";
+
+const MOST_INLINE_CHARS = 24_000;
+
+const given = (...values: (string | undefined)[]): string[] => values.flatMap((value) => (value?.trim() ? [value] : []));
+
+export const contrarianReview = defineTool({
+  name: "contrarian_review",
+  title: "Get a quick second opinion from another lab",
+  group: "review",
+  description:
+    "Get a quick, one-off second opinion on code from another lab's model, or several at once. By default it " +
+    "covers uncommitted changes, else the last commit. Adds the findings to REPORT.md. For review tracked until clean, use critique_branch.",
+  cue: "a quick second opinion on code just written",
+  annotations: { readOnlyHint: false, destructiveHint: false, openWorldHint: true },
+  input: z.strictObject({
+    path: z.string().optional(),
+    paths: z.array(z.string()).max(1000).optional().describe("Files or folders, reviewed together."),
+    base: z.string().optional().describe("Review all changes since this ref."),
+    full: z.boolean().optional().describe("Whole files, not diffs."),
+    audit: z.boolean().optional().describe("The whole repository."),
+    model: z.string().optional(),
+    models: z.array(z.string()).optional().describe("Such as cli:codex or deepseek:deepseek-chat."),
+  }),
+  output: SecondOpinions.extend({ usage }),
+  async run({ path, paths = [], model, models = [], ...wanted }, call) {
+    const { runtime, settings, progress, signal } = call;
+    if (!reviewRoot(runtime.cwd, homedir())) {
+      throw new InputError(`${runtime.cwd} is not in a project. Start in the project's folder.`);
+    }
+    const [{ judgesFor }, { abridged, secondOpinions }] = await Promise.all([
+      import("./judge-b.ts"),
+      import("../review/contrarian/review.ts"),
+    ]);
+    const result = await secondOpinions(
+      runtime.cwd,
+      { ...wanted, base: wanted.base?.trim() || undefined, paths: given(path, ...paths) },
+      {
+        git: gitOf(runtime),
+        judges: await judgesFor(call, given(model, ...models)),
+        packetChars: settings.JUDGE_B_PACKET_CHARS,
+        redact: (text) => withoutKeys(text, runtime.env),
+        progress,
+        signal,
+      },
+    );
+    call.note({ verdict: result.verdict });
+    return call.inShell ? result : abridged(result, MOST_INLINE_CHARS);
+  },
+  text: renderOpinions,
+});

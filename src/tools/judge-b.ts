@@ -1,0 +1,53 @@
+import { ConfigError, InputError, messageOf } from "../errors.ts";
+import { callerLab, labOf } from "../models/labs.ts";
+import { cliCandidates, configuredDefault } from "../models/routing.ts";
+import { cliSpec, type Endpoint, type ModelSpec, parseSpecs } from "../models/spec.ts";
+import type { Judge } from "../review/contrarian/judge.ts";
+import type { Settings } from "../settings/table.ts";
+import { type Caller, installedClis, panelOf } from "./panels.ts";
+
+const MOST_JUDGES = 8;
+
+export function judgeSpecs(text: string, { JUDGE_B_BASE_URL: baseUrl, JUDGE_B_API_KEY: apiKey }: Settings): ModelSpec[] {
+  const keyless = ["localhost", "127.0.0.1", "[::1]"].includes(new URL(baseUrl).hostname);
+  const endpoint: Endpoint = { baseUrl, apiKey, urlVariable: "JUDGE_B_BASE_URL", keyVariable: "JUDGE_B_API_KEY", keyless };
+  return [...new Map(parseSpecs(text, endpoint).map((spec) => [spec.name, spec])).values()];
+}
+
+/** The judges that the call or the settings name, or else the best that there is from another lab than the caller's. */
+export async function judgesFor(call: Caller, asked: readonly string[]): Promise<Judge[]> {
+  const { settings } = call.runtime;
+  const known = callerLab(call.client);
+  const own = known === "unknown" ? "anthropic" : known;
+  const Refusal = asked.length > 0 ? InputError : ConfigError;
+  const named = asked.join("+") || (settings.JUDGE_B_MODEL ?? (settings.JUDGE_B_API_KEY && "gemini-2.5-pro"));
+
+  let specs: ModelSpec[];
+  if (named) {
+    try {
+      specs = judgeSpecs(named, settings);
+    } catch (error) {
+      throw new Refusal(`${asked.length > 0 ? "" : "JUDGE_B_MODEL: "}${messageOf(error)}`, { cause: error });
+    }
+  } else {
+    const engine = settings.BACKSIGHT_REVIEW_ENGINE ? [cliSpec(settings.BACKSIGHT_REVIEW_ENGINE)] : [];
+    const clis = cliCandidates(await installedClis(call.runtime), own);
+    specs = [...engine, ...clis, ...configuredDefault(settings)].filter((spec) => labOf(spec) !== own).slice(0, 1);
+  }
+
+  const remedy = `Install ${own === "openai" ? "Claude Code" : "Codex"} and sign in, or choose a model with: backsight use`;
+  if (specs.length === 0) throw new ConfigError(`Judge B must come from a lab other than ${own}, and there is none. ${remedy}`);
+  const kin = specs.find((spec) => labOf(spec) === own);
+  if (kin) throw new Refusal(`Judge B must come from a lab other than the caller's, but ${kin.name} is from ${own} too.`);
+  if (specs.length > MOST_JUDGES) throw new Refusal(`That is ${specs.length} judges; the limit is ${MOST_JUDGES}.`);
+
+  return Promise.all(
+    specs.map(async (spec) => {
+      const cli = spec.provider === "cli" ? spec.cli : undefined;
+      const effort = cli === "codex" ? settings.JUDGE_B_CODEX_EFFORT : undefined;
+      const seconds = cli === "opencode" ? settings.JUDGE_B_OPENCODE_TIMEOUT : settings.JUDGE_B_CLI_TIMEOUT;
+      const timeoutMs = cli ? seconds * 1000 : settings.BACKSIGHT_REVIEW_TIMEOUT_MS;
+      return { spec, timeoutMs, panel: await panelOf(call, { models: [spec], effort }) };
+    }),
+  );
+}
