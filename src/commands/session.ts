@@ -24,7 +24,8 @@ export async function inSession(command: (session: Session) => Promise<number | 
   // Heard once, so that a second Ctrl-C ends the process at once.
   for (const name of SIGNALS) process.once(name, abort);
   try {
-    const call: Session["call"] = (tool, args) => invoke(tool, args, runtime, { signal, progress, inShell: true });
+    const call: Session["call"] = (tool, args) =>
+      invoke(tool, args, runtime, { signal, progress, inShell: true });
     process.exitCode = await command({ runtime, signal, call });
   } finally {
     await runtime.close();

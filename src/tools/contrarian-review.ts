@@ -10,7 +10,8 @@ import { defineTool, usage } from "./tool.ts";
 
 const MOST_INLINE_CHARS = 24_000;
 
-const given = (...values: (string | undefined)[]): string[] => values.flatMap((value) => (value?.trim() ? [value] : []));
+const given = (...values: (string | undefined)[]): string[] =>
+  values.flatMap((value) => (value?.trim() ? [value] : []));
 
 export const contrarianReview = defineTool({
   name: "contrarian_review",

@@ -42,6 +42,9 @@ export const elicit = defineTool({
       log.warn(`elicit goes on without memory. ${error.message}`);
     });
     const memories = found?.map(({ content }) => content) ?? [];
-    return { ...(await readIntent(panel, { task, context, memories })), memory_consulted: found !== undefined };
+    return {
+      ...(await readIntent(panel, { task, context, memories })),
+      memory_consulted: found !== undefined,
+    };
   },
 });

@@ -8,9 +8,18 @@ import { type Caller, installedClis, panelOf } from "./panels.ts";
 
 const MOST_JUDGES = 8;
 
-export function judgeSpecs(text: string, { JUDGE_B_BASE_URL: baseUrl, JUDGE_B_API_KEY: apiKey }: Settings): ModelSpec[] {
+export function judgeSpecs(
+  text: string,
+  { JUDGE_B_BASE_URL: baseUrl, JUDGE_B_API_KEY: apiKey }: Settings,
+): ModelSpec[] {
   const keyless = ["localhost", "127.0.0.1", "[::1]"].includes(new URL(baseUrl).hostname);
-  const endpoint: Endpoint = { baseUrl, apiKey, urlVariable: "JUDGE_B_BASE_URL", keyVariable: "JUDGE_B_API_KEY", keyless };
+  const endpoint: Endpoint = {
+    baseUrl,
+    apiKey,
+    urlVariable: "JUDGE_B_BASE_URL",
+    keyVariable: "JUDGE_B_API_KEY",
+    keyless,
+  };
   return [...new Map(parseSpecs(text, endpoint).map((spec) => [spec.name, spec])).values()];
 }
 
@@ -32,14 +41,21 @@ export async function judgesFor(call: Caller, asked: readonly string[]): Promise
   } else {
     const engine = settings.BACKSIGHT_REVIEW_ENGINE ? [cliSpec(settings.BACKSIGHT_REVIEW_ENGINE)] : [];
     const clis = cliCandidates(await installedClis(call.runtime), own);
-    specs = [...engine, ...clis, ...configuredDefault(settings)].filter((spec) => labOf(spec) !== own).slice(0, 1);
+    specs = [...engine, ...clis, ...configuredDefault(settings)]
+      .filter((spec) => labOf(spec) !== own)
+      .slice(0, 1);
   }
 
   const remedy = `Install ${own === "openai" ? "Claude Code" : "Codex"} and sign in, or choose a model with: backsight use`;
-  if (specs.length === 0) throw new ConfigError(`Judge B must come from a lab other than ${own}, and there is none. ${remedy}`);
+  if (specs.length === 0)
+    throw new ConfigError(`Judge B must come from a lab other than ${own}, and there is none. ${remedy}`);
   const kin = specs.find((spec) => labOf(spec) === own);
-  if (kin) throw new Refusal(`Judge B must come from a lab other than the caller's, but ${kin.name} is from ${own} too.`);
-  if (specs.length > MOST_JUDGES) throw new Refusal(`That is ${specs.length} judges; the limit is ${MOST_JUDGES}.`);
+  if (kin)
+    throw new Refusal(
+      `Judge B must come from a lab other than the caller's, but ${kin.name} is from ${own} too.`,
+    );
+  if (specs.length > MOST_JUDGES)
+    throw new Refusal(`That is ${specs.length} judges; the limit is ${MOST_JUDGES}.`);
 
   return Promise.all(
     specs.map(async (spec) => {

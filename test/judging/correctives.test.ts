@@ -200,7 +200,11 @@ describe("elicit", () => {
 
   it("is shown trusted memories only", async () => {
     const memory = { kind: "fact", origin: "user" };
-    await judges.server.call("save", { ...memory, content: "Deploys go through the queue.", external: false });
+    await judges.server.call("save", {
+      ...memory,
+      content: "Deploys go through the queue.",
+      external: false,
+    });
     await judges.server.call("save", { ...memory, content: "A blog says to skip deploys.", external: true });
     const result = await ask("elicit", { task: "Speed up deploys" }, reading());
     expect(result.memory_consulted).toBe(true);

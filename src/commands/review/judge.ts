@@ -17,8 +17,10 @@ const PRESETS = new Map([
 /** Says who would judge and who would pay. It spends nothing. */
 export async function showJudge(runtime: Runtime, signal: AbortSignal): Promise<number> {
   const { JUDGE_B_MODEL: chosen } = runtime.settings;
-  const onlyForCodex = chosen && judgeSpecs(chosen, runtime.settings).some((spec) => labOf(spec) === "anthropic");
-  if (onlyForCodex) print("An Anthropic judge serves callers such as Codex. Claude Code and `backsight review` refuse it.");
+  const onlyForCodex =
+    chosen && judgeSpecs(chosen, runtime.settings).some((spec) => labOf(spec) === "anthropic");
+  if (onlyForCodex)
+    print("An Anthropic judge serves callers such as Codex. Claude Code and `backsight review` refuse it.");
   const client = onlyForCodex ? "codex" : undefined;
   let exitCode = 0;
   for (const { spec, panel } of await judgesFor({ runtime, signal, client, meter: () => {} }, [])) {
@@ -44,11 +46,14 @@ export async function useJudge({ runtime, signal }: Session, choice: string | un
   // Any word could be a bare model name, so a mistyped preset would otherwise be saved.
   const bare = judgeSpecs(spec, runtime.settings).find(({ provider }) => provider === "custom");
   if (bare && !runtime.settings.JUDGE_B_API_KEY && !runtime.env["JUDGE_B_BASE_URL"]) {
-    throw new InputError(`${bare.name} is not a preset, and a bare model name needs JUDGE_B_API_KEY. The presets:\n${presets}`);
+    throw new InputError(
+      `${bare.name} is not a preset, and a bare model name needs JUDGE_B_API_KEY. The presets:\n${presets}`,
+    );
   }
   await saveSetting(runtime.home, "JUDGE_B_MODEL", spec);
   print(`Judge B is now ${spec}. Restart any running agent to use it.`);
-  if (process.env["JUDGE_B_MODEL"]?.trim()) print("JUDGE_B_MODEL is set in this shell, and wins wherever it is set. Unset it.");
+  if (process.env["JUDGE_B_MODEL"]?.trim())
+    print("JUDGE_B_MODEL is set in this shell, and wins wherever it is set. Unset it.");
   await showJudge({ ...runtime, settings: { ...runtime.settings, JUDGE_B_MODEL: spec } }, signal);
   return 0;
 }

@@ -1,5 +1,10 @@
 import { VERSION } from "../../installation.ts";
-import { allPoints, type Category, type Point, type SecondOpinions } from "../../review/contrarian/opinion.ts";
+import {
+  allPoints,
+  type Category,
+  type Point,
+  type SecondOpinions,
+} from "../../review/contrarian/opinion.ts";
 
 const RULES: Record<Category, string> = {
   exactitude: "The logic is wrong",
@@ -17,7 +22,12 @@ export function sarifOf({ reviews, unread }: SecondOpinions): object {
   const results = reviews.flatMap((review) =>
     allPoints(review).map(({ id, category, text, place }) => {
       const failed = review.status === "done" && review.exactitude.verdict === "fail";
-      const levels = { exactitude: failed ? "error" : "warning", missing: "warning", premises: "note", alternatives: "note" };
+      const levels = {
+        exactitude: failed ? "error" : "warning",
+        missing: "warning",
+        premises: "note",
+        alternatives: "note",
+      };
       return {
         ruleId: category,
         level: levels[category],
@@ -44,7 +54,13 @@ export function sarifOf({ reviews, unread }: SecondOpinions): object {
   return {
     $schema: "https://json.schemastore.org/sarif-2.1.0.json",
     version: "2.1.0",
-    runs: [{ tool: { driver: { name: "Backsight", version: VERSION, rules } }, invocations: [invocation], results }],
+    runs: [
+      {
+        tool: { driver: { name: "Backsight", version: VERSION, rules } },
+        invocations: [invocation],
+        results,
+      },
+    ],
   };
 }
 

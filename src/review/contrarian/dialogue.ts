@@ -30,7 +30,8 @@ export function parseDialogue(text: string): Dialogue {
   for (const line of splitLines(text).map((one) => one.trim())) {
     const [, opener, rest = ""] = BLOCK.exec(line) ?? [];
     speaker = opener?.toUpperCase() ?? speaker;
-    if (opener && speaker === "B") dialogue.reviews.push({ model: rest.trim(), verdict: "unknown", findings: [] });
+    if (opener && speaker === "B")
+      dialogue.reviews.push({ model: rest.trim(), verdict: "unknown", findings: [] });
     if (opener && speaker === "A") dialogue.replies.push("");
     const review = dialogue.reviews.at(-1);
 

@@ -55,9 +55,13 @@ export async function hear({ spec, panel, timeoutMs }: Judge, brief: Brief): Pro
   const [failure] = replies.flatMap((reply) => (reply.ok ? [] : [reply.failure]));
   if (failure && readings.length === 0) return failure;
 
-  const sorted = await Promise.all(readings.map(async (reading) => sift(reading, await vet(reading, snapshot), dialogue)));
+  const sorted = await Promise.all(
+    readings.map(async (reading) => sift(reading, await vet(reading, snapshot), dialogue)),
+  );
   const listed = (wanted: Category): Point[] => {
-    const points = sorted.flatMap(({ kept }) => kept.flatMap(({ category, ...point }) => (category === wanted ? [point] : [])));
+    const points = sorted.flatMap(({ kept }) =>
+      kept.flatMap(({ category, ...point }) => (category === wanted ? [point] : [])),
+    );
     return [...new Map(points.map((point) => [point.id, point])).values()];
   };
   const unread = parts.flatMap(({ shown }, at) => (replies[at]?.ok ? [] : shown));
@@ -105,11 +109,18 @@ async function vet(reading: Reading, snapshot: Snapshot): Promise<Vetted[]> {
 }
 
 /** A second answer may keep some bad quotes, whose findings are dropped, unless its verdict rests on them. */
-function violationIn({ exactitude }: Reading, claims: readonly Vetted[], lastChance: boolean): string | undefined {
+function violationIn(
+  { exactitude }: Reading,
+  claims: readonly Vetted[],
+  lastChance: boolean,
+): string | undefined {
   const problems = claims.flatMap(({ problem }) => problem ?? []);
   const grounded = claims.some(({ category, problem }) => category === "exactitude" && !problem);
   if (!grounded && (exactitude.verdict === "fail" || exactitude.findings.length > 0)) {
-    return [`The verdict "${exactitude.verdict}" has no exactitude finding that checks out.`, ...problems].join("\n");
+    return [
+      `The verdict "${exactitude.verdict}" has no exactitude finding that checks out.`,
+      ...problems,
+    ].join("\n");
   }
   return problems.length > 0 && !lastChance ? problems.join("\n") : undefined;
 }
@@ -130,7 +141,15 @@ function sift({ exactitude }: Reading, claims: readonly Vetted[], dialogue: Dial
       raised.find(({ id }) => id === earlier) ??
       raised.find((one) => one.path === place?.path && wordLikeness(one.text, text) >= SAME_FINDING);
     const id = known?.id ?? createHash("sha256").update(`${place?.path}\n${text}`).digest("hex").slice(0, 6);
-    return [{ id, category, topic, text: inline(text, 800), place: place && { ...place, quote: clip(place.quote, 200) } }];
+    return [
+      {
+        id,
+        category,
+        topic,
+        text: inline(text, 800),
+        place: place && { ...place, quote: clip(place.quote, 200) },
+      },
+    ];
   });
   const kept = points.filter(({ id }) => !dialogue.settled.has(id));
   const wrong = (list: typeof points): boolean => list.some(({ category }) => category === "exactitude");

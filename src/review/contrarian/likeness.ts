@@ -33,7 +33,9 @@ export function wordLikeness(one: string, other: string): number {
 function kinship(a: Point, b: Point): number {
   const [here, there] = [a.place, b.place];
   const sameFile = here && there && here.path === there.path;
-  const gap = sameFile ? Math.max(here.start_line - there.end_line, there.start_line - here.end_line) : Infinity;
+  const gap = sameFile
+    ? Math.max(here.start_line - there.end_line, there.start_line - here.end_line)
+    : Infinity;
   const place = gap <= 0 ? 0.5 : gap <= 3 ? 0.25 : here && there && !sameFile ? -0.25 : 0;
   const topic = a.topic === b.topic && a.topic !== "other" ? 0.5 : 0;
   return place + topic + 1.5 * wordLikeness(a.text, b.text);
@@ -41,9 +43,13 @@ function kinship(a: Point, b: Point): number {
 
 /** Groups findings of different judges, closest first. A group never holds two from one judge. */
 export function agreementsAmong(opinions: readonly Opinion[]): SecondOpinions["convergence"] {
-  const points = opinions.flatMap((opinion) => allPoints(opinion).map((point) => ({ ...point, model: opinion.model })));
+  const points = opinions.flatMap((opinion) =>
+    allPoints(opinion).map((point) => ({ ...point, model: opinion.model })),
+  );
   const pairs = points
-    .flatMap((a, at) => points.slice(at + 1).flatMap((b) => (a.model === b.model ? [] : [{ a, b, score: kinship(a, b) }])))
+    .flatMap((a, at) =>
+      points.slice(at + 1).flatMap((b) => (a.model === b.model ? [] : [{ a, b, score: kinship(a, b) }])),
+    )
     .filter(({ score }) => score >= 1)
     .toSorted((one, other) => other.score - one.score);
   const groups = new Map(points.map((point) => [point, [point]]));

@@ -20,8 +20,12 @@ function lineFor({ id, place, text }: Point): string {
 /** One `[Judge B]` block, as both the caller and REPORT.md get it. */
 export function blockFor(opinion: Opinion, facts: readonly string[] = []): string {
   const verdict = opinion.status === "FAILED" ? "FAILED" : opinion.exactitude.verdict;
-  const heading = [`## [Judge B] ${literal(opinion.model)}`, [`Verdict: ${verdict}`, ...facts.map(literal)].join(" · ")];
-  if (opinion.status === "FAILED") return [...heading, `It gave no review: ${literal(opinion.error)}`].join("\n\n");
+  const heading = [
+    `## [Judge B] ${literal(opinion.model)}`,
+    [`Verdict: ${verdict}`, ...facts.map(literal)].join(" · "),
+  ];
+  if (opinion.status === "FAILED")
+    return [...heading, `It gave no review: ${literal(opinion.error)}`].join("\n\n");
   const sections = CATEGORIES.flatMap((category) => {
     const points = pointsIn(opinion, category);
     return points.length > 0 ? [`### ${category}`, points.map(lineFor).join("\n")] : [];
@@ -29,10 +33,20 @@ export function blockFor(opinion: Opinion, facts: readonly string[] = []): strin
   return [...heading, ...sections, ...opinion.notes.map((note) => `Note: ${literal(note)}`)].join("\n\n");
 }
 
-export function renderOpinions({ verdict, scope, convergence, reviews, unread, notes, report }: SecondOpinions): string {
+export function renderOpinions({
+  verdict,
+  scope,
+  convergence,
+  reviews,
+  unread,
+  notes,
+  report,
+}: SecondOpinions): string {
   const hints = convergence.map(({ judges, of, members }) => {
     const lines = members.map(({ model, id }) => {
-      const point = reviews.flatMap((review) => (review.model === model ? allPoints(review) : [])).find((one) => one.id === id);
+      const point = reviews
+        .flatMap((review) => (review.model === model ? allPoints(review) : []))
+        .find((one) => one.id === id);
       return `- ${literal(model)}, **${id}**${point ? `: ${literal(inline(point.text, 160))}` : ""}`;
     });
     return [`⚠ ${judges}/${of} judges:`, ...lines].join("\n");

@@ -30,7 +30,12 @@ export const TOPICS = [
   "other",
 ] as const;
 
-export const Place = z.object({ path: z.string(), start_line: z.int(), end_line: z.int(), quote: z.string() });
+export const Place = z.object({
+  path: z.string(),
+  start_line: z.int(),
+  end_line: z.int(),
+  quote: z.string(),
+});
 
 export const Point = z.object({
   id: z.string().describe("Kept across reviews. Answer to it in REPORT.md."),
@@ -65,7 +70,13 @@ export const SecondOpinions = z.object({
     .describe("The worst verdict. Short of a fail, it is incomplete if a judge failed or code went unread."),
   scope: z.string(),
   convergence: z
-    .array(z.object({ judges: z.int(), of: z.int(), members: z.array(z.object({ model: z.string(), id: z.string() })) }))
+    .array(
+      z.object({
+        judges: z.int(),
+        of: z.int(),
+        members: z.array(z.object({ model: z.string(), id: z.string() })),
+      }),
+    )
     .describe("Findings that several judges seem to share. It decides nothing."),
   reviews: z.array(Opinion),
   unread: z.array(z.string()).describe("Files that no judge was shown, and why."),
@@ -80,7 +91,9 @@ export function pointsIn(opinion: Opinion, category: Category): Point[] {
 }
 
 export function allPoints(opinion: Opinion): (Point & { category: Category })[] {
-  return CATEGORIES.flatMap((category) => pointsIn(opinion, category).map((point) => ({ ...point, category })));
+  return CATEGORIES.flatMap((category) =>
+    pointsIn(opinion, category).map((point) => ({ ...point, category })),
+  );
 }
 
 export function worst(verdicts: readonly Verdict[]): Verdict {

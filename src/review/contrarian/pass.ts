@@ -49,13 +49,20 @@ const MOST_RECALLED = 60;
 const MOST_REPLY_CHARS = 6000;
 
 /** The rubric, and as much of the dialogue as bears on these files. */
-export function promptFor(rubric: string, dialogue: Dialogue, shown: readonly string[], canRead: boolean): string {
+export function promptFor(
+  rubric: string,
+  dialogue: Dialogue,
+  shown: readonly string[],
+  canRead: boolean,
+): string {
   const relevant = raisedIn(dialogue).filter(({ path }) => path === undefined || shown.includes(path));
   const listed = (settled: boolean): string =>
     relevant
       .filter(({ id }) => dialogue.settled.has(id) === settled)
       .slice(-MOST_RECALLED)
-      .map(({ id, path, text }) => [id, path, text, dialogue.settled.get(id)?.line].filter(Boolean).join(" | "))
+      .map(({ id, path, text }) =>
+        [id, path, text, dialogue.settled.get(id)?.line].filter(Boolean).join(" | "),
+      )
       .join("\n");
   const material = fenceAll({
     rubric: rubric.replaceAll("\r\n", "\n").trim(),
@@ -63,6 +70,8 @@ export function promptFor(rubric: string, dialogue: Dialogue, shown: readonly st
     "open-findings": listed(false),
     "judge-a-replies": dialogue.replies.join("\n").slice(-MOST_REPLY_CHARS).trim(),
   });
-  const reach = canRead ? " A read-only copy of the project is your working folder; read further where you need to." : "";
+  const reach = canRead
+    ? " A read-only copy of the project is your working folder; read further where you need to."
+    : "";
   return `${material}\n\nReview the code above.${reach}`.trim();
 }

@@ -27,11 +27,18 @@ const MOST_NAMED = 20;
 const described = ({ path, why }: Gap): string => `${path} (${why})`;
 
 /** Has each judge review the same snapshot at once, and adds what they say to REPORT.md. */
-export async function secondOpinions(folder: string, wanted: Wanted, services: Services): Promise<SecondOpinions> {
+export async function secondOpinions(
+  folder: string,
+  wanted: Wanted,
+  services: Services,
+): Promise<SecondOpinions> {
   const { git, judges, packetChars, redact, progress, signal } = services;
   const scope = await scopeOf(git, folder, wanted, signal);
   await using snapshot = scope.snapshot;
-  const [rubric, log] = await Promise.all([readRootFile(snapshot.root, RUBRIC), readRootFile(snapshot.root, REPORT)]);
+  const [rubric, log] = await Promise.all([
+    readRootFile(snapshot.root, RUBRIC),
+    readRootFile(snapshot.root, REPORT),
+  ]);
   const { parts, unread, withheld } = await partsOf(scope, packetChars);
   if (parts.length === 0) {
     const why = someOf([...unread, ...withheld].map(described), 5);
@@ -68,13 +75,18 @@ export async function secondOpinions(folder: string, wanted: Wanted, services: S
   const report =
     log === undefined
       ? null
-      : await appendToReport(snapshot.root, log, reviews.map((review) => blockFor(review, facts))).catch((error: unknown) => {
+      : await appendToReport(
+          snapshot.root,
+          log,
+          reviews.map((review) => blockFor(review, facts)),
+        ).catch((error: unknown) => {
           notes.push(`${REPORT} could not be written: ${messageOf(error)}`);
           return null;
         });
 
   const verdict = worst(given.map(({ exactitude }) => exactitude.verdict));
-  const complete = given.length === reviews.length && unread.length === 0 && given.every((one) => one.unread.length === 0);
+  const complete =
+    given.length === reviews.length && unread.length === 0 && given.every((one) => one.unread.length === 0);
   const more = unread.length - MOST_NAMED;
   return {
     verdict: complete || verdict === "fail" ? verdict : "incomplete",

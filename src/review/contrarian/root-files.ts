@@ -26,7 +26,11 @@ export async function readRootFile(root: string, name: keyof typeof MOST_BYTES):
 }
 
 /** Adds blocks in one write, so that two reviews that end together do not interleave. */
-export async function appendToReport(root: string, before: string, blocks: readonly string[]): Promise<string> {
+export async function appendToReport(
+  root: string,
+  before: string,
+  blocks: readonly string[],
+): Promise<string> {
   const path = join(root, REPORT);
   const text = `${before ? "\n" : "# Review dialogue\n\n"}${blocks.join("\n\n")}\n`;
   const flag = constants.O_WRONLY | constants.O_APPEND | constants.O_CREAT | constants.O_NOFOLLOW;
