@@ -1,0 +1,27 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { expect, it } from "vitest";
+import { hookEntry, hooksFor, serverDefaults } from "../../src/harnesses/registration.ts";
+import { installedPath, VERSION } from "../../src/installation.ts";
+import { TOOLS } from "../../src/tools/catalog.ts";
+
+const read = (name) => JSON.parse(readFileSync(installedPath(`integrations/${name}`), "utf8"));
+
+it.each([
+  ["claude-code", "plugin:backsight:backsight", ".claude-plugin", "hooks/hooks.json", ".mcp.json"],
+  ["codex", "backsight", ".codex-plugin", "hooks/codex.json", "codex.mcp.json"],
+])("the plugin gives %s what init gives it", (harness, server, manifest, hooks, servers) => {
+  const entries = hooksFor(harness).map((hook) => [hook.event, [hookEntry(hook, server)]]);
+  expect(read(`plugin/${hooks}`)).toEqual({ hooks: Object.fromEntries(entries) });
+  expect(read(`plugin/${servers}`)).toEqual({ mcpServers: { backsight: { command: "backsight", ...serverDefaults(harness) } } });
+  expect(read(`plugin/${manifest}/plugin.json`)).toMatchObject({ name: "backsight", version: VERSION });
+});
+
+it.each([...hooksFor("claude-code"), ...hooksFor("codex")])("$event sends $tool only what it takes", ({ tool, input }) => {
+  const taken = Object.keys(TOOLS.find(({ name }) => name === tool).input.shape);
+  expect(taken).toEqual(expect.arrayContaining(Object.keys(input)));
+});
+
+it.each(readdirSync(installedPath("integrations/clients")))("%s registers the server", (name) => {
+  const config = read(`clients/${name}`);
+  expect((name === "vscode.json" ? config.servers : config.mcpServers).backsight.command).toMatch(/^backsight$|node$/);
+});
