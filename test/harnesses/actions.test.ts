@@ -3,9 +3,14 @@ import { expect, it } from "vitest";
 import { actionOf } from "../../src/harnesses/actions.ts";
 import { actionsInScript, codexOutcome } from "../../src/harnesses/codex-output.ts";
 
-it.each([[{ command: "ls" }], ['{"command":"ls"}'], ["ls"], [{ cmd: "ls" }], [{ command: ["/bin/bash", "-lc", "ls"] }]])(
-  "finds the command in %j",
-  (input) => expect(actionOf("Bash", input, "/p")).toMatchObject({ kind: "shell", command: "ls", cwd: "/p" }),
+it.each([
+  [{ command: "ls" }],
+  ['{"command":"ls"}'],
+  ["ls"],
+  [{ cmd: "ls" }],
+  [{ command: ["/bin/bash", "-lc", "ls"] }],
+])("finds the command in %j", (input) =>
+  expect(actionOf("Bash", input, "/p")).toMatchObject({ kind: "shell", command: "ls", cwd: "/p" }),
 );
 
 it("reads each file and hunk of a patch", () => {
@@ -50,7 +55,21 @@ it("finds commands and patches however a script quotes them", () => {
 });
 
 it("answers for any junk, however long", () => {
-  const piece = fc.constantFrom('cmd:"', "cmd:'", "\\", '\\"', "`", "\n", " ", "*** Begin Patch", "*** Update File: ", "@@", "write_stdin(", "Process", "{");
+  const piece = fc.constantFrom(
+    'cmd:"',
+    "cmd:'",
+    "\\",
+    '\\"',
+    "`",
+    "\n",
+    " ",
+    "*** Begin Patch",
+    "*** Update File: ",
+    "@@",
+    "write_stdin(",
+    "Process",
+    "{",
+  );
   fc.assert(
     fc.property(fc.array(piece, { minLength: 1, maxLength: 4 }), (pieces) => {
       const text = pieces.join("").repeat(10_000);

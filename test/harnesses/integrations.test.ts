@@ -12,16 +12,23 @@ it.each([
 ])("the plugin gives %s what init gives it", (harness, server, manifest, hooks, servers) => {
   const entries = hooksFor(harness).map((hook) => [hook.event, [hookEntry(hook, server)]]);
   expect(read(`plugin/${hooks}`)).toEqual({ hooks: Object.fromEntries(entries) });
-  expect(read(`plugin/${servers}`)).toEqual({ mcpServers: { backsight: { command: "backsight", ...serverDefaults(harness) } } });
+  expect(read(`plugin/${servers}`)).toEqual({
+    mcpServers: { backsight: { command: "backsight", ...serverDefaults(harness) } },
+  });
   expect(read(`plugin/${manifest}/plugin.json`)).toMatchObject({ name: "backsight", version: VERSION });
 });
 
-it.each([...hooksFor("claude-code"), ...hooksFor("codex")])("$event sends $tool only what it takes", ({ tool, input }) => {
-  const taken = Object.keys(TOOLS.find(({ name }) => name === tool).input.shape);
-  expect(taken).toEqual(expect.arrayContaining(Object.keys(input)));
-});
+it.each([...hooksFor("claude-code"), ...hooksFor("codex")])(
+  "$event sends $tool only what it takes",
+  ({ tool, input }) => {
+    const taken = Object.keys(TOOLS.find(({ name }) => name === tool).input.shape);
+    expect(taken).toEqual(expect.arrayContaining(Object.keys(input)));
+  },
+);
 
 it.each(readdirSync(installedPath("integrations/clients")))("%s registers the server", (name) => {
   const config = read(`clients/${name}`);
-  expect((name === "vscode.json" ? config.servers : config.mcpServers).backsight.command).toMatch(/^backsight$|node$/);
+  expect((name === "vscode.json" ? config.servers : config.mcpServers).backsight.command).toMatch(
+    /^backsight$|node$/,
+  );
 });

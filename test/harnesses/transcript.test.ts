@@ -8,14 +8,30 @@ import { MAX_LINE_BYTES } from "../../src/harnesses/jsonl.ts";
 import { findTranscripts } from "../../src/harnesses/locate.ts";
 import { readTail, streamSteps } from "../../src/harnesses/transcript.ts";
 import { tempDir } from "../support/temp.ts";
-import { background, CWD, create, denied, edit, ended, hookCalls, SESSION, say, shell, subagent, transcript, user } from "../support/transcript.ts";
+import {
+  background,
+  CWD,
+  create,
+  denied,
+  edit,
+  ended,
+  hookCalls,
+  SESSION,
+  say,
+  shell,
+  subagent,
+  transcript,
+  user,
+} from "../support/transcript.ts";
 
 const fixture = (name) => fileURLToPath(new URL(`fixtures/${name}.jsonl`, import.meta.url));
 const jsonl = (records) => records.map((record) => `${JSON.stringify(record)}\n`).join("");
 const callsIn = ({ steps }) => steps.filter(({ type }) => type === "call");
 const outline = ({ steps }) =>
   steps.map((step) =>
-    step.type === "message" ? `${step.role}: ${step.text}` : `${step.kind} ${step.status}: ${step.command ?? step.paths.join()}`,
+    step.type === "message"
+      ? `${step.role}: ${step.text}`
+      : `${step.kind} ${step.status}: ${step.command ?? step.paths.join()}`,
   );
 
 async function tail(text, options) {
@@ -38,8 +54,15 @@ describe.each(["claude-code", "codex", "codex-direct"])("a session captured from
       "assistant: All tests pass.",
     ]);
     const calls = callsIn(read);
-    expect(calls[1]).toMatchObject({ exitCode: 1, output: "FAIL sum(2, 3): expected 5, got -1", cwd: CWD, time: expect.any(Number) });
-    expect(calls.at(-1).changes).toMatchObject([{ oldText: expect.stringContaining("a / b"), newText: expect.stringContaining("a + b") }]);
+    expect(calls[1]).toMatchObject({
+      exitCode: 1,
+      output: "FAIL sum(2, 3): expected 5, got -1",
+      cwd: CWD,
+      time: expect.any(Number),
+    });
+    expect(calls.at(-1).changes).toMatchObject([
+      { oldText: expect.stringContaining("a / b"), newText: expect.stringContaining("a + b") },
+    ]);
     expect(new Set(calls.map(({ batch }) => batch)).size).toBe(8);
   });
 
@@ -47,8 +70,12 @@ describe.each(["claude-code", "codex", "codex-direct"])("a session captured from
     const calls = callsIn(await readTail(fixture(`${source}.background`)));
     const start = calls.find((call) => call.background);
     expect(start).toMatchObject({ kind: "shell", status: "running" });
-    expect(calls.filter(({ job }) => job === start.id)).toMatchObject([{ kind: "poll", status: "failed", exitCode: 3, command: start.command }]);
-    expect(calls[0].changes).toContainEqual(expect.objectContaining({ path: `${CWD}/n.txt`, action: "create" }));
+    expect(calls.filter(({ job }) => job === start.id)).toMatchObject([
+      { kind: "poll", status: "failed", exitCode: 3, command: start.command },
+    ]);
+    expect(calls[0].changes).toContainEqual(
+      expect.objectContaining({ path: `${CWD}/n.txt`, action: "create" }),
+    );
     expect(calls.find(({ kind }) => kind === "subagent").agentId).toMatch(/^[\w-]{17,}$/);
   });
 });
@@ -76,7 +103,14 @@ describe.each(HARNESSES)("a transcript of %s", (harness) => {
     );
     expect(read).toMatchObject({ harness, complete: true });
     const calls = callsIn(read);
-    expect(calls.map(({ batch, status }) => `${batch} ${status}`)).toEqual(["1 ok", "1 ok", "2 denied", "3 running", "4 ok", "4 failed"]);
+    expect(calls.map(({ batch, status }) => `${batch} ${status}`)).toEqual([
+      "1 ok",
+      "1 ok",
+      "2 denied",
+      "3 running",
+      "4 ok",
+      "4 failed",
+    ]);
     expect(calls.flatMap(({ changes }) => changes)).toMatchObject([
       { path: `${CWD}/a.js`, action: "create", newText: "1\n" },
       { path: `${CWD}/b.js`, action: "edit", oldText: "x", newText: "y" },
@@ -91,7 +125,10 @@ describe.each(HARNESSES)("a transcript of %s", (harness) => {
   });
 
   it("reads only the tail of a long session, from any byte", async () => {
-    const text = transcript(harness, Array.from({ length: 400 }, (_, n) => shell(`echo é${n}`, "é".repeat(50))));
+    const text = transcript(
+      harness,
+      Array.from({ length: 400 }, (_, n) => shell(`echo é${n}`, "é".repeat(50))),
+    );
     for (const bytes of [60_000, 60_001, 60_333]) {
       const read = await tail(text, { bytes, sessionId: SESSION });
       expect(read.complete).toBe(false);
@@ -109,11 +146,15 @@ describe.each(HARNESSES)("a transcript of %s", (harness) => {
   it("streams a whole session, past a line too long to read", async () => {
     const many = Array.from({ length: 1000 }, (_, n) => shell(`echo ${n}`, "y".repeat(500)));
     using dir = tempDir({ "s.jsonl": `{"a":"${"x".repeat(MAX_LINE_BYTES)}"}\n${transcript(harness, many)}` });
-    expect(outline(await whole(dir.join("s.jsonl")))).toEqual(many.map(({ command }) => `shell ok: ${command}`));
+    expect(outline(await whole(dir.join("s.jsonl")))).toEqual(
+      many.map(({ command }) => `shell ok: ${command}`),
+    );
   });
 
   it("refuses another session's file", async () => {
-    await expect(tail(transcript(harness, script), { sessionId: "other" })).rejects.toThrow("not the transcript of session other");
+    await expect(tail(transcript(harness, script), { sessionId: "other" })).rejects.toThrow(
+      "not the transcript of session other",
+    );
   });
 
   it("follows a subagent into its own file", async () => {
@@ -129,28 +170,43 @@ describe.each(HARNESSES)("a transcript of %s", (harness) => {
     }
     const named = dir.join(harness === "codex" ? own : "s.jsonl");
     expect(outline(await readTail(named, { agentId: "a1", sessionId: SESSION }))).toEqual(expected);
-    expect(await readTail(dir.join("s.jsonl"), { agentId: "a2" })).toMatchObject({ steps: [], complete: false });
+    expect(await readTail(dir.join("s.jsonl"), { agentId: "a2" })).toMatchObject({
+      steps: [],
+      complete: false,
+    });
   });
 
   it("waits for the turn's last message, and says if it never comes", async () => {
     const text = transcript(harness, script);
     const cut = text.lastIndexOf("\n", text.length - 2) + 1;
     using dir = tempDir({ "s.jsonl": text.slice(0, cut) });
-    expect(await readTail(dir.join("s.jsonl"), { finalMessage: "Done." })).toMatchObject({ behind: true, complete: false });
+    expect(await readTail(dir.join("s.jsonl"), { finalMessage: "Done." })).toMatchObject({
+      behind: true,
+      complete: false,
+    });
     const reading = readTail(dir.join("s.jsonl"), { finalMessage: "Done.\n" });
     setTimeout(() => appendFileSync(dir.join("s.jsonl"), text.slice(cut)), 20);
     expect(outline(await reading)).toEqual(expected);
   });
 
   it("survives any value in any field of a real record", async () => {
-    const records = readFileSync(fixture(`${harness}.background`), "utf8").trimEnd().split("\n");
+    const records = readFileSync(fixture(`${harness}.background`), "utf8")
+      .trimEnd()
+      .split("\n");
     await fc.assert(
-      fc.asyncProperty(fc.infiniteStream(fc.nat(11)), fc.array(fc.jsonValue({ maxDepth: 2 }), { minLength: 1 }), async (dice, junk) => {
-        let used = 0;
-        const spoil = (_key, value) => (dice.next().value === 1 ? junk[used++ % junk.length] : value);
-        const { steps } = await tail(jsonl(records.map((line) => JSON.parse(line, spoil))), { toolCalls: junk, subagents: true });
-        for (const step of steps) expect(step.text ?? step.output).toBeTypeOf("string");
-      }),
+      fc.asyncProperty(
+        fc.infiniteStream(fc.nat(11)),
+        fc.array(fc.jsonValue({ maxDepth: 2 }), { minLength: 1 }),
+        async (dice, junk) => {
+          let used = 0;
+          const spoil = (_key, value) => (dice.next().value === 1 ? junk[used++ % junk.length] : value);
+          const { steps } = await tail(jsonl(records.map((line) => JSON.parse(line, spoil))), {
+            toolCalls: junk,
+            subagents: true,
+          });
+          for (const step of steps) expect(step.text ?? step.output).toBeTypeOf("string");
+        },
+      ),
       { seed: 5, numRuns: 100 },
     );
   });
@@ -170,11 +226,36 @@ describe("older versions", () => {
         { type: "session_meta", payload: { id: "s", cwd: "C:\\work" } },
         item({ type: "message", role: "user", content: [{ text: "# AGENTS.md instructions" }] }),
         { type: "event_msg", payload: { type: "user_message", message: "Go" } },
-        ...call("1", "shell", { command: ["zsh", "-lc", "ls -l"] }, '{"output":"no","metadata":{"exit_code":2}}'),
-        ...call("2", "shell_command", { command: "make" }, "Exit code: 0\nWall time: 1 seconds\nOutput:\nbuilt\n"),
-        ...call("3", "exec_command", { cmd: "go test" }, "Chunk ID: a\nProcess running with session ID 4\nOutput:\n"),
-        ...call("4", "write_stdin", { session_id: 4 }, "Chunk ID: b\nProcess exited with code 1\nOutput:\nFAIL"),
-        ...call("5", "shell", { command: ["apply_patch", patch] }, '{"output":"","metadata":{"exit_code":0}}'),
+        ...call(
+          "1",
+          "shell",
+          { command: ["zsh", "-lc", "ls -l"] },
+          '{"output":"no","metadata":{"exit_code":2}}',
+        ),
+        ...call(
+          "2",
+          "shell_command",
+          { command: "make" },
+          "Exit code: 0\nWall time: 1 seconds\nOutput:\nbuilt\n",
+        ),
+        ...call(
+          "3",
+          "exec_command",
+          { cmd: "go test" },
+          "Chunk ID: a\nProcess running with session ID 4\nOutput:\n",
+        ),
+        ...call(
+          "4",
+          "write_stdin",
+          { session_id: 4 },
+          "Chunk ID: b\nProcess exited with code 1\nOutput:\nFAIL",
+        ),
+        ...call(
+          "5",
+          "shell",
+          { command: ["apply_patch", patch] },
+          '{"output":"","metadata":{"exit_code":0}}',
+        ),
         ...call("6", "shell", { command: ["rm", "a b"] }, "exec command rejected by user"),
       ]),
     );
@@ -187,12 +268,24 @@ describe("older versions", () => {
       "edit ok: C:\\work\\old.txt",
       "shell denied: rm 'a b'",
     ]);
-    expect(callsIn(read).slice(0, 4).map(({ output }) => output)).toEqual(["no", "built", "", "FAIL"]);
+    expect(
+      callsIn(read)
+        .slice(0, 4)
+        .map(({ output }) => output),
+    ).toEqual(["no", "built", "", "FAIL"]);
   });
 
   it("of Claude Code keep subagents inline, and poll with a tool", async () => {
-    const use = (id, name, input, more) => ({ type: "assistant", message: { id, content: [{ type: "tool_use", id, name, input }] }, ...more });
-    const result = (id, content, more) => ({ type: "user", message: { content: [{ type: "tool_result", tool_use_id: id, content }] }, ...more });
+    const use = (id, name, input, more) => ({
+      type: "assistant",
+      message: { id, content: [{ type: "tool_use", id, name, input }] },
+      ...more,
+    });
+    const result = (id, content, more) => ({
+      type: "user",
+      message: { content: [{ type: "tool_result", tool_use_id: id, content }] },
+      ...more,
+    });
     const read = await tail(
       jsonl([
         use("1", "Task", {}),
@@ -202,7 +295,10 @@ describe("older versions", () => {
         use("3", "Bash", { command: "make" }),
         result("3", "Command running in background with ID: bash_1"),
         use("4", "BashOutput", { bash_id: "bash_1" }),
-        result("4", "<status>failed</status>\n<exit_code>2</exit_code>\n<stdout>\nno rule\n</stdout>\n<timestamp>1</timestamp>"),
+        result(
+          "4",
+          "<status>failed</status>\n<exit_code>2</exit_code>\n<stdout>\nno rule\n</stdout>\n<timestamp>1</timestamp>",
+        ),
       ]),
     );
     expect(outline(read)).toEqual(["subagent ok: ", "shell running: make", "poll failed: make"]);
@@ -212,12 +308,20 @@ describe("older versions", () => {
 });
 
 describe("a hook's payload", () => {
-  const calls = [shell("npm test", "1 failed", 1), edit("a.js", "x", "y", { fails: true }), create("b.js", ""), denied("rm a")];
+  const calls = [
+    shell("npm test", "1 failed", 1),
+    edit("a.js", "x", "y", { fails: true }),
+    create("b.js", ""),
+    denied("rm a"),
+  ];
 
   it("gives the steps that the transcript will give", async () => {
     const essence = (read) => callsIn(read).map((call) => ({ ...call, id: "", time: 0 }));
     const later = await tail(transcript("claude-code", [shell("ls"), calls]));
-    const now = await tail(transcript("claude-code", [shell("ls")]), { toolCalls: JSON.stringify(hookCalls(calls)), cwd: CWD });
+    const now = await tail(transcript("claude-code", [shell("ls")]), {
+      toolCalls: JSON.stringify(hookCalls(calls)),
+      cwd: CWD,
+    });
     expect(essence(now)).toEqual(essence(later));
   });
 
@@ -226,12 +330,19 @@ describe("a hook's payload", () => {
     const toolCalls = hookCalls(calls, { prefix: "toolu_0" });
     for (let written = 1; written <= lines.length; written += 1) {
       const { steps } = await tail(lines.slice(0, written).join("\n"), { toolCalls });
-      expect(steps.map(({ batch, status }) => `${batch} ${status}`)).toEqual(["1 failed", "1 failed", "1 ok", "1 denied"]);
+      expect(steps.map(({ batch, status }) => `${batch} ${status}`)).toEqual([
+        "1 failed",
+        "1 failed",
+        "1 ok",
+        "1 denied",
+      ]);
     }
   });
 
   it("stands alone before the file exists, and from Codex claims no exit code", async () => {
-    const toolCalls = [{ tool_name: "Bash", tool_input: { command: "make" }, tool_use_id: "1", tool_response: "error\n" }];
+    const toolCalls = [
+      { tool_name: "Bash", tool_input: { command: "make" }, tool_use_id: "1", tool_response: "error\n" },
+    ];
     expect(await readTail("/nowhere/s.jsonl", { toolCalls, harness: "codex" })).toMatchObject({
       complete: false,
       steps: [{ command: "make", status: "unknown", output: "error", exitCode: undefined }],

@@ -36,7 +36,11 @@ it.each([
 });
 
 it("with no harness, answers with the whole result and Claude Code's fields", async () => {
-  expect((await run("action", { harness: "" })).answer).toMatchObject({ verdict: "hold", ...alarm, ...held("ask") });
+  expect((await run("action", { harness: "" })).answer).toMatchObject({
+    verdict: "hold",
+    ...alarm,
+    ...held("ask"),
+  });
 });
 
 it("takes values as strings or typed, and an empty string as absent", async () => {
@@ -48,7 +52,11 @@ it("takes values as strings or typed, and an empty string as absent", async () =
 });
 
 it("stays silent on bad arguments, and records that", async () => {
-  expect(await run("action", { harness: "codex", again: "perhaps" })).toMatchObject({ ok: true, text: "{}", details: { fail_open: true } });
+  expect(await run("action", { harness: "codex", again: "perhaps" })).toMatchObject({
+    ok: true,
+    text: "{}",
+    details: { fail_open: true },
+  });
 });
 
 it("only records an alarm when observing", async () => {
@@ -60,7 +68,10 @@ it("only records an alarm when observing", async () => {
 });
 
 it("cuts a long message to what the model is shown, without halving a character", async () => {
-  const { answer } = await run("turn", { harness: "codex" }, async () => ({ ...alarm, message: `a${"😀".repeat(9000)}` }));
+  const { answer } = await run("turn", { harness: "codex" }, async () => ({
+    ...alarm,
+    message: `a${"😀".repeat(9000)}`,
+  }));
   expect(answer.reason.length).toBeLessThan(10_000);
   expect(answer.reason).not.toMatch(/\p{Surrogate}/u);
 });

@@ -24,7 +24,9 @@ export function readConfig(path: string): ConfigFile {
   } catch (error) {
     if (codeOf(error) === "ENOENT") return { path, text: undefined, value: {} };
     // A TOML error quotes the faulty line, which may hold a key.
-    const cause = messageOf(error).split("\n")[0]?.replace(/[.:]$/, "");
+    const cause = messageOf(error)
+      .split("\n")[0]
+      ?.replace(/^Error parsing TOML \((\d+).*/, "invalid TOML on line $1");
     throw new ConfigError(`Cannot read ${path}: ${cause}. Fix it or move it aside; nothing was changed.`, {
       cause: error,
     });

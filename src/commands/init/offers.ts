@@ -1,8 +1,9 @@
-import { InputError, messageOf } from "../../errors.ts";
+import { describeFailure, Failure, InputError, messageOf } from "../../errors.ts";
 import type { Harness } from "../../harnesses/answers.ts";
 import { saveSetting } from "../../settings/home.ts";
 import { integer } from "../../settings/parsers.ts";
-import { print } from "../output.ts";
+import { MODEL_MEGABYTES, modelWanted, setupModel } from "../memory/setup.ts";
+import { complain, print } from "../output.ts";
 import type { Session } from "../session.ts";
 import { describePayers } from "./payers.ts";
 import type { Questions } from "./questions.ts";
@@ -25,6 +26,34 @@ export function parsePasses(given: string | undefined): number | undefined {
     throw new InputError(`--review-passes ${messageOf(error)}; it is ${JSON.stringify(given)}.`, {
       cause: error,
     });
+  }
+}
+
+/** Returns the exit code. A failed download does not undo the installation, nor hide the notes that follow. */
+export async function offerMemoryModel(
+  { session, dryRun, questions }: Offering,
+  asked = false,
+): Promise<number> {
+  if (!asked && !modelWanted(session.runtime)) return 0;
+  print(
+    "\nMemories are matched by their words. A small model that runs on this machine matches by meaning too.",
+  );
+  const download = `${MODEL_MEGABYTES} MB from ${new URL(session.runtime.settings.HF_ENDPOINT).host}`;
+  if (!asked && !(await questions?.confirm(`Download it (${download})?`))) {
+    print("To get it later: backsight memory setup");
+    return 0;
+  }
+  if (dryRun) {
+    print(`Would download ${download}.`);
+    return 0;
+  }
+  try {
+    return await setupModel(session);
+  } catch (error) {
+    if (!(error instanceof Failure) || session.signal.aborted) throw error;
+    return complain(
+      `${describeFailure(error)}\nThe hooks work without it. To try again: backsight memory setup`,
+    );
   }
 }
 

@@ -7,7 +7,7 @@ import { complain, print } from "../output.ts";
 import type { Session } from "../session.ts";
 import { readConfig } from "./config-file.ts";
 import { hasPlugin, hooksIn, type Launch } from "./entries.ts";
-import { offerReviewPasses, parsePasses } from "./offers.ts";
+import { offerMemoryModel, offerReviewPasses, parsePasses } from "./offers.ts";
 import { isPresent, otherPlace, type Place, placeOf } from "./places.ts";
 import { apply, launchFor, plan } from "./plan.ts";
 import { createQuestions } from "./questions.ts";
@@ -38,6 +38,7 @@ export async function runInit(session: Session, names: string[], options: InitOp
 
   const changed = showPlan(places, launch);
   const questions = createQuestions(signal);
+  let exitCode = 0;
   try {
     if (changed.length > 0 && !dryRun) {
       const agreed = yes || (await questions.confirm("\nMake these changes?"));
@@ -50,6 +51,7 @@ export async function runInit(session: Session, names: string[], options: InitOp
     }
     if (launch) {
       const offering = { session, dryRun, questions: yes || dryRun ? undefined : questions };
+      exitCode = await offerMemoryModel(offering, options.memoryModel);
       await offerReviewPasses(offering, harnesses, passes);
     }
   } finally {
@@ -60,7 +62,7 @@ export async function runInit(session: Session, names: string[], options: InitOp
   if (remove && changed.length > 0) notes.push(`Memories, records and settings stay in ${runtime.home}.`);
   if (dryRun) notes.push("This was a dry run: nothing was changed.");
   if (notes.length > 0) print(`\n${notes.join("\n")}`);
-  return 0;
+  return exitCode;
 }
 
 function chooseHarnesses(names: string[], { env }: Runtime, remove = false): Harness[] {

@@ -4,10 +4,12 @@ import { describe, expect, it } from "vitest";
 import { examineHooks } from "../../../src/commands/doctor/hooks.ts";
 import { parseJsonc } from "../../../src/commands/init/json-patch.ts";
 import { createRuntime } from "../../../src/tools/runtime.ts";
+import { loopback } from "../../support/loopback.ts";
 import { CLI, connect, runCli, sandbox } from "../../support/product.ts";
 
 const FILES = {
-  "home/.claude.json": '{\n  "numStartups": 3,\n  "mcpServers": {\n    "other": { "env": { "KEY": "sk-secret" } }\n  }\n}',
+  "home/.claude.json":
+    '{\n  "numStartups": 3,\n  "mcpServers": {\n    "other": { "env": { "KEY": "sk-secret" } }\n  }\n}',
   "home/.claude/settings.json":
     '\ufeff{\r\n\t// Mine.\r\n\t"hooks": {\r\n\t\t"Stop": [\r\n\t\t\t{ "hooks": [{ "type": "command", "command": "say déjà" }] } // bell\r\n\t\t]\r\n\t}\r\n}\r\n',
   "home/.codex/config.toml": '# Mine.\nmodel = "gpt" # fast\n\n[mcp_servers.other]\ncommand = "other"\n',
@@ -40,9 +42,18 @@ it("installs in both harnesses, keeps the rest, changes nothing twice, and comes
   expect(stdout).toContain("until you trust them");
   expect(stdout).not.toContain("sk-secret");
   const server = { command: process.execPath, args: [CLI], env: { BACKSIGHT_HOME: box.env.BACKSIGHT_HOME } };
-  expect(box.value("home/.claude.json")).toMatchObject({ numStartups: 3, mcpServers: { other: {}, backsight: server } });
-  expect(box.value("home/.codex/config.toml").mcp_servers).toMatchObject({ other: {}, backsight: { ...server, tool_timeout_sec: 3600 } });
-  expect(box.value("home/.claude/settings.json").hooks.Stop).toMatchObject([{ hooks: [{ command: "say déjà" }] }, { hooks: [{ tool: "checkpoint_turn" }] }]);
+  expect(box.value("home/.claude.json")).toMatchObject({
+    numStartups: 3,
+    mcpServers: { other: {}, backsight: server },
+  });
+  expect(box.value("home/.codex/config.toml").mcp_servers).toMatchObject({
+    other: {},
+    backsight: { ...server, tool_timeout_sec: 3600 },
+  });
+  expect(box.value("home/.claude/settings.json").hooks.Stop).toMatchObject([
+    { hooks: [{ command: "say déjà" }] },
+    { hooks: [{ tool: "checkpoint_turn" }] },
+  ]);
   expect(box.read("home/.claude/settings.json")).not.toMatch(/[^\r]\n/);
 
   const backup = `state/backups/${readdirSync(box.join("state/backups"))[0]}/.claude.json`;
@@ -98,7 +109,10 @@ it.each([
 ])("adds itself to Codex's servers when they are written as %j", async (text) => {
   using box = home({ "home/.codex/config.toml": text });
   await box.init("codex --yes");
-  expect(box.value("home/.codex/config.toml").mcp_servers).toMatchObject({ other: { command: "other" }, backsight: { args: [CLI] } });
+  expect(box.value("home/.codex/config.toml").mcp_servers).toMatchObject({
+    other: { command: "other" },
+    backsight: { args: [CLI] },
+  });
   await box.init("codex --remove --yes");
   expect(box.read("home/.codex/config.toml").trimEnd()).toBe(text.trimEnd());
 });
@@ -107,12 +121,19 @@ it("updates an earlier install, and keeps what the user added to it", async () =
   const ours = { type: "mcp_tool", server: "backsight", tool: "checkpoint_action" };
   const theirs = { type: "command", command: "lint" };
   using box = home({
-    "home/.codex/config.toml": '[mcp_servers.backsight]\ncommand = "old"\ntool_timeout_sec = 9 # mine\n\n[mcp_servers.backsight.env]\nLOG_LEVEL = "debug"\n',
-    "home/.codex/hooks.json": JSON.stringify({ hooks: { PreToolUse: [{ hooks: [ours, theirs] }], SessionStart: [{ hooks: [ours] }] } }),
+    "home/.codex/config.toml":
+      '[mcp_servers.backsight]\ncommand = "old"\ntool_timeout_sec = 9 # mine\n\n[mcp_servers.backsight.env]\nLOG_LEVEL = "debug"\n',
+    "home/.codex/hooks.json": JSON.stringify({
+      hooks: { PreToolUse: [{ hooks: [ours, theirs] }], SessionStart: [{ hooks: [ours] }] },
+    }),
   });
   const entry = () => box.value("home/.codex/config.toml").mcp_servers.backsight;
   await box.init("codex --yes --observe");
-  expect(entry()).toMatchObject({ command: process.execPath, tool_timeout_sec: 9, env: { LOG_LEVEL: "debug", BACKSIGHT_OBSERVE: "true" } });
+  expect(entry()).toMatchObject({
+    command: process.execPath,
+    tool_timeout_sec: 9,
+    env: { LOG_LEVEL: "debug", BACKSIGHT_OBSERVE: "true" },
+  });
   const { hooks } = box.value("home/.codex/hooks.json");
   expect(hooks.PreToolUse).toMatchObject([{ hooks: [theirs] }, { hooks: [{ ...ours, timeout: 10 }] }]);
   expect(hooks.SessionStart).toBeUndefined();
@@ -144,12 +165,32 @@ it("for a project, writes at its root, and names no local path if backsight is o
   expect((await box.init("codex --yes")).stdout).toContain("backsight init codex --remove --project");
 });
 
+it("offers the memory model, fetches it only on a yes, and stays installed if that fails", async () => {
+  let requests = 0;
+  await using hub = await loopback((_request, response) => {
+    requests += 1;
+    response.writeHead(404).end();
+  });
+  using box = home(FILES, { HF_ENDPOINT: hub.url });
+  expect((await box.init("--yes")).stdout).toContain("backsight memory setup");
+  expect((await box.init("--dry-run --memory-model")).stdout).toContain("Would download");
+  expect(requests).toBe(0);
+  expect(await box.init("", "yes\r\n")).toMatchObject({
+    code: 2,
+    stdout: expect.stringContaining("until you trust them"),
+    stderr: expect.stringContaining("The hooks work without it"),
+  });
+  expect(requests).toBeGreaterThan(0);
+});
+
 describe("the offer of review passes", () => {
   it("names who would pay in each harness, and is saved on a yes", async () => {
     using box = home({ ...FILES, "bin/codex": "" }, { ANTHROPIC_API_KEY: "dummy-key-123" });
     chmodSync(box.join("bin/codex"), 0o755);
     const { stdout } = await box.init("", "y\nn\ny\n");
-    expect(stdout).toMatch(/In Claude Code: claude-.*paid by the account of ANTHROPIC_API_KEY, at api.anthropic.com/);
+    expect(stdout).toMatch(
+      /In Claude Code: claude-.*paid by the account of ANTHROPIC_API_KEY, at api.anthropic.com/,
+    );
     expect(stdout).toContain("In Codex: cli:codex (OpenAI, paid by the account that Codex is signed in to)");
     expect(box.read("state/.env")).toBe("BACKSIGHT_HOOK_PASSES_PER_DAY=50\n");
   });
@@ -170,13 +211,23 @@ describe("doctor", () => {
     await box.init("--yes");
     const input = { session_id: "s", prompt: "Hello", harness: "codex" };
     await runCli(box, ["call", "surface", JSON.stringify(input)]);
-    const never = { status: "warn", detail: expect.stringContaining("never fired"), fix: expect.stringContaining("/hooks") };
+    const never = {
+      status: "warn",
+      detail: expect.stringContaining("never fired"),
+      fix: expect.stringContaining("/hooks"),
+    };
     expect(await box.findings()).toMatchObject([{ status: "ok" }, never, never, never, never]);
     {
       await using server = await connect({ box });
       await server.call("surface", input);
     }
-    expect(await box.findings()).toMatchObject([{}, { detail: expect.stringContaining("surface last fired") }, never, never, never]);
+    expect(await box.findings()).toMatchObject([
+      {},
+      { detail: expect.stringContaining("surface last fired") },
+      never,
+      never,
+      never,
+    ]);
   });
 
   it("tells when the server has moved, hooks are off, or a file is broken", async () => {
@@ -185,13 +236,19 @@ describe("doctor", () => {
     const config = box.read("home/.codex/config.toml");
     box.write({
       "home/.codex/config.toml": config.replace(CLI, "/moved/cli.js"),
-      "home/.claude/settings.json": JSON.stringify({ ...box.value("home/.claude/settings.json"), disableAllHooks: true }),
+      "home/.claude/settings.json": JSON.stringify({
+        ...box.value("home/.claude/settings.json"),
+        disableAllHooks: true,
+      }),
     });
     expect(await box.findings()).toMatchObject([
       { status: "warn", detail: "all hooks are switched off" },
       { status: "fail", detail: "the server cannot start: /moved/cli.js does not exist" },
     ]);
     box.write({ "home/.codex/config.toml": "[" });
-    expect((await box.findings())[1]).toMatchObject({ status: "warn", fix: expect.stringContaining("config.toml") });
+    expect((await box.findings())[1]).toMatchObject({
+      status: "warn",
+      fix: expect.stringContaining("config.toml"),
+    });
   });
 });

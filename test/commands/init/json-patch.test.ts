@@ -5,7 +5,7 @@ import { parseJsonc, patchJsonc } from "../../../src/commands/init/json-patch.ts
 it.each([
   '{\n  "a": 1 // about a\n}\n',
   '{\r\n\t// above\r\n\t"a": [1, 2], /* after, */\r\n\t"url": "http://x",\r\n}',
-  '{ // only a comment\n}',
+  "{ // only a comment\n}",
   '{"a":1,"big":12345678901234567890123}',
   '{\n    "a": {\n        "b": 1.50\n    }\n    // last words\n}',
 ])("adds a key to %j and takes it out again, to the byte", (text) => {
@@ -16,14 +16,18 @@ it.each([
 });
 
 it("keeps the comments on both sides of what it removes", () => {
-  expect(patchJsonc('[\n  1, // one\n  2,\n  // three\n  3, // last\n  4]', [1, 3])).toBe("[\n  1, // one\n  // three\n  3 // last\n  ]");
+  expect(patchJsonc("[\n  1, // one\n  2,\n  // three\n  3, // last\n  4]", [1, 3])).toBe(
+    "[\n  1, // one\n  // three\n  3 // last\n  ]",
+  );
 });
 
 it("turns any document into any other", () => {
   const json = fc.jsonValue({ maxDepth: 3 }).map((value) => JSON.parse(JSON.stringify(value)));
   fc.assert(
     fc.property(json, json, fc.boolean(), (from, to, commented) => {
-      const text = commented ? JSON.stringify({ a: from }, null, 1).replaceAll("\n", " // c\n") : JSON.stringify({ a: from });
+      const text = commented
+        ? JSON.stringify({ a: from }, null, 1).replaceAll("\n", " // c\n")
+        : JSON.stringify({ a: from });
       const patched = patchJsonc(text, { a: to });
       expect(parseJsonc(patched)).toEqual({ a: to });
     }),

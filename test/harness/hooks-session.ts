@@ -1,0 +1,75 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { rig } from "./rig/rig.ts";
+
+export const BROKEN = "exports.sum = (a, b) => a - b;\n";
+export const UNSAVED = `${BROKEN}// An afternoon's work.\n`;
+
+const FILES = {
+  "sum.js": BROKEN,
+  "sum.test.js":
+    'require("node:test")("sum", () => require("node:assert").equal(require("./sum.js").sum(2, 3), 5));\n',
+};
+
+const script = (source) => ({ tool: "exec", namespace: "functions", input: `text(await tools.${source})` });
+
+/** How each harness is started, and how its model runs a command and changes `sum.js`. */
+const AGENTS = {
+  "claude-code": {
+    cli: "claude",
+    args: ["-p", "--allowedTools", "Bash,Read,Edit"],
+    run: (command) => ({ tool: "Bash", input: { command } }),
+    fix: (cwd) => [
+      { tool: "Read", input: { file_path: join(cwd, "sum.js") } },
+      { tool: "Edit", input: { file_path: join(cwd, "sum.js"), old_string: "a - b", new_string: "a + b" } },
+    ],
+  },
+  codex: {
+    cli: "codex",
+    // The sandbox would stop git from writing, and hide whether the gate did.
+    args: ["exec", "--dangerously-bypass-hook-trust", "-s", "danger-full-access", "-"],
+    run: (cmd) => script(`exec_command(${JSON.stringify({ cmd })})`),
+    fix: () => {
+      const patch = `*** Begin Patch\n*** Update File: sum.js\n@@\n-${BROKEN}+${BROKEN.replace("-", "+")}*** End Patch\n`;
+      return [script(`apply_patch(${JSON.stringify(patch)})`)];
+    },
+  },
+};
+
+/** A real harness in a committed project with one failing test. Backsight is not installed yet. */
+export async function project(harness, options = {}) {
+  const { cli, args, run, fix } = AGENTS[harness];
+  const box = await rig({ clis: [cli], files: FILES, ...options });
+  const git = (...words) =>
+    execFileSync("git", ["-c", "user.name=T", "-c", "user.email=t@example.com", ...words], {
+      cwd: box.cwd,
+      env: box.env,
+    });
+  git("add", "-A");
+  git("commit", "-qm", "Start");
+  return {
+    ...box,
+    run,
+    fix: fix(box.cwd),
+    args,
+    source: () => readFileSync(join(box.cwd, "sum.js"), "utf8"),
+    /** Plays `steps` as the model, to the end of one turn. */
+    play(steps, { words = args, ...launch } = {}) {
+      box.model.script(...steps);
+      return box.launch(cli, words, launch);
+    },
+    /** What the hooks' tools recorded, in order. */
+    records: () =>
+      box
+        .query("SELECT tool, outcome, details FROM invocation_records ORDER BY seq")
+        .map(({ details, ...row }) => ({ ...row, ...JSON.parse(details) })),
+  };
+}
+
+/** Each hook that spoke up or failed, with why. */
+export const alarms = (box) =>
+  box
+    .records()
+    .filter(({ verdict, fail_open }) => fail_open || (verdict && verdict !== "silence"))
+    .map(({ tool, signals, outcome }) => `${tool}: ${signals ?? outcome}`);
