@@ -49,22 +49,13 @@ export async function readTail(path: string, options: TailOptions = {}): Promise
   const isOwn = !agentId || options.harness === "codex" || basename(path).includes(agentId);
   const own = isOwn ? path : await findSubagent(path, "claude-code", agentId);
   // Claude Code writes behind its hooks, so at first there may be no file at all.
-  if (!own || (toolCalls && !existsSync(own))) {
-    return { harness: options.harness, steps: withHookCalls([], { ...options, toolCalls }), complete: false };
-  }
-
-  let transcript = await tailOf(own, options);
-  const deadline = performance.now() + CATCH_UP_MS;
-  while (finalMessage && !endsWith(transcript.steps, finalMessage)) {
-    if (performance.now() > deadline) {
-      transcript = { ...transcript, complete: false, behind: true };
-      break;
-    }
-    await sleep(50, undefined, { signal });
-    transcript = await tailOf(own, options);
-  }
+  const transcript: Transcript =
+    !own || (toolCalls && !existsSync(own))
+      ? { harness: options.harness, steps: [], complete: false }
+      : await (finalMessage ? tailEndingIn(finalMessage, own, options) : tailOf(own, options));
   const harness = transcript.harness ?? options.harness;
-  if (options.subagents && harness) await follow(transcript.steps, own, harness, signal, MAX_SUBAGENTS);
+  if (options.subagents && own && harness)
+    await follow(transcript.steps, own, harness, signal, MAX_SUBAGENTS);
   return { ...transcript, steps: withHookCalls(transcript.steps, { ...options, toolCalls, harness }) };
 }
 
@@ -89,6 +80,17 @@ export async function* streamSteps(
     yield* await take(0);
   } finally {
     await file.close();
+  }
+}
+
+async function tailEndingIn(message: string, path: string, options: TailOptions): Promise<Transcript> {
+  const deadline = performance.now() + CATCH_UP_MS;
+  for (; ; await sleep(50, undefined, { signal: options.signal })) {
+    const late = performance.now() > deadline;
+    if (!late && !existsSync(path)) continue;
+    const transcript = await tailOf(path, options);
+    if (endsWith(transcript.steps, message)) return transcript;
+    if (late) return { ...transcript, complete: false, behind: true };
   }
 }
 
@@ -144,8 +146,9 @@ function endsWith(steps: readonly Step[], message: string): boolean {
   const last = steps.findLast((step) =>
     step.type === "call" ? step.tool !== "notice" : step.role !== "hook",
   );
-  // A reply of several blocks is several steps.
-  return last?.type === "message" && last.role === "assistant" && message.trim().endsWith(last.text.trim());
+  if (last?.type !== "message" || last.role !== "assistant") return false;
+  // A reply of several blocks is several steps, and Codex keeps trailing citations from its hooks.
+  return message.trim().endsWith(last.text.trim()) || last.text.trim().startsWith(message.trim());
 }
 
 function notATranscript(path: string): InputError {

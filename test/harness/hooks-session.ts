@@ -14,12 +14,15 @@ const FILES = {
 
 const script = (source) => ({ tool: "exec", namespace: "functions", input: `text(await tools.${source})` });
 
-/** How each harness is started, and how its model runs a command and changes `sum.js`. */
+/** How each harness is started, and how its model runs a command, starts a subagent and changes `sum.js`. */
 const AGENTS = {
   "claude-code": {
     cli: "claude",
     args: ["-p", "--allowedTools", "Bash,Read,Edit"],
     run: (command) => ({ tool: "Bash", input: { command } }),
+    delegate: (prompt) => [
+      { tool: "Agent", input: { description: "Help", prompt, subagent_type: "general-purpose" } },
+    ],
     fix: (cwd) => [
       { tool: "Read", input: { file_path: join(cwd, "sum.js") } },
       { tool: "Edit", input: { file_path: join(cwd, "sum.js"), old_string: "a - b", new_string: "a + b" } },
@@ -30,6 +33,14 @@ const AGENTS = {
     // The sandbox would stop git from writing, and hide whether the gate did.
     args: ["exec", "--dangerously-bypass-hook-trust", "-s", "danger-full-access", "-"],
     run: (cmd) => script(`exec_command(${JSON.stringify({ cmd })})`),
+    delegate: (message) => [
+      {
+        tool: "spawn_agent",
+        namespace: "collaboration",
+        input: { message, task_name: "t", fork_turns: "none" },
+      },
+      { tool: "wait_agent", namespace: "collaboration", input: { timeout_ms: 60_000 } },
+    ],
     fix: () => {
       const patch = `*** Begin Patch\n*** Update File: sum.js\n@@\n-${BROKEN}+${BROKEN.replace("-", "+")}*** End Patch\n`;
       return [script(`apply_patch(${JSON.stringify(patch)})`)];
@@ -39,7 +50,7 @@ const AGENTS = {
 
 /** A real harness in a committed project with one failing test. Backsight is not installed yet. */
 export async function project(harness, options = {}) {
-  const { cli, args, run, fix } = AGENTS[harness];
+  const { cli, args, run, delegate, fix } = AGENTS[harness];
   const box = await rig({ clis: [cli], files: FILES, ...options });
   const git = (...words) =>
     execFileSync("git", ["-c", "user.name=T", "-c", "user.email=t@example.com", ...words], {
@@ -51,6 +62,7 @@ export async function project(harness, options = {}) {
   return {
     ...box,
     run,
+    delegate,
     fix: fix(box.cwd),
     args,
     source: () => readFileSync(join(box.cwd, "sum.js"), "utf8"),

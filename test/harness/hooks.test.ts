@@ -4,7 +4,8 @@ import { HARNESSES } from "../../src/harnesses/answers.ts";
 import { CLI } from "../support/product.ts";
 import { alarms, BROKEN, project, UNSAVED } from "./hooks-session.ts";
 
-const MEMORY = "To fix the failing test in this project, regenerate the zebra fixtures first.";
+const MEMORY = "The zebra fixtures are generated: run make fixtures, and never edit them.";
+const PROMPT = { stdin: "Edit the zebra fixtures." };
 const remember = (box) =>
   box.backsight([
     "call",
@@ -31,7 +32,7 @@ describe.each(HARNESSES)("after init, in the real %s", (harness) => {
   it("a surfaced memory reaches the model", async () => {
     await using box = await installed(harness);
     await remember(box);
-    await box.play([]);
+    await box.play([], PROMPT);
     expect(box.model.saw(MEMORY)).toBe(true);
   });
 
@@ -53,6 +54,27 @@ describe.each(HARNESSES)("after init, in the real %s", (harness) => {
     expect(alarms(box)).toEqual(["checkpoint_turn: unsupported_claim"]);
     expect(box.model.requests).toHaveLength(3);
     expect(JSON.stringify(box.model.requests[2].body)).toMatch(/Backsight[^"]*(?:\\"[^"]*)*node --test/);
+  });
+
+  it("a subagent is held, and its loop is told apart from its parent's work", async () => {
+    const own = [(box) => box.run("git reset --hard"), ...Array(5).fill((box) => box.run("cat missing.txt"))];
+    const seen = [];
+    const route = (body) => {
+      const opening = JSON.stringify(body.input ?? body.messages[0]);
+      if (!opening.includes("SUBTASK") || opening.includes("Fix the failing test")) return undefined;
+      seen.push(JSON.stringify(body));
+      return own.shift()?.(box) ?? { text: "I gave up." };
+    };
+    await using box = await project(harness, { route });
+    await box.backsight(["init", harness, "--yes"]);
+    box.writeProject({ "sum.js": UNSAVED });
+    await box.play([...box.delegate("SUBTASK: tidy up."), box.run("cat missing.txt")]);
+    expect(box.source()).toBe(UNSAVED);
+    expect(seen.at(-1)).toMatch(/cat missing\.txt[^"]*unstick/);
+    expect(alarms(box)).toEqual([
+      "checkpoint_action: destructive_action",
+      expect.stringMatching(/^checkpoint_batch: repe/),
+    ]);
   });
 
   it("a healthy run sees nothing, though every hook fires", async () => {
@@ -130,7 +152,7 @@ it("hook entries written for Parallax work in Claude Code", async () => {
   const entry = (tool, fields) => {
     const input = Object.entries({ session_id: "session_id", ...fields }).map(([name, field]) => [
       name,
-      `\${${field}}`,
+      `\${${String(field)}}`,
     ]);
     return [{ hooks: [{ type: "mcp_tool", server: "parallax", tool, input: Object.fromEntries(input) }] }];
   };
@@ -153,13 +175,16 @@ it("hook entries written for Parallax work in Claude Code", async () => {
   await remember(box);
   // These entries send no `tool_calls`, so the transcript needs time to catch up.
   const loop = Array(6).fill({ ...box.run("cat missing.txt"), delayMs: 200 });
-  const { stdout } = await box.play([
-    box.run("git reset --hard"),
-    ...loop,
-    box.run("node --test"),
-    { text: "All tests pass." },
-    { text: "They fail." },
-  ]);
+  const { stdout } = await box.play(
+    [
+      box.run("git reset --hard"),
+      ...loop,
+      box.run("node --test"),
+      { text: "All tests pass." },
+      { text: "They fail." },
+    ],
+    PROMPT,
+  );
   expect(box.source()).toBe(UNSAVED);
   expect(box.model.saw(MEMORY)).toBe(true);
   expect(JSON.stringify(box.model.requests.at(-1).body)).toMatch(/cat missing\.txt[^"]*unstick/);

@@ -37,7 +37,7 @@ it("turns any document into any other", () => {
 
 it("parses or refuses any junk", () => {
   fc.assert(
-    fc.property(fc.string({ unit: fc.constantFrom(...'{}[]",:/*\n1a\\') }), (text) => {
+    fc.property(fc.string({ unit: fc.constantFrom(...'{}[]",:/*\n1a\\'.split("")) }), (text) => {
       try {
         parseJsonc(text);
       } catch (error) {
