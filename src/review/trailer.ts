@@ -16,6 +16,15 @@ export function inline(text: string, most = Number.POSITIVE_INFINITY): string {
   return clip(flat, most);
 }
 
+/** As `inline`, for text whose lines matter: each is set in a block quote. */
+export function blockQuote(text: string): string {
+  return text
+    .trim()
+    .split(/\r\n|[\n\r\v\f\u0085\u2028\u2029]/)
+    .map((line) => `> ${/^[ \t]*/.exec(line)?.[0] ?? ""}${inline(line)}`.trimEnd())
+    .join("\n");
+}
+
 export function clip(text: string, most: number): string {
   return text.length <= most ? text : `${text.slice(0, most).replace(/[\ud800-\udbff]$/, "")}…`;
 }

@@ -35,7 +35,9 @@ export function withReply(
   const issued = new Map<string | null, string>();
   for (const proposal of reply.new_classes) {
     const used = reply.findings.some((finding) => finding.class === proposal.key);
-    const id = (used || proposal.replaces) && register(lineage, proposal, scanOf);
+    // Two lanes may each replace one class, and the first then stands for both.
+    const id =
+      issued.get(proposal.replaces) ?? ((used || proposal.replaces) && register(lineage, proposal, scanOf));
     if (!id) continue;
     issued.set(proposal.key, id);
     if (proposal.replaces) issued.set(proposal.replaces, id);

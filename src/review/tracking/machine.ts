@@ -125,7 +125,7 @@ function phaseFor(state: Lineage, { artifact, custom }: Terms): Phase {
 function refuseBadTerms(before: Lineage, terms: Terms): void {
   if (terms.round <= before.round) {
     throw new InputError(
-      `Round ${before.round} of this review has settled. Call again with round ${before.round + 1}.`,
+      `Round ${before.round} of this review has settled. Call again with round ${before.round + 1}, or pass a new lineage for unrelated work.`,
     );
   }
   if (before.contract !== null && (terms.contract ?? before.contract) !== before.contract) {

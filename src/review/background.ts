@@ -1,0 +1,93 @@
+import { secretByName } from "../evidence/secret-files.ts";
+import { fenceAll } from "../models/fence.ts";
+import { type Packet, packetOf } from "./source/packet.ts";
+import type { Snapshot } from "./source/snapshot.ts";
+import { someOf } from "./trailer.ts";
+
+const MOST_TERMS = 12;
+const MOST_FOUND = 25;
+const MOST_LISTED = 400;
+/** A repository this small is sent whole. */
+const SMALL_BYTES = 100_000;
+
+export interface Interest {
+  /** A plan or a question. */
+  text: string;
+  hints: readonly string[];
+  maxChars: number;
+  /** The reviewer can search for itself, so it is sent only the files that were named. */
+  explores: boolean;
+}
+
+/** The code that a text is about, for a reviewer that has no diff to start from. */
+export async function backgroundFor(
+  snapshot: Snapshot,
+  { text, hints, maxChars, explores }: Interest,
+): Promise<Packet> {
+  const paths = [...snapshot.files.keys()].filter((path) => !secretByName(path));
+  const named = [...hints, ...mentioned(text, paths)];
+  const found = explores ? [] : await search(snapshot, text, paths);
+  const background = [...new Set([...named, ...found])];
+  const shallowFirst = paths.toSorted((a, b) => a.split("/").length - b.split("/").length);
+  const listing = fenceAll({ "files-in-repository": someOf(shallowFirst, MOST_LISTED, "\n") });
+  const packet = await packetOf(snapshot, { maxChars: maxChars - listing.length, subjects: [], background });
+  const omitted = packet.omitted.filter((path) => named.includes(path));
+  return { ...packet, text: [listing, packet.text].filter(Boolean).join("\n\n"), omitted };
+}
+
+/** Files named by their path or by its end, as in `src/cart.ts:12` or just `cart.ts`. */
+function mentioned(text: string, paths: readonly string[]): string[] {
+  const tokens = text.normalize("NFC").match(/[\p{L}\p{N}_@./-]{1,300}/gu) ?? [];
+  const names = new Set(
+    tokens.map((token) => token.replace(/^\.\/|\.+$/g, "")).filter((token) => /[./]/.test(token)),
+  );
+  const isNamed = (path: string): boolean => {
+    const parts = path.normalize("NFC").split("/");
+    return (
+      parts.some((_, start) => names.has(parts.slice(start).join("/"))) ||
+      (path.includes(" ") && text.includes(path))
+    );
+  };
+  const all = paths.filter(isNamed);
+  return [
+    ...all.filter((path) => names.has(path)),
+    ...all.filter((path) => !names.has(path)).slice(0, MOST_FOUND),
+  ];
+}
+
+/** The files that hold the text's rarest words, best first. */
+async function search(
+  { scratch, id, files }: Snapshot,
+  text: string,
+  paths: readonly string[],
+): Promise<string[]> {
+  if (paths.reduce((bytes, path) => bytes + (files.get(path)?.bytes ?? 0), 0) <= SMALL_BYTES)
+    return [...paths];
+  const scores = new Map<string, number>();
+  for (const term of termsOf(text)) {
+    const { stdout } = await scratch.git(["grep", "-l", "-z", "-I", "-i", "-F", "-e", term, id], {
+      allow: [1],
+    });
+    const holding = stdout
+      .toString()
+      .split("\0")
+      .filter(Boolean)
+      .map((hit) => hit.slice(id.length + 1));
+    const titled = paths.filter((path) => path.toLowerCase().includes(term.toLowerCase()));
+    for (const hits of [holding, titled]) {
+      const rarity = Math.log((paths.length + 1) / hits.length);
+      for (const path of hits) scores.set(path, (scores.get(path) ?? 0) + rarity);
+    }
+  }
+  return [...scores.keys()].sort((a, b) => (scores.get(b) ?? 0) - (scores.get(a) ?? 0)).slice(0, MOST_FOUND);
+}
+
+/** Identifiers first, then the longest words, which are the likeliest to be rare. Those lose their endings. */
+function termsOf(text: string): string[] {
+  const words = text.match(/[\p{L}_][\p{L}\p{N}_]{3,60}/gu) ?? [];
+  const identifiers = words.filter((word) => /_|\p{Ll}\p{Lu}/u.test(word) || text.includes(`\`${word}`));
+  const stems = words
+    .toSorted((a, b) => b.length - a.length)
+    .map((word) => word.toLowerCase().replace(/(?<=.{4})(?:ing|ied|ies|ed|es|s)$/, ""));
+  return [...new Set([...identifiers, ...stems])].slice(0, MOST_TERMS);
+}

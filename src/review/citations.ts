@@ -1,0 +1,70 @@
+import { placeOf, splitLines } from "../evidence/lines.ts";
+import { checkCitation } from "../evidence/quotes.ts";
+import type { Citation } from "./findings.ts";
+import type { Content } from "./source/read.ts";
+import type { Snapshot } from "./source/snapshot.ts";
+
+const PLAN = "plan";
+const PREFIX = "repository/";
+
+/** Goes in the instructions of every prompt whose citations are checked here. */
+export const CITATION_RULE =
+  'A citation has a path ("repository/" and then the path from the repository\'s root, or "plan" for the plan), the first and last line, ' +
+  "and a quote copied character for character from within those lines: one or two whole statements or sentences, with no ellipsis and no line numbers. " +
+  "A program looks for every quote at the lines that you give, and rejects your whole reply if one is not there. " +
+  "Cite only what you have read, never from memory. For something that is missing or was removed, cite the line that needs it.";
+
+/** What may be cited. */
+export interface Citable {
+  snapshot: Pick<Snapshot, "files" | "read"> | undefined;
+  plan?: string | undefined;
+}
+
+/**
+ * One sentence for each citation that does not resolve. Lines and quotes are never repaired, but the path
+ * of each that does resolve is set to its one spelling: `plan` or `repository/<path>`.
+ */
+export async function resolveCitations(citations: readonly Citation[], citable: Citable): Promise<string[]> {
+  const paths = citations.map(({ path }) => canonical(path, citable));
+  const files = [...new Set(paths.flatMap((path) => fileOf(path) ?? []))];
+  const contents = (await citable.snapshot?.read(files)) ?? new Map<string, Content>();
+  const plan = citable.plan === undefined ? undefined : { lines: splitLines(citable.plan), regular: true };
+  const problems = citations.flatMap((citation, index) => {
+    const path = paths[index] ?? "";
+    const problem = problemWith(
+      { ...citation, path },
+      path === PLAN ? plan : contents.get(fileOf(path) ?? ""),
+    );
+    if (!problem) citation.path = path;
+    return problem ?? [];
+  });
+  return [...new Set(problems)];
+}
+
+/** The path in the repository that a resolved citation names. The plan has none. */
+export function fileOf(path: string): string | undefined {
+  return path.startsWith(PREFIX) ? path.slice(PREFIX.length) : undefined;
+}
+
+/** The prefix may be left out, as packets show paths without it. */
+function canonical(written: string, { snapshot, plan }: Citable): string {
+  if (written === PLAN && plan !== undefined) return PLAN;
+  const readings = [fileOf(written), written].flatMap((path) => (path ? [path.replace(/^\.\//, "")] : []));
+  const spellings = readings.flatMap((path) => [path, path.normalize("NFC"), path.normalize("NFD")]);
+  const found = spellings.find((path) => snapshot?.files.has(path));
+  return found === undefined ? written : PREFIX + found;
+}
+
+function problemWith(citation: Citation, content: Content | undefined): string | undefined {
+  const { path, start_line, end_line } = citation;
+  if (!content)
+    return `${JSON.stringify(path)} is not a file of what is under review. Give the path from the repository's root.`;
+  if ("withheld" in content) return `${path} is withheld (${content.withheld}) and cannot be cited.`;
+  if (!content.regular) return `${path} is a link or a submodule and cannot be cited.`;
+  const { lines } = content;
+  if (start_line < 1 || end_line < start_line || end_line > lines.length) {
+    return `${placeOf(path, citation)} does not exist: ${path} has lines 1 to ${lines.length}.`;
+  }
+  const check = checkCitation(citation, [{ path, lines }]);
+  return check.ok ? undefined : check.message;
+}

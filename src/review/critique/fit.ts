@@ -1,0 +1,76 @@
+import type { Citation } from "../findings.ts";
+import { clip, someOf } from "../trailer.ts";
+import type { Critique } from "./result.ts";
+
+/** Leaves room for the report's own markup within what harnesses show inline. */
+const MOST_CHARS = 24_000;
+const ALLOWANCES = [
+  { text: 3000, list: 50, entries: 200 },
+  { text: 1000, list: 20, entries: 60 },
+  { text: 400, list: 6, entries: 30 },
+  { text: 200, list: 3, entries: 15 },
+  { text: 120, list: 2, entries: 6 },
+];
+
+/** The result cut down until it can be shown, gravest findings last to go. It says if anything was cut. */
+export function fitted(whole: Critique): Critique {
+  if (JSON.stringify(whole).length <= MOST_CHARS) return whole;
+  let result = whole;
+  for (const allowance of ALLOWANCES) {
+    result = shortened(whole, allowance);
+    if (JSON.stringify(result).length <= MOST_CHARS) break;
+  }
+  return result;
+}
+
+/** The text and citations of an answer or a ruling, cut down likewise. */
+export function fittedReply(
+  text: string,
+  citations: readonly Citation[],
+): { text: string; citations: Citation[]; notes: string[] } {
+  const short = { text: clip(text, 10_000), citations: fittedCitations(citations, 20, 400) };
+  const whole = JSON.stringify(short) === JSON.stringify({ text, citations });
+  return {
+    ...short,
+    notes: whole ? [] : ["This result was shortened to fit. All of it is in the audit file."],
+  };
+}
+
+function fittedCitations(citations: readonly Citation[], most: number, chars: number): Citation[] {
+  return citations.slice(0, most).map((citation) => ({ ...citation, quote: clip(citation.quote, chars) }));
+}
+
+function shortened(whole: Critique, { text, list, entries }: (typeof ALLOWANCES)[number]): Critique {
+  const cut = (words: string): string => clip(words, text);
+  const dropped = whole.findings.slice(entries).map(({ id, severity }) => `${id} [${severity}]`);
+  const where = whole.audit
+    ? `All of it is in ${whole.audit}.`
+    : "Fix what is shown, and the next round shows more.";
+  const left = dropped.length > 0 ? ` Also open: ${someOf(dropped, 60)}.` : "";
+  return {
+    ...whole,
+    strengths: whole.strengths.slice(0, list).map(cut),
+    findings: whole.findings.slice(0, entries).map((finding) => ({
+      ...finding,
+      title: cut(finding.title),
+      detail: cut(finding.detail),
+      remedy: cut(finding.remedy),
+      citations: fittedCitations(finding.citations, list, text),
+    })),
+    closed: whole.closed
+      .slice(0, entries)
+      .map(({ id, title, reason }) => ({ id, title: cut(title), reason: cut(reason) })),
+    classes: whole.classes.slice(0, entries).map((entry) => ({
+      ...entry,
+      invariant: cut(entry.invariant),
+      pattern: entry.pattern && cut(entry.pattern),
+      matches: entry.matches?.slice(0, list).map((match) => ({ ...match, line_text: cut(match.line_text) })),
+      members: entry.members?.slice(0, list).map(cut),
+    })),
+    not_reviewed: whole.not_reviewed.length > list ? [someOf(whole.not_reviewed, list)] : whole.not_reviewed,
+    notes: [
+      ...whole.notes.map((note) => clip(note, 600)),
+      `This result was shortened to fit.${left} ${where}`,
+    ],
+  };
+}

@@ -1,0 +1,125 @@
+import { placeOf } from "../../evidence/lines.ts";
+import type { Citation, Finding } from "../findings.ts";
+import { blockQuote, inline, renderTrailer, type Trailer } from "../trailer.ts";
+import type { Critique } from "./result.ts";
+
+const SECTIONS: Record<Finding["kind"], string> = {
+  defect: "What doesn't work",
+  risk: "Risks",
+  gap: "Gaps",
+  improvement: "Improvements",
+};
+
+export function renderCritique(result: Critique): string {
+  const { convergence, round, phase, findings, classes } = result;
+  const stage = convergence ? `round ${round}, ${phase}: ${convergence}` : "one-shot";
+  const works = [
+    ...result.strengths.map((strength) => `- Checked: ${inline(strength)}`),
+    ...result.closed.map(({ id, title, reason }) => `- Closed ${id} (${inline(title)}): ${inline(reason)}`),
+  ];
+  const sections = Object.entries(SECTIONS).map(([kind, heading]) =>
+    section(heading, [
+      ...findings.filter((finding) => finding.kind === kind).map(renderFinding),
+      ...(kind === "defect" ? classes.map(renderClass) : []),
+    ]),
+  );
+  return [
+    `# Review of ${inline(result.reviewed)} (${stage})`,
+    `**Next:** ${inline(result.next_step)}`,
+    result.not_reviewed.length > 0 && `**Not reviewed:** ${inline(result.not_reviewed.join(", "))}`,
+    ...result.notes.map((note) => `**Note:** ${inline(note)}`),
+    section("What works", works),
+    ...sections,
+    renderFooter(result),
+    renderTrailer(result.trailer),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+/** It has none of a review's sections, so that it cannot be taken for one that found nothing. */
+export function renderFailure(cause: string, advice: string, trailer: Trailer): string {
+  return [
+    "The review did not finish, so there is no verdict.",
+    "# STAGED REVIEW FAILED",
+    `**Cause:** ${inline(cause, 4000)}`,
+    `**Next:** ${inline(advice)}`,
+    renderTrailer(trailer),
+  ].join("\n\n");
+}
+
+type Footer = Pick<Critique, "engine" | "model" | "session_ref" | "lineage" | "audit">;
+
+/** A reviewer's answer to a query or a rebuttal. */
+export function renderReply(
+  heading: string,
+  body: string,
+  result: Footer & { citations: Citation[]; notes: string[]; next_step?: string },
+): string {
+  return [
+    `# ${heading}`,
+    blockQuote(body),
+    result.citations.map((citation) => `- ${renderCitation(citation)}`).join("\n"),
+    result.next_step && `**Next:** ${inline(result.next_step)}`,
+    ...result.notes.map((note) => `**Note:** ${inline(note)}`),
+    renderFooter(result),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+function renderFooter(result: Footer): string {
+  const { engine, model, session_ref, lineage, audit } = result;
+  const parts = Object.entries({ engine, model, session_ref, lineage, audit });
+  return `---\n${parts.flatMap(([name, value]) => (value ? `${name}: ${inline(value)}` : [])).join(" · ")}`;
+}
+
+function renderCitation(citation: Citation): string {
+  return `${code(placeOf(citation.path, citation))} ${code(citation.quote)}`;
+}
+
+function section(heading: string, items: readonly string[]): string {
+  return `## ${heading}\n\n${items.join("\n") || "Nothing notable."}`;
+}
+
+function renderFinding(finding: Critique["findings"][number]): string {
+  const { id, severity, class_id, as_of_round } = finding;
+  const marks = [class_id && `class ${class_id}`, as_of_round && `as of round ${as_of_round}`].filter(
+    Boolean,
+  );
+  return [
+    `- **[${severity}] ${id}: ${inline(finding.title)}**${marks.length > 0 ? ` (${marks.join("; ")})` : ""}`,
+    `  - Why: ${inline(finding.detail)}`,
+    ...finding.citations.map((citation) => `  - ${renderCitation(citation)}`),
+    `  - Remedy: ${inline(finding.remedy)}`,
+  ].join("\n");
+}
+
+function renderClass({
+  id,
+  severity,
+  status,
+  invariant,
+  pattern,
+  matches = [],
+  members,
+}: Critique["classes"][number]): string {
+  return [
+    `- **[${severity}] Class ${id} is ${status}:** ${inline(invariant)}`,
+    ...(pattern ? [`  - Pattern: ${code(pattern)}`] : []),
+    ...matches.map(({ path, line, line_text }) =>
+      line === 0
+        ? `  - Binary match: ${code(path)}`
+        : `  - Match: ${code(`${path}:${line}`)} ${code(line_text)}`,
+    ),
+    ...(members ? [`  - Members: ${inline(members.join(", "))}`] : []),
+  ].join("\n");
+}
+
+/** A code span whose fence is longer than any run of backticks within it. */
+function code(text: string): string {
+  const flat = inline(text);
+  const longest = (flat.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
+  const mark = "`".repeat(longest + 1);
+  return longest > 0 ? `${mark} ${flat} ${mark}` : `${mark}${flat}${mark}`;
+}

@@ -1,0 +1,106 @@
+import { fenceAll } from "../../models/fence.ts";
+import type { Route } from "../../models/routing.ts";
+import { fileOf, resolveCitations } from "../citations.ts";
+import { explores, type Heard, type Hearing, type Question } from "../hearing.ts";
+import type { Exchange } from "../sessions.ts";
+import { ruleOf } from "../tracking/filing.ts";
+import type { Ledger } from "../tracking/ledger.ts";
+import type { DefectClass, Lineage, Pattern } from "../tracking/lineage.ts";
+import { begin, type Round, settle, type Terms } from "../tracking/machine.ts";
+import { objectionsTo } from "../tracking/objections.ts";
+import { citationsIn, type Reply, replySchema } from "../tracking/reply.ts";
+import type { Scanner } from "../tracking/scanner.ts";
+import { takeCensus } from "./census.ts";
+import { correctionTask, finalTask, instructionsFor, laneTask, reachOf } from "./prompts.ts";
+import { recordOf } from "./record.ts";
+import { type Dossier, type Subject, unreadBy } from "./subject.ts";
+
+export interface Sitting {
+  round: Round;
+  dossier: Dossier;
+  route: Route;
+  lab: string;
+  /** Points given up in rebuttals that changed no state. */
+  loose: readonly Exchange[];
+}
+
+export interface Settled {
+  after: Lineage;
+  heard: Heard<Reply>;
+  /** Changed files that nobody read. */
+  unread: string[];
+  reusedLanes: number;
+}
+
+/** Runs the saved patterns on this snapshot, and works out what the round has to do. */
+export async function openRound(before: Lineage, terms: Terms, scanner: Scanner): Promise<Round> {
+  await scanner.scan(patternsOf(before.classes.map(({ rule }) => rule)));
+  return begin(before, terms, scanner.scanOf);
+}
+
+/** Has the round's phase reviewed. Only finished lanes are saved here: the caller saves the outcome. */
+export async function holdRound(
+  sitting: Sitting,
+  hearing: Hearing,
+  scanner: Scanner,
+  ledger: Ledger,
+): Promise<Settled> {
+  const { round, dossier, route, lab } = sitting;
+  const { state, before, terms, reweighing } = round;
+  const { subject, evidence, packet } = dossier;
+  const record = recordOf(state, sitting.loose);
+  const scanNew = (reply: Reply): Promise<void> => scanner.scan(patternsOf(reply.new_classes.map(ruleOf)));
+
+  const question = (label: string, task: string, seat = 0): Question<Reply> => ({
+    label,
+    instructions: instructionsFor(state.mode, true),
+    evidence: [evidence, fenceAll({ stakes: state.stakes ?? undefined, ...subject.remarks }), record]
+      .filter(Boolean)
+      .join("\n\n"),
+    prompt: `${task}\n\n${reachOf(explores(route, seat))}`,
+    schema: replySchema(state.mode),
+    workspace: () => subject.snapshot.checkout(),
+    async objections(reply) {
+      const unresolved = await resolveCitations(citationsIn(reply), subject);
+      await scanNew(reply);
+      return [
+        ...unresolved,
+        ...objectionsTo(reply, state, { scanOf: scanner.scanOf, vanished: vanished(state, subject) }),
+      ];
+    },
+  });
+
+  const task =
+    state.phase === "final" ? finalTask(state.mode) : correctionTask(before.artifact === terms.artifact);
+  const { reused, ...heard } =
+    state.phase === "census"
+      ? await takeCensus(
+          {
+            state,
+            artifact: terms.artifact,
+            route,
+            questionFor: (lane, seat) =>
+              question(lane, laneTask(state.mode, lane, { exists: record !== "", reweighing }), seat),
+          },
+          hearing,
+          ledger,
+        )
+      : { ...(await hearing.ask(route, question(state.phase, task))), reused: 0 };
+
+  // A lane that was saved has not been scanned in this call.
+  await scanNew(heard.value);
+  const unread = unreadBy(packet, explores(route), heard.value.files_read);
+  const verdict = { reply: heard.value, model: heard.model, lab, partial: unread.length > 0 };
+  return { after: settle(round, verdict, scanner.scanOf), heard, unread, reusedLanes: reused };
+}
+
+function patternsOf(rules: readonly DefectClass["rule"][]): Pattern[] {
+  return rules.filter((rule) => rule.kind === "mechanized");
+}
+
+function vanished({ debt }: Lineage, { snapshot }: Subject): Set<string> {
+  const isGone = (file: string | undefined): boolean => file !== undefined && !snapshot.files.has(file);
+  return new Set(
+    debt.filter(({ citations }) => citations.every(({ path }) => isGone(fileOf(path)))).map(({ id }) => id),
+  );
+}

@@ -1,0 +1,181 @@
+import { blocks, bySeverity } from "../findings.ts";
+import {
+  blockingClasses,
+  blockingDebt,
+  type DefectClass,
+  ESCALATION_ROUNDS,
+  findClass,
+  findDebt,
+  isAccepted,
+  type Lineage,
+  lingering,
+  PERSISTENT_ROUNDS,
+} from "../tracking/lineage.ts";
+import type { Round } from "../tracking/machine.ts";
+import { someOf, type Trailer } from "../trailer.ts";
+import type { Critique } from "./result.ts";
+
+/** A round and how it came out. */
+export interface Outcome {
+  round: Round;
+  after: Lineage;
+  /** Changed files that nobody read. */
+  unread: readonly string[];
+  /** Replies that were rejected. */
+  discarded: number;
+}
+
+type Standing = Pick<
+  Critique,
+  "convergence" | "next_step" | "phase" | "next_phase" | "round" | "findings" | "closed" | "classes" | "notes"
+>;
+
+/** Where a settled round leaves the review, as the caller is told it. */
+export function standingOf(outcome: Outcome): Standing {
+  const { round, after } = outcome;
+  const open = after.debt.filter(({ status }) => status === "open").sort(bySeverity);
+  const shown = open.filter(({ severity, statedIn }) => blocks(severity) || statedIn === after.round);
+  const older = open.filter((debt) => !shown.includes(debt)).map(({ id, title }) => `${id} (${title})`);
+  return {
+    convergence: isAccepted(after, round.terms.artifact) ? "NOT-BLOCKED" : "BLOCKED",
+    next_step: nextStep(outcome),
+    phase: round.state.phase,
+    next_phase: after.phase,
+    round: after.round,
+    findings: shown.map(({ id, severity, kind, title, detail, remedy, citations, classId, statedIn }) => ({
+      ...{ id, severity, kind, title, detail, remedy, citations },
+      ...(classId && { class_id: classId }),
+      ...(statedIn !== after.round && { as_of_round: statedIn }),
+    })),
+    closed: after.debt
+      .filter(({ id, status }) => status === "closed" && findDebt(round.before, id)?.status === "open")
+      .map(({ id, title, closure }) => ({ id, title, reason: closure?.reason ?? "" })),
+    classes: after.classes
+      .filter(({ status }) => status !== "closed")
+      .sort(bySeverity)
+      .map(summaryOf),
+    notes:
+      older.length > 0 ? [`Still open from earlier rounds, and not blocking: ${someOf(older, 10)}.`] : [],
+  };
+}
+
+/** The fields of the trailer that the state decides, up to and without `CONVERGENCE`. */
+export function stateTrailer({ round, after, unread, discarded }: Outcome): Trailer {
+  const { before } = round;
+  const closed = after.classes.filter(({ status }) => status === "closed").length;
+  const reopened = after.classes.filter(
+    ({ id, status }) => status !== "closed" && findClass(before, id)?.status === "closed",
+  );
+  const persistent = lingering(after, PERSISTENT_ROUNDS).map(({ id, since }) => `${id} since round ${since}`);
+  const { acceptance, owner } = after;
+  return {
+    "CLASS-REGISTER": [
+      operations(before, after).join(", ") || "NONE",
+      discarded > 0 && `${discarded} discarded ${discarded === 1 ? "reply" : "replies"}`,
+    ]
+      .filter(Boolean)
+      .join("; "),
+    "CLASS-CLOSURE": [
+      `${after.classes.length - closed} open, ${closed} closed`,
+      ...blockingClasses(after).map(blockerOf),
+    ].join("; "),
+    "STRUCTURAL-PHASE": after.phase,
+    "STRUCTURAL-DEBT": `${blockingDebt(after).length} blocking open`,
+    "FINAL-REGRESSION": after.phase === "final" ? `required${owner ? ` (owner: ${owner})` : ""}` : undefined,
+    PERSISTENCE:
+      persistent.length > 0
+        ? `${someOf(persistent, 10)}; if the reviewer is mistaken, use rebut (or exempt, for a match)`
+        : undefined,
+    "REOPEN-WAVE": reopened.map(({ id }) => id).join(", "),
+    UNREAD: unread.length > 0 ? someOf(unread, 10) : undefined,
+    ESCALATION: needsPerson(after)
+      ? `${after.blockedRounds} blocked rounds in a row; bring in a person`
+      : undefined,
+    "BETA-ACCEPTANCE": acceptance
+      ? acceptance.custom
+        ? "custom-override"
+        : `final of round ${acceptance.round} by ${acceptance.model}`
+      : undefined,
+  };
+}
+
+export function convergenceOf({ round, after, unread }: Outcome): string {
+  if (isAccepted(after, round.terms.artifact))
+    return "NOT-BLOCKED — a clean final accepted this exact snapshot";
+  if (after.phase === "correction") return `BLOCKED — open: ${someOf(blockersOf(after), 20)}`;
+  if (unread.length > 0) return "BLOCKED — part of the change has not been read";
+  return `BLOCKED — a final review${after.owner ? ` by ${after.owner}` : ""} is required`;
+}
+
+function nextStep({ round, after, unread }: Outcome): string {
+  if (after.phase === "clear")
+    return "Nothing blocks, and the review is over. It holds for this exact snapshot: any edit needs a new round.";
+  const again = `call again with round ${after.round + 1}`;
+  if (after.phase === "correction") {
+    const blockers = someOf(blockersOf(after), 20);
+    return needsPerson(after)
+      ? `Stop and bring in a person: ${after.blockedRounds} rounds in a row were blocked. Show them ${blockers}, and ask whether to fix, dispute or accept each.`
+      : `Fix ${blockers}, then ${again}. Dispute a mistaken finding with rebut. Findings below MAJOR do not block.`;
+  }
+  const person = needsPerson(after)
+    ? `Bring in a person before going on: ${after.blockedRounds} rounds in a row were blocked. `
+    : "";
+  if (unread.length > 0) {
+    return `${person}Nothing that was read blocks, but unread files cannot be accepted. Raise max_packet_chars, use a CLI reviewer or split the change, and ${again}.`;
+  }
+  if (round.state.phase === "final") {
+    return `${person}This final found no blocker, but only ${after.owner}, which closed the last one, can accept the work. Choose its engine or model, and ${again}.`;
+  }
+  return `${person}Nothing blocks so far, but the final review is still to come. Change nothing, and ${again}.`;
+}
+
+function needsPerson({ blockedRounds }: Lineage): boolean {
+  return blockedRounds >= ESCALATION_ROUNDS;
+}
+
+function blockersOf(lineage: Lineage): string[] {
+  const debt = blockingDebt(lineage);
+  const bare = blockingClasses(lineage).filter(({ id }) => !debt.some(({ classId }) => classId === id));
+  return [...debt.map(({ id }) => id), ...bare.map(({ id }) => `class ${id}`)];
+}
+
+function operations(before: Lineage, after: Lineage): string[] {
+  const successorOf = (id: string): string | null | undefined =>
+    findDebt(after, before.debt.find(({ classId }) => classId === id)?.id)?.classId;
+  const replaced = before.classes.filter(({ id }) => !findClass(after, id));
+  return after.classes.flatMap(({ id, status, severity }) => {
+    const old = findClass(before, id);
+    const predecessor = replaced.find((entry) => successorOf(entry.id) === id);
+    if (!old) return predecessor ? `REPLACE ${predecessor.id} with ${id}` : `NEW ${id}`;
+    const moved = (status === "closed") !== (old.status === "closed");
+    return [
+      ...(moved ? [`${status === "closed" ? "CLOSE" : "REOPEN"} ${id}`] : []),
+      ...(severity === old.severity ? [] : [`RECLASSIFY ${id} ${severity}`]),
+    ];
+  });
+}
+
+function blockerOf({ id, severity, status, matches }: DefectClass): string {
+  const places = someOf(
+    matches.map(({ path, line }) => (line === 0 ? `${path} (binary)` : `${path}:${line}`)),
+    5,
+  );
+  return `${id} [${severity}] ${status}${places && ` at ${places}`}`;
+}
+
+function summaryOf({
+  id,
+  severity,
+  status,
+  invariant,
+  rule,
+  matches,
+}: DefectClass): Critique["classes"][number] {
+  const summary = { id, severity, status, invariant };
+  if (rule.kind === "procedural") return { ...summary, members: rule.members };
+  return {
+    ...summary,
+    pattern: rule.pattern,
+    matches: matches.map(({ path, line, text }) => ({ path, line, line_text: text })),
+  };
+}

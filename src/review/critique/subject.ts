@@ -1,0 +1,101 @@
+import { createHash } from "node:crypto";
+import { readFile, stat } from "node:fs/promises";
+import { isAbsolute } from "node:path";
+import { InputError, messageOf } from "../../errors.ts";
+import { numberLines, splitLines } from "../../evidence/lines.ts";
+import { holdsPrivateKey, secretOnDisk } from "../../evidence/secret-files.ts";
+import { fenceAll } from "../../models/fence.ts";
+import { backgroundFor } from "../background.ts";
+import type { Mode } from "../findings.ts";
+import { type Packet, packetOf } from "../source/packet.ts";
+import type { Snapshot } from "../source/snapshot.ts";
+import { someOf } from "../trailer.ts";
+
+const MOST_PLAN_BYTES = 500_000;
+
+/** What is under review. A branch's plan is its contract. */
+export interface Subject {
+  mode: Mode;
+  snapshot: Snapshot;
+  plan: string | undefined;
+  maxChars: number;
+  /** What the caller says about the work, by the name under which the reviewer sees it. */
+  remarks: Record<string, string | undefined>;
+}
+
+/** A subject as a reviewer is sent it. */
+export interface Dossier {
+  subject: Subject;
+  packet: Packet;
+  evidence: string;
+}
+
+/** Equal exactly when the same thing is under review. The same tree against another base is another change. */
+export function artifactOf({ mode, snapshot, plan = "" }: Subject): string {
+  const other = mode === "plan" ? createHash("sha256").update(plan).digest("hex") : snapshot.base?.commit;
+  return `${snapshot.id}:${other ?? "root"}`;
+}
+
+export async function dossierOf(subject: Subject, explores: boolean): Promise<Dossier> {
+  const { mode, snapshot, plan, maxChars } = subject;
+  const packet =
+    mode === "plan"
+      ? await backgroundFor(snapshot, { text: plan ?? "", hints: [], maxChars, explores })
+      : await packetOf(snapshot, { maxChars });
+  if (mode === "branch" && packet.shown.length === 0 && (packet.unread.length === 0 || !explores)) {
+    const left = [...packet.unread, ...packet.withheld].map(({ path, why }) => `${path} (${why})`);
+    const advice = packet.unread.length > 0 ? " Raise max_packet_chars." : "";
+    throw new InputError(`No changed file can be shown to the reviewer: ${someOf(left, 10)}.${advice}`);
+  }
+  const history = mode === "plan" ? (await snapshot.history()).join("\n") : undefined;
+  const evidence = [packet.text, fenceAll({ "recent-commits": history }), fencePlan(plan)];
+  return { subject, packet, evidence: evidence.filter(Boolean).join("\n\n") };
+}
+
+export function fencePlan(plan: string | undefined): string {
+  return fenceAll({ plan: plan && numberLines(splitLines(plan)) });
+}
+
+/** The plan, with the differences that editors make removed, so that one plan has one text. */
+export async function readPlan(given: {
+  plan_text?: string | undefined;
+  plan_path?: string | undefined;
+}): Promise<string | undefined> {
+  const { plan_text, plan_path } = given;
+  if (plan_text && plan_path) throw new InputError("Give plan_text or plan_path, not both.");
+  const text = plan_path ? await readPlanFile(plan_path) : plan_text;
+  if (text === undefined || (text === "" && !plan_path)) return undefined;
+  if (!text.trim()) throw new InputError("The plan is blank.");
+  if (Buffer.byteLength(text) > MOST_PLAN_BYTES)
+    throw new InputError(`The plan is over ${MOST_PLAN_BYTES} bytes. Split it.`);
+  if (holdsPrivateKey(text)) throw new InputError("The plan holds a private key. Take it out first.");
+  return text
+    .replace(/^\ufeff/, "")
+    .replaceAll(/\r\n?/g, "\n")
+    .normalize("NFC")
+    .trimEnd();
+}
+
+async function readPlanFile(path: string): Promise<string> {
+  if (!isAbsolute(path)) throw new InputError(`plan_path must be absolute; it is ${JSON.stringify(path)}.`);
+  const secret = await secretOnDisk(path);
+  if (secret) throw new InputError(`plan_path names ${secret}, which is never sent to a reviewer.`);
+  try {
+    const stats = await stat(path);
+    if (!stats.isFile()) throw new Error("it is not a regular file");
+    if (stats.size > MOST_PLAN_BYTES) throw new Error(`it is over ${MOST_PLAN_BYTES} bytes`);
+    return new TextDecoder("utf-8", { fatal: true }).decode(await readFile(path));
+  } catch (error) {
+    throw new InputError(`Cannot read the plan ${path} as UTF-8 text: ${messageOf(error)}.`, {
+      cause: error,
+    });
+  }
+}
+
+/** The changed files that neither were sent nor, by its own account, opened by the reviewer. */
+export function unreadBy({ unread }: Packet, explores: boolean, opened: readonly string[]): string[] {
+  const read = new Set(
+    explores ? opened.flatMap((path) => [path, path.replace(/^(?:repository|\.)\//, "")]) : [],
+  );
+  return unread.map(({ path }) => path).filter((path) => !read.has(path));
+}

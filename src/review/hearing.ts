@@ -1,0 +1,79 @@
+import type { Panel, Pass } from "../models/panel.ts";
+import type { Route } from "../models/routing.ts";
+import { canRead, type ModelSpec } from "../models/spec.ts";
+import type { PassRecord } from "../store/records.ts";
+import { someOf } from "./trailer.ts";
+
+const MOST_OBJECTIONS = 40;
+
+export interface Question<T> extends Pick<Pass<T>, "instructions" | "evidence" | "prompt" | "schema"> {
+  /** Names it in the audit file. */
+  label: string;
+  /** All that is wrong with an answer. If there is anything, the reviewer is asked once more. */
+  objections(answer: T): string[] | Promise<string[]>;
+  /** Gives the folder in which a reviewer that can read further works. Without it, it has no tools and keeps no session. */
+  workspace?: (() => Promise<string | undefined>) | undefined;
+  resume?: string | undefined;
+}
+
+export interface Heard<T> {
+  value: T;
+  model: string;
+  /** The CLI's own session, if the reviewer is one. */
+  session?: string | undefined;
+}
+
+/** All of one call's dealings with its reviewers. */
+export interface Hearing {
+  ask<T>(route: Route, question: Question<T>, seat?: number): Promise<Heard<T>>;
+  /** Each request sent, retries included. */
+  passes: readonly PassRecord[];
+  /** Each well-formed answer, used or not, for the audit file. */
+  transcript: readonly { label: string; prompt: string; answer: unknown; objections: string[] }[];
+}
+
+export interface HearingOptions {
+  panelOf(route: Route, meter: (pass: PassRecord) => void): Promise<Panel>;
+  webSearch: boolean;
+  timeoutMs: number;
+}
+
+export function createHearing(options: HearingOptions): Hearing {
+  const passes: PassRecord[] = [];
+  const transcript: Hearing["transcript"][number][] = [];
+
+  async function ask<T>(route: Route, question: Question<T>, seat = 0): Promise<Heard<T>> {
+    const { label, instructions, evidence, prompt, schema, resume } = question;
+    const panel = await options.panelOf(route, (pass) => void passes.push(pass));
+    const pass: Pass<T> = {
+      instructions,
+      evidence,
+      prompt,
+      schema,
+      retry: true,
+      timeoutMs: options.timeoutMs,
+      workspace: explores(route, seat) ? await question.workspace?.() : undefined,
+      webSearch: options.webSearch && question.workspace !== undefined,
+      session: resume ? { resume } : question.workspace && { keep: true },
+      async violation(answer) {
+        const objections = await question.objections(answer);
+        transcript.push({ label, prompt, answer, objections });
+        return objections.length > 0 ? someOf(objections, MOST_OBJECTIONS, "\n") : undefined;
+      },
+    };
+    const { value, model, session } = await panel.ask(pass, seat);
+    return { value, model, session };
+  }
+
+  return { ask, passes, transcript };
+}
+
+export function seated({ models }: Route, seat: number): ModelSpec | undefined {
+  return models[seat % models.length];
+}
+
+/** Whether the reviewer in this seat can read beyond what it is sent. */
+export function explores(route: Route, seat = 0): boolean {
+  const spec = seated(route, seat);
+  return spec !== undefined && canRead(spec);
+}

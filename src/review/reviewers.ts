@@ -1,0 +1,162 @@
+import { ConfigError, InputError, messageOf } from "../errors.ts";
+import { type Lab, labOf } from "../models/labs.ts";
+import { NO_MODEL, type Route } from "../models/routing.ts";
+import { API_PROVIDERS, type Cli, cliSpec, type ModelSpec, parseSpecs } from "../models/spec.ts";
+import type { Effort } from "../settings/sections/models.ts";
+import { ENGINES, type Engine } from "../settings/sections/review.ts";
+
+const TIERS: Record<Engine, { strongest: string; correction: string }> = {
+  codex: { strongest: "gpt-6-astra", correction: "gpt-6.1-sol" },
+  claude: { strongest: "claude-fable-5-1", correction: "claude-opus-5-5" },
+};
+
+export interface Wishes {
+  /** Any spec, or the name of a model of whichever reviewer is chosen. */
+  model?: string | undefined;
+  /** From a repository's file, so it may pick a model but never a provider. */
+  projectModel?: string | undefined;
+  engine?: Engine | undefined;
+}
+
+export interface Available {
+  /** The server's own `--engine`. */
+  engine: Engine | undefined;
+  clis: readonly Cli[];
+  /** The default model that the settings give, if any. */
+  configured: readonly ModelSpec[];
+  caller: Lab;
+  /** Throws a `ConfigError` that says why these models cannot answer. It spends nothing. */
+  ready(models: ModelSpec[]): Promise<unknown>;
+}
+
+export interface Reviewer {
+  /** The first speaks for the review; census lanes are dealt across all. A CLI with no model named is tiered. */
+  models: [ModelSpec, ...ModelSpec[]];
+  lab: Lab;
+  /** A model was named for this review. */
+  pinned: boolean;
+  /** What the caller should know about the choice. */
+  notes: string[];
+}
+
+/** What was asked for is used or fails. Only among candidates that nobody named is one passed over. */
+export async function chooseReviewer(wishes: Wishes, available: Available): Promise<Reviewer> {
+  const notes: string[] = [];
+  let firstError: ConfigError | undefined;
+  const { named, candidates } = candidatesFor(wishes, available);
+  for (const [first, ...others] of candidates) {
+    if (!first) continue;
+    const models: Reviewer["models"] = named ? [withModel(first, named, wishes)] : [first, ...others];
+    try {
+      await available.ready(models);
+    } catch (error) {
+      if (!(error instanceof ConfigError)) throw error;
+      firstError ??= error;
+      notes.push(`${first.name} was passed over: ${error.message}`);
+      continue;
+    }
+    const lab = labOf(models[0]);
+    if (lab !== "unknown" && models.every((spec) => labOf(spec) === available.caller)) {
+      const why =
+        candidates.length > 1 ? "Only your own vendor was available" : "The reviewer is from your own vendor";
+      notes.push(
+        `${why} (${lab}), so it may share your blind spots. Another lab's CLI or model gives an independent review.`,
+      );
+    }
+    const pinned = Boolean(wishes.model ?? wishes.projectModel) && models.some(({ model }) => model !== "");
+    return { models, lab, pinned, notes };
+  }
+  throw firstError ?? new ConfigError(NO_MODEL);
+}
+
+function candidatesFor(
+  { model, projectModel, engine }: Wishes,
+  available: Available,
+): { named: string | undefined; candidates: (readonly ModelSpec[])[] } {
+  const { clis, configured, caller } = available;
+  const chosen = engine ?? available.engine;
+  if (model !== undefined && hasProvider(model)) return { named: undefined, candidates: [specsOf(model)] };
+  if (model?.startsWith("claude-")) {
+    // On its own this names Anthropic's API, but callers of Paranoia mean the CLI.
+    const cli = [cliSpec("claude", specsOf(model)[0]?.model)];
+    return {
+      named: undefined,
+      candidates: chosen === "claude" ? [cli] : [specsOf(model), ...(clis.includes("claude") ? [cli] : [])],
+    };
+  }
+  const named = model ?? projectModel;
+  if (chosen) return { named, candidates: [[cliSpec(chosen)]] };
+  const installed = ENGINES.filter((cli) => clis.includes(cli)).map((cli) => cliSpec(cli));
+  const from = (own: boolean): ModelSpec[][] =>
+    installed.filter((spec) => (labOf(spec) === caller) === own).map((spec) => [spec]);
+  return { named, candidates: [...from(false), configured, ...from(true)] };
+}
+
+function hasProvider(text: string): boolean {
+  const prefix = /^\s*(\w+)\s*:/.exec(text)?.[1]?.toLowerCase();
+  return text.includes("+") || prefix === "cli" || API_PROVIDERS.some((provider) => provider === prefix);
+}
+
+function specsOf(text: string): ModelSpec[] {
+  try {
+    return parseSpecs(text);
+  } catch (error) {
+    throw new InputError(`model: ${messageOf(error)}`, { cause: error });
+  }
+}
+
+/** `host` running the model `name`, which cannot lead to another provider. */
+function withModel(host: ModelSpec, name: string, { model: fromCaller }: Wishes): ModelSpec {
+  const prefix = providerOf(host);
+  const [spec, second] = (fromCaller ? specsOf : parseSpecs)(hasProvider(name) ? name : `${prefix}:${name}`);
+  const oneLab = ["anthropic", "cli:claude", "cli:codex"].includes(prefix);
+  if (spec && !second && providerOf(spec) === prefix && (!oneLab || labOf(spec) === labOf(host))) return spec;
+  const problem = `${JSON.stringify(name)} is not a model of the reviewer, ${prefix}.`;
+  throw fromCaller
+    ? new InputError(`${problem} Give a whole spec, such as cli:codex:<model> or openai:<model>.`)
+    : new ConfigError(
+        `The project's model ${problem} A repository's file cannot choose the provider: pass model or engine in the call.`,
+      );
+}
+
+function providerOf(spec: ModelSpec): string {
+  return spec.provider === "cli" ? `cli:${spec.cli}` : spec.provider;
+}
+
+/** `codex` and `claude` are the CLIs, and all else is named by its provider. */
+export function engineOf(spec: ModelSpec): string {
+  if (spec.provider === "cli") return spec.cli;
+  return `${spec.provider} API`;
+}
+
+export interface Tuning {
+  policy?: "tiered" | "strongest" | undefined;
+  effort?: Effort | undefined;
+  /** By model family, such as `sol` or `opus`. It beats `effort`. */
+  effortByModel?: Readonly<Record<string, Effort>> | undefined;
+}
+
+/** The models and the effort for a correction, or for any other work. API models get an effort only if asked. */
+export function routeFor({ models }: Pick<Reviewer, "models">, tuning: Tuning, correction = false): Route {
+  const tier = correction && tuning.policy !== "strongest" ? "correction" : "strongest";
+  const engine = (spec: ModelSpec): Engine | undefined =>
+    ENGINES.find((cli) => spec.provider === "cli" && spec.cli === cli);
+  const routed = models.map((spec) => {
+    const cli = engine(spec);
+    return cli && !spec.model ? cliSpec(cli, TIERS[cli][tier]) : spec;
+  });
+  const [lead] = models;
+  const usual = engine(lead) && (tier === "correction" && !lead.model ? "high" : "medium");
+  return { models: routed, effort: familyEffort(routed[0]?.model ?? "", tuning) ?? tuning.effort ?? usual };
+}
+
+/** Whether a final under this tuning differs from the default one. */
+export function isCustom(reviewer: Reviewer, tuning: Tuning): boolean {
+  return reviewer.pinned || routeFor(reviewer, tuning).effort !== routeFor(reviewer, {}).effort;
+}
+
+function familyEffort(model: string, { effortByModel = {} }: Tuning): Effort | undefined {
+  const words = (text: string): string => `-${text.toLowerCase().replaceAll(/[^a-z\d.]+/g, "-")}-`;
+  const families = Object.entries(effortByModel).toSorted(([a], [b]) => b.length - a.length);
+  return families.find(([family]) => words(model).includes(words(family)))?.[1];
+}

@@ -1,0 +1,78 @@
+import * as z from "zod";
+import type { Store } from "../store/store.ts";
+import { Citation } from "./findings.ts";
+import { type Address, parseJson, StateUnavailable } from "./tracking/ledger.ts";
+
+const KEPT_DAYS = 90;
+
+const Exchange = z.object({
+  rebuttal: z.string(),
+  verdict: z.enum(["CONCEDE", "HOLD"]),
+  reason: z.string(),
+  citations: z.array(Citation),
+  /** It named a debt, so a concession is already in the lineage. */
+  bound: z.boolean(),
+});
+export type Exchange = z.infer<typeof Exchange>;
+
+/** Enough of a review to take it up again, whether or not the reviewer kept a session of its own. */
+const Session = z.object({
+  ref: z.string(),
+  /** `ref` is a CLI's own session. */
+  native: z.boolean(),
+  model: z.string(),
+  /** The model was named, and not picked by tier. */
+  pinned: z.boolean().optional(),
+  /** The repository's identity, or outside git its folder. */
+  project: z.string().optional(),
+  lineage: z.string().optional(),
+  /** The branch that was reviewed. Otherwise it was the working tree. */
+  branch: z.object({ base: z.string().optional(), head: z.string().optional() }).optional(),
+  /** The changes were under review, and not just background. */
+  ofChanges: z.boolean(),
+  snapshot: z.string().optional(),
+  plan: z.string().optional(),
+  /** What the caller said, and what it was told. */
+  asked: z.string(),
+  said: z.string(),
+  cited: z.array(z.string()),
+  exchanges: z.array(Exchange),
+});
+export type Session = z.infer<typeof Session>;
+
+/** A session's reference: the CLI's own, or one made for a reviewer that has none. */
+export function refOf({ session }: { session?: string | undefined }): Pick<Session, "ref" | "native"> {
+  return { ref: session ?? `api-${crypto.randomUUID()}`, native: session !== undefined };
+}
+
+export function saveSession(store: Store, session: Session): Promise<void> {
+  const now = Date.now();
+  return store.write((db) => {
+    const { ref, project, lineage } = session;
+    const row = [ref, project, lineage, JSON.stringify(session), new Date(now).toISOString()];
+    db.prepare("REPLACE INTO review_sessions VALUES (?, ?, ?, ?, ?)").run(row);
+    const expiry = new Date(now - KEPT_DAYS * 86_400_000).toISOString();
+    db.prepare("DELETE FROM review_sessions WHERE updated_at < ?").run(expiry);
+  });
+}
+
+export async function findSession(store: Store, ref: string): Promise<Session | undefined> {
+  const text = await store.read((db) =>
+    db.prepare("SELECT session FROM review_sessions WHERE ref = ?").pluck().get(ref),
+  );
+  if (text === undefined) return undefined;
+  const session = Session.safeParse(parseJson(text)).data;
+  if (!session)
+    throw new StateUnavailable(store.path, `The saved session ${ref} is damaged. Run the review again.`);
+  return session;
+}
+
+/** Points that reviewers of this lineage lately gave up in discussion, which changed no state. Oldest first. */
+export async function looseConcessions(store: Store, { project, key }: Address): Promise<Exchange[]> {
+  const sql = "SELECT session FROM review_sessions WHERE project = ? AND lineage = ? ORDER BY updated_at";
+  const rows = await store.read((db) => db.prepare(sql).pluck().all(project, key));
+  return rows
+    .flatMap((text) => Session.safeParse(parseJson(text)).data?.exchanges ?? [])
+    .filter(({ verdict, bound }) => verdict === "CONCEDE" && !bound)
+    .slice(-10);
+}

@@ -1,0 +1,20 @@
+import { renderCritique } from "../review/critique/report.ts";
+import { Critique } from "../review/critique/result.ts";
+import { BranchInput } from "./review-arguments.ts";
+import { defineTool, usage } from "./tool.ts";
+
+export const critiqueBranch = defineTool({
+  name: "critique_branch",
+  title: "Have another vendor review a branch until it converges",
+  group: "review",
+  description:
+    "Have another vendor's model review a branch or uncommitted work before you merge it. Takes minutes. " +
+    "Returns findings with checked quotes, tracked across rounds: follow next_step until convergence is " +
+    "NOT-BLOCKED. A plan, if given, is the contract that the code is held to.",
+  cue: "a finished change, before merging",
+  annotations: { readOnlyHint: true, openWorldHint: true },
+  input: BranchInput,
+  output: Critique.extend({ usage }),
+  run: async (input, call) => (await import("./review-critique.ts")).critique("branch", input, call),
+  text: renderCritique,
+});

@@ -1,0 +1,20 @@
+import { renderCritique } from "../review/critique/report.ts";
+import { Critique } from "../review/critique/result.ts";
+import { PlanInput } from "./review-arguments.ts";
+import { defineTool, usage } from "./tool.ts";
+
+export const critiquePlan = defineTool({
+  name: "critique_plan",
+  title: "Have another vendor test a plan against the code",
+  group: "review",
+  description:
+    "Have another vendor's model test a plan against the real code before you build it. Give plan_text or an " +
+    "absolute plan_path. Takes minutes. Returns findings with checked quotes, tracked across rounds: follow " +
+    "next_step until convergence is NOT-BLOCKED.",
+  cue: "a plan, before building it",
+  annotations: { readOnlyHint: true, openWorldHint: true },
+  input: PlanInput,
+  output: Critique.extend({ usage }),
+  run: async (input, call) => (await import("./review-critique.ts")).critique("plan", input, call),
+  text: renderCritique,
+});

@@ -1,0 +1,127 @@
+import { asFailure, Failure, InputError } from "../errors.ts";
+import { readReviewConfig } from "../review/config.ts";
+import { fitted } from "../review/critique/fit.ts";
+import { renderFailure } from "../review/critique/report.ts";
+import type { Critique } from "../review/critique/result.ts";
+import { readPlan, type Subject } from "../review/critique/subject.ts";
+import { refuseEmpty, warnIfDirty } from "../review/critique/target.ts";
+import type { Mode } from "../review/findings.ts";
+import type { Hearing } from "../review/hearing.ts";
+import { pin, type Target } from "../review/source/snapshot.ts";
+import { StateUnavailable } from "../review/tracking/ledger.ts";
+import { limitText } from "./arguments.ts";
+import { gitOf } from "./git.ts";
+import type { CritiqueInput } from "./review-arguments.ts";
+import { type Commission, oneShot, trackedRound } from "./review-round.ts";
+import { audited, hearingFor, projectAt, reviewerFor } from "./review-services.ts";
+import type { Call } from "./tool.ts";
+
+const PACKET_CHARS = { usual: 400_000, most: 4_000_000 };
+
+/** Either critique, from its arguments to its result. All that can be refused is refused before any spending. */
+export async function critique(mode: Mode, input: CritiqueInput, call: Call): Promise<Critique> {
+  const project = projectAt(input.repo_path);
+  const { config, policyFile, notes } = await readReviewConfig(project.root);
+  const { class_closure, converge, ...shared } = config;
+  const options = { ...shared, ...(mode === "branch" && { class_closure, converge }), ...input };
+  const tracked = options.class_closure ?? true;
+  const plan = await readPlan(input);
+  const remarks = remarksOf(options);
+  limitText({ ...remarks, stakes: options.stakes }, call.settings);
+  refuseMismatched(mode, options, { tracked, hasPlan: plan !== undefined });
+
+  const reviewer = await reviewerFor(call, { ...input, projectModel: config.model });
+  const hearing = hearingFor(call, options.web_search);
+  const result = await audited(call, { tool: `critique_${mode}`, input, hearing }, async () => {
+    await using snapshot = await pin(gitOf(call.runtime), project.root, targetOf(mode, options), call.signal);
+    if (mode === "branch") {
+      refuseEmpty(snapshot, options);
+      notes.push(...(await warnIfDirty(snapshot, options)));
+    }
+    const subject: Subject = {
+      mode,
+      snapshot,
+      plan,
+      remarks,
+      maxChars: options.max_packet_chars ?? PACKET_CHARS.usual,
+    };
+    const commission: Commission = {
+      project: project.id,
+      subject,
+      options,
+      reviewer,
+      tuning: {
+        policy: options.review_model_policy,
+        effort: options.effort,
+        effortByModel: { ...config.effort_by_model, ...input.effort_by_model },
+      },
+      policySource: input.review_model_policy ? "argument" : (policyFile ?? "default"),
+      notes: [...reviewer.notes, ...notes],
+    };
+    try {
+      return await (tracked ? trackedRound : oneShot)(commission, hearing, call);
+    } catch (error) {
+      throw unfinished(error, hearing, tracked);
+    }
+  });
+  call.note({ phase: result.phase, convergence: result.convergence ?? null });
+  return fitted(result);
+}
+
+function targetOf(mode: Mode, { include_uncommitted, base_ref, head_ref }: CritiqueInput): Target {
+  if (mode === "plan" || include_uncommitted) return { kind: "working" };
+  return { kind: "branch", base: base_ref || undefined, head: head_ref };
+}
+
+function remarksOf(options: CritiqueInput): Subject["remarks"] {
+  const { project_summary, diff_intent, context, focus, already_raised } = options;
+  return { project_summary, diff_intent, context, focus, already_raised: already_raised?.join("\n") };
+}
+
+function refuseMismatched(
+  mode: Mode,
+  options: CritiqueInput,
+  { tracked, hasPlan }: { tracked: boolean; hasPlan: boolean },
+): void {
+  const once = "For a single review that keeps no history, set class_closure to false.";
+  const problems: [unknown, string][] = [
+    [mode === "plan" && !hasPlan, "Give the plan, as plan_text or plan_path."],
+    [tracked && options.converge === false, `converge cannot be false on its own. ${once}`],
+    [tracked && options.round === undefined, `round is required: start at 1. ${once}`],
+    [
+      tracked && mode === "plan" && !options.lineage,
+      `lineage is required: any key, the same each round. ${once}`,
+    ],
+    [
+      !tracked && (options.exempt?.length || options.unexempt?.length),
+      "An untracked review has no classes to exempt from.",
+    ],
+    [
+      options.include_uncommitted && (options.head_ref || "HEAD") !== "HEAD",
+      "include_uncommitted reviews the working tree, so leave out head_ref.",
+    ],
+    [
+      (options.max_packet_chars ?? 0) > PACKET_CHARS.most,
+      `max_packet_chars may be at most ${PACKET_CHARS.most}.`,
+    ],
+  ];
+  const [, problem] = problems.find(([found]) => found) ?? [];
+  if (problem) throw new InputError(problem);
+}
+
+/** A review that broke off, in a form that neither a model nor a script can take for a verdict. */
+function unfinished(error: unknown, { passes }: Hearing, tracked: boolean): unknown {
+  const { kind, message } = asFailure(error);
+  if (kind === "cancelled" || kind === "internal_error" || (kind === "invalid_input" && passes.length === 0))
+    return error;
+  const advice = tracked
+    ? "No finding has changed. Deal with the cause and call again with the same round; census lanes that finished are kept."
+    : "Deal with the cause and call again.";
+  const text = renderFailure(message, advice, {
+    "REVIEW-ATTEMPTS": String(passes.length),
+    "STATE-UNAVAILABLE": error instanceof StateUnavailable ? error.path : undefined,
+    "STRUCTURAL-ERROR": kind,
+    CONVERGENCE: tracked ? "BLOCKED — the round did not settle" : undefined,
+  });
+  return new Failure(kind, text, { cause: error });
+}

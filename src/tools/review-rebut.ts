@@ -1,0 +1,151 @@
+import type * as z from "zod";
+import { InputError } from "../errors.ts";
+import { parseSpecs } from "../models/spec.ts";
+import { readReviewConfig } from "../review/config.ts";
+import { fittedReply } from "../review/critique/fit.ts";
+import type { Mode } from "../review/findings.ts";
+import { hearRebuttal, type Ruling } from "../review/rebut.ts";
+import { engineOf, type Reviewer, routeFor } from "../review/reviewers.ts";
+import { findSession, refOf, type Session } from "../review/sessions.ts";
+import { pin, type Target } from "../review/source/snapshot.ts";
+import { openLedger } from "../review/tracking/ledger.ts";
+import { findDebt, type Lineage } from "../review/tracking/lineage.ts";
+import { type Binding, concede, refuseUnconcedable } from "../review/tracking/machine.ts";
+import { limitText } from "./arguments.ts";
+import { gitOf } from "./git.ts";
+import { labOf } from "./panels.ts";
+import type { RebutInput, RebutOutput } from "./review-arguments.ts";
+import { audited, hearingFor, projectAt, remember, reviewerFor } from "./review-services.ts";
+import type { Call } from "./tool.ts";
+
+type Input = z.output<typeof RebutInput>;
+
+export async function runRebut(input: Input, call: Call): Promise<z.input<typeof RebutOutput>> {
+  const { rebuttal } = input;
+  const { store, home } = call.runtime;
+  limitText({ rebuttal }, call.settings);
+  const project = projectAt(input.repo_path);
+  const binding = bindingOf(input);
+  const session = (await findSession(store, input.session_ref.trim())) ?? foreignSession(input);
+  if ((session.project ?? project.id) !== project.id) {
+    throw new InputError(`The session ${session.ref} reviewed another repository than ${project.root}.`);
+  }
+  if (binding && session.lineage !== binding.key) {
+    const its = session.lineage ? `belongs to the lineage "${session.lineage}"` : "belongs to no lineage";
+    throw new InputError(
+      `The session ${session.ref} ${its}. Give the session_ref of a round of "${binding.key}".`,
+    );
+  }
+  const reviewer = await sameReviewer(session, input, call);
+  const route = routeFor(reviewer, { effort: input.effort });
+  const hearing = hearingFor(
+    call,
+    input.web_search ?? (await readReviewConfig(project.root)).config.web_search,
+  );
+
+  return audited(call, { tool: "rebut", input, hearing }, async () => {
+    using ledger = binding && openLedger(store, home, { project: project.id, key: binding.key });
+    const before = binding && (await ledger?.load(binding.mode));
+    if (binding && !before)
+      throw new InputError(`This repository has no review with the lineage "${binding.key}".`);
+    if (binding && before) refuseUnconcedable(before, binding);
+    const target: Target = session.branch ? { kind: "branch", ...session.branch } : { kind: "working" };
+    await using snapshot = await pin(gitOf(call.runtime), project.root, target, call.signal);
+    const debt = before && findDebt(before, binding?.debt_id);
+    const heard = await hearRebuttal({ session, rebuttal, snapshot, debt }, route, hearing);
+
+    const { verdict, reason, citations } = heard.value;
+    const concession = { reason, citations, lab: reviewer.lab };
+    const after =
+      binding && before && verdict === "CONCEDE" ? concede(before, binding, concession) : undefined;
+    if (after) await ledger?.save(after);
+    const exchanges = [
+      ...session.exchanges,
+      { rebuttal, verdict, reason, citations, bound: binding !== undefined },
+    ];
+    const shown = fittedReply(reason, citations);
+    const rebuilt =
+      session.native && !heard.resumed
+        ? ["The reviewer's own session was gone, so it was rebuilt from the saved review."]
+        : [];
+    return {
+      verdict,
+      reason: shown.text,
+      citations: shown.citations,
+      next_step: nextStep(heard.value, session, after),
+      closed: after && debt?.id,
+      next_phase: (after ?? before)?.phase,
+      notes: [...rebuilt, ...shown.notes],
+      engine: engineOf(reviewer.models[0]),
+      model: heard.model,
+      session_ref: await remember(call.runtime, { ...session, exchanges }),
+    };
+  });
+}
+
+function bindingOf({
+  lineage,
+  lineage_mode,
+  class_id,
+  debt_id,
+}: Input): (Binding & { key: string; mode: Mode }) | undefined {
+  if (lineage && lineage_mode && class_id && debt_id)
+    return { key: lineage, mode: lineage_mode, class_id, debt_id };
+  const missing = Object.entries({ lineage, lineage_mode, class_id, debt_id }).flatMap(([name, value]) =>
+    value ? [] : name,
+  );
+  if (missing.length === 4) return undefined;
+  throw new InputError(
+    `Give all of lineage, lineage_mode, class_id and debt_id, or none; ${missing.join(", ")} is missing. For a finding with no class, give none.`,
+  );
+}
+
+/** A CLI's session that this database knows nothing of. */
+function foreignSession({ session_ref, engine }: Input): Session {
+  const ref = session_ref.trim();
+  if (!engine || ref.startsWith("api-")) {
+    const named = JSON.stringify(ref.slice(0, 100));
+    throw new InputError(
+      `The session ${named} is unknown. Check session_ref or, if it is a CLI's own session, give engine.`,
+    );
+  }
+  return {
+    ...refOf({ session: ref }),
+    model: `cli:${engine}`,
+    ofChanges: false,
+    asked: "",
+    said: "",
+    cited: [],
+    exchanges: [],
+  };
+}
+
+/** The session's reviewer, at its strongest unless a model is named. No other lab or engine may answer for it. */
+async function sameReviewer(session: Session, { engine, model }: Input, call: Call): Promise<Reviewer> {
+  const [own] = parseSpecs(session.model);
+  const conflict = new InputError(
+    `The session ${session.ref} is with ${session.model}. Leave out engine and model.`,
+  );
+  if (!own || (engine && engine !== engineOf(own))) throw conflict;
+  const cli = own.provider === "cli" && own.cli !== "opencode" ? own.cli : undefined;
+  const reviewer = await reviewerFor(call, {
+    engine: cli,
+    model: model ?? (session.pinned || !cli ? own.name : undefined),
+  });
+  if (engineOf(reviewer.models[0]) !== engineOf(own) || reviewer.lab !== labOf(own)) throw conflict;
+  return reviewer;
+}
+
+function nextStep({ verdict }: Ruling, { lineage }: Session, after: Lineage | undefined): string {
+  if (verdict === "HOLD") return "The point stands. Fix it, or rebut again only if you have new evidence.";
+  if (after) {
+    const rest =
+      after.phase === "final"
+        ? "Nothing else blocks, but the final review is still to come:"
+        : "Fix what else blocks, then";
+    return `The finding and its class are closed. ${rest} call the critique with round ${after.round + 1}.`;
+  }
+  return lineage
+    ? "The point is withdrawn, but the finding is still recorded. The next round is shown this concession, and can close it."
+    : "The point is withdrawn.";
+}

@@ -1,0 +1,189 @@
+import type { Route } from "../models/routing.ts";
+import { fileOf } from "../review/citations.ts";
+import { reviewOnce } from "../review/critique/one-shot.ts";
+import { describeDebt } from "../review/critique/record.ts";
+import type { Critique } from "../review/critique/result.ts";
+import { holdRound, openRound } from "../review/critique/round.ts";
+import { convergenceOf, standingOf, stateTrailer } from "../review/critique/standing.ts";
+import { artifactOf, dossierOf, type Subject, unreadBy } from "../review/critique/subject.ts";
+import { derivedKey, describeSubject } from "../review/critique/target.ts";
+import { blocks } from "../review/findings.ts";
+import { explores, type Heard, type Hearing } from "../review/hearing.ts";
+import { engineOf, isCustom, type Reviewer, routeFor, type Tuning } from "../review/reviewers.ts";
+import { looseConcessions, refOf } from "../review/sessions.ts";
+import type { Packet } from "../review/source/packet.ts";
+import { openLedger } from "../review/tracking/ledger.ts";
+import { newLineage } from "../review/tracking/lineage.ts";
+import { createScanner } from "../review/tracking/scanner.ts";
+import { trailerFields } from "../review/trailer.ts";
+import { gitOf } from "./git.ts";
+import type { CritiqueInput } from "./review-arguments.ts";
+import { remember } from "./review-services.ts";
+import type { Call } from "./tool.ts";
+
+/** A critique that has been checked, pinned and given its reviewer. */
+export interface Commission {
+  project: string;
+  subject: Subject;
+  /** The arguments over the project's settings. */
+  options: CritiqueInput;
+  reviewer: Reviewer;
+  tuning: Tuning;
+  policySource: string;
+  notes: string[];
+}
+
+export async function trackedRound(commission: Commission, hearing: Hearing, call: Call): Promise<Critique> {
+  const { project, subject, options, reviewer, tuning } = commission;
+  const { mode, snapshot, plan } = subject;
+  const { store, home } = call.runtime;
+  const key = options.lineage ?? (await derivedKey(snapshot, options));
+  using ledger = openLedger(store, home, { project, key });
+  const saved = await ledger.load(mode);
+  const scanner = createScanner(gitOf(call.runtime), () => snapshot.checkout(), call.signal);
+  const terms = {
+    round: options.round ?? 1,
+    artifact: artifactOf(subject),
+    stakes: options.stakes?.trim() || undefined,
+    contract: mode === "branch" ? plan : undefined,
+    custom: isCustom(reviewer, tuning),
+    exempt: options.exempt ?? [],
+    unexempt: options.unexempt ?? [],
+  };
+  const round = await openRound(saved ?? newLineage(mode), terms, scanner);
+  const { phase, stakes, contract } = round.state;
+  const route = routeFor(reviewer, tuning, phase === "correction");
+  const held = { ...subject, plan: contract ?? plan };
+
+  call.progress(`Round ${terms.round}: ${phase}`);
+  const dossier =
+    phase === "clear"
+      ? undefined
+      : await dossierOf(
+          held,
+          route.models.every((_, seat) => explores(route, seat)),
+        );
+  const loose = await looseConcessions(store, { project, key });
+  const settled =
+    dossier &&
+    (await holdRound({ round, dossier, route, lab: reviewer.lab, loose }, hearing, scanner, ledger));
+  const outcome = {
+    round,
+    after: settled?.after ?? round.state,
+    unread: settled?.unread ?? [],
+    discarded: hearing.passes.filter((pass) => pass.outcome === "validation_failure").length,
+  };
+  await ledger.save(outcome.after);
+
+  const standing = standingOf(outcome);
+  const unknown =
+    !saved && terms.round > 1 ? [`The lineage "${key}" had no history, so this was its first round.`] : [];
+  const told = { ...commission, subject: held, options: { ...options, stakes: stakes ?? undefined } };
+  return {
+    ...standing,
+    ...provenance(commission, route),
+    lineage: key,
+    strengths: settled?.heard.value.strengths ?? [],
+    not_reviewed: dossier ? notReviewed(dossier.packet, outcome.unread) : [],
+    notes: [...commission.notes, ...unknown, ...standing.notes],
+    session_ref: settled && (await keepSession(call, told, settled.heard, standing.findings, key)),
+    trailer: trailerFields({
+      "REVIEW-ROUTING": routingOf(phase, route, commission),
+      STAKES: stakes === null ? "unstated" : undefined,
+      ...stateTrailer(outcome),
+      "REVIEW-ATTEMPTS": `${hearing.passes.length}${settled?.reusedLanes ? ` (and ${settled.reusedLanes} saved lanes)` : ""}`,
+      CONVERGENCE: convergenceOf(outcome),
+    }),
+  };
+}
+
+export async function oneShot(commission: Commission, hearing: Hearing, call: Call): Promise<Critique> {
+  const { subject, options, reviewer, tuning } = commission;
+  const route = routeFor(reviewer, tuning);
+  const dossier = await dossierOf(subject, explores(route));
+  const heard = await reviewOnce(dossier, options, route, hearing);
+  const findings = heard.value.findings.map((finding, index) => ({ id: `F${index + 1}`, ...finding }));
+  const unread = unreadBy(dossier.packet, explores(route), heard.value.files_read);
+  const blockers = findings.filter(({ severity }) => blocks(severity)).map(({ id }) => id);
+  const scope = unread.length > 0 ? " in what was read, but part of the change was not" : "";
+  return {
+    ...provenance(commission, route),
+    next_step:
+      blockers.length > 0
+        ? `Fix ${blockers.join(", ")}, or dispute them with rebut.`
+        : `This one review found no blocker${scope}.`,
+    phase: "one-shot",
+    strengths: heard.value.strengths,
+    findings,
+    closed: [],
+    classes: [],
+    not_reviewed: notReviewed(dossier.packet, unread),
+    notes: commission.notes,
+    session_ref: await keepSession(call, commission, heard, findings),
+    trailer: trailerFields({
+      "REVIEW-ROUTING": routingOf("one-shot", route, commission),
+      STAKES: options.stakes?.trim() ? undefined : "unstated",
+      "REVIEW-ATTEMPTS": String(hearing.passes.length),
+    }),
+  };
+}
+
+function provenance(
+  { subject, options, reviewer }: Commission,
+  route: Route,
+): Pick<Critique, "reviewed" | "engine" | "model"> {
+  return {
+    reviewed: describeSubject(subject, options),
+    engine: engineOf(reviewer.models[0]),
+    model: namesOf(route),
+  };
+}
+
+function namesOf({ models }: Route): string {
+  return models.map(({ name }) => name).join("+");
+}
+
+function routingOf(phase: Critique["phase"], route: Route, { tuning, policySource }: Commission): string {
+  const who =
+    phase === "clear" ? "no model was called" : `${namesOf(route)}, effort ${route.effort ?? "unset"}`;
+  return `${phase}; ${who}; policy ${tuning.policy ?? "tiered"} (${policySource}); tiered-review-beta-1`;
+}
+
+function notReviewed(packet: Packet, unread: readonly string[]): string[] {
+  const missed = new Set(unread);
+  const gaps = [...packet.unread.filter(({ path }) => missed.has(path)), ...packet.withheld];
+  return gaps.map(({ path, why }) => `${path} (${why})`);
+}
+
+function keepSession(
+  call: Call,
+  { project, subject, options, reviewer }: Commission,
+  heard: Heard<unknown>,
+  findings: Critique["findings"],
+  lineage?: string,
+): Promise<string | undefined> {
+  const { mode, snapshot, plan, remarks } = subject;
+  const committed = mode === "branch" && !options.include_uncommitted;
+  const asked = Object.entries({ stakes: options.stakes, ...remarks }).flatMap(([name, text]) =>
+    text ? `${name}: ${text}` : [],
+  );
+  return remember(call.runtime, {
+    ...refOf(heard),
+    model: heard.model,
+    pinned: reviewer.pinned,
+    project,
+    lineage,
+    branch: committed
+      ? { base: snapshot.base?.commit, head: snapshot.head && (snapshot.branch ?? snapshot.head) }
+      : undefined,
+    ofChanges: mode === "branch",
+    snapshot: snapshot.id,
+    plan,
+    asked: [`Review ${describeSubject(subject, options)}.`, ...asked].join("\n"),
+    said: findings.map((finding) => describeDebt(finding)).join("\n\n") || "No findings.",
+    cited: [
+      ...new Set(findings.flatMap(({ citations }) => citations.map(({ path }) => fileOf(path) ?? path))),
+    ],
+    exchanges: [],
+  });
+}
