@@ -1,0 +1,97 @@
+import { expect, it } from "vitest";
+import { expectConvergence } from "../review/journey.ts";
+import { CART, cite, finding, reply, taskOf } from "../review/script.ts";
+import { connect } from "../support/product.ts";
+import { tempRepo } from "../support/repo.ts";
+import { rig } from "./rig/rig.ts";
+
+const TIERS = {
+  codex: { caller: "claude-code", strongest: "gpt-6-astra", correction: "gpt-6.1-sol" },
+  claude: { caller: "codex-mcp-client", strongest: "claude-fable-5-1", correction: "claude-opus-5-5" },
+};
+
+const READ = {
+  codex: {
+    tool: "exec",
+    namespace: "functions",
+    input: 'text(await tools.exec_command({cmd:"cat notes.txt"}))',
+  },
+  claude: { tool: "Grep", input: { pattern: "Prices", output_mode: "content" } },
+};
+
+/** Both CLIs on one scripted model. The caller's name decides which of them reviews. */
+async function reviewedBy(cli) {
+  let script = {};
+  const route = (body) => {
+    const task = taskOf(JSON.stringify(body));
+    const answers = script[task] ?? (task === "merge" ? { groups: [] } : reply());
+    const answer = Array.isArray(answers) ? answers.shift() : answers;
+    if (answer.tool || answer.status) return answer;
+    return cli === "codex" ? { text: JSON.stringify(answer) } : { tool: "StructuredOutput", input: answer };
+  };
+  const box = await rig({ judges: ["claude", "codex"], route, env: { MAX_RETRIES: "0" } });
+  const server = await connect({ box, name: TIERS[cli].caller });
+  const repo = tempRepo({ "notes.txt": "Prices are whole cents, never fractions.\n" });
+  repo.git("checkout", "-q", "-b", "feature");
+  repo.commit({ "cart.js": CART.broken });
+  return {
+    server,
+    repo,
+    model: box.model,
+    answer: (answers) => void (script = answers),
+    saw: (text) => JSON.stringify(box.model.requests.at(-1).body).includes(text),
+    async [Symbol.asyncDispose]() {
+      await server[Symbol.asyncDispose]();
+      await box[Symbol.asyncDispose]();
+      repo[Symbol.dispose]();
+    },
+  };
+}
+
+it.each(["codex", "claude"])("%s takes a planted bug to NOT-BLOCKED", { timeout: 300_000 }, async (cli) => {
+  await using set = await reviewedBy(cli);
+  const { census, corrected, final } = await expectConvergence(set);
+  const { strongest, correction } = TIERS[cli];
+
+  expect(census).toMatchObject({ engine: cli, model: `cli:${cli}:${strongest}`, notes: [] });
+  expect(corrected.trailer["REVIEW-ROUTING"]).toContain(`${correction}, effort high`);
+  expect(final.trailer["BETA-ACCEPTANCE"]).toBe(`final of round 4 by cli:${cli}:${strongest}`);
+  expect(new Set(set.model.requests.map(({ body }) => body.model))).toEqual(new Set([strongest, correction]));
+  const rebuttal = set.model.requests
+    .map(({ body }) => JSON.stringify(body))
+    .find((body) => taskOf(body) === "rebut");
+  expect(rebuttal).toContain("yours is the behaviour lane");
+});
+
+it.each(["codex", "claude"])(
+  "%s reads further, and mends a false quote in its session",
+  { timeout: 120_000 },
+  async (cli) => {
+    await using set = await reviewedBy(cli);
+    const { severity, kind, title, detail, remedy } = finding([]);
+    const said = (quote) => ({
+      strengths: [],
+      findings: [{ severity, kind, title, detail, remedy, citations: [cite("notes.txt", 1, quote)] }],
+      files_read: [],
+    });
+    set.answer({
+      once: [READ[cli], said("Prices are in whole dollars")],
+      retry: said("Prices are whole cents"),
+    });
+    const result = await set.server.call("critique_branch", {
+      repo_path: set.repo.path,
+      class_closure: false,
+    });
+
+    expect(set.model.saw("never fractions")).toBe(true);
+    expect(result.findings[0].citations).toEqual([cite("repository/notes.txt", 1, "Prices are whole cents")]);
+    expect(result.trailer["REVIEW-ATTEMPTS"]).toBe("2");
+  },
+);
+
+it.each(["codex", "claude"])("an outage of %s is no verdict", { timeout: 120_000 }, async (cli) => {
+  await using set = await reviewedBy(cli);
+  set.answer({ execution: { status: 400, message: "Out of order" } });
+  const call = set.server.call("critique_branch", { repo_path: set.repo.path, round: 1 });
+  await expect(call).rejects.toThrow(/# STAGED REVIEW FAILED[^]*Out of order[^]*\nCONVERGENCE: BLOCKED/);
+});

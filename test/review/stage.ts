@@ -1,0 +1,70 @@
+import { TOOLS } from "../../src/tools/catalog.ts";
+import { invoke } from "../../src/tools/invoke.ts";
+import { createRuntime } from "../../src/tools/runtime.ts";
+import { fakeAnthropic } from "../support/anthropic.ts";
+import { sandbox } from "../support/product.ts";
+import { tempRepo } from "../support/repo.ts";
+import { CART, reply, taskOf } from "./script.ts";
+
+/**
+ * A repository whose branch `feature` has a planted bug, and an API reviewer. `run(tool, args, answers)` calls
+ * a tool in this process. `answers` maps each task (see `taskOf`) to its JSON, or to a step that has `status`
+ * or `hang`; a review with no answer finds nothing.
+ */
+export async function stage({
+  base = { "README.md": "A shop.\n" },
+  change = { "cart.js": CART.broken },
+  env = {},
+  client,
+} = {}) {
+  let script = {};
+  const api = await fakeAnthropic((request) => {
+    request.task = taskOf(`${request.system}\n${request.prompt}`);
+    const answer = script[request.task] ?? (request.task === "merge" ? { groups: [] } : reply());
+    return answer.status || answer.hang ? answer : { json: answer };
+  });
+  const repo = tempRepo(base);
+  repo.git("checkout", "-q", "-b", "feature");
+  repo.commit(change);
+  const box = sandbox({ ...api.env, MAX_RETRIES: "0", LOG_LEVEL: "error", ...env });
+  const runtime = createRuntime(box.env, box.cwd);
+
+  /** Sets the answers, and gives a way to list the requests that came since. */
+  function answering(answers) {
+    script = answers;
+    const first = api.requests.length;
+    return () => api.requests.slice(first);
+  }
+
+  async function run(name, args, answers = {}) {
+    const requests = answering(answers);
+    const tool = TOOLS.find((candidate) => candidate.name === name);
+    const origin = { signal: new AbortController().signal, client };
+    const { ok, text, result } = await invoke(tool, { repo_path: repo.path, ...args }, runtime, origin);
+    return {
+      ok,
+      text,
+      ...result,
+      requests: requests(),
+      tasks: requests()
+        .map(({ task }) => task)
+        .sort(),
+    };
+  }
+
+  return {
+    api,
+    repo,
+    box,
+    runtime,
+    answering,
+    run,
+    round: (round, answers, args) => run("critique_branch", { round, ...args }, answers),
+    async [Symbol.asyncDispose]() {
+      await runtime.close();
+      await api[Symbol.asyncDispose]();
+      repo[Symbol.dispose]();
+      box[Symbol.dispose]();
+    },
+  };
+}
