@@ -47,7 +47,7 @@ export async function stage({
       ...result,
       requests: requests(),
       tasks: requests()
-        .map(({ task }) => task)
+        .map(({ task }) => String(task))
         .sort(),
     };
   }
