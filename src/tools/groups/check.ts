@@ -1,3 +1,4 @@
+import { check } from "../check.ts";
 import type { Tool } from "../tool.ts";
 
-export const CHECK_TOOLS: Tool[] = [];
+export const CHECK_TOOLS: Tool[] = [check];

@@ -1,0 +1,55 @@
+import { ConfigError, Failure } from "../errors.ts";
+import type { Panel } from "../models/panel.ts";
+import { resultOf, settleDirectly } from "./direct.ts";
+import { type CheckResult, notCheckable, RejectedForm } from "./result.ts";
+import type { Problem } from "./smt/decide.ts";
+import type { Solver } from "./smt/solver.ts";
+
+/** Each is built only if the claim needs it. */
+export interface Engines {
+  solver: () => Promise<Solver>;
+  panel: () => Promise<Panel>;
+  signal: AbortSignal;
+}
+
+const PASS_THE_FORM =
+  'With no model, pass the formal form: as `claim`, a comparison such as "0.15 * 240 = 36"; or as `smt`, SMT-LIB ' +
+  'such as "(declare-const x Int) (assert (> x 2))", with `expect` ("sat" or "unsat") or `prove` (a term such as "(> x 0)").';
+
+async function decide(problem: Problem, { solver, signal }: Engines): Promise<CheckResult> {
+  const { decideProblem } = await import("./smt/decide.ts");
+  return decideProblem(problem, await solver(), signal);
+}
+
+/** Decides the caller's own SMT-LIB. */
+export async function checkProblem(problem: Problem, engines: Engines): Promise<CheckResult> {
+  try {
+    return await decide(problem, engines);
+  } catch (error) {
+    if (error instanceof RejectedForm) return notCheckable(error.message, { engine: "constraints" });
+    throw error;
+  }
+}
+
+/** Executes a claim that is already mathematics, and has any other translated first. */
+export async function checkClaim(
+  claim: string,
+  context: string | undefined,
+  engines: Engines,
+): Promise<CheckResult> {
+  const settlement = settleDirectly(claim, context);
+  if (settlement.status !== "unread") return resultOf(settlement);
+  const panel = await engines.panel();
+  if (panel.models.length === 0) {
+    return notCheckable(
+      `${settlement.reason} No model is configured to translate the claim. ${PASS_THE_FORM}`,
+    );
+  }
+  const { checkProse } = await import("./translate.ts");
+  try {
+    return await checkProse(panel, (problem) => decide(problem, engines), { claim, context });
+  } catch (error) {
+    if (!(error instanceof Failure) || error.kind !== "config_error") throw error;
+    throw new ConfigError(`${error.message} ${PASS_THE_FORM}`, { cause: error });
+  }
+}
