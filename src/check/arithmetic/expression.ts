@@ -56,6 +56,17 @@ export function operation(operator: Operator, left: Expression, right: Expressio
   return { kind: "operation", operator, left, right };
 }
 
+export function isEquation(relation: Relation): boolean {
+  return relation === "==" || relation === "≈" || relation === "about";
+}
+
+/** Whether any part says that something is not so. */
+export function denies(statement: Statement): boolean {
+  if (statement.kind === "comparison") return statement.relation === "!=";
+  if (statement.kind === "chain") return statement.links.some(denies);
+  return statement.kind === "not" || denies(statement.left) || denies(statement.right);
+}
+
 /** The number itself, if the expression is no more than a number with a sign. */
 export function literal(expression: Expression): Quantity | undefined {
   if (expression.kind === "negation") return literal(expression.operand);
@@ -91,7 +102,7 @@ export function show(expression: Expression): string {
     case "constant":
       return expression.name;
     case "negation":
-      return `-${enclosed(expression.operand)}`;
+      return `-${enclosed(expression.operand, expression.operand.kind !== "quantity")}`;
     case "call":
       return `${expression.name}(${expression.args.map(show).join(", ")})`;
     case "ambiguity":

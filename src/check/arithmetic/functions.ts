@@ -16,6 +16,7 @@ interface MathFunction {
 }
 
 const MAX_GCD_BITS = 2048;
+const MAX_PLACES = 1000;
 
 /** A function of plain numbers. Its second argument is undefined if the claim gives none. */
 function numeric(
@@ -42,7 +43,9 @@ function rounding(round: (value: Q.Rational) => bigint): MathFunction {
 
 function roundTo(x: R.Real, places: R.Real | undefined): R.Real {
   const whole = places ? R.toInteger(places) : 0n;
-  if (whole === undefined) throw new Declined("round needs a whole number of places.");
+  if (whole === undefined || Math.abs(Number(whole)) > MAX_PLACES) {
+    throw new Declined(`round needs a whole number of places, at most ${MAX_PLACES}.`);
+  }
   const scale = R.exact(Q.powerOfTen(Number(whole)));
   return R.divide(R.integer(nearest(R.multiply(x, scale))), scale);
 }

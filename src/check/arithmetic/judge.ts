@@ -1,21 +1,19 @@
 import type { Evaluator } from "./evaluate.ts";
+import { askForTolerance, explainFalseEquation, explainOrder, explainRounding } from "./explain.ts";
 import {
   type Comparison,
   type Expression,
+  isEquation,
   literal,
   type Relation,
   type Statement,
-  show,
 } from "./expression.ts";
 import { refuseDoubtfulRefutation, refuseNonArithmetic } from "./lookalikes.ts";
-import { formatNumber } from "./numbers/format.ts";
-import * as Q from "./numbers/rational.ts";
 import * as R from "./numbers/real.ts";
 import { Declined } from "./refusal.ts";
-import { type Fit, fit } from "./rounding.ts";
+import { roundingFit } from "./rounding.ts";
 import type { Sides } from "./sides.ts";
-import { withUnits } from "./units.ts";
-import { align, type Value } from "./value.ts";
+import { align } from "./value.ts";
 
 export interface Judgement {
   holds: boolean;
@@ -31,7 +29,6 @@ const SIGNS: Record<Exclude<Relation, "≈" | "about">, number[]> = {
   ">": [1],
   ">=": [0, 1],
 };
-const MAX_QUOTED = 120;
 
 export function judge(statement: Statement, evaluator: Evaluator): Judgement {
   switch (statement.kind) {
@@ -77,102 +74,53 @@ function refuseRunningTotal(links: Comparison[], evaluator: Evaluator): void {
 
 function judgeComparison(comparison: Comparison, evaluator: Evaluator): Judgement {
   const { relation, left, right } = comparison;
-  // The side that is only a number is the one claimed, and the other is shown in its units.
   const isReversed = literal(left) !== undefined && literal(right) === undefined;
-  const [worked, claimed] = isReversed ? [right, left] : [left, right];
-  const [actual, stated] = align(evaluator.value(worked), evaluator.value(claimed), evaluator);
-  refuseNonArithmetic(comparison, actual, stated);
-  const sides = { worked, claimed, actual, stated, evaluator };
+  const sides = isReversed ? sidesOf(right, left, evaluator) : sidesOf(left, right, evaluator);
+  refuseNonArithmetic(comparison, sides.actual, sides.stated);
   const judgement =
     relation === "≈" || relation === "about"
       ? judgeApproximation(sides, relation)
-      : judgeOrder(sides, isReversed ? SIGNS[relation].map((sign) => 0 - sign) : SIGNS[relation]);
-  const isEquation = ["==", "≈", "about"].includes(relation);
-  if ((actual.unitAssumed || stated.unitAssumed) && !(isEquation && judgement.holds && !literal(worked))) {
+      : judgeOrder(sides, relation, isReversed);
+  // A guessed unit is borne out only by a calculation that then comes out right.
+  const isBorneOut = isEquation(relation) && judgement.holds && !literal(sides.worked);
+  if ((sides.actual.unitAssumed || sides.stated.unitAssumed) && !isBorneOut) {
     throw new Declined(
       "A number has no unit, and the verdict depends on which is meant. Give each its unit.",
     );
   }
-  if (relation === "==" && !judgement.holds) refuseDoubtfulRefutation(comparison, sides);
+  const findsUnequal = isEquation(relation) ? !judgement.holds : relation === "!=" && judgement.holds;
+  if (findsUnequal) refuseDoubtfulRefutation(comparison, sides);
   return judgement;
 }
 
-function judgeOrder(sides: Sides, signs: number[]): Judgement {
+function sidesOf(worked: Expression, claimed: Expression, evaluator: Evaluator): Sides {
+  const [actual, stated] = align(evaluator.value(worked), evaluator.value(claimed), evaluator);
+  return { worked, claimed, actual, stated, evaluator };
+}
+
+function judgeOrder(sides: Sides, relation: keyof typeof SIGNS, isReversed: boolean): Judgement {
   const sign = R.compare(sides.actual.real, sides.stated.real);
-  const holds = signs.includes(sign);
-  const sentence = (): string => {
-    if (sign === 0)
-      return literal(sides.claimed)
-        ? `${statement(sides, "is exactly")}.`
-        : `Both sides are ${amount(sides.actual, sides)}.`;
-    if (holds || signs.length > 1 || signs[0] !== 0)
-      return contrast(sides, sign < 0 ? "less than" : "greater than");
-    const rounding =
-      roundingFit(sides, true) === "rounded"
-        ? " The claim is right as a rounding: write ≈ to claim that."
-        : "";
-    return contrast(sides, "not") + rounding;
-  };
-  return { holds, grounds: [sentence] };
+  const holds = SIGNS[relation].includes(isReversed ? -sign : sign);
+  const explain = relation === "==" && !holds ? explainFalseEquation : explainOrder;
+  return { holds, grounds: [() => explain(sides, sign)] };
 }
 
-function judgeApproximation(sides: Sides, relation: "≈" | "about"): Judgement {
-  if (R.order(sides.actual.real, sides.stated.real) === 0) return judgeOrder(sides, [0]);
-  const found = roundingFit(sides);
+function judgeApproximation(given: Sides, relation: "≈" | "about"): Judgement {
+  if (R.order(given.actual.real, given.stated.real) === 0) return judgeOrder(given, "==", false);
+  const sides = facingTheRounding(given);
+  const fit = roundingFit(sides);
   // In words, "about" asks for less than a rounding, and does not say how much less.
-  if (found === "rounded" || (found === "wrong" && relation === "≈")) {
-    const holds = found === "rounded";
-    return {
-      holds,
-      grounds: [
-        () => `${statement(sides)}, which ${holds ? "rounds" : "does not round"} to ${quote(sides.claimed)}.`,
-      ],
-    };
-  }
-  throw new Declined(
-    `${statement(sides)}. Whether ${quote(sides.claimed)} is close enough depends on a tolerance: state one, as in abs(a - b) < 0.01.`,
-  );
+  if (fit !== "rounded" && (fit !== "wrong" || relation === "about"))
+    throw new Declined(askForTolerance(sides));
+  const holds = fit === "rounded";
+  return { holds, grounds: [() => explainRounding(sides, holds)] };
 }
 
-function roundingFit({ claimed, actual, stated, evaluator }: Sides, unlessWhole = false): Fit | undefined {
-  const quantity = literal(claimed);
-  const written = R.exactly(stated.real);
-  if (!quantity?.step || !written) return undefined;
-  // A whole number that is claimed for another whole number is a slip far more often than a rounding.
-  const scale = R.exact(evaluator.multiplierOf(quantity));
-  if (unlessWhole && R.toInteger(R.divide(actual.real, scale)) !== undefined) return undefined;
-  return fit(R.divide(actual.real, scale), Q.divide(written, scale.low), quantity.step);
-}
-
-function statement(sides: Sides, verb = "is"): string {
-  return `${quote(sides.worked)} ${verb} ${amount(sides.actual, sides)}`;
-}
-
-function contrast(sides: Sides, relation: string): string {
-  const { worked, claimed, actual, stated } = sides;
-  const other = literal(claimed) ? quote(claimed) : `${quote(claimed)}, which is ${amount(stated, sides)}`;
-  const shown = amount(actual, sides);
-  const said =
-    quote(worked) === shown
-      ? `${shown} is ${relation}`
-      : `${statement(sides)},${relation === "not" ? "" : " which is"} ${relation}`;
-  const lookAlike = formatNumber(actual.real) === formatNumber(stated.real);
-  const gap = lookAlike
-    ? ` They differ by ${formatNumber(R.abs(R.subtract(actual.real, stated.real)), 6)}.`
-    : "";
-  return `${said} ${other}.${gap}`;
-}
-
-/** A value in the terms of the claimed side, with at least as many digits. */
-function amount({ real, units }: Value, { claimed }: Sides): string {
-  const quantity = literal(claimed);
-  const digits = Math.min(38, Math.max(15, (quantity?.text.replace(/\D/g, "").length ?? 0) + 3));
-  if (quantity?.percent)
-    return withUnits(`${formatNumber(R.multiply(real, R.integer(100n)), digits)}%`, units);
-  return withUnits(formatNumber(real, digits), units);
-}
-
-function quote(expression: Expression): string {
-  const text = show(expression);
-  return text.length > MAX_QUOTED ? `${text.slice(0, MAX_QUOTED)}…` : text;
+/** Of two numbers in the same units, either may be the rounding of the other. */
+function facingTheRounding(given: Sides): Sides {
+  const { worked, claimed, actual, evaluator } = given;
+  const isConverted = R.order(evaluator.value(worked).real, actual.real) !== 0;
+  if (!literal(worked) || isConverted || roundingFit(given) === "rounded") return given;
+  const swapped = sidesOf(claimed, worked, evaluator);
+  return roundingFit(swapped) === "wrong" ? given : swapped;
 }

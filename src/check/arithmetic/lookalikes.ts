@@ -1,5 +1,5 @@
 // Comparisons that parse as arithmetic but probably mean something else.
-import { type Comparison, type Expression, literal } from "./expression.ts";
+import { type Comparison, type Expression, isEquation, literal } from "./expression.ts";
 import * as Q from "./numbers/rational.ts";
 import * as R from "./numbers/real.ts";
 import { Declined, Unread } from "./refusal.ts";
@@ -16,7 +16,7 @@ export function refuseNonArithmetic({ relation, left, right }: Comparison, a: Va
   }
   if (haveSameLabels(a, b)) return;
   // A calculation may turn boxes into pens. Without one, the claim is about the things and not the numbers.
-  const isCalculation = !(first && second) && ["==", "≈", "about"].includes(relation);
+  const isCalculation = !(first && second) && isEquation(relation);
   const isOneSided = !(first && second) && (a.labels.size === 0 || b.labels.size === 0);
   if (!isCalculation && !isOneSided) throw new Unread("It compares counts of different things.");
 }
@@ -52,9 +52,11 @@ export function refuseDoubtfulRefutation({ right }: Comparison, sides: Sides): v
   }
 }
 
-/** `2 crates * 3 = 72 bottles`, `1 crate + 2 bottles = 14 bottles` */
+/** `2 crates * 3 = 72 bottles`, `1 crate + 2 bottles = 14 bottles`, `$12/box * 24 eggs = $24` */
 function mayHideConversion({ worked, actual, stated }: Sides): boolean {
-  if (actual.labels.size === 0 || stated.labels.size === 0 || haveSameLabels(actual, stated)) return false;
+  const hasUnmatchedRate = actual.labels.size > 1 && [...actual.labels.values()].some((times) => times < 0);
+  const areBothCounts = actual.labels.size > 0 && stated.labels.size > 0;
+  if (haveSameLabels(actual, stated) || !(areBothCounts || hasUnmatchedRate)) return false;
   const isSum = worked.kind === "operation" && ["+", "-"].includes(worked.operator);
   if (isSum && [...stated.labels.keys()].some((label) => actual.labels.has(label))) return true;
   if (R.mayBeZero(actual.real) || R.mayBeZero(stated.real)) return false;

@@ -7,7 +7,7 @@ export interface OtherReading {
   /** The claim to read, where that is not the one given. */
   text?: string;
   reading: Reading;
-  /** Completes "It is false as written, but true if …". */
+  /** Completes "the verdict may differ if …". */
   condition: string;
 }
 
@@ -26,6 +26,10 @@ export function otherReadings(text: string, quantities: Quantity[]): OtherReadin
   if (mayConvertByHand(quantities, units)) {
     const condition = "a bare number in it converts between units. Give that number its unit, as in 60 min/h";
     readings.push({ reading: { noConversions: true }, condition });
+  }
+  const inBillions = text.replace(/(?<=\d)B\b/g, " billion");
+  if (inBillions !== text && units.some(({ symbol }) => symbol === "bytes")) {
+    readings.push({ text: inBillions, reading: {}, condition: "B means billion. Write bytes or billion" });
   }
   if (text.endsWith("!")) {
     const condition = "the closing ! is punctuation. Remove it, or write factorial(n)";
@@ -57,8 +61,11 @@ function mayConvertByHand(quantities: Quantity[], units: Unit[]): boolean {
       .filter((b) => b !== a && b.dimension === a.dimension)
       .flatMap((b) => [Q.divide(a.size, b.size), Q.divide(a.binarySize ?? a.size, b.binarySize ?? b.size)]),
   );
+  // Areas, volumes and rates need several ratios at once: `10 m/s * 3.6 = 36 km/h`.
+  const single = [...new Set(ratios.map(toNumber))];
+  const factors = single.flatMap((a) => [a, a ** 3, ...single.map((b) => a * b)]);
   // People round their factors: 2.2 pounds to the kilogram, 1.6 kilometres to the mile.
-  return ratios.some((ratio) => products.some((product) => Math.abs(product / toNumber(ratio) - 1) < 0.02));
+  return factors.some((factor) => products.some((product) => Math.abs(product / factor - 1) < 0.02));
 }
 
 function toNumber({ n, d }: Q.Rational): number {

@@ -1,5 +1,7 @@
+import { literal } from "./expression.ts";
 import * as Q from "./numbers/rational.ts";
 import * as R from "./numbers/real.ts";
+import type { Sides } from "./sides.ts";
 
 /**
  * How a written number stands to the true one. `rounded`: it is the nearest at its own precision. `rough`: it is
@@ -7,18 +9,29 @@ import * as R from "./numbers/real.ts";
  */
 export type Fit = "rounded" | "rough" | "wrong";
 
-const COARSE_TOLERANCE = R.exact(Q.rational(1n, 20n));
+// The largest errors that pass for a rounding, as shares of the true value.
+const AT_LAST_DIGIT = Q.rational(1n, 4n);
+const AT_TRAILING_ZEROS = Q.rational(1n, 20n);
 
-/** `step` is the value of the last digit written. */
-export function fit(actual: R.Real, written: Q.Rational, step: Q.Rational): Fit {
+/** Undefined when the claimed side is not a decimal number, and so has no precision. */
+export function roundingFit({ claimed, actual, stated, evaluator }: Sides): Fit | undefined {
+  const quantity = literal(claimed);
+  const written = R.exactly(stated.real);
+  if (!quantity?.step || !written) return undefined;
+  const scale = evaluator.multiplierOf(quantity);
+  return fit(R.divide(actual.real, R.exact(scale)), Q.divide(written, scale), quantity.step);
+}
+
+function fit(actual: R.Real, written: Q.Rational, step: Q.Rational): Fit {
   const error = R.abs(R.subtract(actual, R.exact(written)));
-  const isWithin = (bound: Q.Rational): boolean => R.compare(error, R.exact(bound)) <= 0;
-  if (isWithin(Q.multiply(step, Q.HALF))) return "rounded";
-  if (isWithin(Q.multiply(withoutTrailingZeros(written, step), Q.HALF))) {
-    return R.compare(error, R.multiply(R.abs(actual), COARSE_TOLERANCE)) <= 0 ? "rounded" : "rough";
-  }
+  const isWithin = (bound: Q.Rational): boolean => R.order(error, R.exact(bound)) !== 1;
+  const unlessCoarse = (share: Q.Rational): Fit =>
+    isWithin(Q.multiply(R.abs(actual).low, share)) ? "rounded" : "rough";
+  if (isWithin(Q.multiply(step, Q.HALF))) return unlessCoarse(AT_LAST_DIGIT);
+  if (isWithin(Q.multiply(withoutTrailingZeros(written, step), Q.HALF)))
+    return unlessCoarse(AT_TRAILING_ZEROS);
   const isCutShort =
-    R.compare(error, R.exact(step)) < 0 && R.compare(R.abs(actual), R.exact(Q.abs(written))) > 0;
+    R.order(error, R.exact(step)) === -1 && R.order(R.abs(actual), R.exact(Q.abs(written))) === 1;
   return isCutShort ? "rough" : "wrong";
 }
 

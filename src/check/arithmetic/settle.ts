@@ -1,9 +1,9 @@
 import { Budget, Evaluator } from "./evaluate.ts";
-import { formalForm } from "./expression.ts";
+import { denies, formalForm } from "./expression.ts";
 import { judge } from "./judge.ts";
 import { type Claim, parseClaim } from "./reading/parse.ts";
 import { unwrap } from "./reading/tokens.ts";
-import { otherReadings } from "./readings.ts";
+import { type OtherReading, otherReadings } from "./readings.ts";
 import { Declined, Unread } from "./refusal.ts";
 
 export { ARITHMETIC_SYNTAX } from "./syntax.ts";
@@ -38,14 +38,22 @@ export function settleArithmetic(claim: string): Settlement {
 function decide(text: string, claim: Claim): { holds: boolean; explanation: string } {
   const budget = new Budget();
   const { holds, grounds } = judge(claim.statement, new Evaluator(claim.quantities, {}, budget));
-  for (const other of holds ? [] : otherReadings(text, claim.quantities)) {
-    const { statement, quantities } = other.text ? parseClaim(other.text) : claim;
-    if (judge(statement, new Evaluator(quantities, other.reading, budget)).holds) {
-      throw new Declined(`It has two readings: false as written, but true if ${other.condition}.`);
-    }
-  }
+  // `a != b` holds just when `a == b` is refuted, so it needs the same care.
+  const others = holds && !denies(claim.statement) ? [] : otherReadings(text, claim.quantities);
+  const rival = others.find((other) => verdictUnder(other, claim, budget) !== holds);
+  if (rival) throw new Declined(`It has two readings, and the verdict may differ if ${rival.condition}.`);
   const sentences = grounds.slice(0, MAX_GROUNDS).map((sentence) => sentence());
   if (grounds.length > MAX_GROUNDS)
     sentences.push(`${grounds.length - MAX_GROUNDS} more comparisons are not shown.`);
   return { holds, explanation: sentences.join(" ") };
+}
+
+function verdictUnder({ text, reading }: OtherReading, claim: Claim, budget: Budget): boolean | undefined {
+  try {
+    const { statement, quantities } = text ? parseClaim(text) : claim;
+    return judge(statement, new Evaluator(quantities, reading, budget)).holds;
+  } catch (error) {
+    if (error instanceof Declined || error instanceof Unread) return undefined;
+    throw error;
+  }
 }

@@ -157,10 +157,16 @@ export function combine<Factor>(
 /** Writes a number with its units and labels: `$15/h`, `3 m^2`, `40 requests/s`. */
 export function withUnits(number: string, units: Units, labels: string[] = []): string {
   const named = ([unit, times]: [Unit, number]): string =>
-    unit.symbol + (Math.abs(times) > 1 ? `^${Math.abs(times)}` : "");
+    (times < 0 || number === "1" ? singular(unit.symbol) : unit.symbol) +
+    (Math.abs(times) > 1 ? `^${Math.abs(times)}` : "");
   const money = /^\d/.test(number) && [...units].find(([unit, times]) => isCurrency(unit) && times === 1);
   const above = [...units].filter(([unit, times]) => times > 0 && !(money && money[0] === unit)).map(named);
   const below = [...units].filter(([, times]) => times < 0).map(named);
   const top = [(money ? money[0].symbol : "") + number, above.join("·"), ...labels].filter(Boolean).join(" ");
   return [top, ...below].join("/");
+}
+
+function singular(symbol: string): string {
+  const forms = [symbol.replace(/ies$/, "y"), symbol.replace(/es$/, ""), symbol.replace(/s$/, "")];
+  return forms.find((form) => form !== symbol && byName.has(form)) ?? symbol;
 }

@@ -64,7 +64,9 @@ export function align(a: Value, b: Value, measures: Measures): [Value, Value] {
   if (ratio.units.size === 0) return [{ ...a, real: R.multiply(a.real, ratio.real), units: b.units }, b];
   if (mayTakeUnits(a, measures)) return [withUnitsOf(a, b), b];
   if (mayTakeUnits(b, measures)) return [a, withUnitsOf(b, a)];
-  throw new Declined(`It adds or compares different dimensions: ${dimensions(a)} and ${dimensions(b)}.`);
+  const found = `${dimensions(a)} and ${dimensions(b)}`;
+  const hint = found.includes("calendar") ? " Months and years vary in length, so write them as days." : "";
+  throw new Declined(`It adds or compares different dimensions: ${found}.${hint}`);
 }
 
 function mayTakeUnits({ real, units, labels }: Value, { uniform }: Measures): boolean {

@@ -1,40 +1,53 @@
 import * as Q from "./rational.ts";
 import * as R from "./real.ts";
 
-const MAX_EXACT_DIGITS = 120;
-const SHOWN_DIGITS = 15;
+/** About 300 digits. */
+const MAX_BITS_IN_FULL = 1030;
+const MAX_PLACES = 60;
+const MAX_SHOWN_DENOMINATOR = 1_000_000_000n;
 
 /** In full where that is short; otherwise its leading digits, and a mark that they go on. */
-export function formatNumber(x: R.Real, digits = SHOWN_DIGITS): string {
+export function formatNumber(x: R.Real, digits = 15): string {
   const value = R.exactly(x);
-  if (!value) return R.mayBeZero(x) ? "about 0" : `about ${significant(x.low, digits, Q.HALF)}`;
-  if (Q.bits(value) < MAX_EXACT_DIGITS * Math.log2(10)) {
-    const places = value.d === 1n ? 0 : Q.bitLength(value.d);
-    const scaled = Q.toInteger(Q.multiply(value, Q.powerOfTen(places)));
-    if (scaled !== undefined && places <= MAX_EXACT_DIGITS) return withPoint(scaled, places);
-    if (value.d < 1_000_000_000n) return `${value.n}/${value.d} (${significant(value, digits, Q.ZERO, "…")})`;
-  }
-  return `about ${significant(value, digits, Q.HALF)}`;
+  if (value) return inFull(value) ?? leadingDigits(value, digits);
+  if (R.mayBeZero(x)) return "about 0";
+  const [low, high] = [leadingDigits(x.low, digits), leadingDigits(x.high, digits)];
+  return low === high ? low : `about ${(x.low.n > 0n ? high : low).replace(/\.?0*…/, "")}`;
+}
+
+/** `1/3`, for a number that has no end as a decimal but is short as a fraction. */
+export function fractionBehind(x: R.Real): string | undefined {
+  const value = R.exactly(x);
+  if (!value || value.d > MAX_SHOWN_DENOMINATOR || Q.bits(value) > MAX_BITS_IN_FULL) return undefined;
+  return inFull(value) === undefined ? `${value.n}/${value.d}` : undefined;
+}
+
+function inFull(value: Q.Rational): string | undefined {
+  if (Q.bits(value) > MAX_BITS_IN_FULL) return undefined;
+  const scaled = Q.toInteger(Q.multiply(value, Q.powerOfTen(MAX_PLACES)));
+  return scaled === undefined ? undefined : trimZeros(withPoint(scaled, MAX_PLACES));
 }
 
 function withPoint(scaled: bigint, places: number): string {
   if (scaled < 0n) return `-${withPoint(-scaled, places)}`;
   const text = scaled.toString().padStart(places + 1, "0");
-  const point = text.length - places;
-  const fraction = text.slice(point).replace(/0+$/, "");
-  return text.slice(0, point) + (fraction && `.${fraction}`);
+  return `${text.slice(0, text.length - places)}.${text.slice(text.length - places)}`;
 }
 
-function significant(value: Q.Rational, digits: number, carry: Q.Rational, mark = ""): string {
+function trimZeros(decimal: string): string {
+  return decimal.replace(/\.0*$|(?<=[1-9])0+$/, "");
+}
+
+function leadingDigits(value: Q.Rational, digits: number): string {
   if (value.n === 0n) return "0";
-  if (value.n < 0n) return `-${significant(Q.negate(value), digits, carry, mark)}`;
+  if (value.n < 0n) return `-${leadingDigits(Q.negate(value), digits)}`;
   const magnitude = Math.floor((Q.bitLength(value.n) - Q.bitLength(value.d)) * Math.log10(2));
   const places = digits - 1 - magnitude;
   const shift = 10n ** BigInt(Math.abs(places));
-  const scaled = Q.floor(
-    Q.add(Q.multiply(value, places < 0 ? { n: 1n, d: shift } : { n: shift, d: 1n }), carry),
-  );
-  if (places > 0 && magnitude > -10) return withPoint(scaled, places) + mark;
+  const [top, bottom] = places < 0 ? [value.n, value.d * shift] : [value.n * shift, value.d];
+  const scaled = top / bottom;
+  const end = (text: string): string => (scaled * bottom === top ? trimZeros(text) : `${text}…`);
+  if (places > 0 && magnitude > -10) return end(withPoint(scaled, places));
   const length = scaled.toString().length;
-  return `${withPoint(scaled, length - 1)}${mark}e${length - 1 - places}`;
+  return `${end(withPoint(scaled, length - 1))}e${length - 1 - places}`;
 }

@@ -77,7 +77,7 @@ function wholePower(base: Real, exponent: bigint, charge: Charge): Real {
   if (size > Q.MAX_BITS && base.low.n > 0n)
     return exp(R.multiply(R.integer(exponent), ln(base, charge)), charge);
   if (R.exactly(base)) return R.exact(Q.power(base.low, exponent));
-  charge();
+  if (size > 4096) charge();
   const ends = [Q.power(base.low, exponent), Q.power(base.high, exponent)];
   return R.spanning(R.mayBeZero(base) ? [...ends, Q.ZERO] : ends);
 }

@@ -3,8 +3,8 @@ import { FUNCTIONS } from "../functions.ts";
 import { factorial } from "../numbers/integers.ts";
 import * as Q from "../numbers/rational.ts";
 import { Declined, Unread } from "../refusal.ts";
-import { isRemainder, plain, readQuantity, readSuffix, startsQuantity, unknownWord } from "./quantities.ts";
-import { Cursor, type Token } from "./tokens.ts";
+import { isRemainder, plain, readQuantity, readSuffix, startsQuantity } from "./quantities.ts";
+import { Cursor, type Token, unknownWord } from "./tokens.ts";
 
 /** `mod` in words binds loosely for mathematicians, and `of` binds tightly for everyone. */
 export type Product = Extract<Operator, "*" | "/" | "//" | "mod"> | "%" | "of";

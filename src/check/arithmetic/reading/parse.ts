@@ -21,6 +21,7 @@ import {
 } from "../expression.ts";
 import { Declined, Unread } from "../refusal.ts";
 import { type Outline, outline } from "./outline.ts";
+import { refuseOtherNotations } from "./shapes.ts";
 import { tokenize } from "./tokens.ts";
 
 export interface Claim {
@@ -33,6 +34,7 @@ const OPERATORS: Operator[] = ["+", "-", "^", "<<", ">>", "&", "|"];
 const MAX_SYMBOLS = 1000;
 
 export function parseClaim(text: string): Claim {
+  refuseOtherNotations(text);
   const parts = outline(tokenize(text));
   if (parts.relations.length === 0) throw new Unread("It compares nothing. State a result, as in 2 + 2 = 4.");
   if (parts.source.length > MAX_SYMBOLS)
@@ -51,7 +53,7 @@ function parseSource({ source }: Outline): MathNode {
 /** Visits nodes from left to right, which is the order in which the outline lists products and relations. */
 class TreeBuilder {
   private readonly parts: Outline;
-  /** Expressions that the claim itself bracketed, or that a later rule must not take apart. */
+  /** Expressions that the claim itself bracketed. */
   private readonly closed = new Set<Expression>();
   private readonly modsInWords = new Set<Expression>();
 

@@ -1,9 +1,10 @@
 import type { Quantity } from "../expression.ts";
 import * as Q from "../numbers/rational.ts";
-import { Unread } from "../refusal.ts";
+import { Declined, Unread } from "../refusal.ts";
 import { combine, findUnit, type Units, withUnits } from "../units.ts";
-import type { Cursor, Token } from "./tokens.ts";
-import { ASIDES, looksPlural, MULTIPLIERS, mayLabel, NUMBER_WORDS, stem } from "./vocabulary.ts";
+import { readLabel } from "./labels.ts";
+import { type Cursor, unknownWord } from "./tokens.ts";
+import { ASIDES, MULTIPLIERS, mayLabel, NUMBER_WORDS, stem } from "./vocabulary.ts";
 
 type Numeral = Pick<Quantity, "text" | "numeral" | "step">;
 
@@ -14,7 +15,8 @@ const UNIT_POWERS = new Map([
   ["sq", 2],
   ["cubic", 3],
 ]);
-const MAX_LABEL_WORDS = 3;
+
+const MAX_EXPONENT = 1000;
 const NO_UNITS: Units = new Map();
 
 export function startsQuantity(cursor: Cursor, ahead = 0): boolean {
@@ -84,10 +86,14 @@ function readNumeral(cursor: Cursor, mayBeMixed: boolean): Numeral {
   if (/^0[xbo]/i.test(text)) return { text, numeral: Q.rational(BigInt(text)), step: undefined };
   if (/^0\d/.test(text))
     throw new Unread(`${text} has a leading zero, so it may be octal, a code or part of a date.`);
+  const [mantissa = "", exponent = "0"] = text.split(/e/i);
+  if (Math.abs(Number(exponent)) > MAX_EXPONENT) {
+    throw new Declined(`The exponent after e may be at most ${MAX_EXPONENT}. Write a larger one as 10^n.`);
+  }
   const numeral = Q.fromDecimal(text);
   const part = mayBeMixed && /^\d+$/.test(text) ? readProperFraction(cursor) : undefined;
   if (part) return fractionOf(Q.add(numeral, part));
-  const [mantissa = "", exponent = "0"] = text.split(/e/i);
+
   return { text, numeral, step: Q.powerOfTen(Number(exponent) - (mantissa.split(".")[1]?.length ?? 0)) };
 }
 
@@ -120,12 +126,17 @@ function readProperFraction(cursor: Cursor): Q.Rational | undefined {
 /** `3/4 hour` is three quarters of an hour, and not 3 divided by 4 hours. */
 function readFraction(cursor: Cursor): Numeral | undefined {
   const [before, after] = [cursor.peek(-1), cursor.peek(3)];
-  const isDescribed =
-    after.text === "of" || (after.kind === "word" && after.spaced && !/^(?:x|pi|π|e)$/i.test(after.text));
-  const isDivisor = before.text === "/" && !before.spaced;
-  const fraction = isDescribed && !isDivisor ? peekFraction(cursor) : undefined;
-  if (fraction) cursor.take(3);
-  return fraction && fractionOf(fraction);
+  const fraction = before.text === "/" && !before.spaced ? undefined : peekFraction(cursor);
+  if (!fraction) return undefined;
+  const isScaled = after.text === "percent" || MULTIPLIERS.has(after.text);
+  const isOdds = isScaled && after.text !== "dozen" && fraction.d > 4n;
+  if (isOdds || (after.text === "%" && !after.spaced && fraction.n < fraction.d)) {
+    throw new Declined(`"${after.text}" could apply to the fraction or to its denominator. Add brackets.`);
+  }
+  const isNamed = after.kind === "word" && after.spaced && !/^(?:x|pi|π|e)$/i.test(after.text);
+  if (!isNamed && !isScaled && after.text !== "of") return undefined;
+  cursor.take(3);
+  return fractionOf(fraction);
 }
 
 function describe(cursor: Cursor, bare: Quantity, currency?: Units): Quantity {
@@ -137,16 +148,12 @@ function describe(cursor: Cursor, bare: Quantity, currency?: Units): Quantity {
     if (currency) throw unknownWord(cursor.peek(-1));
     quantity.units = units;
   }
-  const names = quantity.percent ? [] : readLabel(cursor, isFew || !!currency);
-  const head = names.at(-1);
-  if (head) quantity.labels = new Map([[labelOf(names), 1]]);
+  // A word after money is rarely what is counted, and often gives its sign: `$100 gains + $30 losses`.
+  const names = quantity.percent || currency ? [] : readLabel(cursor, isFew);
+  if (names.length > 0) quantity.labels = new Map([[names.map(stem).join(" "), 1]]);
   const per = readRates(cursor, quantity);
   while (ASIDES.has(cursor.peek().text)) cursor.take();
   return { ...quantity, text: [withUnits(number, quantity.units, names), ...per].join("/") };
-}
-
-function labelOf(names: string[]): string {
-  return names.map(stem).join(" ");
 }
 
 /** Applies `k`, `million` and `%` to the quantity, and returns them as text. */
@@ -198,41 +205,6 @@ function readUnit(cursor: Cursor): Units | undefined {
   return combine(NO_UNITS, units, Number(cursor.take().text));
 }
 
-/**
- * Reads the name of what is counted. No list could hold every word that changes a claim, so a name must also
- * look like one: it ends in a plural, or counts one thing, or is used as a name elsewhere in the claim.
- */
-function readLabel(cursor: Cursor, mayBeSingular: boolean): string[] {
-  const names: string[] = [];
-  while (names.length < MAX_LABEL_WORDS && isLabelWord(cursor.peek(names.length))) {
-    names.push(cursor.peek(names.length).text);
-    if (looksPlural(names.at(-1) ?? "")) break;
-  }
-  const head = names.at(-1);
-  if (!head) return [];
-  // "2 + 2 = 1 nope": a lone last word is the likeliest to be a remark.
-  const isLast = cursor.peek(names.length).text === "";
-  if (!looksPlural(head) && (!mayBeSingular || isLast) && !isNamedElsewhere(cursor, head)) {
-    throw unknownWord(cursor.peek(names.length - 1));
-  }
-  cursor.take(names.length);
-  return names;
-}
-
-function isLabelWord({ kind, text, spaced }: Token): boolean {
-  return kind === "word" && spaced && mayLabel(text) && !findUnit(text) && !ASIDES.has(text);
-}
-
-function isNamedElsewhere({ tokens }: Cursor, word: string): boolean {
-  const wanted = stem(word);
-  return tokens.some(
-    ({ kind, text }, at) =>
-      kind === "word" &&
-      stem(text) === wanted &&
-      (looksPlural(text) || looksPlural(tokens[at + 1]?.text ?? "")),
-  );
-}
-
 /** Applies each `/hour` or `per shirt` to the quantity, and returns the labels among them. */
 function readRates(cursor: Cursor, quantity: Quantity): string[] {
   const per: string[] = [];
@@ -255,10 +227,4 @@ function readRates(cursor: Cursor, quantity: Quantity): string[] {
     }
   }
   return per;
-}
-
-export function unknownWord({ text }: Token): Unread {
-  return new Unread(
-    `"${text.slice(0, 40)}" is not notation that can be read here, and it may matter to the claim.`,
-  );
 }

@@ -6,11 +6,13 @@ export interface Token {
   text: string;
   /** Whether space comes before it, which is all that tells `3-5 days` from `3 - 5 days`. */
   spaced: boolean;
+  /** An operator that was written in words. */
+  inWords?: true;
 }
 
 const NUMBER =
   /0[xX][\da-fA-F]+(?:_[\da-fA-F]+)*|0b[01]+(?:_[01]+)*|0o[0-7]+|(?:(?:[1-9]\d{0,2}(?:[,\u2009\u202f]\d{3})+(?!\d)|\d+(?:_\d+)*)(?:\.\d+)?|\.\d+)(?:[eE][+-]?\d+)?/;
-const WORD = /(?:math::|Math\.|math\.)?(?:log(?:10|2)|\p{L}+(?:['’]t)?)|[$€£¥₹¢]/u;
+const WORD = /(?:math::)?(?:log(?:10|2)|\p{L}+(?:['’]t)?)|[$€£¥₹¢]/u;
 const SYMBOL = /[⁻]?[⁰¹²³⁴-⁹]+|===?|!==?|<=|>=|<>|<<|>>|~=|&&|\|\||\*\*|\/\/|\S/u;
 const TOKEN = new RegExp(`(\\s*)(?:(${NUMBER.source})|(${WORD.source})|(${SYMBOL.source}))`, "guy");
 
@@ -32,8 +34,6 @@ const SPELLINGS = new Map(
 );
 
 const PHRASE_WORDS = PHRASES.map(([phrase, symbol]) => ({ words: phrase.split(" "), symbol }));
-const DATE =
-  /(?<![\d.])(?:(?:19|20)\d\d([-/])(?:0?[1-9]|1[0-2])\1[0-3]?\d|[0-3]?\d([-/])[0-3]?\d\2(?:19|20)\d\d)(?!\d|\.\d)/;
 
 /** Removes what surrounds a claim without being part of it: code marks, quotes, a closing full stop. */
 export function unwrap(claim: string): string {
@@ -48,19 +48,18 @@ export function unwrap(claim: string): string {
 }
 
 export function tokenize(text: string): Token[] {
-  const date = DATE.exec(text);
-  if (date)
-    throw new Unread(`${date[0]} looks like a date. If it is a calculation, put spaces around its signs.`);
-  if (/^[-–+] /.test(text)) throw new Unread("It starts with what may be a list bullet or a sign.");
   const tokens: Token[] = [];
   for (const [, space = "", number, word, symbol = ""] of text.trimEnd().matchAll(TOKEN)) {
     const spaced = space !== "";
-    if (/[\r\n]/.test(space) && tokens.at(-1)?.kind !== "symbol" && !["&&", "||"].includes(symbol)) {
+    if (
+      /[\r\n\u2028\u2029]/.test(space) &&
+      !/^[-+*/=<>&|(,]/.test(tokens.at(-1)?.text ?? "") &&
+      !/^[=&|)]/.test(symbol)
+    ) {
       throw new Unread("It has several lines. Join claims with &&.");
     }
     if (number) tokens.push({ kind: "number", text: number, spaced });
-    else if (word)
-      tokens.push({ kind: "word", text: word.replace(/^math(?:::|\.)/i, "").replace("’", "'"), spaced });
+    else if (word) tokens.push({ kind: "word", text: word.replace("math::", "").replace("’", "'"), spaced });
     else if (/[⁰¹²³⁴-⁹]/.test(symbol)) tokens.push(...exponent(symbol));
     else tokens.push({ kind: "symbol", text: SPELLINGS.get(symbol) ?? symbol, spaced });
   }
@@ -84,7 +83,7 @@ function joinPhrases(tokens: Token[]): Token[] {
     const phrase =
       token.kind === "word" &&
       PHRASE_WORDS.find(({ words }) => words.every((word, i) => tokens[at + i]?.text.toLowerCase() === word));
-    joined.push(phrase ? { kind: "symbol", text: phrase.symbol, spaced: true } : token);
+    joined.push(phrase ? { kind: "symbol", text: phrase.symbol, spaced: true, inWords: true } : token);
     if (phrase) resume = at + phrase.words.length;
   }
   return joined;
@@ -114,4 +113,10 @@ export class Cursor {
   isTight(count: number): boolean {
     return Array.from({ length: count }, (_, i) => this.peek(i + 1)).every(({ spaced }) => !spaced);
   }
+}
+
+export function unknownWord({ text }: Token): Unread {
+  return new Unread(
+    `"${text.slice(0, 40)}" is not notation that can be read here, and it may matter to the claim.`,
+  );
 }

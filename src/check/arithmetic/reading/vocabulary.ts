@@ -101,7 +101,7 @@ const MEANINGFUL = new Set(
     circa ish maybe perhap sometime alway unless if when except but than then versu vs
     a an the in on at to by for from with without per as was were are be has doe make give yield become
     am pm bc ad bce ce ago early late before after celsiu fahrenheit centigrade penny pennie
-    nautical fluid troy metric imperial light leap business working`),
+    nautical fluid loss debit debt deficit refund discount decrease increase troy metric imperial light leap business working`),
 );
 
 /** `kilocalories` and `megapixels` are multiples of something. */
@@ -125,10 +125,16 @@ export function looksPlural(word: string): boolean {
 /** Whether a word could be part of the name of a thing that is counted. */
 export function mayLabel(word: string): boolean {
   const lower = word.toLowerCase();
-  const meaningful = [lower, lower.replace(/s$/, "")].some(
-    (form) => MEANINGFUL.has(form) || MULTIPLIERS.has(form) || NUMBER_WORDS.has(form),
-  );
+  const meaningful = [
+    lower,
+    lower.replace(/s$/, ""),
+    lower.replace(/es$/, ""),
+    lower.replace(/ies$/, "y"),
+  ].some((form) => MEANINGFUL.has(form) || MULTIPLIERS.has(form) || NUMBER_WORDS.has(form));
   return (
-    !meaningful && /^[a-z]{3,}$/.test(lower) && !PREFIXED.test(lower) && !/(?:...ly|[^e].ed)$/.test(lower)
+    !meaningful &&
+    /^[a-z]{3,}$/.test(lower) &&
+    !PREFIXED.test(lower) &&
+    !/(?:...ly|[^e].ed|(?:teen|tie|leven)ths?)$/.test(lower)
   );
 }

@@ -1,0 +1,37 @@
+import { Unread } from "../refusal.ts";
+
+const YEAR = "(?:19|20)\\d\\d";
+const MONTH = "(?:0?[1-9]|1[0-2])";
+const DAY = "[0-3]?\\d";
+
+function standalone(source: string): RegExp {
+  return new RegExp(`(?<![\\d.])(?:${source})(?!\\d|\\.\\d)`, "g");
+}
+
+const FULL_DATE = standalone(`${YEAR}([-/])${MONTH}\\1${DAY}|${DAY}([-/])${DAY}\\2${YEAR}`);
+/** Each of these is fair arithmetic alone, but two of them are being compared as dates. */
+const SHORT_DATE = standalone(`${YEAR}[-/]${MONTH}|${MONTH}/${YEAR}|${DAY}([-/])${DAY}\\1\\d\\d`);
+
+const LOOKALIKES: { shapes: RegExp[]; reason: string }[] = [
+  { shapes: [/^[-–+] /], reason: "It starts with what may be a list bullet or a sign." },
+  {
+    shapes: [/\+\+|(?<!\S)--|\+-\s/],
+    reason: "Its doubled sign may be an increment, a dash or a tolerance.",
+  },
+  { shapes: [/%|percent/i, /\bpoints?\b/i], reason: "Its points may be percentage points." },
+  { shapes: [/\b\dk\b/i, /\d{4} ?[x×] ?\d{3}/], reason: "It looks like a screen resolution." },
+  {
+    shapes: [/[!=]==/, /[/^]|\*\*|<<|\.\d|\de|\d{15}/],
+    reason:
+      "With === or !== it may be about floating point in JavaScript. Write == or != for exact arithmetic.",
+  },
+];
+
+/** Refuses text that would parse as arithmetic but has the shape of something else. */
+export function refuseOtherNotations(text: string): void {
+  const date = text.match(FULL_DATE)?.[0] ?? text.match(SHORT_DATE)?.[1];
+  if (date)
+    throw new Unread(`${date} looks like a date. If it is a calculation, put spaces around its signs.`);
+  const found = LOOKALIKES.find(({ shapes }) => shapes.every((shape) => shape.test(text)));
+  if (found) throw new Unread(found.reason);
+}
