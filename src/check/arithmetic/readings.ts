@@ -13,6 +13,8 @@ export interface OtherReading {
 
 const MAX_FACTORS = 6;
 const MAX_UNITS = 6;
+/** The end of the 2 in `2 + 3 million`. */
+const SHARED_SCALE = /(?<=\d)(?= ?[+-] ?[\d.]+ (dozen|hundred|thousand|[mb]illion|trillion)\b)/g;
 
 /** What the author of a false claim may have meant instead. It is refuted only if none of these makes it true. */
 export function otherReadings(text: string, quantities: Quantity[]): OtherReading[] {
@@ -30,6 +32,11 @@ export function otherReadings(text: string, quantities: Quantity[]): OtherReadin
   const inBillions = text.replace(/(?<=\d)B\b/g, " billion");
   if (inBillions !== text && units.some(({ symbol }) => symbol === "bytes")) {
     readings.push({ text: inBillions, reading: {}, condition: "B means billion. Write bytes or billion" });
+  }
+  const scaledAlike = text.replace(SHARED_SCALE, " $1");
+  if (scaledAlike !== text) {
+    const condition = "a word such as million applies to both terms of a sum. Write the numbers in full";
+    readings.push({ text: scaledAlike, reading: {}, condition });
   }
   if (text.endsWith("!")) {
     const condition = "the closing ! is punctuation. Remove it, or write factorial(n)";

@@ -87,7 +87,7 @@ for (const [index, prefixes] of DATA_PREFIXES.entries()) {
   const [lower, upper] = [decimal.charAt(0), decimal.charAt(0).toUpperCase()];
   const [thousands, twos] = [1000n ** BigInt(index + 1), 1024n ** BigInt(index + 1)];
   const spell = (ending: string): string => (index === 0 ? `k${ending} K${ending}` : upper + ending);
-  define("data", `${8n * thousands}`, `${spell("B")} ${upper}Bs`, `${decimal}byte`, 8n * twos);
+  define("data", `${8n * thousands}`, `${spell("B")} ${upper}Bs`, `${decimal}byte ${lower}byte`, 8n * twos);
   define("data", `${8n * twos}`, `${upper}iB ${upper}iBs ${upper}i`, `${binary}byte`);
   define("data", `${twos}`, `${upper}ibit`, `${binary}bit`);
   const bit = define(
@@ -156,10 +156,11 @@ export function combine<Factor>(
 
 /** Writes a number with its units and labels: `$15/h`, `3 m^2`, `40 requests/s`. */
 export function withUnits(number: string, units: Units, labels: string[] = []): string {
+  if (number.startsWith("-")) return `-${withUnits(number.slice(1), units, labels)}`;
   const named = ([unit, times]: [Unit, number]): string =>
     (times < 0 || number === "1" ? singular(unit.symbol) : unit.symbol) +
     (Math.abs(times) > 1 ? `^${Math.abs(times)}` : "");
-  const money = /^\d/.test(number) && [...units].find(([unit, times]) => isCurrency(unit) && times === 1);
+  const money = /^[\d.]/.test(number) && [...units].find(([unit, times]) => isCurrency(unit) && times === 1);
   const above = [...units].filter(([unit, times]) => times > 0 && !(money && money[0] === unit)).map(named);
   const below = [...units].filter(([, times]) => times < 0).map(named);
   const top = [(money ? money[0].symbol : "") + number, above.join("·"), ...labels].filter(Boolean).join(" ");

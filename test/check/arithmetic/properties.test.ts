@@ -6,8 +6,9 @@ import { settleArithmetic } from "../../../src/check/arithmetic/settle.ts";
 
 const seed = 20_261_225;
 
-/** The oracle for rationals is fraction.js, applied to the generated tree: it shares no parser or number type with us. */
-const { fraction } = create(all);
+// The oracle for rationals is fraction.js, applied to the generated tree: no parser or number type of ours.
+const mathjs = create(all);
+const fraction = (text) => mathjs.fraction(text);
 const Wide = Decimal.clone({ precision: 120 });
 
 const numeral = fc.oneof(
@@ -103,7 +104,7 @@ it("never misplaces an irrational against a value computed to 120 digits", () =>
         [expected.sub(gap), true],
         [expected.add(gap), false],
       ]) {
-        const found = verdict(`${text} > ${bound.toExponential(80)}`);
+        const found = verdict(`${text} > ${bound.toSignificantDigits(80).toExponential()}`);
         expect(found, `${text} to ${digits} digits`).not.toBe(!isAbove);
         if (found === isAbove) decided++;
       }
@@ -114,7 +115,6 @@ it("never misplaces an irrational against a value computed to 120 digits", () =>
 });
 
 it("converts units as mathjs does", () => {
-  const { unit } = create(all);
   const pairs = [
     "ns us ms seconds minutes hours days weeks",
     "nm mm cm m km inches feet yards miles",
@@ -122,7 +122,7 @@ it("converts units as mathjs does", () => {
     "bits bytes kB MB GB TB PB KiB MiB GiB TiB Mb Gb",
   ].flatMap((list) => list.split(" ").flatMap((from, _, names) => names.map((to) => [from, to])));
   for (const [from, to] of pairs) {
-    const ratio = unit(3, from).toNumber(to);
+    const ratio = mathjs.unit(3, from).toNumber(to);
     const claim = `${ratio * (1 - 1e-12)} ${to} < 3 ${from} < ${ratio * (1 + 1e-12)} ${to}`;
     expect(verdict(claim), claim).toBe(true);
   }

@@ -50,6 +50,7 @@ describe("a claim and its near miss", () => {
     ["20 apples x $0.45/apple = $9", "7 racquets * $15 per racquet = $106"],
     ["10 * 58 = $580", "$1 = 1 cent"],
     ["1 GiB > 1 GB", "1 GiB = 1 GB"],
+    ["2 Kbytes * 500 = 1 Mbyte", "2 Kbytes * 2 = 4 Mbytes"],
     ["1 GB = 1000 MB", "1 GB = 1 Gb"],
     ["1 GiB = 2^30 bytes", "1 GiB / 2^10 bytes = 2^30"],
     ["100 Mbps = 12.5 MB/s", "1 TB / 100 MB/s = 10 s"],
@@ -135,6 +136,7 @@ it.each([
   ["1 != 2 != 1", /two readings/],
   ["1 KB = 1024 bytes", /1,024/],
   ["1 KB != 1024 bytes", /1,024/],
+  ["2 + 3 million = 5 million", /both terms/],
   ["64k = 65536", /1,024/],
   ["7B * 2 = 14 GB", /billion/],
   ["2 hours * 60 = 120 minutes", /converts between units/],
@@ -191,6 +193,8 @@ it.each([
   "100 °C = 212 °F",
   "20 degrees celsius = 68 degrees fahrenheit",
   "3 pairs * 2 = 12",
+  "3 gigs * 2 = 6 megs",
+  "2 kwatts * 2 = 4 Mwatts",
   "2 sixes + 1 = 13",
   "3 twentieths * 20 = 3",
   "2 kilocalories * 2 = 4000",
@@ -243,6 +247,7 @@ it("shows its reading and the true value", () => {
     "pi ≈ 3.15",
     "10^400 + 1 = 10^400",
     "1 day > 23 hours",
+    "$5 - $10 = $5",
   ];
   const lines = claims.map(settleArithmetic).map((result) => `${result.formalForm}: ${result.explanation}`);
   expect(lines).toMatchInlineSnapshot(`
@@ -258,6 +263,7 @@ it("shows its reading and the true value", () => {
       "pi ≈ 3.15: pi is 3.14159265358979…, which does not round to 3.15.",
       "10^400 + 1 == 10^400: 10^400 + 1 is 1.000000000000000…e400, not 10^400, which is 1e400. They differ by 1.",
       "1 day > 23 h: 1 day is 24 h, which is greater than 23 h.",
+      "$5 - $10 == $5: $5 - $10 is -$5, not $5.",
     ]
   `);
 });

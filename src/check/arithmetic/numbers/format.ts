@@ -4,7 +4,7 @@ import * as R from "./real.ts";
 /** About 300 digits. */
 const MAX_BITS_IN_FULL = 1030;
 const MAX_PLACES = 60;
-const MAX_SHOWN_DENOMINATOR = 1_000_000_000n;
+const MAX_SHOWN_DENOMINATOR = 10_000n;
 
 /** In full where that is short; otherwise its leading digits, and a mark that they go on. */
 export function formatNumber(x: R.Real, digits = 15): string {

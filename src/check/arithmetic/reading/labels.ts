@@ -26,7 +26,9 @@ export function readLabel(cursor: Cursor, countsOne: boolean): string[] {
 }
 
 function isLabelWord({ kind, text, spaced }: Token): boolean {
-  return kind === "word" && spaced && mayLabel(text) && !findUnit(text) && !ASIDES.has(text);
+  // `Mwatts` is no unit of ours, but it is a multiple of one.
+  const isUnit = findUnit(text) ?? findUnit(text.replace(/^[kKMGTPmnu]i?(?=...)/, ""));
+  return kind === "word" && spaced && mayLabel(text) && !isUnit && !ASIDES.has(text);
 }
 
 function isNamedElsewhere({ tokens }: Cursor, word: string): boolean {

@@ -101,7 +101,7 @@ const MEANINGFUL = new Set(
     circa ish maybe perhap sometime alway unless if when except but than then versu vs
     a an the in on at to by for from with without per as was were are be has doe make give yield become
     am pm bc ad bce ce ago early late before after celsiu fahrenheit centigrade penny pennie
-    nautical fluid loss debit debt deficit refund discount decrease increase troy metric imperial light leap business working`),
+    gig meg mil tsp tbsp cal kcal nautical fluid loss debit debt deficit refund discount decrease increase troy metric imperial light leap business working`),
 );
 
 /** `kilocalories` and `megapixels` are multiples of something. */
