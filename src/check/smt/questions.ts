@@ -15,6 +15,8 @@ export interface Questions {
 }
 
 const MAX_CORE = 6000;
+/** Shrinking a core takes a solve for each of its members. */
+const MAX_SHRUNK = 50;
 
 export function questionsFor(solver: Solver, signal: AbortSignal): Questions {
   async function solve(
@@ -32,23 +34,32 @@ export function questionsFor(solver: Solver, signal: AbortSignal): Questions {
     );
   }
 
+  // Labels slow the solver down, which is why the verdict is reached without them.
+  async function coreOf(
+    commands: readonly Command[],
+    want: Query["want"],
+    withinMs: number,
+  ): Promise<Command[] | null> {
+    const label = (index: number): string => `assertion!${index}`;
+    const labelled = commands.map((command, index) => {
+      const [head, term = []] = command.expr;
+      return head === "assert" ? { ...command, expr: [head, ["!", term, ":named", label(index)]] } : command;
+    });
+    const outcome = await solve(labelled, want, withinMs);
+    if (outcome.status !== "unsat") return null;
+    const members = new Set(outcome.core.split(/[\s()]+/));
+    return commands.filter((_, index) => members.has(label(index)));
+  }
+
   return {
     solve,
-    // Labels slow the solver down, which is why the verdict is reached without them.
     async conflictIn(commands, withinMs) {
-      const label = (index: number): string => `assertion!${index}`;
-      const labelled = commands.map((command, index) => {
-        const [head, term = []] = command.expr;
-        return head === "assert"
-          ? { ...command, expr: [head, ["!", term, ":named", label(index)]] }
-          : command;
-      });
-      const outcome = await solve(labelled, "core", withinMs);
-      if (outcome.status !== "unsat") return null;
-      const members = new Set(outcome.core.split(/[\s()]+/));
-      const sources = commands.flatMap(({ source }, i) =>
-        members.has(label(i)) ? [shorten(source, 600)] : [],
-      );
+      const assertions = commands.filter(({ expr }) => expr[0] === "assert");
+      const rough = assertions.length === 1 ? assertions : await coreOf(commands, "core", withinMs);
+      if (!rough) return null;
+      const worthShrinking = rough.length > 2 && rough.length <= MAX_SHRUNK;
+      const core = (worthShrinking && (await coreOf(commands, "smallest core", withinMs))) || rough;
+      const sources = core.map(({ source }) => shorten(source, 600));
       return firstOf(sources, MAX_CORE, "Check a part of the script to narrow it down.");
     },
   };

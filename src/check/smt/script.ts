@@ -42,12 +42,19 @@ export function readScript(smt: string, prove: string | undefined): Script {
   const mark = markerFor(statements.map(({ expr }) => expr));
   return {
     commands: statements.map(({ expr, line, source }) => ({
-      expr: itemsOf(expr).map((item, index) => (index === 0 ? item : mark(item))),
+      expr: widened(itemsOf(expr).map((item, index) => (index === 0 ? item : mark(item)))),
       place: `Line ${line}`,
       source,
     })),
     goal: goal && { term: mark(goal.expr), source: goal.source },
   };
+}
+
+/** Z3 takes 5 for a Real everywhere but in the body of a definition, where adding 0.0 makes it one. */
+function widened(command: Sexpr[]): Sexpr[] {
+  const [sort, body = []] = command.slice(-2);
+  const definesReal = sort === "Real" && /^define-(?:const|fun|fun-rec)$/.test(headOf(command) ?? "");
+  return definesReal ? command.with(-1, ["+", "0.0", body]) : command;
 }
 
 /** Drops a Markdown fence, and keeps the line numbers. */

@@ -4,7 +4,7 @@ import { createWorkerPool, WorkerStopped } from "../../processes/workers.ts";
 export interface Query {
   /** Declarations, definitions and assertions. */
   script: string;
-  want: "model" | "core" | "status";
+  want: "model" | "core" | "smallest core" | "status";
   /** Refuse the script if Z3 cuts a Real down to an Int to make it fit, which it does without a word. */
   forbidTruncation: boolean;
 }

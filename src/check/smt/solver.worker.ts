@@ -7,7 +7,8 @@ const { Z3, em } = await init({ print: silence, printErr: silence });
 
 const OPTIONS = {
   model: "(set-option :model_validate true)",
-  core: "(set-option :produce-unsat-cores true)(set-option :smt.core.minimize true)",
+  core: "(set-option :produce-unsat-cores true)",
+  "smallest core": "(set-option :produce-unsat-cores true)(set-option :smt.core.minimize true)",
   status: "",
 };
 
@@ -19,7 +20,7 @@ function solve({ script, want, forbidTruncation }: Query, run: (text: string) =>
   if (forbidTruncation && run("(apply skip)").includes("(to_int ")) return { status: "truncated" };
   const status = run("(check-sat)");
   if (status === "sat") return { status, model: want === "model" ? run("(get-model)") : "" };
-  if (status === "unsat") return { status, core: want === "core" ? run("(get-unsat-core)") : "" };
+  if (status === "unsat") return { status, core: want.endsWith("core") ? run("(get-unsat-core)") : "" };
   const remark = status === "unknown" ? run("(get-info :reason-unknown)") : status;
   return {
     status: "undecided",
@@ -27,7 +28,7 @@ function solve({ script, want, forbidTruncation }: Query, run: (text: string) =>
   };
 }
 
-serveRequests((query: Query): Answer => {
+function answerOf(query: Query): Answer {
   const config = Z3.mk_config();
   const context = Z3.mk_context(config);
   Z3.del_config(config);
@@ -38,4 +39,8 @@ serveRequests((query: Query): Answer => {
   Z3.del_context(context);
   Z3.global_param_reset_all();
   return answer;
-});
+}
+
+// WebAssembly is compiled as it is first run, and that should not count against a problem's deadline.
+answerOf({ script: "(declare-const x Int)(assert (> x 0))", want: "model", forbidTruncation: false });
+serveRequests(answerOf);
