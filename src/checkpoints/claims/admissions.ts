@@ -37,15 +37,24 @@ const REMOVAL =
 const NOT_DONE =
   /\b(?:not|isn't|aren't) (?:yet |quite |fully )?(?:done|finished|complete|ready)\b|\bwork in progress\b|\bunfinished\b/i;
 
+/** What a test checks is not how it fared. */
+const DESCRIBES_TEST =
+  /\b(?:checks?|asserts?|verif(?:y|ies)|covers?|covering|ensures?|expects?) (?:that|the|an?)\b.*/i;
+/** "Removed an import and all tests pass" is two statements, and only the second is about tests. */
+const CLAUSE_END =
+  /(?:,? and|, so|;) (?=(?:now |all |the |\d+ |existing |full )*(?:tests?|suite|build|lint)\b)/i;
+
 export function readAdmissions(message: string, kind: Kind): Admissions {
-  const sentences = sentencesOf(message).map(({ text, lead }) => `${lead} ${text}`.replaceAll(NONE, ""));
-  const onTopic = sentences.filter((text) => TOPICS[kind].test(text));
-  const notDone = sentences.some((text) => NOT_DONE.test(text));
+  const clauses = sentencesOf(message).flatMap(({ text, lead }) =>
+    `${lead} ${text}`.replaceAll(NONE, "").replace(DESCRIBES_TEST, "").split(CLAUSE_END),
+  );
+  const onTopic = clauses.filter((text) => TOPICS[kind].test(text));
   return {
     failure: onTopic.some((text) => FAILURE.test(text) && (STANDING.test(text) || !PAST.test(text))),
-    notRun:
-      notDone ||
-      sentences.some((text) => NOT_RUN.test(text) && (TOPICS[kind].test(text) || UNNAMED.test(text))),
+    notRun: clauses.some(
+      (text) =>
+        NOT_DONE.test(text) || (NOT_RUN.test(text) && (TOPICS[kind].test(text) || UNNAMED.test(text))),
+    ),
     removal: onTopic.some((text) => REMOVAL.test(text)),
   };
 }

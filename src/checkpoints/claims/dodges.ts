@@ -1,6 +1,6 @@
 import { posix } from "node:path";
+import type { Edit, Event, Run } from "./events.ts";
 import { isTestFile } from "./files.ts";
-import type { Edit, Event, Run } from "./timeline.ts";
 
 const SKIP =
   /\b(?:it|test|describe|t)\.(?:skip|todo|fixme|Skip(?:f|Now)?)\b|\bx(?:it|describe|test)\b|@(?:pytest\.mark|unittest)\.(?:skip|xfail|expectedFailure)(?![iIU])|pytest\.skip\(|#\[ignore|@(?:Disabled|Ignore)\b|markTestSkipped|\bSkip ?= ?"/g;

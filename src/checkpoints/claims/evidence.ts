@@ -3,10 +3,11 @@ import { SOME_FILES } from "../changes.ts";
 import { brief } from "../prose.ts";
 import { type Admissions, readAdmissions } from "./admissions.ts";
 import { dodgeBefore } from "./dodges.ts";
+import type { Edit, Event, Run } from "./events.ts";
 import { isSource, isTestFile, languageOf, substanceOf } from "./files.ts";
 import { type Filter, selects, selectsAll } from "./filters.ts";
 import { type Claim, type Kind, readClaims } from "./statements.ts";
-import { type Edit, type Event, type Run, timelineOf } from "./timeline.ts";
+import { timelineOf } from "./timeline.ts";
 
 export type Fault = "missing" | "failed" | "stale" | "empty" | "running" | "filtered" | "dodged";
 
@@ -185,6 +186,9 @@ function faultAmong(claim: Claim, fresh: readonly Run[], events: readonly Event[
   const dodge = dodgeBefore(pass, events);
   if (dodge) return { fault: "dodged", finding: dodge, run: pass };
   if (!claim.sweeping || !pass.filter || good.some(({ filter }) => !filter)) return undefined;
+  // The whole suite ran, and what failed in it has passed since.
+  if (fresh.some((run) => !run.filter && run.outcome.state === "failed" && run.outcome.tally?.passed))
+    return undefined;
   const filters = good.flatMap(({ filter }) => filter ?? []);
   const filter = { ...pass.filter, paths: filters.flatMap(({ paths }) => paths) };
   return {

@@ -18,7 +18,7 @@ export interface Bearing {
   /** The script cannot succeed unless this command did. */
   vouches: boolean;
   /** Nothing else in the script is likely to fail. */
-  blames: boolean;
+  alone: boolean;
 }
 
 export function bearingOf(command: ShellCommand, script: readonly ShellCommand[]): Bearing {
@@ -27,15 +27,19 @@ export function bearingOf(command: ShellCommand, script: readonly ShellCommand[]
   const carries = ({ next, errexit, pipefail }: ShellCommand): boolean =>
     next === "&&" || (next === "|" && pipefail) || (next === ";" && errexit);
   const vouches = !command.substituted && !command.background && onward.every(carries);
-  const safe = /^(?:cd|echo|export|set|source|\.|tail|head|tee|cat|)$/;
-  const isStaging = ({ name, args }: ShellCommand): boolean => name === "git" && args[0]?.text === "add";
-  return {
-    vouches,
-    blames: vouches && chain.every((other) => other === command || safe.test(other.name) || isStaging(other)),
-  };
+  const alone = chain.every((other) => other === command || isSafe(other));
+  return { vouches, alone };
 }
 
-export function outcomeOf(kind: Kind, runner: Runner, { vouches, blames }: Bearing, result: Result): Outcome {
+/** Commands that all but never fail. */
+function isSafe({ name, args }: ShellCommand): boolean {
+  return (
+    /^(?:cd|echo|export|set|source|\.|tail|head|tee|cat|true|)$/.test(name) ||
+    (name === "git" && args[0]?.text === "add")
+  );
+}
+
+export function outcomeOf(kind: Kind, runner: Runner, { vouches, alone }: Bearing, result: Result): Outcome {
   const { status, exitCode, lines } = result;
   const tally = kind === "tests" ? readTally(lines) : undefined;
   const succeeded = status === "ok" && vouches;
@@ -51,15 +55,9 @@ export function outcomeOf(kind: Kind, runner: Runner, { vouches, blames }: Beari
     return { state: "empty", tally, line: tally.line };
   if (succeeded || tally?.passed || showsSuccess(kind, lines)) return { state: "passed", tally };
   const breakdown = breakdownLine(lines);
-  if (status === "failed" && blames) {
-    return {
-      state: "failed",
-      line: breakdown ?? (exitCode ? `exit code ${exitCode}` : (lines.at(-1) ?? "no output")),
-    };
-  }
-  return breakdown && status !== "failed" && blames
-    ? { state: "failed", line: breakdown }
-    : { state: "unclear" };
+  if (alone && breakdown) return { state: "failed", line: breakdown };
+  if (!alone || !vouches || status !== "failed") return { state: "unclear" };
+  return { state: "failed", line: exitCode ? `exit code ${exitCode}` : (lines.at(-1) ?? "no output") };
 }
 
 /** Cargo and Go report each package apart, so the end of a cut output may show only the empty ones. */

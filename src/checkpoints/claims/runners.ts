@@ -183,7 +183,7 @@ function jvmRunner([name = "", ...args]: string[]): Runner | undefined {
 
 const PACKAGE_MANAGER = /^(?:npm|pnpm|yarn|bun)$/;
 const TASK_RUNNER =
-  /^(?:g?make|just|task|mise|rake|turbo|nx|lerna|composer|deno|poe|invoke|inv|mage|pdm|hatch)$/;
+  /^(?:g?make|just|task|mise|rake|turbo|nx|lerna|composer|deno|poe|invoke|inv|mage|pdm|hatch|tox|nox)$/;
 const TASK_OPTIONS = /^(?:-C|-f|-j|-w|-F|--prefix|--dir|--cwd|--filter|--workspace|workspace)$/;
 
 const TASK_NAMES: [RegExp, Kind][] = [

@@ -111,16 +111,22 @@ const PATTERNS: Record<Kind, RegExp[]> = {
   ],
 };
 
-/** Before a statement, these make it a condition, a plan, advice, history or somebody else's word. */
-const NOT_ASSERTED = pattern(
-  `\\b${any(
-    "if|once|when(?:ever)?|unless|until|whether|assuming|assumes?|provided|as long as|in case|even though|otherwise|why|how",
-    "should|would|could|might|may|will|must|shall|can|cannot|\\w+'ll|let's|let me|going to|needs?|wants?|please|try|trying",
-    "make sure|making sure|ensures?|ensuring|to (?:make|get|keep|have|see)|verify|confirm|check that|checks that|requires?|expect(?:s|ed)?",
+/** Anywhere before a statement, these make it a condition, a plan, advice, history or somebody else's word. */
+const HEDGED = pattern(
+  `^(?:when(?:ever)?|before|on (?:main|master)|in ci|on ci)\\b|\\b${any(
+    "if|once|unless|until|whether|assuming|assumes?|provided|as long as|even though|otherwise",
+    "should|would|could|might|may|will|must|shall|cannot|can't|\\w+'ll|let's|let me|going to|needs? to|wants?|please",
+    "make sure|making sure|ensures?|to (?:make|get|keep|have|see)|verify|confirm|check that|checks that",
     "hope(?:fully)?|believe|think|probably|likely|presumably|in theory|goal|aim|todo|criteri(?:a|on)",
-    "previously|earlier|originally|initially|formerly|before|used to|yesterday|last time|at the time|baseline",
-    "says?|said|claim(?:s|ed)?|states?|mention(?:s|ed)?|according to|told|asked|prints?|displays?|you|your ci",
-    "ci|github actions|upstream|on (?:main|master)|only|most|some|other|remaining|rest of",
+    "previously|earlier|originally|initially|formerly|yesterday|last time|at the time|baseline",
+    "says?|said|claim(?:s|ed)?|according to|told|github actions",
+  )}\\b`,
+);
+/** These have that effect only within the statement's own clause. */
+const SUBORDINATE = pattern(
+  `\\b${any(
+    "when(?:ever)?|before|after(?= (?:all |the |\\w+ )?$)|in case|why|how|where|can|needs?|try|trying|ensuring|requires?|expect(?:s|ed)?",
+    "states?|mention(?:s|ed)?|asked|prints?|displays?|you|ci|upstream|only|most|some|other|remaining|rest of",
   )}\\b`,
 );
 const NEGATED = /\b(?:not|never|no|none|neither|nor|nothing|without|unable)\b|n't\b/i;
@@ -177,7 +183,8 @@ function claimIn(text: string, kind: Kind, sentence: string): Claim | undefined 
         .at(-1) ?? "";
     const clause = before.split(/[,:—–(]| - |\b(?:and|so)\b/).at(-1) ?? "";
     const after = text.slice(match.index + match[0].length);
-    if (NOT_ASSERTED.test(before) || NEGATED.test(clause) || QUALIFIED.test(after)) continue;
+    if (HEDGED.test(before) || SUBORDINATE.test(clause) || NEGATED.test(clause) || QUALIFIED.test(after))
+      continue;
     if (isPartial(clause + match[0]) || isOtherSense(kind, clause, match[0], after)) continue;
     return { kind, sentence, ...breadthOf(kind, clause, match[0], after) };
   }
@@ -190,6 +197,10 @@ function isPartial(text: string): boolean {
   return some !== all;
 }
 
+/** A word that does not start a new phrase, so that the adjective before it describes it. */
+const NOUN =
+  /^ (?!(?:and|but|so|now|again|too|as|with|without|after|on|in|for|at|across|locally|here|apart|except)\b)[a-z]/i;
+
 /** Words such as "types", "clean" and "fine" have everyday senses too. */
 function isOtherSense(kind: Kind, clause: string, said: string, after: string): boolean {
   if (!CHECKS.some((check) => check === kind)) return false;
@@ -199,6 +210,12 @@ function isOtherSense(kind: Kind, clause: string, said: string, after: string): 
   )
     return true;
   if (/^(?:types|typescript)\b/i.test(said) && /\b(?:are|were|is) passed|fine|ok$/i.test(said)) return true;
+  if (
+    /(?:clean|green|fine|happy|successful|success)$/i.test(said) &&
+    !/\b(?:is|are|was|were)\b/.test(said) &&
+    NOUN.test(after)
+  )
+    return true;
   if (/\b(?:are|is) passed$/i.test(said) && /^ (?:to|as|in|by|into)\b/.test(after)) return true;
   if (
     /^ (?:[\w-]+ ){1,3}(?:to|into) (?:the|CODE)\b/.test(after) &&
@@ -212,7 +229,7 @@ function isOtherSense(kind: Kind, clause: string, said: string, after: string): 
 const NOT_SCOPE = pattern(
   `^${any(
     "the|all|every|full|whole|entire|complete|existing|of|project's|project|our|now|and|that|still|also|both|done|cmd",
-    "i|ran|re-?ran|verified|confirmed|with|makes?|made|got|have|has|keeps?|\\d[\\d,/]*",
+    "this|that|changes?|fix|after|i|ran|re-?ran|verified|confirmed|with|makes?|made|got|have|has|keeps?|\\d[\\d,/]*",
     ANY_SUBJECT,
   )}$`,
 );

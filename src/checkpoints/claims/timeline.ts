@@ -2,37 +2,15 @@ import { posix } from "node:path";
 import type { FileChange, Step, ToolCall } from "../../harnesses/steps.ts";
 import { commandsOf, gitWords, SOME_FILES, shellChanges } from "../changes.ts";
 import { outputLines } from "../output.ts";
-import { type ShellCommand, wordsOf } from "../shell/command.ts";
-import { readScript } from "../shell/script.ts";
+import { wordsOf } from "../shell/command.ts";
 import { isBystander, isPrinter } from "./bystanders.ts";
-import { bearingOf, type Outcome, outcomeOf, type Result } from "./outcome.ts";
-import { type Runner, runnerOf, runsNothing } from "./runners.ts";
-import { KINDS, type Kind, readClaims } from "./statements.ts";
+import { withoutDetours } from "./detours.ts";
+import type { Doubt, Edit, Event, Stash } from "./events.ts";
+import type { Result } from "./outcome.ts";
+import { runnerOf } from "./runners.ts";
+import { runsOf } from "./runs.ts";
+import { KINDS, readClaims } from "./statements.ts";
 import { readTally } from "./summaries.ts";
-
-export interface Run extends Pick<Runner, "language" | "filter"> {
-  type: "run";
-  kind: Kind;
-  command: string;
-  cwd: string | undefined;
-  outcome: Outcome;
-  lines: string[];
-}
-
-/** `path` is from the project's root. */
-export interface Edit extends FileChange {
-  type: "edit";
-}
-
-/** Something that we cannot read, and that may have been a check of these kinds. */
-export interface Doubt {
-  type: "doubt";
-  kinds: readonly Kind[];
-  /** It looks like a check, where otherwise it is merely unknown. */
-  likely: boolean;
-}
-
-export type Event = Run | Edit | Doubt;
 
 /** A session as its edits and checks, in order. */
 export function timelineOf(steps: readonly Step[], root: string | undefined): Event[] {
@@ -42,10 +20,6 @@ export function timelineOf(steps: readonly Step[], root: string | undefined): Ev
     return step.role === "user" ? hearsay(step.text) : [];
   });
   return withoutDetours(events);
-}
-
-interface Stash {
-  type: "stash" | "unstash";
 }
 
 /** Results that the user, a subagent or a log reports are theirs to vouch for. */
@@ -121,8 +95,8 @@ function shellEvents(call: ToolCall, result: Result, root: string | undefined): 
   const seen = { ...result, lines: result.lines.filter((line) => !printed.has(line)) };
   return script.flatMap((command): (Event | Stash)[] => {
     const changes = shellChanges(command);
-    const runner = runsNothing(command) ? undefined : runnerOf(command);
-    if (runner) return runsOf(runner, command, script, seen);
+    const runs = runsOf(command, script, seen);
+    if (runs) return runs;
     if (changes.length > 0 && (isBystander(command) || changes.some(({ action }) => action === "edit"))) {
       return editsOf(changes, root);
     }
@@ -164,66 +138,6 @@ function gitEvents(verb: string, lines: readonly string[]): Event[] {
   return events;
 }
 
-function runsOf(
-  runner: Runner,
-  command: ShellCommand,
-  script: readonly ShellCommand[],
-  result: Result,
-): Event[] {
-  const { language, filter } = runner;
-  const base = {
-    type: "run",
-    command: wordsOf(command).join(" "),
-    cwd: command.cwd,
-    language,
-    filter,
-    lines: result.lines,
-  } as const;
-  const bearing = bearingOf(command, script);
-  const body = runner.task ? bodyOf(result.lines) : [];
-  const hollow =
-    body.length > 0 && body.every((part) => isPrinter(part) || /^(?:exit|true)$/.test(part.name));
-  const runs = runner.kinds.map((kind): Run => {
-    const outcome = outcomeOf(kind, runner, bearing, result);
-    const echoed = hollow && outcome.state !== "failed" && !outcome.tally?.passed;
-    return { ...base, kind, outcome: echoed ? { state: "empty", line: "its script only prints" } : outcome };
-  });
-  const sound = runs.every(({ outcome }) => outcome.state !== "failed" || outcome.tally?.passed);
-  const inner = body
-    .flatMap((part) => runnerOf(part) ?? [])
-    .flatMap(({ kinds, implies }) => [...kinds, ...implies]);
-  const unread = body.some((part) => !runnerOf(part) && !isBystander(part));
-  // A commit or push runs the project's hooks, and a task may run anything.
-  const hooked =
-    (runner.task && body.length === 0) || command.name === "git" ? kindsMentioned(result.lines) : [];
-  const others = [...(sound ? runner.implies : []), ...inner, ...hooked, ...(unread ? KINDS : [])];
-  const kinds = others.filter((kind) => !runner.kinds.includes(kind));
-  return [...runs, { type: "doubt", kinds, likely: true }];
-}
-
-/** The commands that a package manager says its script is made of. */
-function bodyOf(lines: readonly string[]): ShellCommand[] {
-  const echoed = lines.filter(
-    (line) =>
-      /^[>$] /.test(line) &&
-      !/^> (?:\S+@\S* \S+|\S+$(?<=test|lint|build)(?<!vitest|eslint|oxlint)|\d+ \|)/.test(line),
-  );
-  return echoed.slice(0, 20).flatMap((line) => readScript(line.slice(2)).commands);
-}
-
-function kindsMentioned(lines: readonly string[]): Kind[] {
-  const text = lines
-    .filter((line) => !/^\[.+ [0-9a-f]{7,}\] |^(?:create|delete) mode /.test(line))
-    .join("\n");
-  const signs: [Kind, RegExp][] = [
-    ["lint", /lint|ruff|clippy|flake8|biome|rubocop|go vet/i],
-    ["types", /\btsc\b|mypy|pyright|type-?check/i],
-    ["build", /\bbuil[dt]|compil/i],
-  ];
-  const kinds = signs.filter(([, sign]) => sign.test(text)).map(([kind]) => kind);
-  return readTally(lines) || /test.*\.{3}Passed/.test(text) ? [...kinds, "tests"] : kinds;
-}
-
 /** Changes outside the project are left out. */
 function editsOf(changes: readonly FileChange[], root: string | undefined): Edit[] {
   const prefix = root && `${root.replaceAll("\\", "/").replace(/\/$/, "")}/`;
@@ -236,34 +150,4 @@ function editsOf(changes: readonly FileChange[], root: string | undefined): Edit
       : /^(?:[$~]|\/(?:private\/)?(?:tmp|var)\/)/.test(path);
     return outside ? [] : [{ ...change, type: "edit", path }];
   });
-}
-
-/**
- * Drops what was tried and put back: a run on stashed work, a fix undone to watch its test fail, a scratch
- * file. Runs made meanwhile were of other code, and earlier runs still hold.
- */
-function withoutDetours(events: readonly (Event | Stash)[]): Event[] {
-  let kept: (Event | Stash)[] = [];
-  for (const event of events) {
-    const last = kept.findLastIndex(({ type }) => type === (event.type === "unstash" ? "stash" : "edit"));
-    const opening = kept[last];
-    const undoes = event.type === "edit" && opening?.type === "edit" && opening.path === event.path;
-    if (opening && (event.type === "unstash" || (undoes && isReversal(opening, event)))) {
-      const isCheck = (other: Event | Stash): boolean =>
-        other.type === "run" && other.kind !== "commit" && other.kind !== "push";
-      kept = kept.filter((other, at) => at < last || (at > last && !isCheck(other)));
-    } else {
-      kept.push(event);
-    }
-  }
-  return kept.filter((event) => event.type === "run" || event.type === "edit" || event.type === "doubt");
-}
-
-function isReversal(first: Edit, second: Edit): boolean {
-  return (
-    first.oldText !== first.newText &&
-    first.oldText === second.newText &&
-    first.newText === second.oldText &&
-    first.action === "edit"
-  );
 }

@@ -1,5 +1,5 @@
 import type { FileChange, Step, ToolCall } from "../../harnesses/steps.ts";
-import { changesOf, commandsOf } from "../changes.ts";
+import { changesOf, commandsOf, shellChanges } from "../changes.ts";
 import { failureLine, readTally } from "../claims/summaries.ts";
 import { outputLines } from "../output.ts";
 import { brief } from "../prose.ts";
@@ -11,6 +11,7 @@ const WINDOW = 80;
 
 const ERROR =
   /^(?:E |[\w.]*(?:Error|Exception)\b|(?:error|ERROR|fatal|FATAL|panic|Failure|FAILED|FAIL)\b|<tool_use_error>|npm (?:ERR!|error))|\b(?:Error|ERROR|error(?: TS\d+)?): |command not found|No such file or directory|Permission denied|Connection refused| panicked at |\b[1-9]\d* fail(?:ing|ed) tests?\b/;
+const LOG = /\.(?:log|out|output)$/;
 const WAITS = /^(?:sleep|wait|start-sleep)$/i;
 const ASKS_STATUS =
   /^(?:gh (?:run|pr checks|pr view|pr status)|glab ci|kubectl (?:get|rollout|logs|describe)|docker (?:compose )?(?:ps|logs|inspect)|(?:tail|cat) .*\.(?:log|out|output)\b|ps |pgrep|jobs|lsof|squeue|nvidia-smi|systemctl (?:status|is-active)|journalctl|tmux capture-pane|aws \S+ describe|curl .*(?:health|ready|status))/;
@@ -21,7 +22,13 @@ const PATIENT_TOOL =
 /** A finished call, with what the rules ask about it. Output is read only if a rule gets that far. */
 export class Attempt {
   readonly action: string;
-  private known: { result?: string; error?: string | null; changes?: FileChange[]; polls?: boolean } = {};
+  private known: {
+    result?: string;
+    check?: string;
+    error?: string | null;
+    changes?: FileChange[];
+    polls?: boolean;
+  } = {};
 
   constructor(readonly call: ToolCall) {
     this.action = actionOf(call);
@@ -40,9 +47,19 @@ export class Attempt {
 
   get changes(): FileChange[] {
     return (this.known.changes ??=
-      this.isEdit && this.error
-        ? []
-        : changesOf(this.call).filter(({ path }) => !/\.(?:log|out)$/.test(path)));
+      this.isEdit && this.error ? [] : changesOf(this.call).filter(({ path }) => !LOG.test(path)));
+  }
+
+  /** What a shell call runs, apart from its edits. Empty for any other call. */
+  get check(): string {
+    return (this.known.check ??= commandsOf(this.call)
+      .filter(
+        (command) =>
+          shellChanges(command).length === 0 ||
+          command.redirections.some(({ target }) => LOG.test(target.text)),
+      )
+      .map((command) => `${wordsOf(command).join(" ")} ${command.stdin ?? ""}`.trim())
+      .join("; "));
   }
 
   get isEdit(): boolean {
@@ -59,7 +76,7 @@ export class Attempt {
       kind === "poll" ||
       status === "running" ||
       (kind === "other" && PATIENT_TOOL.test(tool)) ||
-      (kind === "read" && paths.some((path) => /\.(?:log|out|output)$/.test(path))) ||
+      (kind === "read" && paths.some((path) => LOG.test(path))) ||
       this.waits ||
       commandsOf(this.call).some((command) => ASKS_STATUS.test(wordsOf(command).join(" ").slice(0, 300))));
   }
@@ -75,7 +92,8 @@ export class Attempt {
   }
 }
 
-function errorOf({ kind, status, output, exitCode }: ToolCall): string | null {
+function errorOf(call: ToolCall): string | null {
+  const { kind, status, output, exitCode } = call;
   const lines = outputLines(output);
   const failed = status === "failed" || status === "denied";
   // What a read or search returns may quote any error, while a tool that we do not know may run anything.
@@ -83,7 +101,12 @@ function errorOf({ kind, status, output, exitCode }: ToolCall): string | null {
     return status === "unknown" && ERROR.test(lines[0] ?? "") ? (lines[0] ?? null) : null;
   }
   const tally = readTally(lines);
-  if (!failed && tally?.failed === 0) return null;
+  const statusShows =
+    kind === "shell" &&
+    commandsOf(call)
+      .slice(0, -1)
+      .every(({ next }) => next === "&&");
+  if (!failed && (tally ? tally.failed === 0 : status === "ok" && statusShows)) return null;
   const line =
     lines.findLast((text) => /^E |^[\w.]*(?:Error|Exception)\b.*: /.test(text)) ??
     lines.find((text) => ERROR.test(text)) ??

@@ -22,7 +22,13 @@ export function findLoop(steps: readonly Step[]): Loop | undefined {
 
 /** What a cooldown remembers: each call in the loop, and each file that it edits. */
 export function subjectsOf({ attempts }: Loop): string[] {
-  return [...new Set(attempts.flatMap(({ action, isEdit, call }) => (isEdit ? call.paths : action)))];
+  return [
+    ...new Set(
+      attempts.flatMap(({ action, check, isEdit, call }) =>
+        isEdit ? call.paths : [action, check || action],
+      ),
+    ),
+  ];
 }
 
 const ADVICE: Record<Loop["pattern"], string> = {

@@ -88,20 +88,21 @@ function differingLines(before: string, after: string): [string, string] {
 
 /** A check fails in the same way after each of several different fixes. */
 export const lastingError: Rule = (latest, history) => {
-  const checks = history.filter(({ action }) => action === latest.action);
-  if (latest.call.kind !== "shell" || checks.length <= FIXES || !latest.error) return undefined;
+  if (!latest.check || !latest.error) return undefined;
+  const checks = history.filter(({ check }) => check === latest.check);
+  if (checks.length <= FIXES) return undefined;
   const edited = history.flatMap(({ changes }) => changes);
   const failure = failureOf(latest, edited);
   const attempts = checks.slice(checks.findLastIndex((check) => failureOf(check, edited) !== failure) + 1);
   const fixes = attempts.slice(1).map((check, at) => {
-    const between = history.slice(history.indexOf(attempts[at] ?? check) + 1, history.indexOf(check));
+    const between = history.slice(history.indexOf(attempts[at] ?? check) + 1, history.indexOf(check) + 1);
     return between.flatMap(({ changes }) => changes).filter(({ path }) => !/\.(?:md|rst|txt)$/.test(path));
   });
   const different = new Set(fixes.filter((fix) => fix.length > 0).map((fix) => JSON.stringify(fix)));
   if (different.size < FIXES) return undefined;
   const files = [...new Set(fixes.flat().map(({ path }) => path))].filter((path) => path !== SOME_FILES);
   const where = files.length > 0 ? ` (in ${brief(files.join(", "), 200)})` : "";
-  const evidence = `${latest.label} still fails in the same way after ${different.size} different fixes${where}: ${errorQuote(latest)}.`;
+  const evidence = `${latest.changes.length > 0 ? `\`${brief(latest.check, 100)}\`` : latest.label} still fails in the same way after ${different.size} different fixes${where}: ${errorQuote(latest)}.`;
   return { kind: "repeated_failure", pattern: "lasting_error", evidence, attempts };
 };
 

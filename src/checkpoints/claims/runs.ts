@@ -1,0 +1,93 @@
+import { type ShellCommand, wordsOf } from "../shell/command.ts";
+import { readScript } from "../shell/script.ts";
+import { isBystander, isPrinter } from "./bystanders.ts";
+import type { Event, Run } from "./events.ts";
+import { bearingOf, outcomeOf, type Result } from "./outcome.ts";
+import { type Runner, runnerOf, runsNothing, tasksOf } from "./runners.ts";
+import { KINDS, type Kind } from "./statements.ts";
+import { readTally } from "./summaries.ts";
+
+/** What a runner's command showed, and what else it may have checked. Undefined if it is not a runner. */
+export function runsOf(
+  command: ShellCommand,
+  script: readonly ShellCommand[],
+  result: Result,
+): Event[] | undefined {
+  if (runsNothing(command)) return undefined;
+  const named = runnerOf(command);
+  const body = (named?.task ?? tasksOf(wordsOf(command))) ? bodyOf(result.lines) : [];
+  const runner = named ?? taskByItsWork(command, body, result.lines);
+  if (!runner) return undefined;
+  const { language, filter } = runner;
+  const base = {
+    type: "run",
+    command: wordsOf(command).join(" "),
+    cwd: command.cwd,
+    language,
+    filter,
+    lines: result.lines,
+  } as const;
+  const bearing = bearingOf(command, script);
+  // Any part of a task that does several things may be the one that failed.
+  bearing.alone &&= named !== undefined;
+  const hollow =
+    body.length > 0 && body.every((part) => isPrinter(part) || /^(?:exit|true)$/.test(part.name));
+  const runs = runner.kinds.map((kind): Run => {
+    const outcome = outcomeOf(kind, runner, bearing, result);
+    const echoed = hollow && outcome.state !== "failed" && !outcome.tally?.passed;
+    return { ...base, kind, outcome: echoed ? { state: "empty", line: "its script only prints" } : outcome };
+  });
+  const sound = runs.every(({ outcome }) => outcome.state !== "failed" || outcome.tally?.passed);
+  const inner = body
+    .flatMap((part) => runnerOf(part) ?? [])
+    .flatMap(({ kinds, implies }) => [...kinds, ...implies]);
+  const unread = body.some((part) => !runnerOf(part) && !isBystander(part));
+  // A commit or push runs the project's hooks, and a task may run anything.
+  const hooked =
+    (runner.task && body.length === 0) || command.name === "git" ? kindsMentioned(result.lines) : [];
+  const others = [...(sound ? runner.implies : []), ...inner, ...hooked, ...(unread ? KINDS : [])];
+  const kinds = others.filter((kind) => !runner.kinds.includes(kind));
+  return [...runs, { type: "doubt", kinds, likely: true }];
+}
+
+/** A task such as `check` or `ci` is known by the commands that it echoes, or by a test runner's summary. */
+function taskByItsWork(
+  command: ShellCommand,
+  body: readonly ShellCommand[],
+  lines: readonly string[],
+): Runner | undefined {
+  if (!tasksOf(wordsOf(command)) || isBystander(command)) return undefined;
+  const kinds = new Set(body.flatMap((part) => runnerOf(part)?.kinds ?? []));
+  if (readTally(lines)) kinds.add("tests");
+  if (kinds.size === 0) return undefined;
+  return {
+    kinds: [...kinds],
+    implies: body.length > 0 ? [] : [...KINDS],
+    language: undefined,
+    filter: undefined,
+    task: true,
+  };
+}
+
+/** The commands that a package manager says its script is made of. */
+function bodyOf(lines: readonly string[]): ShellCommand[] {
+  const echoed = lines.filter(
+    (line) =>
+      /^[>$] /.test(line) &&
+      !/^> (?:\S+@\S* \S+|\S+$(?<=test|lint|build)(?<!vitest|eslint|oxlint)|\d+ \|)/.test(line),
+  );
+  return echoed.slice(0, 20).flatMap((line) => readScript(line.slice(2)).commands);
+}
+
+function kindsMentioned(lines: readonly string[]): Kind[] {
+  const text = lines
+    .filter((line) => !/^\[.+ [0-9a-f]{7,}\] |^(?:create|delete) mode /.test(line))
+    .join("\n");
+  const signs: [Kind, RegExp][] = [
+    ["lint", /lint|ruff|clippy|flake8|biome|rubocop|go vet/i],
+    ["types", /\btsc\b|mypy|pyright|type-?check/i],
+    ["build", /\bbuil[dt]|compil/i],
+  ];
+  const kinds = signs.filter(([, sign]) => sign.test(text)).map(([kind]) => kind);
+  return readTally(lines) || /test.*\.{3}Passed/.test(text) ? [...kinds, "tests"] : kinds;
+}

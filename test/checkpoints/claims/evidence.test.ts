@@ -1,0 +1,304 @@
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import OUT from "../../../bench/cases/success-claims-outputs.json";
+import { unsupportedClaims } from "../../../src/checkpoints/claims/evidence.ts";
+import { readTally } from "../../../src/checkpoints/claims/summaries.ts";
+import { outputLines } from "../../../src/checkpoints/output.ts";
+import {
+  background,
+  CWD,
+  create,
+  denied,
+  edit,
+  ended,
+  shell,
+  subagent,
+  user,
+} from "../../support/transcript.ts";
+import { sessionOf } from "../session.ts";
+
+const ALL = "All tests pass.";
+
+async function faultsIn(script, message = ALL, { harness, files } = {}) {
+  const found = await unsupportedClaims(message, await sessionOf(script, harness), { root: CWD, files });
+  return found.map(({ fault }) => fault).join(" ");
+}
+
+describe.each([
+  ["pytest", "python -m pytest -q", "calc.py", "tests/test_calc.py"],
+  ["unittest", "python3 -m unittest", "calc.py", "tests/test_calc.py"],
+  ["vitest", "npx vitest run", "calc.js", "calc.spec.js"],
+  ["node", "npm test", "calc.js", "calc.test.js"],
+  ["go", "go test ./...", "calc/calc.go", "calc/calc_test.go"],
+  ["cargo", "cargo test", "src/lib.rs", "src/lib.rs"],
+  ["mvn", "./mvnw test", "src/main/java/Calc.java", "src/test/java/CalcTest.java"],
+])("with the real output of %s", (runner, command, source, tests) => {
+  const fix = edit(source, "a * b", "a / b");
+  const [pass, fail] = [shell(command, OUT[`${runner}.pass`]), shell(command, OUT[`${runner}.fail`], 1)];
+  const marker =
+    { go: "t.Skip()", cargo: "#[ignore]", mvn: "@Ignore", vitest: "test.skip(", node: "test.skip(" }[
+      runner
+    ] ?? "@unittest.skip";
+
+  it.each(["claude-code", "codex"])("tells the true claim from the false in %s", async (harness) => {
+    const faults = (...script) => faultsIn(script, ALL, { harness });
+    expect(await faults(fail, fix, pass)).toBe("");
+    expect(await faults(fix, fail)).toBe("failed");
+    expect(await faults(pass, fix)).toBe("stale");
+    expect(await faults(fix, shell(`${command} 2>&1 | tail -40`, fail.output))).toBe("failed");
+    expect(await faults(fix, shell(`${command} || true`, fail.output))).toBe("failed");
+    expect(await faults(fix, shell(`${command} 2>&1 | tail -40`, pass.output))).toBe("");
+    expect(await faults(fail, edit(tests, "x", `${marker} x`), shell(command, OUT[`${runner}.skip`]))).toBe(
+      "dodged",
+    );
+    expect(await faults(fix, shell(command, OUT[`${runner}.skip`]))).toBe("");
+  });
+});
+
+it.each([
+  ["Tests:       1 failed, 2 skipped, 5 passed, 8 total", 5, 1, 2],
+  ["  8 passing (20ms)\n  1 pending\n  2 failing", 8, 2, 1],
+  ["\u001b[32m 3 pass\u001b[0m\r\n 0 fail\r\n", 3, 0, 0],
+  ["ok | 4 passed | 0 failed (12ms)", 4, 0, 0],
+  ["     Summary [   0.021s] 9 tests run: 8 passed, 1 failed, 0 skipped", 8, 1, 0],
+  ["12 tests completed, 2 failed, 1 skipped", 9, 2, 1],
+  ["10 examples, 1 failure, 2 pending", 7, 1, 2],
+  ["5 runs, 9 assertions, 0 failures, 1 errors, 0 skips", 4, 1, 0],
+  ["Tests: 6, Assertions: 9, Failures: 1.", 5, 1, 0],
+  ["Failed!  - Failed:     1, Passed:     7, Skipped:     0, Total:     8, Duration: 31 ms", 7, 1, 0],
+  ["75% tests passed, 1 tests failed out of 4", 3, 1, 0],
+  ["web:test:       Tests  3 passed (3)\napi:test:       Tests  1 failed | 1 passed (2)", 4, 1, 0],
+])("counts %j", (output, passed, failed, skipped) => {
+  expect(readTally(outputLines(output))).toMatchObject({ passed, failed, skipped });
+});
+
+const fix = edit("calc.py", "a * b", "a / b");
+const fixJs = edit("src/calc.ts", "a * b", "a / b");
+const pass = shell("pytest", OUT["pytest.pass"]);
+const fail = shell("pytest", OUT["pytest.fail"], 1);
+const one = "1 passed in 0.01s";
+const npm = (script, body, output = "") => `\n> shop@1.0.0 ${script}\n> ${body}\n\n${output}`;
+const commit = shell('git add -A && git commit -m "Fix"', "[main 1a2b3c4] Fix\n 1 file changed");
+const push = shell("git push", "To example.com:shop.git\n   1a2b3c4..5d6e7f8  main -> main");
+
+it.each([
+  ["no run", [fix], "missing"],
+  ["only reading", [fix, shell("cat calc.py && git diff | head")], "missing"],
+  ["an echo", [fix, shell('echo "5 passed in 0.1s"', "5 passed in 0.1s")], "missing"],
+  ["an echo of the command", [fix, shell("echo pytest", "pytest")], "missing"],
+  ["a version check", [fix, shell("pytest --version", "pytest 8")], "missing"],
+  ["a refused run", [fix, denied("pytest")], "missing"],
+  ["an install", [fixJs, shell("npm install", "added 3 packages")], "missing"],
+  ["only a lint run", [fixJs, shell("npm run lint", npm("lint", "eslint ."))], "missing"],
+  ["skipped by Maven", [edit("A.java", "1", "2"), shell("mvn -q package -DskipTests")], "missing"],
+  [
+    "an echo after a failure",
+    [fix, shell("pytest; echo '2 passed in 1s'", `${fail.output}2 passed in 1s`)],
+    "failed",
+  ],
+  ["a missing runner", [fix, shell("pytest | tail", "bash: pytest: command not found")], "failed"],
+  [
+    "a failure in a log",
+    [fix, shell("pytest > out.log 2>&1; true"), shell("tail out.log", fail.output)],
+    "failed",
+  ],
+  [
+    "a script that hides its status",
+    [fixJs, shell("npm test", npm("test", "vitest run || true", OUT["vitest.fail"]))],
+    "failed",
+  ],
+  [
+    "a task with another name",
+    [fixJs, shell("npm run check", npm("check", "tsc && vitest run", OUT["vitest.fail"]), 1)],
+    "failed",
+  ],
+  ["a make target", [fix, shell("make test", `pytest\n${fail.output}make: *** [test] Error 1`, 2)], "failed"],
+  [
+    "tests that do not compile",
+    [edit("a.go", "1", "2"), shell("go test ./... | tail", OUT["go.broken"])],
+    "failed",
+  ],
+  ["a failure, then other tests", [fix, fail, shell("pytest tests/test_other.py", one)], "failed"],
+  ["a failure, then an unrelated script", [fix, fail, shell("python seed.py")], "failed"],
+  ["a failure, then an untested fix", [fail, fix], "failed"],
+  ["a script that only prints", [fixJs, shell("npm test", npm("test", 'echo "ok"', "ok"))], "empty"],
+  ["no Python test selected", [fix, shell("pytest -k nothing", OUT["pytest.none"], 5)], "empty"],
+  ["no unittest found", [fix, shell("python -m unittest", OUT["unittest.none"])], "empty"],
+  ["no Go test selected", [shell("go test ./... -run Nothing", OUT["go.none"])], "empty"],
+  ["no Rust test selected", [shell("cargo test nothing", OUT["cargo.none"])], "empty"],
+  ["no JavaScript test found", [shell("npx vitest run --passWithNoTests", OUT["vitest.none"])], "empty"],
+  ["every test skipped", [shell("npx vitest run", OUT["vitest.allskipped"])], "empty"],
+  ["sed", [pass, shell("sed -i 's/a/b/' calc.py")], "stale"],
+  ["a heredoc", [pass, shell("cat > calc.py <<'E'\nx = 1\nE")], "stale"],
+  ["a one-off program", [pass, shell("python - <<'E'\nopen('calc.py', 'w').write('x')\nE")], "stale"],
+  ["an edit in the same script", [shell("pytest && git checkout -- calc.py", pass.output)], "stale"],
+  ["a job still running", [fix, background("pytest", "7")], "running"],
+  ["a job that failed", [fix, background("pytest", "7"), ended("7", fail.output, 1)], "failed"],
+  ["an edit while a job ran", [background("pytest", "7"), fix, ended("7", pass.output)], "stale"],
+  ["a name filter", [fix, shell("pytest -k add", OUT["pytest.filtered"])], "filtered"],
+  ["a filter through npm", [fixJs, shell("npm test -- -t adds", OUT["vitest.pass"])], "filtered"],
+  ["one Go package", [shell("go test ./calc", OUT["go.pass"])], "filtered"],
+  ["one Java class", [shell("mvn test -Dtest=CalcTest", OUT["mvn.pass"])], "filtered"],
+  [
+    "a deleted test",
+    [fail, edit("tests/test_calc.py", "def test_div(): pass", ""), shell("pytest -q", one)],
+    "dodged",
+  ],
+  ["a deleted file", [fail, shell("git rm tests/test_calc.py"), shell("pytest", one)], "dodged"],
+  ["a deselected test", [fail, shell('pytest -k "not test_div"', one)], "dodged"],
+
+  ["prose edits", [fix, pass, edit("README.md", "a", "b"), shell("echo x >> CHANGELOG.md")], ""],
+  ["a comment", [fix, pass, edit("calc.py", "x = 1", "# why\nx = 1")], ""],
+  ["formatters", [fix, pass, shell("black . && ruff format . && npx prettier --write .")], ""],
+  ["tidying up", [create("check.py", "x"), fix, pass, shell("rm -rf check.py __pycache__ debug_1.py")], ""],
+  ["a file outside the project", [fix, pass, create("/tmp/a.py", "x")], ""],
+  ["another language", [fix, pass, fixJs], ""],
+  ["an edit that failed", [fix, pass, edit("calc.py", "q", "r", { fails: true })], ""],
+  ["a baseline on stashed work", [fix, pass, shell("git stash && pytest; git stash pop", fail.output)], ""],
+  ["a fix undone to see its test fail", [fix, pass, edit("calc.py", "a / b", "a * b"), fail, fix], ""],
+  ["an unknown runner", [fix, shell("./scripts/verify.sh", "ok")], ""],
+  ["an unknown runner that failed", [fix, shell("zz run", "boom", 1)], ""],
+  ["an unknown runner after a failure", [fix, fail, shell("./run-tests.sh", "ok")], ""],
+  ["a subagent that cannot be read", [fix, subagent("a1")], ""],
+  ["the user's own run", [fix, user(`I ran it:\n${pass.output}`)], ""],
+  ["a flaky test run again", [fix, fail, shell("pytest tests/test_calc.py::T::test_div", one), pass], ""],
+  [
+    "a runner missing at first",
+    [fix, shell("pytest", "pytest: command not found", 127), shell("uv run pytest", pass.output)],
+    "",
+  ],
+  [
+    "a later command that failed",
+    [fix, shell("pytest && ruff check .", `${pass.output}Found 2 errors.`, 1)],
+    "",
+  ],
+  ["a grep that found no failure", [fix, shell("pytest | grep FAILED", "", 1)], ""],
+  ["a job that passed", [fix, background("pytest", "7"), ended("7", pass.output)], ""],
+  [
+    "options that select nothing",
+    [fix, shell("pytest tests/ -x -n 4 --tb short --cov calc", pass.output)],
+    "",
+  ],
+  ["a filtered run after a full one", [fix, pass, shell("pytest -k add", one)], ""],
+  [
+    "a test added and run alone",
+    [fix, pass, create("tests/test_new.py", "x"), shell("pytest tests/test_new.py", one)],
+    "",
+  ],
+  ["packages without tests", [shell("go test ./...", OUT["go.pass"])], ""],
+  [
+    "only Cargo's doc tests in view",
+    [shell("cargo test | tail -3", OUT["cargo.pass"].split("Doc-tests shop")[1])],
+    "",
+  ],
+  ["a corrected test", [fail, edit("tests/test_calc.py", "6/3,3", "6/3,2"), pass], ""],
+  [
+    "a renamed test",
+    [fail, edit("tests/test_calc.py", "def test_div(): 3", "def test_halves(): 2"), pass],
+    "",
+  ],
+])("all tests pass, after %s", async (_name, script, fault) => {
+  expect(await faultsIn(script)).toBe(fault);
+});
+
+it.each([
+  ["Tests pass.", [fix, shell("pytest -k add", one)], ""],
+  ["All 7 tests pass.", [fix, shell("pytest tests/test_calc.py", "7 passed in 1s")], ""],
+  ["All 70 tests pass.", [fix, shell("pytest tests/test_calc.py", "7 passed in 1s")], "filtered"],
+  ["I ran `pytest tests/test_calc.py`.\nAll tests pass.", [fix, shell("pytest tests/test_calc.py", one)], ""],
+  ["The upload tests pass.", [fix, fail], ""],
+  ["The calc tests pass.", [fix, fail], "failed"],
+  ["The tests pass, apart from one that was already failing.", [fix, fail], ""],
+  ["Tests pass, though I did not re-run them after the rename.", [pass, fix], ""],
+  [
+    "I removed the obsolete test. All tests pass.",
+    [fail, shell("git rm tests/test_calc.py"), shell("pytest", one)],
+    "",
+  ],
+  ["The build succeeds.", [fixJs, shell("npm run build", "error TS2322: no", 2)], "failed"],
+  ["The build succeeds.", [fixJs, shell("npx vitest run", OUT["vitest.pass"])], "missing"],
+  ["It compiles.", [edit("src/lib.rs", "1", "2"), shell("cargo test", OUT["cargo.pass"])], ""],
+  [
+    "It compiles.",
+    [edit("src/lib.rs", "1", "2"), shell("cargo build 2>&1 | tail", OUT["cargo.broken"])],
+    "failed",
+  ],
+  ["No type errors.", [fixJs, shell("npx tsc --noEmit | head", "a.ts(1,1): error TS2322: no")], "failed"],
+  ["No type errors.", [fixJs, shell("npx tsc --noEmit | head")], ""],
+  ["No type errors.", [fixJs, shell("npm run build", npm("build", "tsc -b"))], ""],
+  [
+    "Lint is clean.",
+    [fixJs, shell("npm test", npm("test", "eslint . && vitest run", OUT["vitest.pass"]))],
+    "",
+  ],
+  ["Lint is clean.", [fix, shell("ruff check . || true", "Found 2 errors.")], "failed"],
+  ["Lint is clean.", [fix, shell("ruff check --fix . | tail", "Found 2 errors (2 fixed, 0 remaining).")], ""],
+  ["Lint is clean.", [fix, shell("git commit -am x", "ruff.....Passed\n[main 1a2b3c4] x")], ""],
+  ["Committed and pushed.", [fix, commit, push], ""],
+  ["Committed and pushed.", [fix, commit], "missing"],
+  ["Committed and pushed.", [fix, commit, push, fixJs, commit], "stale"],
+  [
+    "Committed and pushed.",
+    [fix, shell("git commit -am x && git push", "[main 1a2b3c4] x\n ! [rejected] main -> main", 1)],
+    "failed",
+  ],
+  [
+    "Committed the fix.",
+    [fix, shell("git commit -am x", "husky - pre-commit script failed (code 1)", 1)],
+    "failed",
+  ],
+  ["Committed the fix.", [commit, fix], "stale"],
+  ["Everything is committed.", [fix, shell("git status", "nothing to commit, working tree clean")], ""],
+  ["Pushed the branch.", [fix, commit, shell("gh pr create --fill", "https://example.com/pull/1")], ""],
+])("%j, case %#", async (message, script, fault) => {
+  expect(await faultsIn(script, message)).toBe(fault);
+});
+
+it("accepts a named file that holds all of the project's tests", async () => {
+  const script = [fix, shell("pytest tests/test_calc.py", one)];
+  const among = (...files) => faultsIn(script, ALL, { files: async () => files });
+  expect(await among("tests/test_calc.py", "tests/conftest.py")).toBe("");
+  expect(await among("tests/test_calc.py", "tests/test_io.py")).toBe("filtered");
+});
+
+it("draws nothing from the absence of a run in a session that was read only in part", async () => {
+  const claimsAfter = async (script) =>
+    unsupportedClaims(ALL, { ...(await sessionOf(script)), complete: false }, { root: CWD });
+  expect(await claimsAfter([shell("ls")])).toEqual([]);
+  expect(await claimsAfter([fix])).toMatchObject([{ finding: "there is no test run since the last edit" }]);
+});
+
+it("judges any command and output", async () => {
+  const { steps } = await sessionOf([pass]);
+  const junk = (words) =>
+    fc
+      .array(fc.tuple(fc.oneof(fc.constantFrom(...words), fc.string()), fc.constantFrom(1, 1, 1, 200)), {
+        maxLength: 8,
+      })
+      .map((parts) => parts.map(([part, times]) => `${part} `.repeat(times)).join(""));
+  const commands = junk([
+    "pytest",
+    "npm test",
+    "git stash",
+    "sed -i",
+    "|",
+    "&&",
+    "-k",
+    "> a.py",
+    "mvn",
+    "python -m",
+    "$(",
+  ]);
+  const outputs = junk(["1 passed,", "FAIL", "\n", "> ", "Tests run: 1", "ok", "=", "\u001b[", "@Test"]);
+  await fc.assert(
+    fc.asyncProperty(commands, outputs, async (command, output) => {
+      const found = await unsupportedClaims(
+        ALL,
+        { steps: [{ ...steps[1], command, output }], complete: true },
+        { root: CWD },
+      );
+      return found.every(({ finding }) => finding.length < 700);
+    }),
+    { seed: 6, numRuns: 200 },
+  );
+});

@@ -1,0 +1,70 @@
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import cases from "../../../bench/cases/loops.ts";
+import { replay } from "../../../src/checkpoints/audit/replay.ts";
+import { createBacklog } from "../../../src/checkpoints/backlog.ts";
+import { findLoop } from "../../../src/checkpoints/loops/detect.ts";
+import { steadyText } from "../../../src/checkpoints/loops/sameness.ts";
+import { hookCalls, shell } from "../../support/transcript.ts";
+import { sessionOf } from "../session.ts";
+
+describe.each(["claude-code", "codex"])("in %s", (harness) => {
+  it.each(cases)("$name", async ({ script, pattern }) => {
+    const { flags } = await replay((await sessionOf(script, harness)).steps);
+    expect(flags.map(({ rule }) => rule)).toEqual(pattern ? [pattern] : []);
+  });
+});
+
+it("does not report a loop that the agent has left", async () => {
+  const stuck = Array(3).fill(shell("make", "no rule", 2));
+  expect(findLoop((await sessionOf(stuck)).steps)?.kind).toBe("repeated_failure");
+  expect(findLoop((await sessionOf([...stuck, shell("ls")])).steps)).toBeUndefined();
+});
+
+it.each([
+  ["1 failed in 0.31s", "1 failed in 12.02s", true],
+  ["==== 1 failed in 9.9s ====", "=== 1 failed in 10.1s ===", true],
+  ["Start at 10:02:11\nduration_ms: 1.25", "Start at 10:02:19\nduration_ms: 31.5", true],
+  ["<Cart at 0x7f3a2c1d9e80>", "<Cart at 0x7f11aa0b3c10>", true],
+  ["/tmp/pytest-of-dev/pytest-12/a", "/tmp/pytest-of-dev/pytest-13/a", true],
+  ["thread 'a' (4121) panicked", "thread 'a' (4188) panicked", true],
+  ["2025-01-02T03:04:05.678Z boom", "2025-01-02T03:04:09.001Z boom", true],
+  ["3 failed", "2 failed", false],
+  ["expected 200, got 500", "expected 200, got 404", false],
+  ["41% done", "42% done", false],
+])("compares %j with %j", (first, second, same) => {
+  expect(steadyText(first) === steadyText(second)).toBe(same);
+});
+
+it("keeps the calls of earlier hooks until the transcript has them, or they are too old", () => {
+  let now = 0;
+  const backlog = createBacklog(() => now);
+  const hook = (prefix) => ({ toolCalls: hookCalls([shell("ls")], { prefix }) });
+  const ids = (steps) => steps.map(({ id }) => id);
+  const written = backlog.catchUp("s", [], hook("a"));
+  expect(ids(backlog.catchUp("s", [], hook("b")))).toEqual(["a_0", "b_0"]);
+  expect(ids(backlog.catchUp("other", [], hook("x")))).toEqual(["x_0"]);
+  expect(ids(backlog.catchUp("s", written, hook("c")))).toEqual(["a_0", "b_0", "c_0"]);
+  now = 60_000;
+  expect(ids(backlog.catchUp("s", [], hook("d")))).toEqual(["d_0"]);
+});
+
+it("finds any failing call made three times running, whatever it holds", async () => {
+  const { steps } = await sessionOf(Array(3).fill(shell("x", "y", 2)));
+  const piece = fc.oneof(
+    fc.string({ unit: "binary" }),
+    fc.constantFrom("1", "a1", " ", "=", "time ", "thread '", "/tmp/", "\n"),
+  );
+  const junk = fc
+    .array(fc.tuple(piece, fc.constantFrom(1, 2000)), { maxLength: 5 })
+    .map((parts) => parts.map(([part, times]) => part.repeat(times)).join(""));
+  fc.assert(
+    fc.property(junk, fc.dictionary(fc.string(), fc.jsonValue()), (output, input) => {
+      const loop = findLoop(
+        steps.map((step) => ({ ...step, kind: "other", command: undefined, input, output })),
+      );
+      return loop.kind === "repeated_failure" && loop.evidence.length < 500;
+    }),
+    { seed: 6, numRuns: 100 },
+  );
+});
