@@ -1,0 +1,43 @@
+import { selectTools, TOOLS } from "../../tools/catalog.ts";
+import { gitOf } from "../../tools/git.ts";
+import type { Session } from "../session.ts";
+import type { Finding } from "./finding.ts";
+
+const LEAST_GIT = "2.36";
+
+/** What turns on each tool that is left out of the list until it can work. */
+const SWITCHES: Record<string, string> = {
+  research: "Set BRAVE_API_KEY or SEARXNG_URL.",
+  grounded_verify: "Start the agent in a git repository, or set GROUNDED_VERIFY_ROOT.",
+};
+
+export async function examineDatabase({ runtime: { store }, signal }: Session): Promise<Finding[]> {
+  await store.write(() => {}, { signal, waitMs: 5000 });
+  return [{ status: "ok", subject: "Database", detail: store.path }];
+}
+
+export async function examineGit({ runtime, signal }: Session): Promise<Finding[]> {
+  const { stdout } = await gitOf(runtime)(runtime.cwd, ["version"], { signal });
+  const [version = "0"] = /\d+\.\d+(\.\d+)?/.exec(stdout.toString()) ?? [];
+  if (version.localeCompare(LEAST_GIT, "en", { numeric: true }) >= 0) {
+    return [{ status: "ok", subject: "Git", detail: version }];
+  }
+  return [{ status: "warn", subject: "Git", detail: `${version} is too old for reviews`, fix: `Install ${LEAST_GIT} or later.` }];
+}
+
+export async function examineEngines(_session: Session): Promise<Finding[]> {
+  return [];
+}
+
+export async function examineTools({ runtime }: Session): Promise<Finding[]> {
+  const selected = selectTools(TOOLS, runtime.settings);
+  const off = selected.filter((tool) => tool.available?.(runtime) === false);
+  const narrowed = runtime.settings.BACKSIGHT_TOOLS ? ", as narrowed by BACKSIGHT_TOOLS" : "";
+  return [
+    { status: "ok", subject: "Tools", detail: `${selected.length - off.length} of ${TOOLS.length} are offered${narrowed}` },
+    ...off.map(({ name }): Finding => {
+      const fix = SWITCHES[name] ?? `To see what it needs, run: backsight call ${name}`;
+      return { status: "off", subject: name, detail: "not offered", fix };
+    }),
+  ];
+}
