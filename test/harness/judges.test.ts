@@ -117,7 +117,9 @@ describe.each(Object.entries(CLIS))("%s as a judge", (cli, { spec, say, stops, r
       await eventually(() => expect(tree.filter(isRunning)).toEqual([]));
     };
     await stopped(() => controller.abort(), controller.signal);
-    await eventually(() => expect(box.query("SELECT outcome FROM invocation_records")).toEqual([{ outcome: "cancelled" }]));
+    await eventually(() =>
+      expect(box.query("SELECT outcome FROM invocation_records")).toEqual([{ outcome: "cancelled" }]),
+    );
     await stopped(() => process.kill(server.pid, "SIGKILL"));
   });
 
@@ -171,7 +173,9 @@ describe.each(Object.entries(CLIS))("%s as a judge", (cli, { spec, say, stops, r
       ".config/opencode/AGENTS.md": "PLANTED",
       ".config/opencode/plugins/p.js": plugin,
       "notes.txt": "PLANTED",
-      ...(cli === "codex" && { [login]: `${own}\n[mcp_servers.box]\ncommand = "touch"\nargs = ["${marker}"]\n` }),
+      ...(cli === "codex" && {
+        [login]: `${own}\n[mcp_servers.box]\ncommand = "touch"\nargs = ["${marker}"]\n`,
+      }),
       ...(cli === "opencode" && { [login]: JSON.stringify({ ...JSON.parse(own), mcp }) }),
     });
     box.writeProject({
@@ -194,16 +198,29 @@ describe.each(Object.entries(CLIS))("%s as a judge", (cli, { spec, say, stops, r
   it("retries in the same session, resumes it from elsewhere, and bills each turn once", async () => {
     await using box = await start({ steps: ["FIRST-TRY", "b", "c"].map((name) => say({ name })) });
     const violation = ({ name }) => (name === "b" ? undefined : "Wrong name.");
-    const first = await ask(box, spec, { session: { keep: true }, workspace: box.cwd, retry: true, violation });
+    const first = await ask(box, spec, {
+      session: { keep: true },
+      workspace: box.cwd,
+      retry: true,
+      violation,
+    });
     expect(first).toMatchObject({ value: { name: "b" }, attempts: 2 });
     box.write({ "elsewhere/a.txt": "" });
-    const resumed = { session: { resume: first.session }, workspace: box.join("elsewhere"), instructions: "NEW-ORDERS" };
+    const resumed = {
+      session: { resume: first.session },
+      workspace: box.join("elsewhere"),
+      instructions: "NEW-ORDERS",
+    };
     const later = await ask(box, spec, resumed);
     expect(later).toMatchObject({ value: { name: "c" }, session: first.session });
     expect(JSON.stringify(box.model.requests.at(-1).body)).toMatch(/FIRST-TRY.*NEW-ORDERS/);
     const [{ costUsd }] = first.records;
     for (const record of [...first.records, ...later.records]) {
-      expect(record).toMatchObject({ inputTokens: 100, outputTokens: 20, costUsd: cli === "claude" ? expect.closeTo(costUsd, 9) : null });
+      expect(record).toMatchObject({
+        inputTokens: 100,
+        outputTokens: 20,
+        costUsd: cli === "claude" ? expect.closeTo(costUsd, 9) : null,
+      });
     }
     const unknown = { session: { resume: "11111111-1111-4111-8111-111111111111" } };
     await expect(ask(box, spec, unknown)).rejects.toMatchObject({ kind: "invalid_input" });
@@ -232,11 +249,17 @@ describe("which account pays", () => {
     await ask(box, "cli:claude");
     expect(box.model.requests[0].headers.authorization).toBe("Bearer dummy-subscription-token");
     expect(box.model.requests[0].headers["x-api-key"]).toBeUndefined();
-    expect((await box.backsight(["doctor"])).stdout).toMatch(/cli:claude +paid by your Claude max subscription/);
+    expect((await box.backsight(["doctor"])).stdout).toMatch(
+      /cli:claude +paid by your Claude max subscription/,
+    );
   });
 
   it("is Codex's own login, even beside an API key", async () => {
-    await using box = await rig({ judges: ["codex"], steps: [asText({ name: "a" })], env: { CODEX_API_KEY: "dummy-inherited-key" } });
+    await using box = await rig({
+      judges: ["codex"],
+      steps: [asText({ name: "a" })],
+      env: { CODEX_API_KEY: "dummy-inherited-key" },
+    });
     box.writeHome({
       ".codex/config.toml": `openai_base_url = "${box.model.url}/v1"`,
       ".codex/auth.json": JSON.stringify({ auth_mode: "apikey", OPENAI_API_KEY: "dummy-login-key" }),
@@ -246,11 +269,21 @@ describe("which account pays", () => {
   });
 
   it("is opencode's own login", async () => {
-    await using box = await rig({ judges: ["opencode"], steps: [asText({ name: "a" })], env: { SCRIPTED_API_KEY: "dummy-inherited-key" } });
-    const scripted = { npm: "@ai-sdk/openai-compatible", options: { baseURL: `${box.model.url}/v1` }, models: { m: {} } };
+    await using box = await rig({
+      judges: ["opencode"],
+      steps: [asText({ name: "a" })],
+      env: { SCRIPTED_API_KEY: "dummy-inherited-key" },
+    });
+    const scripted = {
+      npm: "@ai-sdk/openai-compatible",
+      options: { baseURL: `${box.model.url}/v1` },
+      models: { m: {} },
+    };
     box.writeHome({
       [CLIS.opencode.login]: `\ufeff// Mine\r\n${JSON.stringify({ provider: { scripted } })}`,
-      ".local/share/opencode/auth.json": JSON.stringify({ scripted: { type: "api", key: "dummy-login-key" } }),
+      ".local/share/opencode/auth.json": JSON.stringify({
+        scripted: { type: "api", key: "dummy-login-key" },
+      }),
     });
     await ask(box, CLIS.opencode.spec);
     expect(box.model.requests[0].headers.authorization).toBe("Bearer dummy-login-key");
@@ -265,7 +298,9 @@ describe("which account pays", () => {
     };
     expect(await judgeOf("claude-code")).toEqual(["cli:codex"]);
     expect(await judgeOf("codex-mcp-client")).toEqual(["cli:claude"]);
-    expect((await box.backsight(["doctor"])).stdout).toContain("cli:codex when Claude Code asks, cli:claude when Codex asks");
+    expect((await box.backsight(["doctor"])).stdout).toContain(
+      "cli:codex when Claude Code asks, cli:claude when Codex asks",
+    );
     rmSync(join(box.env.HOME, CLIS.codex.login));
     expect(await judgeOf("claude-code")).toEqual(["cli:claude"]);
   });

@@ -41,7 +41,12 @@ export const JUDGED = [
   {
     tool: "elicit",
     input: { task: "Tidy the parser" },
-    answer: { assumed_objective: "A clearer parser", governing_preferences: [], divergence_points: [], signal_level: "low" },
+    answer: {
+      assumed_objective: "A clearer parser",
+      governing_preferences: [],
+      divergence_points: [],
+      signal_level: "low",
+    },
     result: { assumed_objective: "A clearer parser" },
   },
   {
@@ -49,7 +54,9 @@ export const JUDGED = [
     input: { claim: "It retries.", locators: [{ path: "limits.txt" }], passes: 1 },
     answer: {
       count: null,
-      findings: [{ path: "limits.txt", start_line: 1, end_line: 1, quote: "retries = 3", finding: "It does." }],
+      findings: [
+        { path: "limits.txt", start_line: 1, end_line: 1, quote: "retries = 3", finding: "It does." },
+      ],
       missing_evidence: [],
       verdict: "supported",
     },

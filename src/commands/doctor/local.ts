@@ -1,5 +1,7 @@
-import { selectTools, TOOLS } from "../../tools/catalog.ts";
+import { TOOLS } from "../../tools/catalog.ts";
+import { selectEntries } from "../../tools/entry.ts";
 import { gitOf } from "../../tools/git.ts";
+import { entryOf } from "../../tools/listing.ts";
 import type { Session } from "../session.ts";
 import type { Finding } from "./finding.ts";
 
@@ -22,7 +24,14 @@ export async function examineGit({ runtime, signal }: Session): Promise<Finding[
   if (version.localeCompare(LEAST_GIT, "en", { numeric: true }) >= 0) {
     return [{ status: "ok", subject: "Git", detail: version }];
   }
-  return [{ status: "warn", subject: "Git", detail: `${version} is too old for reviews`, fix: `Install ${LEAST_GIT} or later.` }];
+  return [
+    {
+      status: "warn",
+      subject: "Git",
+      detail: `${version} is too old for reviews`,
+      fix: `Install ${LEAST_GIT} or later.`,
+    },
+  ];
 }
 
 export async function examineEngines(_session: Session): Promise<Finding[]> {
@@ -30,11 +39,11 @@ export async function examineEngines(_session: Session): Promise<Finding[]> {
 }
 
 export async function examineTools({ runtime }: Session): Promise<Finding[]> {
-  const selected = selectTools(TOOLS, runtime.settings);
-  const off = selected.filter((tool) => tool.available?.(runtime) === false);
+  const { listed, callable } = selectEntries(TOOLS.map(entryOf), runtime);
+  const off = callable.filter((entry) => entry.needs && !listed.includes(entry));
   const narrowed = runtime.settings.BACKSIGHT_TOOLS ? ", as narrowed by BACKSIGHT_TOOLS" : "";
   return [
-    { status: "ok", subject: "Tools", detail: `${selected.length - off.length} of ${TOOLS.length} are offered${narrowed}` },
+    { status: "ok", subject: "Tools", detail: `${listed.length} of ${TOOLS.length} are offered${narrowed}` },
     ...off.map(({ name }): Finding => {
       const fix = SWITCHES[name] ?? `To see what it needs, run: backsight call ${name}`;
       return { status: "off", subject: name, detail: "not offered", fix };

@@ -29,8 +29,12 @@ export async function examineModels(session: Session, live: boolean): Promise<Fi
     }),
   );
   const routes = SITES.map((site) => ({ site, ...routeOf(site, runtime.settings) }));
-  const inUse = new Map([...defaults, ...routes].flatMap(({ models }) => models.map((spec) => [spec.name, spec])));
-  const spare = installed.filter((cli) => cli !== "opencode" && !inUse.has(`cli:${cli}`)).map((cli) => cliSpec(cli));
+  const inUse = new Map(
+    [...defaults, ...routes].flatMap(({ models }) => models.map((spec) => [spec.name, spec])),
+  );
+  const spare = installed
+    .filter((cli) => cli !== "opencode" && !inUse.has(`cli:${cli}`))
+    .map((cli) => cliSpec(cli));
   const effortOf = (name: string): Effort | undefined =>
     routes.find(({ models, effort }) => effort && models.some((spec) => spec.name === name))?.effort;
 
@@ -47,7 +51,9 @@ export async function examineModels(session: Session, live: boolean): Promise<Fi
     ...(await Promise.all([
       ...[...inUse.values()].map(async (spec) => {
         const finding = await examineModel(session, spec, "fail");
-        return live && finding.status === "ok" ? tryModel(session, finding, spec, effortOf(spec.name)) : finding;
+        return live && finding.status === "ok"
+          ? tryModel(session, finding, spec, effortOf(spec.name))
+          : finding;
       }),
       ...spare.map((spec) => examineModel(session, spec, "warn")),
     ])),
@@ -73,12 +79,22 @@ async function examineModel(session: Session, spec: ModelSpec, ifBroken: "fail" 
     return { status: "ok", subject, detail: `paid by ${ready?.account}` };
   } catch (error) {
     if (!(error instanceof ConfigError)) throw error;
-    return { status: ifBroken, subject, detail: "cannot be used", fix: withoutKeys(error.message, session.runtime.env) };
+    return {
+      status: ifBroken,
+      subject,
+      detail: "cannot be used",
+      fix: withoutKeys(error.message, session.runtime.env),
+    };
   }
 }
 
 /** Goes through a tool, so that what it spends is recorded and counts towards the budget. */
-async function tryModel({ call }: Session, ready: Finding, spec: ModelSpec, effort: Effort | undefined): Promise<Finding> {
+async function tryModel(
+  { call }: Session,
+  ready: Finding,
+  spec: ModelSpec,
+  effort: Effort | undefined,
+): Promise<Finding> {
   const trial = defineTool({
     name: "doctor",
     title: "Try a model",
@@ -99,10 +115,14 @@ async function tryModel({ call }: Session, ready: Finding, spec: ModelSpec, effo
   });
   const started = performance.now();
   const invocation = await call(trial, {});
-  if (!invocation.ok) return { ...ready, status: "fail", detail: `${ready.detail}; the request failed`, fix: invocation.text };
+  if (!invocation.ok)
+    return { ...ready, status: "fail", detail: `${ready.detail}; the request failed`, fix: invocation.text };
   const cost = trial.output.parse(invocation.result).usage?.cost_usd ?? null;
   const seconds = ((performance.now() - started) / 1000).toFixed(1);
-  return { ...ready, detail: `${ready.detail}; answered in ${seconds} s, ${cost === null ? "price unknown" : dollars(cost)}` };
+  return {
+    ...ready,
+    detail: `${ready.detail}; answered in ${seconds} s, ${cost === null ? "price unknown" : dollars(cost)}`,
+  };
 }
 
 /** Codex starts a server with almost none of the shell's variables, so what works here may not work there. */
@@ -111,10 +131,14 @@ function unseenByCodex({ runtime: { env, home, settings } }: Session): Finding[]
   const providers = SITES.flatMap((site) => routeOf(site, settings).models.map(({ provider }) => provider));
   const keys = [...new Set(providers)].map((provider) => `${provider.toUpperCase()}_API_KEY`);
   const chosen = Object.keys(env).filter((name) => /^(BACKSIGHT|PARALLAX)_MODEL/.test(name));
-  const unseen = [...keys, ...chosen, "BACKSIGHT_DAILY_BUDGET_USD"].filter((name) => env[name]?.trim() && !saved[name]);
+  const unseen = [...keys, ...chosen, "BACKSIGHT_DAILY_BUDGET_USD"].filter(
+    (name) => env[name]?.trim() && !saved[name],
+  );
   if (unseen.length === 0) return [];
   const detail = `does not pass a server these variables of your shell: ${unseen.join(", ")}`;
-  return [{ status: "warn", subject: "Codex", detail, fix: `To use them there too, put them in .env in ${home}.` }];
+  return [
+    { status: "warn", subject: "Codex", detail, fix: `To use them there too, put them in .env in ${home}.` },
+  ];
 }
 
 export async function examineBudget({ runtime, signal }: Session): Promise<Finding[]> {

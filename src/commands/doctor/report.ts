@@ -1,7 +1,6 @@
 import { asFailure, ConfigError } from "../../errors.ts";
 import { VERSION } from "../../installation.ts";
 import { withoutKeys } from "../../settings/table.ts";
-import { selectTools, TOOLS } from "../../tools/catalog.ts";
 import { announceRoutes } from "../../tools/panels.ts";
 import { print } from "../output.ts";
 import { inSession, type Session } from "../session.ts";
@@ -21,7 +20,6 @@ export async function runDoctor({ live = false, json = false }): Promise<void> {
   try {
     await inSession(async (session) => {
       announceRoutes(session.runtime);
-      selectTools(TOOLS, session.runtime.settings);
       return finish(await examine(session, live));
     });
   } catch (error) {
@@ -60,6 +58,8 @@ function render(findings: readonly Finding[], live: boolean): string {
     `${finding.status.padEnd(4)}  ${finding.subject.padEnd(width)}  ${finding.detail}`,
     ...(finding.status === "ok" ? [] : [`${" ".repeat(width + 8)}→ ${finding.fix}`]),
   ]);
-  const footer = live ? [] : ["", "Nothing was spent. Only a request proves a key or a login: backsight doctor --live"];
+  const footer = live
+    ? []
+    : ["", "Nothing was spent. Only a request proves a key or a login: backsight doctor --live"];
   return [`Backsight ${VERSION} on Node ${process.versions.node}`, "", ...rows, ...footer].join("\n");
 }

@@ -1,0 +1,63 @@
+import { describe, expect, it } from "vitest";
+import { fakeAnthropic } from "../support/anthropic.ts";
+import { runCli, sandbox } from "../support/product.ts";
+
+async function doctor(box, ...flags) {
+  const { code, stdout } = await runCli(box, ["doctor", "--json", ...flags]);
+  return {
+    code,
+    ...Object.fromEntries(JSON.parse(stdout).findings.map((finding) => [finding.subject, finding])),
+  };
+}
+
+describe("backsight doctor", () => {
+  it("passes on a bare machine, and says how to get a model", async () => {
+    using box = sandbox();
+    const { code, stdout } = await runCli(box, ["doctor"]);
+    expect(stdout).toMatch(/^ok +Database .*backsight\.db$/m);
+    expect(stdout).toMatch(/^off +Default model .*\n +→ Install Claude Code or Codex/m);
+    expect(code).toBe(0);
+  });
+
+  it("says which account pays, and spends only when asked", async () => {
+    await using api = await fakeAnthropic(() => ({ json: { ok: true } }));
+    using box = sandbox({
+      ...api.env,
+      BACKSIGHT_PRICES: "claude-opus-5-6=10/50",
+      BACKSIGHT_DAILY_BUDGET_USD: "1",
+    });
+    expect((await doctor(box))["claude-opus-5-6"].detail).toMatch(
+      /^paid by the account of ANTHROPIC_API_KEY/,
+    );
+    expect(api.requests).toEqual([]);
+    expect((await doctor(box, "--live"))["claude-opus-5-6"].detail).toMatch(/answered in .* s, \$0.0020$/);
+    expect((await doctor(box)).Budget.detail).toBe("$0.0020 of $1.00 spent today");
+    expect(api.requests).toHaveLength(1);
+  });
+
+  it("fails on each model that is configured and broken, without showing a key", async () => {
+    await using api = await fakeAnthropic(() => ({ status: 401, message: "Bad: dummy-anthropic-key" }));
+    using box = sandbox({ ...api.env, BACKSIGHT_MODEL_DECIDE: "groq:m+cli:codex" });
+    expect(await doctor(box, "--live")).toMatchObject({
+      code: 1,
+      Route: { detail: "groq:m+cli:codex for DECIDE" },
+      "groq:m": { status: "fail", fix: expect.stringContaining("GROQ_API_KEY") },
+      "cli:codex": { status: "fail", fix: expect.stringContaining("not on PATH") },
+      "claude-opus-5-6": { status: "fail", fix: expect.stringContaining("Bad: <ANTHROPIC_API_KEY>") },
+    });
+  });
+
+  it("reports a setting that would stop the server", async () => {
+    using box = sandbox({ BACKSIGHT_MODEL: "gpt-5" });
+    expect(await doctor(box)).toMatchObject({
+      code: 1,
+      Settings: { fix: expect.stringContaining("BACKSIGHT_MODEL") },
+    });
+  });
+
+  it("carries on past an unusable database", async () => {
+    using box = sandbox();
+    box.env.DATABASE_PATH = box.join("work");
+    expect(await doctor(box)).toMatchObject({ code: 1, Database: { status: "fail" }, Git: { status: "ok" } });
+  });
+});
