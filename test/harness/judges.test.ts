@@ -80,14 +80,14 @@ describe.each(Object.entries(CLIS))("%s as a judge", (cli, { spec, say, stops, r
     await using box = await start({ route: () => step });
     await using server = await connect({ box });
     const text = JSON.stringify(VERIFY.answer);
-    for (const [kind, failure] of [
-      ["retries_exhausted", { status: 500 }],
-      ["refusal", { text, stop: stops.refusal }],
-      ["truncation", { text, stop: stops.truncation }],
-      ["validation_failure", { text: "Looks right to me." }],
-      ["validation_failure", say({ verdict: "probably" })],
-      ["config_error", { status: 401 }],
-      ["config_error", { status: 404 }],
+    for (const { kind, failure } of [
+      { kind: "retries_exhausted", failure: { status: 500 } },
+      { kind: "refusal", failure: { text, stop: stops.refusal } },
+      { kind: "truncation", failure: { text, stop: stops.truncation } },
+      { kind: "validation_failure", failure: { text: "Looks right to me." } },
+      { kind: "validation_failure", failure: say({ verdict: "probably" }) },
+      { kind: "config_error", failure: { status: 401 } },
+      { kind: "config_error", failure: { status: 404 } },
     ]) {
       step = failure;
       await expect.soft(server.call("verify", VERIFY.input)).rejects.toThrow(`[${kind}] `);

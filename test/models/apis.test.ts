@@ -29,17 +29,17 @@ describe.each([
     let step;
     await using api = await fake(() => step);
     await using server = await connect({ env: { ...api.env, MAX_RETRIES: "1" } });
-    for (const [kind, tries, failure] of [
-      ["retries_exhausted", 2, { status: 503 }],
-      ["retries_exhausted", 2, { drop: true }],
-      ["retries_exhausted", 1, { status: 429, headers: { "retry-after": "3600" } }],
-      ["refusal", 1, { text, stop: stops.refusal }],
-      ["truncation", 1, { text, stop: stops.truncation }],
-      ["validation_failure", 1, { text: "Looks right to me." }],
-      ["validation_failure", 1, { json: { verdict: "probably" } }],
-      ["config_error", 1, { status: 401 }],
-      ["config_error", 1, { status: 404 }],
-      ["invalid_input", 1, { status: 413 }],
+    for (const { kind, tries, failure } of [
+      { kind: "retries_exhausted", tries: 2, failure: { status: 503 } },
+      { kind: "retries_exhausted", tries: 2, failure: { drop: true } },
+      { kind: "retries_exhausted", tries: 1, failure: { status: 429, headers: { "retry-after": "3600" } } },
+      { kind: "refusal", tries: 1, failure: { text, stop: stops.refusal } },
+      { kind: "truncation", tries: 1, failure: { text, stop: stops.truncation } },
+      { kind: "validation_failure", tries: 1, failure: { text: "Looks right to me." } },
+      { kind: "validation_failure", tries: 1, failure: { json: { verdict: "probably" } } },
+      { kind: "config_error", tries: 1, failure: { status: 401 } },
+      { kind: "config_error", tries: 1, failure: { status: 404 } },
+      { kind: "invalid_input", tries: 1, failure: { status: 413 } },
     ]) {
       step = failure;
       api.requests.length = 0;
