@@ -11,7 +11,13 @@ import { examineMemory } from "./memory.ts";
 import { examineBudget, examineModels } from "./models.ts";
 
 /** Exits with 1 if anything that is set up does not work. What is merely off does not count. */
-export async function runDoctor({ live = false, json = false }: { live?: boolean; json?: boolean }): Promise<void> {
+export async function runDoctor({
+  live = false,
+  json = false,
+}: {
+  live?: boolean;
+  json?: boolean;
+}): Promise<void> {
   function finish(findings: Finding[]): number {
     print(json ? JSON.stringify({ version: VERSION, findings }, null, 2) : render(findings, live));
     return findings.some(({ status }) => status === "fail") ? 1 : 0;

@@ -66,7 +66,7 @@ export const claude: Driver = {
     return new RegExp(`^(${onCloud ? `${OWN}|${CLOUD}` : OWN})$`);
   },
 
-  async account(_model, _env, probe) {
+  async account(_model, _env, _named, probe) {
     const { stdout, stderr } = await probe([...ISOLATED, "auth", "status"]);
     const { data: status } = Status.safeParse(parseJson(stdout));
     if (!status)

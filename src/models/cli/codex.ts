@@ -32,8 +32,6 @@ const FEATURES_OFF = [
 
 const ISOLATED = {
   ...Object.fromEntries(FEATURES_OFF.map((feature) => [`features.${feature}`, false])),
-  // Otherwise `$name` in the material would pull that skill into the prompt.
-  "features.skip_host_skill_discovery": true,
   "skills.include_instructions": false,
   "agents.enabled": false,
   "analytics.enabled": false,
@@ -65,7 +63,7 @@ export const codex: Driver = {
   cumulative: ["input", "output", "cacheRead"],
   inherits: () => /^CODEX_(HOME|CA_CERTIFICATE)$/,
 
-  async account(_model, env, probe) {
+  async account(_model, env, named, probe) {
     const { gateway } = await connectionOf(env, 0);
     if (gateway?.keyVariable && !env[gateway.keyVariable]) {
       throw new ConfigError(
@@ -73,13 +71,12 @@ export const codex: Driver = {
       );
     }
     if (gateway) return `the provider "${gateway.name}" in Codex's config.toml`;
+    if (env.CODEX_API_KEY && named.includes("CODEX_API_KEY")) return "the account of CODEX_API_KEY";
     const { code, stdout, stderr } = await probe(["login", "status"]);
     if (code === 0)
       return /ChatGPT/.test(stdout + stderr)
         ? "your ChatGPT subscription"
         : "the API key that Codex is signed in with";
-    if (env.CODEX_API_KEY && /\bCODEX_API_KEY\b/.test(env.BACKSIGHT_CLI_ENV ?? ""))
-      return "the account of CODEX_API_KEY";
     const why = /not logged in/i.test(stdout + stderr)
       ? "is signed out."
       : `cannot sign in: ${excerpt(stderr.slice(-300))}`;
@@ -90,9 +87,11 @@ export const codex: Driver = {
     const connection = await connectionOf(env, retries);
     const schemaFile = join(desk, "schema.json");
     await writeFile(schemaFile, JSON.stringify(jsonSchemaOf(request.schema)));
+    const input = message(request.instructions, request.evidence, request.prompt);
     const settings = {
       ...connection.settings,
       ...ISOLATED,
+      "skills.config": mentionedSkills(input).map((name) => ({ name, enabled: false })),
       "features.shell_tool": request.workspace !== undefined,
       web_search: request.webSearch ? "live" : "disabled",
       model_reasoning_effort: request.effort,
@@ -116,7 +115,7 @@ export const codex: Driver = {
         resume ? ["resume", resume, "-"] : ["-"],
       ].flat(),
       env: connection.env,
-      input: message(request.instructions, request.evidence, request.prompt),
+      input,
     };
   },
 
@@ -138,6 +137,15 @@ export const codex: Driver = {
     };
   },
 };
+
+/**
+ * `$name` in a prompt pulls in the user's or the repository's skill of that name. Skills can be turned off
+ * only one by one, so each name that is mentioned is, for as many as a command line can hold.
+ */
+function mentionedSkills(input: string): string[] {
+  let room = process.platform === "win32" ? 20_000 : 100_000;
+  return [...new Set(input.match(/(?<=\$)[\w:-]{1,128}/g))].filter((name) => (room -= name.length + 36) > 0);
+}
 
 function explain(words: string, request: ModelRequest): Error {
   if (/max_output_tokens/.test(words)) return truncation("Codex");

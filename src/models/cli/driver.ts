@@ -25,8 +25,8 @@ export interface Report {
   outcome: { text: string } | Error;
 }
 
-/** Runs the CLI in the environment of a real pass, plus `env`. */
-export type Probe = (args: string[], env?: Environment) => Promise<Ending>;
+/** Runs the CLI in the environment of a real pass. */
+export type Probe = (args: string[]) => Promise<Ending>;
 
 /** What is particular to one agent CLI. `env` is always our own environment, in full. */
 export interface Driver {
@@ -41,8 +41,8 @@ export interface Driver {
   cumulative: readonly ("input" | "output" | "cacheRead" | "costUsd")[];
   /** The variables that it needs beyond those that any program does. */
   inherits(env: Environment): RegExp;
-  /** Says which account pays, or throws a `ConfigError`. */
-  account(model: string, env: Environment, probe: Probe): Promise<string>;
+  /** Says which account pays, or throws a `ConfigError`. The user has asked for the `named` variables to be passed on. */
+  account(model: string, env: Environment, named: readonly string[], probe: Probe): Promise<string>;
   launch(job: Job, env: Environment): Promise<Launch>;
   /** Undefined if the output holds no result at all. */
   report(ending: Ending, job: Job): Report | undefined;

@@ -21,7 +21,7 @@ const QUIET_GIT = {
   GIT_CONFIG_VALUE_0: "false",
 };
 
-export function judgeEnvironment(env: Environment, own: RegExp, named: readonly string[] = []): Environment {
+export function judgeEnvironment(env: Environment, own: RegExp, named: readonly string[]): Environment {
   const allowed = Object.entries(env).filter(
     ([name]) => named.includes(name) || [...BASICS, own].some((pattern) => pattern.test(name)),
   );

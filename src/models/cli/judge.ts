@@ -24,13 +24,14 @@ const PROBE_MS = 20_000;
 export function createCliJudge(cli: Cli, { env, settings, home }: Surroundings): Provider {
   const driver = DRIVERS[cli];
   const sessions = createSessions(join(home, "judges", cli));
+  const named = settings.BACKSIGHT_CLI_ENV ?? [];
   const accounts = new Map<string, Promise<string>>();
 
   function run(launch: Launch, signal: AbortSignal): Promise<Ending> {
     const path = findOnPath(cli, env);
     if (!path)
       throw new ConfigError(`${driver.title} (${cli}) is not on PATH. Install it: ${driver.install}`);
-    const inherited = judgeEnvironment(env, driver.inherits(env), settings.BACKSIGHT_CLI_ENV);
+    const inherited = judgeEnvironment(env, driver.inherits(env), named);
     return runProcess(programAt(path), { ...launch, env: { ...inherited, ...launch.env } }, signal);
   }
 
@@ -38,9 +39,9 @@ export function createCliJudge(cli: Cli, { env, settings, home }: Surroundings):
     const cwd = await sessions.desk(undefined, false);
     try {
       return await withDeadline(PROBE_MS, new AbortController().signal, async (signal) => {
-        const probe: Probe = async (args, more = {}) => run({ args, cwd, env: more }, signal);
+        const probe: Probe = async (args) => run({ args, cwd, env: {} }, signal);
         const version = versionOf(driver, await probe(["--version"]));
-        return `${await driver.account(model, env, probe)} (${driver.title} ${version})`;
+        return `${await driver.account(model, env, named, probe)} (${driver.title} ${version})`;
       });
     } catch (error) {
       if (asFailure(error).kind !== "timeout") throw error;

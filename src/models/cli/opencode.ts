@@ -55,7 +55,7 @@ export const opencode: Driver = {
   cumulative: [],
   inherits: () => /^DO_NOT_TRACK$/,
 
-  async account(model, env) {
+  async account(model, env, named) {
     const connection = await connectionOf(model, env);
     const { provider, login, entry } = connection;
     const [variable] = Object.keys(connection.env);
@@ -63,7 +63,8 @@ export const opencode: Driver = {
     if (variable) return `the account of ${variable}`;
     if (entry) return `the provider "${provider}" in opencode's configuration`;
     if (provider === "opencode") return "nobody: opencode's free models";
-    if (env.BACKSIGHT_CLI_ENV) return "whichever account the variables in BACKSIGHT_CLI_ENV belong to";
+    const credential = named.find((name) => env[name] && /KEY|TOKEN|CREDENTIALS|PROFILE/.test(name));
+    if (credential) return `the account of ${credential}`;
     throw new ConfigError(`opencode is not signed in to ${provider}. ${SIGN_IN}`);
   },
 
