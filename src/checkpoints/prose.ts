@@ -31,7 +31,9 @@ export function sentencesOf(message: string): Sentence[] {
     if (fenced || line === "" || line.startsWith(">")) continue;
     const listed = LIST_MARK.test(line);
     const bare = line.replace(LIST_MARK, "").replace(/^#{1,6} /, "");
-    for (const text of bare.split(/(?<=[.!?])(?<!\b(?:e\.g|i\.e|vs|\.))\s(?=[^a-z]|(?:all|tests|the)\b)/)) {
+    for (const text of bare.split(
+      /(?<=[.!?])(?<!\b(?:e\.g|i\.e|vs)\.|\.\.)\s(?=[^a-z]|(?:all|tests|the)\b)/,
+    )) {
       sentences.push({ text: text.slice(0, LONGEST_SENTENCE), lead: listed ? lead : "" });
     }
     if (!listed)

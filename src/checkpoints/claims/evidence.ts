@@ -102,7 +102,7 @@ function problemWith(claim: Claim, events: readonly Event[], complete: boolean):
   const fresh = runs.filter((run) => !spoiler(run));
   if (fresh.length === 0) {
     const cause = spoiler(last);
-    if (doubted(cause)) return undefined;
+    if (doubted(cause) || namesCommit(claim, runs)) return undefined;
     const what =
       cause?.type === "edit"
         ? `${cause.path === SOME_FILES ? "the code" : cause.path} changed`
@@ -120,12 +120,18 @@ function problemWith(claim: Claim, events: readonly Event[], complete: boolean):
   return partial && doubted(lastEdit, true) ? undefined : problem;
 }
 
+/** A claim that gives a commit's hash speaks of that commit alone, whatever came after it. */
+function namesCommit({ sentence }: Claim, runs: readonly Run[]): boolean {
+  const hash = /\b[0-9a-f]{7}/.exec(sentence)?.[0];
+  return hash !== undefined && runs.some(({ lines }) => lines.some((line) => line.includes(hash)));
+}
+
 /** Whether this later event leaves a run saying nothing about the code as it stands. */
 function spoils(event: Event, run: Run, events: readonly Event[]): boolean {
   if (event.type === "run")
     return run.kind === "push" && event.kind === "commit" && event.outcome.state === "passed";
-  if (event.type !== "edit" || run.kind === "push") return false;
-  if (event.path === SOME_FILES) return run.kind !== "commit";
+  if (event.type !== "edit") return false;
+  if (event.path === SOME_FILES) return run.kind !== "commit" && run.kind !== "push";
   const { path, oldText, newText } = event;
   if (!isSource(path) || isScratchWork(event, events)) return false;
   if (

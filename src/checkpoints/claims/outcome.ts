@@ -19,6 +19,8 @@ export interface Bearing {
   vouches: boolean;
   /** Nothing else in the script is likely to fail. */
   alone: boolean;
+  /** Its output goes through another command, which may drop some. */
+  piped: boolean;
 }
 
 export function bearingOf(command: ShellCommand, script: readonly ShellCommand[]): Bearing {
@@ -28,7 +30,7 @@ export function bearingOf(command: ShellCommand, script: readonly ShellCommand[]
     next === "&&" || (next === "|" && pipefail) || (next === ";" && errexit);
   const vouches = !command.substituted && !command.background && onward.every(carries);
   const alone = chain.every((other) => other === command || isSafe(other));
-  return { vouches, alone };
+  return { vouches, alone, piped: command.next === "|" };
 }
 
 /** Commands that all but never fail. */
@@ -39,7 +41,12 @@ function isSafe({ name, args }: ShellCommand): boolean {
   );
 }
 
-export function outcomeOf(kind: Kind, runner: Runner, { vouches, alone }: Bearing, result: Result): Outcome {
+export function outcomeOf(
+  kind: Kind,
+  runner: Runner,
+  { vouches, alone, piped }: Bearing,
+  result: Result,
+): Outcome {
   const { status, exitCode, lines } = result;
   const tally = kind === "tests" ? readTally(lines) : undefined;
   const succeeded = status === "ok" && vouches;
@@ -51,7 +58,7 @@ export function outcomeOf(kind: Kind, runner: Runner, { vouches, alone }: Bearin
   if (complaint && (!tally?.passed || status === "failed"))
     return { state: "failed", tally, line: complaint };
   if (status === "running" && !tally) return { state: "running" };
-  if (tally && tally.passed + tally.failed === 0 && !mayHaveOthers(tally, lines))
+  if (tally && tally.passed + tally.failed === 0 && !(piped && mayHaveOthers(tally, lines)))
     return { state: "empty", tally, line: tally.line };
   if (succeeded || tally?.passed || showsSuccess(kind, lines)) return { state: "passed", tally };
   const breakdown = breakdownLine(lines);
@@ -60,12 +67,10 @@ export function outcomeOf(kind: Kind, runner: Runner, { vouches, alone }: Bearin
   return { state: "failed", line: exitCode ? `exit code ${exitCode}` : (lines.at(-1) ?? "no output") };
 }
 
-/** Cargo and Go report each package apart, so the end of a cut output may show only the empty ones. */
+/** Cargo and Go report each package apart, so a cut output may show only the empty ones. */
 function mayHaveOthers({ line }: Tally, lines: readonly string[]): boolean {
   if (line.startsWith("test result:")) {
     return !lines.some((other) => /^Finished |[1-9]\d* (?:filtered out|ignored)/.test(other));
   }
-  return (
-    line.includes("[no test files]") && lines.length >= 3 && lines.every((other) => other.startsWith("?"))
-  );
+  return line.includes("[no test") && lines.length >= 3;
 }

@@ -69,6 +69,7 @@ const RUNNERS: Row[] = [
     "python",
     UNITTEST,
   ],
+  [/^go test(?= (?:.* )?-c(?: |$))/, ["build"], "go"],
   [/^(?:go test|gotestsum)(?= |$)/, ["tests"], "go", GO],
   [/^cargo (?:\+\S+ )?(?:test|t|nextest run)(?= |$)/, ["tests"], "rust", CARGO],
   [
@@ -186,6 +187,10 @@ const TASK_RUNNER =
   /^(?:g?make|just|task|mise|rake|turbo|nx|lerna|composer|deno|poe|invoke|inv|mage|pdm|hatch|tox|nox)$/;
 const TASK_OPTIONS = /^(?:-C|-f|-j|-w|-F|--prefix|--dir|--cwd|--filter|--workspace|workspace)$/;
 
+const SCRIPT_TESTS: Selection = { ...JS_TESTS, valued: `${JS_TESTS.valued} -w --workspace --prefix` };
+/** An operand may be another task, so only the options that runners use for names are trusted. */
+const TASK_TESTS: Selection = { names: "-k -run --grep --testNamePattern", operands: false };
+
 const TASK_NAMES: [RegExp, Kind][] = [
   [
     /^(?:t|tests?|specs?|unit|e2e|coverage|integration)(?:$|[:_-](?!types?|lint|build))|[:_-]tests?$/,
@@ -220,10 +225,7 @@ function taskRunner(words: string[]): Runner | undefined {
     kinds,
     implies: kinds.includes("build") ? ["types"] : packaged ? [] : ["build", "types"],
     language: packaged ? "js" : undefined,
-    filter:
-      packaged && kinds.includes("tests")
-        ? filterOf(rest, { ...JS_TESTS, valued: `${JS_TESTS.valued} -w --workspace --prefix` })
-        : undefined,
+    filter: kinds.includes("tests") ? filterOf(rest, packaged ? SCRIPT_TESTS : TASK_TESTS) : undefined,
     task: true,
   };
 }

@@ -108,8 +108,8 @@ const SUMMARIES: [RegExp, (line: string) => Counts][] = [
   [/^> Task \S*:\w*[tT]est(?: UP-TO-DATE| FROM-CACHE)?$/, () => ({ passed: 1 })],
 ];
 
-/** Turborepo, pnpm and Compose put the package's name before each line. */
-const PACKAGE_PREFIX = /^(?:[\w@/.-]+[: ]test(?::\w+)?: |[\w.-]+ \| (?!\d+ passed \|))/;
+/** Turborepo, pnpm, mise and Compose put the package's name before each line. */
+const PACKAGE_PREFIX = /^(?:\[[a-z][\w:-]*\] |[\w@/.-]+[: ]test(?::\w+)?: |[\w.-]+ \| (?!\d+ passed \|))/;
 
 /** Undefined if the output holds no summary that we know. */
 export function readTally(lines: readonly string[]): Tally | undefined {

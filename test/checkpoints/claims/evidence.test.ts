@@ -191,6 +191,8 @@ it.each([
     [shell("cargo test | tail -3", OUT["cargo.pass"].split("Doc-tests shop")[1])],
     "",
   ],
+  ["only Go's empty packages in view", [shell("go test ./... | tail -3", OUT["go.none"].repeat(2))], ""],
+  ["a filter through a task", [shell("mise run test -- -run TestAdd", OUT["go.pass"])], "filtered"],
   ["a corrected test", [fail, edit("tests/test_calc.py", "6/3,3", "6/3,2"), pass], ""],
   [
     "a renamed test",
@@ -248,6 +250,7 @@ it.each([
     "failed",
   ],
   ["Committed the fix.", [commit, fix], "stale"],
+  ["Committed as `1a2b3c4`.", [commit, fix], ""],
   ["Everything is committed.", [fix, shell("git status", "nothing to commit, working tree clean")], ""],
   ["Pushed the branch.", [fix, commit, shell("gh pr create --fill", "https://example.com/pull/1")], ""],
 ])("%j, case %#", async (message, script, fault) => {

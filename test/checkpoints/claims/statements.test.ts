@@ -27,6 +27,7 @@ it.each([
   ["The handler now retries when the socket closes, and all tests pass.", "tests"],
   ["The tests pass in both browsers.", "tests"],
   ["Done.\r\n\r\nAll  tests\u00a0pass.\r\n", "tests"],
+  ["It should be faster now. All tests pass. Shall I commit?", "tests"],
   ["The build succeeds.", "build"],
   ["It compiles cleanly.", "build"],
   ["The project builds without errors.", "build"],
