@@ -105,7 +105,10 @@ async function* conversations(data: string, embedder: Embedder | undefined): Asy
   const notes = turns.map(({ conversation, text }) => ({ project: conversation, content: text }));
   const { search, surface } = await storeOf(notes, embedder);
   const [at5, at10, found, foreign, coding]: Outcome[][] = [[], [], [], [], []];
-  for (const { conversation: project, question, evidence } of readRows<Question>(data, "memory/questions.jsonl")) {
+  for (const { conversation: project, question, evidence } of readRows<Question>(
+    data,
+    "memory/questions.jsonl",
+  )) {
     const among = (texts: string[]) => evidence.filter((id) => texts.includes(textOf.get(id))).length;
     const best = await search(project, question);
     at5.push({ project, value: among(best.slice(0, 5)) / evidence.length });

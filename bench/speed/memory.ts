@@ -8,6 +8,7 @@ import { slotOf } from "../../src/memory/slots.ts";
 import { parseEntry } from "../../src/memory/transfer.ts";
 import { createNeighbours, indexVector } from "../../src/memory/vectors.ts";
 import { type Embedder, toUnitLength } from "../../src/models/embedding/embedder.ts";
+import { LOCAL_CALIBRATION } from "../../src/models/embedding/local.ts";
 import { openSqlite } from "../../src/store/driver.ts";
 import { createStore } from "../../src/store/store.ts";
 import { tempDir } from "../../test/support/temp.ts";
@@ -32,7 +33,9 @@ function generate(words: number): { text: string; vector: Float32Array } {
   const word = (): string =>
     random() < 0.3 ? `t${main}w${Math.floor(40 ** random())}` : `w${Math.floor(50 * 1000 ** random())}`;
   // As with real sentences, strangers have a cosine of about 0.1, and nearest neighbours about 0.55.
-  const vector = noise().map((own, at) => own + 0.5 * shared[at] + 0.8 * centres[main][at] + 0.5 * centres[side][at]);
+  const vector = noise().map(
+    (own, at) => own + 0.5 * shared[at] + 0.8 * centres[main][at] + 0.5 * centres[side][at],
+  );
   return { text: Array.from({ length: words }, word).join(" "), vector: toUnitLength(vector) };
 }
 
@@ -45,7 +48,7 @@ function textOf(words: number): string {
 
 const embedder: Embedder = {
   space: SPACE,
-  calibration: { weight: 0.5, related: 0.5, unrelated: 0.3, overlapping: 0.7, same: 0.9 },
+  calibration: LOCAL_CALIBRATION,
   batch: 1,
   warm: () => true,
   embed: async (texts) => texts.map((text) => vectors.get(text)),
@@ -56,7 +59,9 @@ async function fill(folder: string, size: number) {
   const store = createStore(`${folder}/ours-${size}.db`);
   const plain = openSqlite(`${folder}/plain-${size}.db`);
   createRequire(import.meta.url)("sqlite-vec").load(plain);
-  plain.exec(`CREATE VIRTUAL TABLE plain USING vec0 (vector float[${DIMENSIONS}] distance_metric=cosine); BEGIN`);
+  plain.exec(
+    `CREATE VIRTUAL TABLE plain USING vec0 (vector float[${DIMENSIONS}] distance_metric=cosine); BEGIN`,
+  );
   const insert = plain.prepare("INSERT INTO plain (rowid, vector) VALUES (?, ?)");
   await store.write((db) => {
     for (let row = 0; row < size; row++) {
@@ -76,7 +81,10 @@ async function fill(folder: string, size: number) {
     memories,
     scan: (query: string) => nearest.all(vectors.get(query)) as number[],
     save: () =>
-      memories.save({ project, content: textOf(24), kind: "fact", origin: "bench", external: false }, { signal }),
+      memories.save(
+        { project, content: textOf(24), kind: "fact", origin: "bench", external: false },
+        { signal },
+      ),
     async [Symbol.asyncDispose]() {
       await memories.close();
       store.close();
@@ -97,7 +105,12 @@ async function* recallAt(size: number, filled: Awaited<ReturnType<typeof fill>>)
     },
     { rounds: QUERIES, warmup: 5 },
   );
-  yield ratio(`a plain float scan, against hybrid recall, ${at}`, plain, ours, size > 10_000 ? { atLeast: 2 } : {});
+  yield ratio(
+    `a plain float scan, against hybrid recall, ${at}`,
+    plain,
+    ours,
+    size > 10_000 ? { atLeast: 2 } : {},
+  );
 
   // Keywords rightly change the top ten, so they are given no weight here.
   const neighbours = createNeighbours(store);
@@ -105,7 +118,11 @@ async function* recallAt(size: number, filled: Awaited<ReturnType<typeof fill>>)
   for (const query of queries) {
     const embedding = { space: SPACE, vector: vectors.get(query) };
     const near = await neighbours(embedding, [project], {});
-    const meaning = { ...embedding, neighbours: near, calibration: { ...embedder.calibration, weight: 1 } };
+    const meaning = {
+      ...embedding,
+      neighbours: near,
+      calibration: { ...embedder.calibration, weight: 1, englishOnly: false },
+    };
     const ranked = await store.read((db) => rank(db, { query: "", scopes: [project], filter: {}, meaning }));
     const exact = scan(query);
     kept += ranked.slice(0, 10).filter(({ memory }) => exact.includes(slotOf(memory))).length;

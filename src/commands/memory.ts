@@ -76,6 +76,9 @@ export function addMemory(program: Command): void {
     .description("write every memory as JSON Lines")
     .argument("[file]", "the default is stdout")
     .addOption(scope("only this project's, or only the global ones"))
+    .addOption(
+      new Option("--project <path>", "only this project's, as list --all names it").conflicts("scope"),
+    )
     .option("--force", "replace the file if it exists")
     .action((file: string | undefined, options: ExportOptions) =>
       inSession(async (session) => (await transfer()).exportTo(session, file, options)),

@@ -100,10 +100,12 @@ interface Likeness {
   likeness: number;
 }
 
+/** A trusted rival comes first, so that an untrusted lookalike cannot shield it from an update. */
 function closest(memory: Stored, scored: Likeness[], bars: typeof BY_WORDS): Rival | undefined {
-  const [best] = scored.filter(({ other }) => other.seq < memory.seq).sort((a, b) => b.likeness - a.likeness);
-  if (!best || best.likeness < bars.overlapping) return undefined;
-  return { older: best.other, mergeable: best.likeness >= bars.same };
+  const [best] = scored
+    .filter(({ other, likeness }) => other.seq < memory.seq && likeness >= bars.overlapping)
+    .sort((a, b) => Number(isTrusted(b.other)) - Number(isTrusted(a.other)) || b.likeness - a.likeness);
+  return best && { older: best.other, mergeable: best.likeness >= bars.same };
 }
 
 /** The share of two memories' terms that they have in common, from 0 to 1. */

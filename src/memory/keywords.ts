@@ -55,6 +55,8 @@ export interface KeywordScores {
 }
 
 export interface KeywordSearch {
+  /** How many memories were searched. */
+  count: number;
   slots: number[];
   /** Scores any memory, shortlisted or not. */
   scoresOf(slot: number): KeywordScores;
@@ -98,7 +100,7 @@ export function searchWords(db: Database, query: string, scopes: string[], filte
     return { match: bm25 / ideal, evidence: shared / chance(queryWeight, words.length) };
   }
 
-  return { slots: shortlist.slots(), scoresOf };
+  return { count, slots: shortlist.slots(), scoresOf };
 }
 
 /** 1 for a sentence against a sentence, and more as either grows. */

@@ -1,7 +1,8 @@
 import type { Calibration } from "../models/embedding/embedder.ts";
 import type { Database } from "../store/driver.ts";
-import { type KeywordScores, searchWords } from "./keywords.ts";
+import { searchWords } from "./keywords.ts";
 import { isTrusted, type Match } from "./memory.ts";
+import { createJudge, type Relevance } from "./relevance.ts";
 import { activeMemories, type Stored } from "./rows.ts";
 import { createShortlist, type Filter, seqOf } from "./slots.ts";
 import { cosinesTo, type Embedding } from "./vectors.ts";
@@ -10,8 +11,6 @@ import { cosinesTo, type Embedding } from "./vectors.ts";
 const TRUST_BONUS = 0.05;
 const RECENCY_BONUS = 0.02;
 const HALF_LIFE_MS = 30 * 86_400_000;
-/** The keyword evidence that makes a memory related to a prompt, when there is no vector to ask. */
-const ENOUGH_EVIDENCE = 1.6;
 const NEAREST = 40;
 
 export interface Question {
@@ -22,10 +21,8 @@ export interface Question {
   meaning?: (Embedding & { calibration: Calibration; neighbours: number[] }) | undefined;
 }
 
-export interface Ranked extends Match {
+export interface Ranked extends Match, Relevance {
   memory: Stored;
-  /** Close enough to bring up unasked. */
-  related: boolean;
 }
 
 /** The candidates from both indexes, best first: by relevance, then trust, then recency. */
@@ -35,11 +32,9 @@ export function rank(db: Database, { query, scopes, filter, meaning }: Question)
     ? cosinesTo(db, meaning, [...meaning.neighbours, ...words.slots])
     : new Map<number, number>();
   const slots = new Set([...words.slots, ...nearestOf(cosines)]);
+  const judge = createJudge(query, words.count, meaning?.calibration);
   const scored = new Map(
-    Array.from(slots, (slot) => [
-      seqOf(slot),
-      judge(words.scoresOf(slot), cosines.get(slot), meaning?.calibration),
-    ]),
+    Array.from(slots, (slot) => [seqOf(slot), judge(words.scoresOf(slot), cosines.get(slot))]),
   );
   const now = Date.now();
   return activeMemories(db, [...scored.keys()])
@@ -54,22 +49,6 @@ function nearestOf(cosines: ReadonlyMap<number, number>): number[] {
   const shortlist = createShortlist(NEAREST, {});
   cosines.forEach((cosine, slot) => shortlist.offer(slot, cosine));
   return shortlist.slots();
-}
-
-/** A memory that has no vector yet is judged by its words alone, so it is never hidden. */
-function judge(
-  { match, evidence }: KeywordScores,
-  cosine: number | undefined,
-  calibration: Calibration | undefined,
-): Pick<Ranked, "score" | "related"> {
-  // BM25 has no ceiling. This is nearly a straight line where most scores lie, and never reaches 1.
-  const byWords = Math.tanh(match);
-  if (cosine === undefined || !calibration) return { score: byWords, related: evidence >= ENOUGH_EVIDENCE };
-  const { weight, related, unrelated } = calibration;
-  // The more words in common, the less is asked of the cosine.
-  const bar = related - (related - unrelated) * Math.min(1, evidence / ENOUGH_EVIDENCE);
-  const byMeaning = Math.min(1, Math.max(0, cosine));
-  return { score: weight * byMeaning + (1 - weight) * byWords, related: cosine >= bar };
 }
 
 function bonusOf(memory: Stored, now: number): number {

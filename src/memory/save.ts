@@ -46,8 +46,19 @@ export interface Written {
   promoted: Stored | undefined;
 }
 
+/** Commits with a sync to disk, which other writes go without, so that a save outlasts a power cut. */
+export function commitMemory(db: Database, draft: Draft, trust: Trust): Written {
+  const usual = Number(db.pragma("synchronous", { simple: true }));
+  db.pragma("synchronous = FULL");
+  try {
+    return db.transaction(writeMemory).immediate(db, draft, trust);
+  } finally {
+    db.pragma(`synchronous = ${usual}`);
+  }
+}
+
 /** Stores a draft, or folds it into an exact copy that is trusted or untrusted as it is. */
-export function writeMemory(db: Database, draft: Draft, trust: Trust): Written {
+function writeMemory(db: Database, draft: Draft, trust: Trust): Written {
   const { content, kind, origin, external, project = null } = draft;
   const twins = twinsOf(db, { content, kind, project });
   const peer = twins.find((twin) => isTrusted(twin) === isTrusted({ trust }));

@@ -10,12 +10,11 @@ import { scopesOf } from "./memory.ts";
 import { type Question, type Ranked, rank } from "./rank.ts";
 import type { Filter } from "./slots.ts";
 import type { Neighbours } from "./vectors.ts";
-import { within } from "./within.ts";
 
 /** For a caller that asked for memories, and for a hook that someone is waiting behind. */
 const WAITS = {
   patient: { queryMs: 10_000, backlogMs: 2000, lockMs: 15_000 },
-  hurried: { queryMs: 300, backlogMs: 0, lockMs: 0 },
+  hurried: { queryMs: 350, backlogMs: 0, lockMs: 0 },
 };
 const REST_AFTER_FAILURE_MS = 30_000;
 
@@ -65,14 +64,18 @@ export function createSearch(parts: SearchParts): (search: Search) => Promise<Fo
   async function embedQuery(embedder: Embedder, search: Search): Promise<Float32Array | undefined> {
     const { query, project, hurried, signal, meter } = search;
     const { queryMs, backlogMs } = hurried ? WAITS.hurried : WAITS.patient;
+    const catchUpAll = (): Promise<unknown> =>
+      Promise.all(scopesOf(project).map(async (scope) => catchUp(embedder, scope)));
     if (hurried && !embedder.warm()) {
-      embedder.embed([""], "query", background).catch((error: unknown) => log.debug(messageOf(error)));
+      embedder
+        .embed(["warm"], "query", background)
+        .then(catchUpAll, (error: unknown) => log.debug(messageOf(error)));
       return undefined;
     }
     const [vector] = await withDeadline(queryMs, signal, (deadline) =>
       embedder.embed([query], "query", { signal: deadline, meter }),
     );
-    const caughtUp = Promise.all(scopesOf(project).map(async (scope) => catchUp(embedder, scope)));
+    const caughtUp = catchUpAll();
     if (backlogMs > 0) await within(backlogMs, caughtUp);
     return vector;
   }
@@ -99,4 +102,11 @@ export function createSearch(parts: SearchParts): (search: Search) => Promise<Fo
     const matches = await store.read((db) => db.transaction(rank)(db, question), patience);
     return { search: question.meaning ? "hybrid" : "keyword", matches, trouble };
   };
+}
+
+/** Waits for `work`, but no longer than `ms`. Unlike a deadline, it leaves the work running. */
+async function within(ms: number, work: Promise<unknown>): Promise<void> {
+  let timer: NodeJS.Timeout | undefined;
+  const late = new Promise((resolve) => (timer = setTimeout(resolve, ms)));
+  await Promise.race([work, late]).finally(() => clearTimeout(timer));
 }

@@ -10,15 +10,14 @@ import { emptyLog, type Forgotten, forgetMemory } from "./forget.ts";
 import { embedMemories } from "./indexer.ts";
 import { CONSTRAINT_KINDS, type Match, type Memory, scopesOf } from "./memory.ts";
 import { type GuardedMemory, guardedConstraints, reinforce, type Stored } from "./rows.ts";
-import { checkDraft, type Draft, deriveTrust, type Verifier, writeMemory } from "./save.ts";
+import { checkDraft, commitMemory, type Draft, deriveTrust, type Verifier } from "./save.ts";
 import { createSearch, type Found, type Search } from "./search.ts";
-import { markSurfaced, wasSurfaced } from "./surface.ts";
+import { createSurfacings } from "./surface.ts";
 import { createNeighbours } from "./vectors.ts";
 
 const EMBED_ON_SAVE_MS = 5000;
 const ERASE_AGAIN_MS = 2000;
 const PROMPT_CHARS = 2000;
-const MOST_SURFACED = 3;
 
 export interface Saved {
   memory: Memory;
@@ -74,8 +73,7 @@ export function createMemories({ store, embedder, meter }: MemoryParts): Memorie
   const life = new AbortController();
   const neighbours = createNeighbours(store);
   const search = createSearch({ store, neighbours, embedder, background: { signal: life.signal, meter } });
-  /** What has been surfaced but not yet written down, as `session id`. */
-  const unwritten = new Set<string>();
+  const surfacings = createSurfacings(store, writeSoon);
   let eraser: NodeJS.Timeout | undefined;
 
   /** For bookkeeping, which no answer should wait for or fail by. It is done at once unless there is a lock. */
@@ -87,6 +85,7 @@ export function createMemories({ store, embedder, meter }: MemoryParts): Memorie
 
   async function related(request: Search): Promise<Found["matches"]> {
     const query = request.query.slice(0, PROMPT_CHARS);
+    if (!query.trim()) return [];
     const { matches } = await search({ ...request, query, trusted: true, hurried: true });
     return matches.filter((match) => match.related);
   }
@@ -120,8 +119,8 @@ export function createMemories({ store, embedder, meter }: MemoryParts): Memorie
     async save(draft, options) {
       checkDraft(draft);
       const { trust, findings } = await deriveTrust(draft, options.verify);
-      const { memory, duplicate, promoted } = await store.write(
-        (db) => writeMemory(db, draft, trust),
+      const { memory, duplicate, promoted } = await store.read(
+        (db) => commitMemory(db, draft, trust),
         options,
       );
       const saved = { memory, findings, duplicate };
@@ -146,28 +145,7 @@ export function createMemories({ store, embedder, meter }: MemoryParts): Memorie
     },
 
     async surface({ session, ...request }) {
-      // Only the best few are ever candidates, so that repeating a prompt does not dredge up weaker ones.
-      const best = (await related(request)).slice(0, 2 * MOST_SURFACED);
-      const keyOf = ({ memory }: Match): string => `${session} ${memory.id}`;
-      const pick = (db: Database): typeof best => {
-        const unseen = best.filter(
-          (match) => !unwritten.has(keyOf(match)) && !wasSurfaced(db, session, match.memory),
-        );
-        const picked = unseen.slice(0, MOST_SURFACED);
-        for (const match of picked) unwritten.add(keyOf(match));
-        return picked;
-      };
-      const fresh = await store.read(pick, { signal: request.signal, waitMs: 0 });
-      if (fresh.length === 0) return fresh;
-      void writeSoon((db) => {
-        markSurfaced(
-          db,
-          session,
-          fresh.map(({ memory }) => memory),
-        );
-        for (const match of fresh) unwritten.delete(keyOf(match));
-      });
-      return fresh;
+      return surfacings.take(session, await related(request));
     },
 
     guarded: (project) => store.read((db) => guardedConstraints(db, scopesOf(project)), { waitMs: 0 }),
@@ -176,9 +154,8 @@ export function createMemories({ store, embedder, meter }: MemoryParts): Memorie
       (await related({ ...request, kinds: CONSTRAINT_KINDS })).slice(0, limit),
 
     async capture(draft, signal) {
-      const write = (db: Database): Memory =>
-        writeMemory(db, { ...draft, external: true }, "untrusted").memory;
-      return store.write(write, { signal });
+      const hearsay = { ...draft, external: true };
+      return (await store.read((db) => commitMemory(db, hearsay, "untrusted"), { signal })).memory;
     },
 
     async close() {

@@ -1,9 +1,12 @@
 import type { Database } from "../store/driver.ts";
+import type { Store } from "../store/store.ts";
 import { clip } from "./clip.ts";
 import type { Match } from "./memory.ts";
-import { reinforce, type Stored } from "./rows.ts";
+import type { Ranked } from "./rank.ts";
+import { reinforce } from "./rows.ts";
 import { statement } from "./statement.ts";
 
+const MOST_SURFACED = 3;
 const REMEMBER_SESSIONS_MS = 30 * 86_400_000;
 /** Three of these fit in what a harness accepts from a hook. */
 const LONGEST_QUOTE = 2000;
@@ -16,17 +19,46 @@ const insert = statement(`
   SELECT seq, ?, ? FROM memories WHERE seq = ?`);
 const prune = statement("DELETE FROM memory_surfacings WHERE surfaced_at < ?");
 
-export function wasSurfaced(db: Database, session: string, { seq }: Stored): boolean {
-  return find(db).get(seq, session) !== undefined;
+export interface Surfacings {
+  /** The first few matches that the session has not been shown, which it now has. */
+  take(session: string, matches: readonly Ranked[]): Promise<Match[]>;
 }
 
-export function markSurfaced(db: Database, session: string, memories: readonly Stored[]): void {
+/** Kept in the database, since a resumed session has a new server. */
+export function createSurfacings(
+  store: Store,
+  writeSoon: (work: (db: Database) => void) => Promise<void>,
+): Surfacings {
+  /** What was shown while another process held the write lock. */
+  const unwritten = new Set<string>();
+  return {
+    async take(session, matches) {
+      const keyOf = ({ memory }: Ranked): string => `${session} ${memory.id}`;
+      const pick = (db: Database): Ranked[] => {
+        const unseen = matches.filter(
+          (match) => !unwritten.has(keyOf(match)) && !find(db).get(match.memory.seq, session),
+        );
+        const picked = unseen.slice(0, MOST_SURFACED);
+        for (const match of picked) unwritten.add(keyOf(match));
+        return picked;
+      };
+      const fresh = await store.read(pick, { waitMs: 0 });
+      if (fresh.length === 0) return fresh;
+      void writeSoon((db) => {
+        markSurfaced(db, session, fresh);
+        for (const match of fresh) unwritten.delete(keyOf(match));
+      });
+      return fresh;
+    },
+  };
+}
+
+function markSurfaced(db: Database, session: string, matches: readonly Ranked[]): void {
   prune(db).run(new Date(Date.now() - REMEMBER_SESSIONS_MS).toISOString());
-  for (const { seq } of memories) insert(db).run(session, new Date().toISOString(), seq);
-  reinforce(
-    db,
-    memories.map(({ id }) => id),
-  );
+  for (const { memory } of matches) {
+    insert(db).run(session, new Date().toISOString(), memory.seq);
+    reinforce(db, [memory.id]);
+  }
 }
 
 export function quoteOf({ memory }: Match): string {

@@ -3,7 +3,7 @@ import { withDeadline } from "../deadline.ts";
 import { contextWithPrompt } from "../harnesses/answers.ts";
 import { KINDS, TRUSTS } from "../memory/memory.ts";
 import { hookInput, hookSpecificOutput, hookString, hookText, noteHook } from "./hook.ts";
-import { memoryOf, projectOf } from "./memories.ts";
+import { embedderOf, memoryOf, projectOf } from "./memories.ts";
 import { defineTool, usage } from "./tool.ts";
 
 const DEADLINE_MS = 500;
@@ -37,6 +37,8 @@ export const surface = defineTool({
       memoryOf(call.runtime),
       projectOf(call, input.cwd),
       import("../memory/surface.ts"),
+      // Loaded now, so that the first prompt does not spend its deadline on it.
+      embedderOf(call.runtime),
     ]);
     // A subagent does not share its parent's context, so it has not seen what the parent was shown.
     const session = JSON.stringify([input.session_id, input.agent_id]);

@@ -1,12 +1,13 @@
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
+import { resolve } from "node:path";
 import { buffer as readAll } from "node:stream/consumers";
 import writeFileAtomic from "write-file-atomic";
 import { InputError, messageOf } from "../../errors.ts";
 import { GLOBAL } from "../../memory/memory.ts";
 import { readParallax } from "../../memory/parallax.ts";
 import { type Incoming, importMemories, parseJsonLines, refuse, toJsonLine } from "../../memory/transfer.ts";
-import { listMemories } from "../../memory/upkeep.ts";
+import { listMemories, takeCensus } from "../../memory/upkeep.ts";
 import { print } from "../output.ts";
 import type { Session } from "../session.ts";
 import { withProgress } from "./progress.ts";
@@ -15,6 +16,7 @@ import { projectNamed, type ScopeOption } from "./scope.ts";
 import { memories } from "./wording.ts";
 
 export interface ExportOptions extends ScopeOption {
+  project?: string;
   force?: boolean;
 }
 
@@ -23,7 +25,7 @@ export async function exportTo(
   file: string | undefined,
   options: ExportOptions,
 ): Promise<number> {
-  const scopes = options.scope && [(await projectNamed(session, options.scope)) ?? GLOBAL];
+  const scopes = await scopesFor(session, options);
   const lines = (await session.runtime.store.read((db) => listMemories(db, { scopes, retired: true }))).map(
     toJsonLine,
   );
@@ -41,6 +43,17 @@ export async function exportTo(
   return 0;
 }
 
+async function scopesFor(session: Session, { scope, project }: ExportOptions): Promise<string[] | undefined> {
+  if (scope) return [(await projectNamed(session, scope)) ?? GLOBAL];
+  if (project === undefined) return undefined;
+  // Compared as text, because the repository may have moved or be on another machine.
+  const spellings = [project, resolve(project), resolve(project, ".git")];
+  const { projects } = await session.runtime.store.read(takeCensus);
+  const named = projects.filter((known) => known !== GLOBAL && spellings.includes(known));
+  if (named.length > 0) return named;
+  throw new InputError(`No memory belongs to ${project}. For the projects, run: backsight memory list --all`);
+}
+
 export async function importFrom(session: Session, file: string, { scope }: ScopeOption): Promise<number> {
   const project = scope && (await projectNamed(session, scope));
   const incoming = await read(file);
@@ -48,15 +61,18 @@ export async function importFrom(session: Session, file: string, { scope }: Scop
     session.runtime.store.write((db) => importMemories(db, incoming, { project, advance }), session),
   );
   print(`Imported ${memories(added)}.${known > 0 ? ` Already here: ${memories(known)}.` : ""}`);
-  const strays = incoming.filter(({ memory }) => memory.project && !existsSync(memory.project)).length;
-  if (strays > 0 && !scope) {
-    print(
-      `The project of ${memories(strays)} is not on this machine at the same path. ` +
-        "To move a file's memories, import it again with --scope project from inside the repository.",
-    );
-  }
+  if (!scope) warnOfStrays(incoming);
   await embedWaiting(session);
   return 0;
+}
+
+function warnOfStrays(incoming: readonly Incoming[]): void {
+  const projects = new Set(incoming.flatMap(({ memory }) => memory.project ?? []));
+  const strays = [...projects].filter((project) => !existsSync(project));
+  if (strays.length === 0) return;
+  print(`These projects are not at the same path here:\n${strays.map((path) => `  ${path}`).join("\n")}`);
+  print("To move one's memories, run this inside its repository:");
+  print("  backsight memory export --project <path> | backsight memory import - --scope project");
 }
 
 async function read(file: string): Promise<Incoming[]> {

@@ -6,8 +6,11 @@ export interface Calibration {
   weight: number;
   /** A prompt and a memory this alike are about the same thing, even with no word in common. */
   related: number;
-  /** Below this they are not, whatever words they share. */
-  unrelated: number;
+  /** With telling words in common, this much will do. */
+  withWords: number;
+  /** What both of those rise by when the store grows tenfold. */
+  crowding: number;
+  englishOnly: boolean;
   /** Two memories this alike may say the same thing, or one may update the other. */
   overlapping: number;
   /** Two memories must be this alike to be merged. */

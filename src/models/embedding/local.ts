@@ -1,5 +1,5 @@
 import { createWorkerPool } from "../../processes/workers.ts";
-import type { Embedder } from "./embedder.ts";
+import type { Calibration, Embedder } from "./embedder.ts";
 import { LOCAL_MODEL } from "./local-model.ts";
 
 const IDLE_MS = 10 * 60_000;
@@ -7,6 +7,17 @@ const TIMEOUT_MS = 60_000;
 /** The model was trained on no more than 256 tokens. A query gets fewer, because someone is waiting. */
 const MOST_TOKENS = { document: 256, query: 128 };
 const MOST_CHARS = 4000;
+
+/** Chosen with `npm run eval -- memory`. */
+export const LOCAL_CALIBRATION: Calibration = {
+  weight: 0.6,
+  related: 0.42,
+  withWords: 0.27,
+  crowding: 0.12,
+  englishOnly: true,
+  overlapping: 0.7,
+  same: 0.85,
+};
 
 export interface EmbedRequest {
   folder: string;
@@ -38,7 +49,7 @@ export function createLocalEmbedder(folder: string): Embedder & { close(): Promi
 
   return {
     space: `${LOCAL_MODEL.repository}@${LOCAL_MODEL.revision.slice(0, 7)}`,
-    calibration: { weight: 0.6, related: 0.55, unrelated: 0.3, overlapping: 0.7, same: 0.85 },
+    calibration: LOCAL_CALIBRATION,
     // So that a query never queues behind more than one memory of a backlog.
     batch: 1,
     warm: () => Date.now() < warmUntil,

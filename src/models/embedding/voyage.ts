@@ -1,3 +1,4 @@
+import { calcPrice } from "@pydantic/genai-prices";
 import { GeneratedVoyageAIClient, VoyageAIError } from "voyageai";
 import * as z from "zod";
 import { withDeadline } from "../../deadline.ts";
@@ -45,10 +46,10 @@ export function createVoyageEmbedder(apiKey: string, settings: VoyageSettings): 
     }
   }
 
-  async function priceOf(tokens: number): Promise<number | null> {
+  function priceOf(tokens: number): number | null {
     const own = settings.BACKSIGHT_PRICES?.get(name) ?? settings.BACKSIGHT_PRICES?.get(model);
     if (own) return (tokens * own.input) / 1e6;
-    const { calcPrice } = await import("@pydantic/genai-prices");
+
     return calcPrice({ input_tokens: tokens }, model, { providerId: "voyageai" })?.total_price ?? null;
   }
 
@@ -90,14 +91,22 @@ export function createVoyageEmbedder(apiKey: string, settings: VoyageSettings): 
         durationMs: Date.now() - startedAt.getTime(),
         inputTokens: tokens ?? 0,
         outputTokens: 0,
-        costUsd: tokens === undefined ? null : tokens && (await priceOf(tokens)),
+        costUsd: tokens === undefined ? null : tokens && priceOf(tokens),
       });
     }
   }
 
   return {
     space: name,
-    calibration: { weight: 0.7, related: 0.55, unrelated: 0.45, overlapping: 0.75, same: 0.9 },
+    calibration: {
+      weight: 0.7,
+      related: 0.55,
+      withWords: 0.55,
+      crowding: 0,
+      englishOnly: false,
+      overlapping: 0.75,
+      same: 0.9,
+    },
     batch: BATCH,
     warm: () => true,
     embed,
