@@ -3,6 +3,7 @@
 import { appendFileSync, existsSync, mkdirSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { embedBacklog } from "../../src/memory/indexer.ts";
 import { createMemories } from "../../src/memory/service.ts";
 import { importMemories, parseEntry } from "../../src/memory/transfer.ts";
@@ -34,11 +35,11 @@ interface Note {
 
 /** Weights and thresholds were chosen on these alone. */
 const TUNED_ON = new Set(["conv-26", "conv-30", "shop"]);
-const CASES = new URL("../cases", import.meta.url).pathname;
+const CASES = fileURLToPath(new URL("../cases", import.meta.url));
 const { signal } = new AbortController();
 
 /** The real local embedder, asked only once for each text. */
-export async function cachedEmbedder(): Promise<Embedder & AsyncDisposable> {
+async function cachedEmbedder(): Promise<Embedder & AsyncDisposable> {
   const home = process.env.MEMORY_EVAL_CACHE ?? join(tmpdir(), "backsight-memory-eval");
   mkdirSync(home, { recursive: true });
   const endpoint = process.env.HF_ENDPOINT ?? "https://huggingface.co";
@@ -79,7 +80,7 @@ export async function storeOf(notes: Pick<Note, "project" | "content">[], embedd
     store,
     search: async (project: string, query: string) =>
       texts((await memories.search({ query, project, signal })).matches),
-    async surface(project: string, query: string): Promise<string[]> {
+    surface: async (project: string, query: string): Promise<string[]> => {
       await embedder?.embed([query], "query", { signal });
       return texts(await memories.surface({ query, project, session: crypto.randomUUID(), signal }));
     },

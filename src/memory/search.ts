@@ -13,9 +13,10 @@ import type { Neighbours } from "./vectors.ts";
 
 /** For a caller that asked for memories, and for a hook that someone is waiting behind. */
 const WAITS = {
-  patient: { queryMs: 10_000, backlogMs: 2000, lockMs: 15_000 },
-  hurried: { queryMs: 350, backlogMs: 0, lockMs: 0 },
+  patient: { queryMs: 10_000, lockMs: 15_000 },
+  hurried: { queryMs: 350, lockMs: 0 },
 };
+const HEAD_START_MS = 2000;
 const REST_AFTER_FAILURE_MS = 30_000;
 
 export interface Search extends Filter, EmbedOptions {
@@ -41,31 +42,43 @@ export interface SearchParts {
   background: EmbedOptions;
 }
 
+interface Backlog {
+  project: string;
+  /** Every memory up to this row has a vector. */
+  seq: number;
+  /** Present while it is being worked through. */
+  headStart?: Promise<void> | undefined;
+  restUntil: number;
+}
+
 export function createSearch(parts: SearchParts): (search: Search) => Promise<Found> {
   const { store, neighbours, background } = parts;
-  const backlogs = new Map<
-    string,
-    { project: string; seq: number; work?: Promise<void>; restUntil: number }
-  >();
+  const backlogs = new Map<string, Backlog>();
 
-  function catchUp(embedder: Embedder, project: string): Promise<void> | undefined {
-    const backlog = backlogs.get(project) ?? { project, seq: 0, restUntil: 0 };
-    backlogs.set(project, backlog);
-    if (Date.now() < backlog.restUntil) return undefined;
-    backlog.work ??= embedBacklog(store, embedder, backlog, background)
+  /** Resolves when the backlog is done or has had its head start, so a long one delays only one search. */
+  async function catchUp(embedder: Embedder, project: string): Promise<void> {
+    const key = JSON.stringify([embedder.space, project]);
+    const backlog = backlogs.get(key) ?? { project, seq: 0, restUntil: 0 };
+    backlogs.set(key, backlog);
+    if (Date.now() < backlog.restUntil) return;
+    backlog.headStart ??= within(HEAD_START_MS, workThrough(embedder, backlog));
+    await backlog.headStart;
+  }
+
+  function workThrough(embedder: Embedder, backlog: Backlog): Promise<void> {
+    return embedBacklog(store, embedder, backlog, background)
       .catch((error: unknown) => {
         backlog.restUntil = Date.now() + REST_AFTER_FAILURE_MS;
         if (!background.signal.aborted) log.warn(`Some memories wait to be embedded. ${messageOf(error)}`);
       })
-      .finally(() => (backlog.work = undefined));
-    return backlog.work;
+      .finally(() => (backlog.headStart = undefined));
   }
 
   async function embedQuery(embedder: Embedder, search: Search): Promise<Float32Array | undefined> {
     const { query, project, hurried, signal, meter } = search;
-    const { queryMs, backlogMs } = hurried ? WAITS.hurried : WAITS.patient;
+    const { queryMs } = hurried ? WAITS.hurried : WAITS.patient;
     const catchUpAll = (): Promise<unknown> =>
-      Promise.all(scopesOf(project).map(async (scope) => catchUp(embedder, scope)));
+      Promise.all(scopesOf(project).map((scope) => catchUp(embedder, scope)));
     if (hurried && !embedder.warm()) {
       embedder
         .embed(["warm"], "query", background)
@@ -76,7 +89,7 @@ export function createSearch(parts: SearchParts): (search: Search) => Promise<Fo
       embedder.embed([query], "query", { signal: deadline, meter }),
     );
     const caughtUp = catchUpAll();
-    if (backlogMs > 0) await within(backlogMs, caughtUp);
+    if (!hurried) await caughtUp;
     return vector;
   }
 

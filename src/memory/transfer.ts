@@ -52,7 +52,9 @@ export function parseEntry(place: string, value: unknown): Incoming {
     error: (issue) => (issue.input === undefined ? "is required" : undefined),
   });
   if (!parsed.success) {
-    const problems = parsed.error.issues.map(({ path, message }) => `${toDotPath(path)} ${message}`.trim());
+    const problems = parsed.error.issues.map(({ path, message }) =>
+      path.length > 0 ? `${toDotPath(path)}: ${message}` : message,
+    );
     throw refuse(place, problems.join("; "));
   }
   const entry = parsed.data;

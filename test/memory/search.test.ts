@@ -58,7 +58,7 @@ describe("keywords", () => {
 
   it("finds any text by itself, and answers any query with scores from 0 to 1", async () => {
     await using test = memoriesIn();
-    const syntax = fc.string({ unit: fc.constantFrom(...'"*^:(){}-+ _aZ\0\\', "\ud800", " OR ") });
+    const syntax = fc.string({ unit: fc.constantFrom(...'"*^:(){}-+ _aZ\0\\'.split(""), "\ud800", " OR ") });
     const junk = fc.oneof(fc.string({ unit: "binary" }), fc.string({ unit: "grapheme" }), syntax);
     const property = fc.asyncProperty(junk, async (text) => {
       const project = crypto.randomUUID();

@@ -35,7 +35,7 @@ export function fakeEmbedder(overrides = {}) {
 }
 
 /** The memory service on a real file. `parts.embedder` can be changed between calls. */
-export function memoriesIn(embedder = undefined) {
+export function memoriesIn(embedder?) {
   const dir = tempDir();
   const store = createStore(dir.join("memory.db"));
   const parts = { embedder };
@@ -61,7 +61,7 @@ export function memoriesIn(embedder = undefined) {
 }
 
 /** The memory tools, called in this process as a door would call them. */
-export function toolsIn(env = {}, cwd = undefined) {
+export function toolsIn(env = {}, cwd?) {
   const box = sandbox({ LOG_LEVEL: "error", ...env });
   const runtime = createRuntime(box.env, cwd ?? box.cwd);
   const raw = (name, args) =>

@@ -40,9 +40,9 @@ describe("JSON Lines", () => {
   it.each([
     ["{oops", "line 3: it is not JSON"],
     [line({ kind: "rumour" }), "line 3: kind"],
-    [line({ content: undefined }), "line 3: content is required"],
-    [line({ external: true, trust: "first_hand" }), "line 3: trust cannot be first_hand"],
-    [line({ created_at: "01/02/2024" }), "line 3: created_at must be a time with its zone"],
+    [line({ content: undefined }), "line 3: content: is required"],
+    [line({ external: true, trust: "first_hand" }), "line 3: trust: cannot be first_hand"],
+    [line({ created_at: "01/02/2024" }), "line 3: created_at: must be a time with its zone"],
     [line({ id: "one", content: "other" }), "line 3: the id one belongs to another text"],
   ])("imports nothing from a file with %s", async (bad, message) => {
     await using test = memoriesIn();
