@@ -2,7 +2,7 @@
 export type Trailer = Record<string, string | undefined>;
 
 /** The fields that callers search a whole report for, without minding where a line starts. */
-const VERDICT_FIELD = /\b(CONVERGENCE|ARBITRATION|SELECTED):/g;
+const VERDICT_FIELD = /(CONVERGENCE|ARBITRATION|SELECTED):/g;
 
 /**
  * Outside text made safe to put within a line of a report: it cannot start a line, a heading or a verdict

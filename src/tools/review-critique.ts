@@ -1,12 +1,11 @@
-import { asFailure, Failure, InputError } from "../errors.ts";
+import { InputError } from "../errors.ts";
 import { readReviewConfig } from "../review/config.ts";
+import { unfinished } from "../review/critique/failure.ts";
 import { fitted } from "../review/critique/fit.ts";
-import { renderFailure } from "../review/critique/report.ts";
 import type { Critique } from "../review/critique/result.ts";
 import { readPlan, type Subject } from "../review/critique/subject.ts";
-import { refuseEmpty, warnIfDirty } from "../review/critique/target.ts";
+import { refuseEmpty, scopeNotes } from "../review/critique/target.ts";
 import type { Mode } from "../review/findings.ts";
-import type { Hearing } from "../review/hearing.ts";
 import { pin, type Target } from "../review/source/snapshot.ts";
 import { StateUnavailable } from "../review/tracking/ledger.ts";
 import { limitText } from "./arguments.ts";
@@ -36,7 +35,7 @@ export async function critique(mode: Mode, input: CritiqueInput, call: Call): Pr
     await using snapshot = await pin(gitOf(call.runtime), project.root, targetOf(mode, options), call.signal);
     if (mode === "branch") {
       refuseEmpty(snapshot, options);
-      notes.push(...(await warnIfDirty(snapshot, options)));
+      notes.push(...(await scopeNotes(snapshot, options)));
     }
     const subject: Subject = {
       mode,
@@ -61,7 +60,7 @@ export async function critique(mode: Mode, input: CritiqueInput, call: Call): Pr
     try {
       return await (tracked ? trackedRound : oneShot)(commission, hearing, call);
     } catch (error) {
-      throw unfinished(error, hearing, tracked);
+      throw error instanceof StateUnavailable ? unfinished(error, hearing, tracked) : error;
     }
   });
   call.note({ phase: result.phase, convergence: result.convergence ?? null });
@@ -107,21 +106,4 @@ function refuseMismatched(
   ];
   const [, problem] = problems.find(([found]) => found) ?? [];
   if (problem) throw new InputError(problem);
-}
-
-/** A review that broke off, in a form that neither a model nor a script can take for a verdict. */
-function unfinished(error: unknown, { passes }: Hearing, tracked: boolean): unknown {
-  const { kind, message } = asFailure(error);
-  if (kind === "cancelled" || kind === "internal_error" || (kind === "invalid_input" && passes.length === 0))
-    return error;
-  const advice = tracked
-    ? "No finding has changed. Deal with the cause and call again with the same round; census lanes that finished are kept."
-    : "Deal with the cause and call again.";
-  const text = renderFailure(message, advice, {
-    "REVIEW-ATTEMPTS": String(passes.length),
-    "STATE-UNAVAILABLE": error instanceof StateUnavailable ? error.path : undefined,
-    "STRUCTURAL-ERROR": kind,
-    CONVERGENCE: tracked ? "BLOCKED — the round did not settle" : undefined,
-  });
-  return new Failure(kind, text, { cause: error });
 }

@@ -128,9 +128,11 @@ async function sameReviewer(session: Session, { engine, model }: Input, call: Ca
   );
   if (!own || (engine && engine !== engineOf(own))) throw conflict;
   const cli = own.provider === "cli" && own.cli !== "opencode" ? own.cli : undefined;
+  // Spelt in full, since a bare claude-… could mean the CLI.
+  const spec = own.provider === "cli" ? own.name : `${own.provider}:${own.model}`;
   const reviewer = await reviewerFor(call, {
     engine: cli,
-    model: model ?? (session.pinned || !cli ? own.name : undefined),
+    model: model ?? (session.pinned || !cli ? spec : undefined),
   });
   if (engineOf(reviewer.models[0]) !== engineOf(own) || reviewer.lab !== labOf(own)) throw conflict;
   return reviewer;

@@ -1,9 +1,11 @@
 import type { Route } from "../models/routing.ts";
 import { fileOf } from "../review/citations.ts";
+import { marksOf } from "../review/critique/edits.ts";
+import { unfinished } from "../review/critique/failure.ts";
 import { reviewOnce } from "../review/critique/one-shot.ts";
 import { describeDebt } from "../review/critique/record.ts";
 import type { Critique } from "../review/critique/result.ts";
-import { holdRound, openRound } from "../review/critique/round.ts";
+import { filesAtIssue, holdRound, openRound, type Settled } from "../review/critique/round.ts";
 import { convergenceOf, standingOf, stateTrailer } from "../review/critique/standing.ts";
 import { artifactOf, dossierOf, type Subject, unreadBy } from "../review/critique/subject.ts";
 import { derivedKey, describeSubject } from "../review/critique/target.ts";
@@ -14,8 +16,9 @@ import { looseConcessions, refOf } from "../review/sessions.ts";
 import type { Packet } from "../review/source/packet.ts";
 import { openLedger } from "../review/tracking/ledger.ts";
 import { newLineage } from "../review/tracking/lineage.ts";
+import type { Terms } from "../review/tracking/machine.ts";
 import { createScanner } from "../review/tracking/scanner.ts";
-import { trailerFields } from "../review/trailer.ts";
+import { someOf, trailerFields } from "../review/trailer.ts";
 import { gitOf } from "./git.ts";
 import type { CritiqueInput } from "./review-arguments.ts";
 import { remember } from "./review-services.ts";
@@ -34,66 +37,71 @@ export interface Commission {
 }
 
 export async function trackedRound(commission: Commission, hearing: Hearing, call: Call): Promise<Critique> {
-  const { project, subject, options, reviewer, tuning } = commission;
-  const { mode, snapshot, plan } = subject;
+  const { project, options, reviewer, tuning } = commission;
+  const { mode, snapshot, plan } = commission.subject;
   const { store, home } = call.runtime;
   const key = options.lineage ?? (await derivedKey(snapshot, options));
   using ledger = openLedger(store, home, { project, key });
-  const saved = await ledger.load(mode);
   const scanner = createScanner(gitOf(call.runtime), () => snapshot.checkout(), call.signal);
-  const terms = {
-    round: options.round ?? 1,
-    artifact: artifactOf(subject),
-    stakes: options.stakes?.trim() || undefined,
-    contract: mode === "branch" ? plan : undefined,
-    custom: isCustom(reviewer, tuning),
-    exempt: options.exempt ?? [],
-    unexempt: options.unexempt ?? [],
-  };
-  const round = await openRound(saved ?? newLineage(mode), terms, scanner);
-  const { phase, stakes, contract } = round.state;
-  const route = routeFor(reviewer, tuning, phase === "correction");
-  const held = { ...subject, plan: contract ?? plan };
+  const round = await openRound((await ledger.load(mode)) ?? newLineage(mode), termsOf(commission), scanner);
 
-  call.progress(`Round ${terms.round}: ${phase}`);
-  const dossier =
-    phase === "clear"
-      ? undefined
-      : await dossierOf(
-          held,
-          route.models.every((_, seat) => explores(route, seat)),
-        );
+  const { state } = round;
+  const route = routeFor(reviewer, tuning, state.phase === "correction");
+  const routing = { "REVIEW-ROUTING": routingOf(state.phase, route, commission) };
+  const subject = { ...commission.subject, plan: state.contract ?? plan };
+  const exploring = route.models.every((_, seat) => explores(route, seat));
+  const dossier = await dossierOf(subject, exploring, filesAtIssue(state));
   const loose = await looseConcessions(store, { project, key });
-  const settled =
-    dossier &&
-    (await holdRound({ round, dossier, route, lab: reviewer.lab, loose }, hearing, scanner, ledger));
+  const settled = state.phase === "clear" ? undefined : await hold();
   const outcome = {
     round,
-    after: settled?.after ?? round.state,
+    after: settled?.after ?? state,
     unread: settled?.unread ?? [],
+    withheld: dossier.packet.withheld.length > 0,
     discarded: hearing.passes.filter((pass) => pass.outcome === "validation_failure").length,
   };
   await ledger.save(outcome.after);
 
+  async function hold(): Promise<Settled> {
+    call.progress(`Round ${state.round}: ${state.phase}`);
+    try {
+      return await holdRound({ round, dossier, route, lab: reviewer.lab, loose }, hearing, scanner, ledger);
+    } catch (error) {
+      throw unfinished(error, hearing, true, { ...routing, "STRUCTURAL-PENDING": state.phase });
+    }
+  }
+
   const standing = standingOf(outcome);
-  const unknown =
-    !saved && terms.round > 1 ? [`The lineage "${key}" had no history, so this was its first round.`] : [];
-  const told = { ...commission, subject: held, options: { ...options, stakes: stakes ?? undefined } };
+  const told = { ...commission, subject, options: { ...options, stakes: state.stakes ?? undefined } };
+  const reused = settled?.reusedLanes ? ` (saved lanes reused: ${settled.reusedLanes})` : "";
   return {
     ...standing,
     ...provenance(commission, route),
     lineage: key,
     strengths: settled?.heard.value.strengths ?? [],
-    not_reviewed: dossier ? notReviewed(dossier.packet, outcome.unread) : [],
-    notes: [...commission.notes, ...unknown, ...standing.notes],
+    not_reviewed: notReviewed(dossier.packet, outcome.unread),
+    notes: [...commission.notes, ...standing.notes],
     session_ref: settled && (await keepSession(call, told, settled.heard, standing.findings, key)),
     trailer: trailerFields({
-      "REVIEW-ROUTING": routingOf(phase, route, commission),
-      STAKES: stakes === null ? "unstated" : undefined,
+      ...routing,
+      STAKES: state.stakes === null ? "unstated" : undefined,
       ...stateTrailer(outcome),
-      "REVIEW-ATTEMPTS": `${hearing.passes.length}${settled?.reusedLanes ? ` (and ${settled.reusedLanes} saved lanes)` : ""}`,
+      "REVIEW-ATTEMPTS": `${hearing.passes.length}${reused}`,
       CONVERGENCE: convergenceOf(outcome),
     }),
+  };
+}
+
+function termsOf({ subject, options, reviewer, tuning }: Commission): Terms {
+  return {
+    round: options.round ?? 1,
+    artifact: artifactOf(subject),
+    marks: marksOf(subject),
+    stakes: options.stakes?.trim() || undefined,
+    contract: subject.mode === "branch" ? subject.plan : undefined,
+    custom: isCustom(reviewer, tuning),
+    exempt: options.exempt ?? [],
+    unexempt: options.unexempt ?? [],
   };
 }
 
@@ -101,7 +109,10 @@ export async function oneShot(commission: Commission, hearing: Hearing, call: Ca
   const { subject, options, reviewer, tuning } = commission;
   const route = routeFor(reviewer, tuning);
   const dossier = await dossierOf(subject, explores(route));
-  const heard = await reviewOnce(dossier, options, route, hearing);
+  const routing = { "REVIEW-ROUTING": routingOf("one-shot", route, commission) };
+  const heard = await reviewOnce(dossier, options, route, hearing).catch((error: unknown) => {
+    throw unfinished(error, hearing, false, routing);
+  });
   const findings = heard.value.findings.map((finding, index) => ({ id: `F${index + 1}`, ...finding }));
   const unread = unreadBy(dossier.packet, explores(route), heard.value.files_read);
   const blockers = findings.filter(({ severity }) => blocks(severity)).map(({ id }) => id);
@@ -110,7 +121,7 @@ export async function oneShot(commission: Commission, hearing: Hearing, call: Ca
     ...provenance(commission, route),
     next_step:
       blockers.length > 0
-        ? `Fix ${blockers.join(", ")}, or dispute them with rebut.`
+        ? `Fix ${someOf(blockers, 20)}, or dispute them with rebut.`
         : `This one review found no blocker${scope}.`,
     phase: "one-shot",
     strengths: heard.value.strengths,
@@ -121,7 +132,7 @@ export async function oneShot(commission: Commission, hearing: Hearing, call: Ca
     notes: commission.notes,
     session_ref: await keepSession(call, commission, heard, findings),
     trailer: trailerFields({
-      "REVIEW-ROUTING": routingOf("one-shot", route, commission),
+      ...routing,
       STAKES: options.stakes?.trim() ? undefined : "unstated",
       "REVIEW-ATTEMPTS": String(hearing.passes.length),
     }),

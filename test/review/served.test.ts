@@ -32,7 +32,7 @@ it("after a crash leaves no lock, and does not pay for finished lanes again", as
   expect(await set.round(1)).toMatchObject({
     tasks: ["integrity"],
     findings: [{ id: "F1" }],
-    trailer: { "REVIEW-ATTEMPTS": "1 (and 2 saved lanes)" },
+    trailer: { "REVIEW-ATTEMPTS": "1 (saved lanes reused: 2)" },
   });
   expect(set.box.query("SELECT lane FROM review_lanes")).toEqual([]);
 }, 60_000);

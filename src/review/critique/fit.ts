@@ -1,15 +1,16 @@
-import type { Citation } from "../findings.ts";
+import { blocks, type Citation } from "../findings.ts";
 import { clip, someOf } from "../trailer.ts";
 import type { Critique } from "./result.ts";
 
 /** Leaves room for the report's own markup within what harnesses show inline. */
 const MOST_CHARS = 24_000;
 const ALLOWANCES = [
-  { text: 3000, list: 50, entries: 200 },
-  { text: 1000, list: 20, entries: 60 },
-  { text: 400, list: 6, entries: 30 },
-  { text: 200, list: 3, entries: 15 },
-  { text: 120, list: 2, entries: 6 },
+  { text: 3000, list: 50, entries: 200, minor: 10 },
+  { text: 3000, list: 20, entries: 200, minor: 0 },
+  { text: 1000, list: 10, entries: 60, minor: 0 },
+  { text: 500, list: 5, entries: 25, minor: 0 },
+  { text: 300, list: 3, entries: 10, minor: 0 },
+  { text: 100, list: 2, entries: 4, minor: 0 },
 ];
 
 /** The result cut down until it can be shown, gravest findings last to go. It says if anything was cut. */
@@ -40,9 +41,10 @@ function fittedCitations(citations: readonly Citation[], most: number, chars: nu
   return citations.slice(0, most).map((citation) => ({ ...citation, quote: clip(citation.quote, chars) }));
 }
 
-function shortened(whole: Critique, { text, list, entries }: (typeof ALLOWANCES)[number]): Critique {
+function shortened(whole: Critique, { text, list, entries, minor }: (typeof ALLOWANCES)[number]): Critique {
   const cut = (words: string): string => clip(words, text);
-  const dropped = whole.findings.slice(entries).map(({ id, severity }) => `${id} [${severity}]`);
+  const kept = Math.min(entries, whole.findings.filter(({ severity }) => blocks(severity)).length + minor);
+  const dropped = whole.findings.slice(kept).map(({ id, severity }) => `${id} [${severity}]`);
   const where = whole.audit
     ? `All of it is in ${whole.audit}.`
     : "Fix what is shown, and the next round shows more.";
@@ -50,7 +52,7 @@ function shortened(whole: Critique, { text, list, entries }: (typeof ALLOWANCES)
   return {
     ...whole,
     strengths: whole.strengths.slice(0, list).map(cut),
-    findings: whole.findings.slice(0, entries).map((finding) => ({
+    findings: whole.findings.slice(0, kept).map((finding) => ({
       ...finding,
       title: cut(finding.title),
       detail: cut(finding.detail),

@@ -1,4 +1,4 @@
-import { FENCE_RULE } from "../../models/fence.ts";
+import { FENCE_RULE, fenceAll } from "../../models/fence.ts";
 import { CITATION_RULE } from "../citations.ts";
 import type { Mode } from "../findings.ts";
 import { PACKET_GUIDE } from "../source/packet.ts";
@@ -122,14 +122,16 @@ export function laneTask(mode: Mode, lane: Lane, record: { exists: boolean; rewe
     .join("\n\n");
 }
 
-export function correctionTask(unchanged: boolean): string {
+/** `edits` lists where the work has changed since the last round, and is absent if it has not. */
+export function correctionTask(edits: string | undefined): string {
   return [
     `This is a correction round, and a narrow one. ${ASSESS}`,
     "For each, replay its failure against the present text; a comment or a promise that it is fixed proves nothing. " +
       "Then check what the fixes themselves touched, and report anything that they broke. " +
       "Do not search the rest for new faults or raise the bar for old ones: a full review follows once nothing blocks.",
-    unchanged &&
-      "Nothing has been edited since the last round, so close a finding only if it was mistaken or is excused.",
+    edits === undefined
+      ? "Nothing has been edited since the last round, so close a finding only if it was mistaken or is excused."
+      : fenceAll({ "edited-since-the-last-round": edits }),
   ]
     .filter(Boolean)
     .join("\n\n");

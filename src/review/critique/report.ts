@@ -1,6 +1,6 @@
 import { placeOf } from "../../evidence/lines.ts";
 import type { Citation, Finding } from "../findings.ts";
-import { blockQuote, inline, renderTrailer, type Trailer } from "../trailer.ts";
+import { blockQuote, inline, renderTrailer } from "../trailer.ts";
 import type { Critique } from "./result.ts";
 
 const SECTIONS: Record<Finding["kind"], string> = {
@@ -35,17 +35,6 @@ export function renderCritique(result: Critique): string {
   ]
     .filter(Boolean)
     .join("\n\n");
-}
-
-/** It has none of a review's sections, so that it cannot be taken for one that found nothing. */
-export function renderFailure(cause: string, advice: string, trailer: Trailer): string {
-  return [
-    "The review did not finish, so there is no verdict.",
-    "# STAGED REVIEW FAILED",
-    `**Cause:** ${inline(cause, 4000)}`,
-    `**Next:** ${inline(advice)}`,
-    renderTrailer(trailer),
-  ].join("\n\n");
 }
 
 type Footer = Pick<Critique, "engine" | "model" | "session_ref" | "lineage" | "audit">;

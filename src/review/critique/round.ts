@@ -1,16 +1,18 @@
 import { fenceAll } from "../../models/fence.ts";
 import type { Route } from "../../models/routing.ts";
 import { fileOf, resolveCitations } from "../citations.ts";
+import { sitesOf } from "../findings.ts";
 import { explores, type Heard, type Hearing, type Question } from "../hearing.ts";
 import type { Exchange } from "../sessions.ts";
 import { ruleOf } from "../tracking/filing.ts";
 import type { Ledger } from "../tracking/ledger.ts";
-import type { DefectClass, Lineage, Pattern } from "../tracking/lineage.ts";
+import type { Debt, DefectClass, Lineage, Pattern } from "../tracking/lineage.ts";
 import { begin, type Round, settle, type Terms } from "../tracking/machine.ts";
 import { objectionsTo } from "../tracking/objections.ts";
 import { citationsIn, type Reply, replySchema } from "../tracking/reply.ts";
 import type { Scanner } from "../tracking/scanner.ts";
 import { takeCensus } from "./census.ts";
+import { editedSince } from "./edits.ts";
 import { correctionTask, finalTask, instructionsFor, laneTask, reachOf } from "./prompts.ts";
 import { recordOf } from "./record.ts";
 import { type Dossier, type Subject, unreadBy } from "./subject.ts";
@@ -70,8 +72,8 @@ export async function holdRound(
     },
   });
 
-  const task =
-    state.phase === "final" ? finalTask(state.mode) : correctionTask(before.artifact === terms.artifact);
+  const edits = before.artifact === terms.artifact ? undefined : editedSince(before.marks, subject);
+  const task = state.phase === "final" ? finalTask(state.mode) : correctionTask(edits);
   const { reused, ...heard } =
     state.phase === "census"
       ? await takeCensus(
@@ -92,6 +94,13 @@ export async function holdRound(
   const unread = unreadBy(packet, explores(route), heard.value.files_read);
   const verdict = { reply: heard.value, model: heard.model, lab, partial: unread.length > 0 };
   return { after: settle(round, verdict, scanner.scanOf), heard, unread, reusedLanes: reused };
+}
+
+export function filesAtIssue({ debt, classes }: Lineage): string[] {
+  const isLive = ({ status, classId }: Debt): boolean =>
+    status === "open" || classes.some((entry) => entry.id === classId && entry.status !== "closed");
+  const cited = sitesOf(debt.filter(isLive)).flatMap(({ path }) => fileOf(path) ?? []);
+  return [...new Set([...cited, ...classes.flatMap(({ matches }) => matches.map(({ path }) => path))])];
 }
 
 function patternsOf(rules: readonly DefectClass["rule"][]): Pattern[] {

@@ -21,6 +21,8 @@ export interface Outcome {
   after: Lineage;
   /** Changed files that nobody read. */
   unread: readonly string[];
+  /** Whether some changed files are of a kind that is never reviewed. */
+  withheld: boolean;
   /** Replies that were rejected. */
   discarded: number;
 }
@@ -60,8 +62,14 @@ export function standingOf(outcome: Outcome): Standing {
       .filter(({ status }) => status !== "closed")
       .sort(bySeverity)
       .map(summaryOf),
-    notes:
-      older.length > 0 ? [`Still open from earlier rounds, and not blocking: ${someOf(older, 10)}.`] : [],
+    notes: [
+      ...(round.before.round === 0 && after.round > 1
+        ? ["This lineage had no history, so this was its first round."]
+        : []),
+      ...(older.length > 0
+        ? [`Still open from earlier rounds, and not blocking: ${someOf(older, 10)}.`]
+        : []),
+    ],
   };
 }
 
@@ -113,9 +121,11 @@ export function convergenceOf({ round, after, unread }: Outcome): string {
   return `BLOCKED — a final review${after.owner ? ` by ${after.owner}` : ""} is required`;
 }
 
-function nextStep({ round, after, unread }: Outcome): string {
-  if (after.phase === "clear")
-    return "Nothing blocks, and the review is over. It holds for this exact snapshot: any edit needs a new round.";
+function nextStep({ round, after, unread, withheld }: Outcome): string {
+  if (after.phase === "clear") {
+    const except = withheld ? " It says nothing of the files listed as not reviewed." : "";
+    return `Nothing blocks, and the review is over. It holds for this exact snapshot: any edit needs a new round.${except}`;
+  }
   const again = `call again with round ${after.round + 1}`;
   if (after.phase === "correction") {
     const blockers = someOf(blockersOf(after), 20);

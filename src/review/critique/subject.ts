@@ -36,12 +36,17 @@ export function artifactOf({ mode, snapshot, plan = "" }: Subject): string {
   return `${snapshot.id}:${other ?? "root"}`;
 }
 
-export async function dossierOf(subject: Subject, explores: boolean): Promise<Dossier> {
+/** `atIssue` are files that open findings point to, which the reviewer must see whether or not they changed. */
+export async function dossierOf(
+  subject: Subject,
+  explores: boolean,
+  atIssue: readonly string[] = [],
+): Promise<Dossier> {
   const { mode, snapshot, plan, maxChars } = subject;
   const packet =
     mode === "plan"
-      ? await backgroundFor(snapshot, { text: plan ?? "", hints: [], maxChars, explores })
-      : await packetOf(snapshot, { maxChars });
+      ? await backgroundFor(snapshot, { text: plan ?? "", hints: atIssue, maxChars, explores })
+      : await packetOf(snapshot, { maxChars, background: atIssue });
   if (mode === "branch" && packet.shown.length === 0 && (packet.unread.length === 0 || !explores)) {
     const left = [...packet.unread, ...packet.withheld].map(({ path, why }) => `${path} (${why})`);
     const advice = packet.unread.length > 0 ? " Raise max_packet_chars." : "";

@@ -1,5 +1,5 @@
 import { InputError } from "../../errors.ts";
-import { baseOf } from "../source/refs.ts";
+import { type Base, baseOf } from "../source/refs.ts";
 import type { Snapshot } from "../source/snapshot.ts";
 import type { Subject } from "./subject.ts";
 
@@ -21,17 +21,14 @@ export function refuseEmpty({ changes, base }: Snapshot, { include_uncommitted }
 }
 
 /** `base..branch`, which is the same before and after the work is committed. */
-export async function derivedKey({ branch, base, origin, head }: Snapshot, choice: Choice): Promise<string> {
+export async function derivedKey(snapshot: Snapshot, choice: Choice): Promise<string> {
+  const { branch } = snapshot;
   if (!branch) {
     throw new InputError(
       "The head is not a branch, so this review needs a lineage: any key, the same each round.",
     );
   }
-  const usual = async (): Promise<string | undefined> => {
-    if (!choice.include_uncommitted || !origin || !head) return base?.ref;
-    return (await baseOf(origin, head, undefined).catch(onlyInputErrors))?.ref;
-  };
-  return `${choice.base_ref || (await usual()) || branch}..${branch}`;
+  return `${choice.base_ref || (await branchBase(snapshot, choice))?.ref || branch}..${branch}`;
 }
 
 export function describeSubject({ mode, snapshot }: Subject, { include_uncommitted }: Choice): string {
@@ -42,9 +39,17 @@ export function describeSubject({ mode, snapshot }: Subject, { include_uncommitt
   return `${branch ? `${branch} at ` : ""}${head.slice(0, 10)} against ${base?.ref}, ${files}`;
 }
 
-/** The usual slip: a fix that was made but not committed, which a branch review cannot see. */
-export async function warnIfDirty({ origin, head }: Snapshot, choice: Choice): Promise<string[]> {
-  if (!origin || !head || choice.include_uncommitted) return [];
+/** Work that the caller may think was reviewed: a fix that is not committed, or the commits beneath one. */
+export async function scopeNotes(snapshot: Snapshot, choice: Choice): Promise<string[]> {
+  const { origin, head } = snapshot;
+  if (!origin || !head) return [];
+  if (choice.include_uncommitted) {
+    const base = await branchBase(snapshot, choice);
+    if (!base || base.commit === head) return [];
+    return [
+      `This covers only uncommitted work, not the commits since ${base.ref}. To cover both, commit, and leave out include_uncommitted.`,
+    ];
+  }
   const { stdout } = await origin([
     "status",
     "--porcelain=v2",
@@ -56,11 +61,17 @@ export async function warnIfDirty({ origin, head }: Snapshot, choice: Choice): P
   const entries = stdout.toString().split("\0").filter(Boolean);
   const dirty = entries.includes(`# branch.oid ${head}`) && entries.some((entry) => !entry.startsWith("#"));
   return dirty
-    ? ["There are uncommitted changes, which were not reviewed. Commit them, or set include_uncommitted."]
+    ? ["There are uncommitted changes, which were not reviewed. If they belong to this work, commit them."]
     : [];
 }
 
-/** A repository need not have a default branch for its working tree to be reviewed. */
-function onlyInputErrors(error: unknown): undefined {
-  if (!(error instanceof InputError)) throw error;
+/** Where the branch left its base. A working tree can be reviewed without one. */
+async function branchBase({ origin, head, base }: Snapshot, choice: Choice): Promise<Base | undefined> {
+  if (!choice.include_uncommitted || !origin || !head) return base;
+  try {
+    return await baseOf(origin, head, choice.base_ref || undefined);
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
 }

@@ -60,7 +60,8 @@ export function withReply(
     entry.status = "open";
     if (findClass(round.state, entry.id)?.status === "closed") entry.since = lineage.round;
   }
-  return lineage;
+  // Where two lanes gave one finding a class each, it is in only one of them.
+  return { ...lineage, classes: lineage.classes.filter(({ id }) => debtOfClass(lineage, id)) };
 }
 
 export function ruleOf({ pattern, pathspec, procedure, members }: NewClass): DefectClass["rule"] {

@@ -59,6 +59,8 @@ export const Lineage = z.object({
   round: z.int(),
   /** Identifies exactly what that round reviewed. */
   artifact: z.string().nullable(),
+  /** Digests of its parts, by which the next round tells what was edited. */
+  marks: z.array(z.string()),
   blockedRounds: z.int(),
   stakes: z.string().nullable(),
   /** The plan that a branch is held to. */
@@ -80,6 +82,7 @@ export function newLineage(mode: Mode): Lineage {
     phase: "census",
     round: 0,
     artifact: null,
+    marks: [],
     blockedRounds: 0,
     stakes: null,
     contract: null,

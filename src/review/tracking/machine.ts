@@ -9,6 +9,7 @@ import type { Reply } from "./reply.ts";
 export interface Terms extends ExemptionChanges {
   round: number;
   artifact: string;
+  marks: string[];
   stakes: string | undefined;
   contract: string | undefined;
   /** Whether the final's model or effort is the caller's own choice. */
@@ -54,7 +55,7 @@ export function begin(before: Lineage, terms: Terms, scanOf: ScanOf): Round {
 /** The lineage after a reviewer's usable reply. A round that begins `clear` needs none: its state is the outcome. */
 export function settle(round: Round, verdict: Verdict, scanOf: ScanOf): Lineage {
   const { before, state, terms } = round;
-  const filed = { ...withReply(round, verdict.reply, scanOf), artifact: terms.artifact };
+  const filed = { ...withReply(round, verdict.reply, scanOf), artifact: terms.artifact, marks: terms.marks };
   const blocked = { ...filed, acceptance: null, blockedRounds: before.blockedRounds + 1 };
   if (hasBlockers(filed)) return { ...blocked, phase: "correction" };
   const owner = hasBlockers(before) || hasBlockers(state) ? verdict.lab : state.owner;

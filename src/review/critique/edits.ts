@@ -1,0 +1,42 @@
+import { createHash } from "node:crypto";
+import { type LineRange, placeOf, splitLines } from "../../evidence/lines.ts";
+import type { Snapshot } from "../source/snapshot.ts";
+import { someOf } from "../trailer.ts";
+import type { Subject } from "./subject.ts";
+
+const MOST_LISTED = 100;
+
+/** Enough to tell later where the work was edited, without keeping it: a digest of each plan line or changed file. */
+export function marksOf({ mode, plan = "", snapshot }: Subject): string[] {
+  if (mode === "branch") return snapshot.changes.map(({ path }) => markOf(path, snapshot));
+  return splitLines(plan).map((line) => createHash("sha256").update(line).digest("hex").slice(0, 8));
+}
+
+/** The files, or the plan's lines, that are not as they were when `marks` were taken. */
+export function editedSince(marks: readonly string[], subject: Subject): string {
+  const [then, now] = [new Set(marks), marksOf(subject)];
+  if (subject.mode === "branch") {
+    const paths = new Set([...marks, ...now].map((mark) => mark.slice(mark.indexOf(" ") + 1)));
+    return someOf(
+      [...paths].filter((path) => !then.has(markOf(path, subject.snapshot))),
+      MOST_LISTED,
+      "\n",
+    );
+  }
+  const ranges: LineRange[] = [];
+  for (const [index, mark] of now.entries()) {
+    if (then.has(mark)) continue;
+    const last = ranges.at(-1);
+    if (last?.end_line === index) last.end_line++;
+    else ranges.push({ start_line: index + 1, end_line: index + 1 });
+  }
+  return someOf(
+    ranges.map((range) => placeOf("plan", range)),
+    MOST_LISTED,
+    "\n",
+  );
+}
+
+function markOf(path: string, { files }: Snapshot): string {
+  return `${files.get(path)?.id.slice(0, 12) ?? "deleted"} ${path}`;
+}
