@@ -6,11 +6,13 @@ import { usage } from "./tool.ts";
 
 const repoPath = nonBlank.describe("Absolute.");
 
-const lineageKey = nonBlank.refine((key) => key.length <= 500, "must be at most 500 characters");
+const name = nonBlank.trim().normalize();
+
+const lineageKey = name.refine((key) => key.length <= 500, "must be at most 500 characters");
 
 const reviewerArguments = {
   engine: z.enum(ENGINES).optional(),
-  model: nonBlank.optional().describe("Any model spec; beats engine."),
+  model: name.optional().describe("Any model spec; beats engine."),
   effort,
   web_search: z.boolean().optional(),
 };
@@ -71,12 +73,12 @@ export const QueryInput = z.strictObject({
 
 export const RebutInput = z.strictObject({
   repo_path: repoPath,
-  session_ref: nonBlank,
+  session_ref: name,
   rebuttal: nonBlank,
   lineage: lineageKey.optional(),
   lineage_mode: z.enum(MODES).optional(),
-  class_id: nonBlank.optional(),
-  debt_id: nonBlank.optional().describe("The finding's id."),
+  class_id: name.optional(),
+  debt_id: name.optional().describe("The finding's id."),
   ...reviewerArguments,
 });
 

@@ -26,7 +26,7 @@ export async function runRebut(input: Input, call: Call): Promise<z.input<typeof
   limitText({ rebuttal }, call.settings);
   const project = projectAt(input.repo_path);
   const binding = bindingOf(input);
-  const session = (await findSession(store, input.session_ref.trim())) ?? foreignSession(input);
+  const session = (await findSession(store, input.session_ref)) ?? foreignSession(input);
   if ((session.project ?? project.id) !== project.id) {
     throw new InputError(`The session ${session.ref} reviewed another repository than ${project.root}.`);
   }
@@ -101,8 +101,7 @@ function bindingOf({
 }
 
 /** A CLI's session that this database knows nothing of. */
-function foreignSession({ session_ref, engine }: Input): Session {
-  const ref = session_ref.trim();
+function foreignSession({ session_ref: ref, engine }: Input): Session {
   if (!engine || ref.startsWith("api-")) {
     const named = JSON.stringify(ref.slice(0, 100));
     throw new InputError(

@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { expect, it } from "vitest";
 import { expectConvergence } from "../review/journey.ts";
 import { CART, cite, finding, reply, taskOf } from "../review/script.ts";
@@ -37,6 +38,7 @@ async function reviewedBy(cli) {
   return {
     server,
     repo,
+    box,
     model: box.model,
     answer: (answers) => void (script = answers),
     saw: (text) => JSON.stringify(box.model.requests.at(-1).body).includes(text),
@@ -95,3 +97,35 @@ it.each(["codex", "claude"])("an outage of %s is no verdict", { timeout: 120_000
   const call = set.server.call("critique_branch", { repo_path: set.repo.path, round: 1 });
   await expect(call).rejects.toThrow(/# STAGED REVIEW FAILED[^]*Out of order[^]*\nCONVERGENCE: BLOCKED/);
 });
+
+it.each(["codex", "claude"])(
+  "rebut finds %s's session without our record, and ours without its",
+  { timeout: 120_000 },
+  async (cli) => {
+    await using set = await reviewedBy(cli);
+    const repo_path = set.repo.path;
+    set.answer({
+      query: { answer: "It skips one.", citations: [CART.bug], confidence: "high", unknowns: [] },
+      rebut: { reason: "It starts at 1.", citations: [CART.bug], verdict: "HOLD" },
+    });
+    const { session_ref } = await set.server.call("query", { repo_path, question: "Is the total right?" });
+    const args = { repo_path, session_ref, rebuttal: "It is fine." };
+
+    await using stranger = await connect({ box: set.box, env: { DATABASE_PATH: ":memory:" } });
+    await expect(stranger.call("rebut", args)).rejects.toThrow("give engine");
+    expect(await stranger.call("rebut", { ...args, engine: cli })).toMatchObject({
+      verdict: "HOLD",
+      notes: [],
+    });
+    expect(set.saw("Is the total right?")).toBe(true);
+
+    rmSync(set.box.join("home", cli === "codex" ? ".codex/sessions" : ".claude/projects"), {
+      recursive: true,
+    });
+    expect(await set.server.call("rebut", args)).toMatchObject({
+      verdict: "HOLD",
+      notes: [expect.stringContaining("rebuilt")],
+    });
+    expect(set.saw("It skips one.")).toBe(true);
+  },
+);

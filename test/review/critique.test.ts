@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, symlinkSync } from "node:fs";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
+import { connect } from "../support/product.ts";
 import { CART, cite, closing, finding, mechanized, procedural, reply } from "./script.ts";
 import { stage } from "./stage.ts";
 
@@ -169,6 +170,26 @@ describe("a round that cannot finish", () => {
     expect(requests).toEqual([]);
   });
 
+  it("lets go of its lock, its requests and its snapshot when it is cancelled", async () => {
+    await using set = await stage();
+    await using server = await connect({ box: set.box });
+    const requests = set.answering({ execution: { hang: true } });
+    const controller = new AbortController();
+    const call = server.raw(
+      "critique_branch",
+      { repo_path: set.repo.path, round: 1 },
+      { signal: controller.signal },
+    );
+    await vi.waitFor(() => expect(requests()).toHaveLength(3), { timeout: 20_000 });
+    controller.abort();
+    await expect(call).rejects.toThrow();
+    await vi.waitFor(() => expect(readdirSync(set.box.join("state/logs"))).toHaveLength(1), {
+      timeout: 20_000,
+    });
+    expect(readdirSync(set.box.join("tmp"), { recursive: true }).join()).not.toContain("snapshot");
+    expect((await set.round(1)).tasks).toContain("execution");
+  });
+
   it("refuses a second round while one runs", async () => {
     await using set = await stage();
     const both = await Promise.all([set.round(1), set.round(1)]);
@@ -291,6 +312,7 @@ describe("a tracked branch", () => {
 
   it("refuses what cannot work before it spends anything", async () => {
     await using set = await stage();
+    set.box.write({ "wide.md": Buffer.from("A plan.", "utf16le") });
     for (const [args, message] of [
       [{ round: undefined }, "round is required"],
       [{ converge: false }, "converge cannot be false on its own"],
@@ -302,10 +324,14 @@ describe("a tracked branch", () => {
       [{ max_packet_chars: 10 }, "Raise max_packet_chars"],
       [{ plan_text: "A", plan_path: "/a" }, "not both"],
       [{ plan_path: set.box.join(".env") }, "never sent"],
+      [{ plan_path: set.box.join("wide.md") }, "as UTF-8 text"],
+      [{ plan_path: set.box.join("absent.md") }, "Cannot read the plan"],
       [{ model: "gpt-6" }, "not a model of the reviewer"],
       [{ focus: "x".repeat(50_001) }, "INPUT_MAX_CHARS"],
     ]) {
-      expect((await set.round(1, {}, args)).text).toMatch(new RegExp(`^\\[invalid_input\\] .*${message}`));
+      const { text } = await set.round(1, {}, args);
+      expect(text).toMatch(/^\[invalid_input\] /);
+      expect(text).toContain(message);
     }
     expect(set.api.requests).toEqual([]);
   });

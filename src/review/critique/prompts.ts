@@ -45,7 +45,7 @@ const ONE_AUTHORITY =
 
 const PATTERNS =
   "If one line of text is enough to tell a violation, give pattern (a POSIX extended regular expression for git grep, with no \\d or lookaround, that matches violations and no correct code) " +
-  'and pathspec (one literal file or folder, or "."); the server then runs it every round, and it alone closes the class. Otherwise leave those null and give';
+  'and pathspec (one literal file or folder, or "."); the server then runs it every round and closes the class when nothing matches, though its finding is still yours to close. Otherwise leave those null and give';
 
 const tracking = (mode: Mode): string => `The record
 This review goes on over rounds, and the record of earlier ones is given if there is any. Whatever you leave unmentioned stays as it is.
@@ -114,7 +114,7 @@ export function laneTask(mode: Mode, lane: Lane, record: { exists: boolean; rewe
   return [
     `This is the census, the one full search for faults, so report all that you find. Three reviewers read everything separately, and yours is the ${lane} lane.`,
     PERSPECTIVES[mode][lane],
-    `From that standpoint: ${wholeOf(mode)} Report a serious fault even if it seems another lane's.`,
+    `${wholeOf(mode)} Do so from your own standpoint, but report a serious fault even if it seems another lane's.`,
     record.exists && duty,
     record.reweighing && REWEIGH,
   ]

@@ -89,7 +89,9 @@ async function readPlanFile(path: string): Promise<string> {
     const stats = await stat(path);
     if (!stats.isFile()) throw new Error("it is not a regular file");
     if (stats.size > MOST_PLAN_BYTES) throw new Error(`it is over ${MOST_PLAN_BYTES} bytes`);
-    return new TextDecoder("utf-8", { fatal: true }).decode(await readFile(path));
+    const bytes = await readFile(path);
+    if (bytes.includes(0)) throw new Error("it is binary, or UTF-16");
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
   } catch (error) {
     throw new InputError(`Cannot read the plan ${path} as UTF-8 text: ${messageOf(error)}.`, {
       cause: error,

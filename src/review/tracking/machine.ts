@@ -89,7 +89,7 @@ export function refuseUnconcedable(lineage: Lineage, { class_id, debt_id }: Bind
   if (debt.classId !== class_id) throw new InputError(`${debt_id} belongs to class ${debt.classId}.`);
   if (findClass(lineage, class_id)?.rule.kind === "mechanized") {
     throw new InputError(
-      `Class ${class_id} is mechanized, so only its matches decide it. Fix them, or excuse them with exempt.`,
+      `Class ${class_id} is mechanized, so only its matches decide it. Fix them, or excuse them with exempt. To argue the finding itself, give none of the four binding arguments.`,
     );
   }
 }

@@ -14,7 +14,7 @@ const dir = tempDir({
 });
 afterAll(() => dir[Symbol.dispose]());
 
-async function scan(pattern, pathspec = ".", limits = undefined, git = productGit) {
+async function scan(pattern, pathspec = ".", { limits, git = productGit } = {}) {
   const scanner = createScanner(git, async () => dir.path, new AbortController().signal, limits);
   await scanner.scan([{ pattern, pathspec }]);
   return scanner.scanOf({ pattern, pathspec });
@@ -46,12 +46,16 @@ it.each([
 it("tells a slow pattern from a round that ran out of time", async () => {
   const stalled = (_cwd, _args, { signal }) =>
     new Promise((_, reject) => signal.addEventListener("abort", reject));
-  expect((await scan("x", ".", { patternMs: 5, roundMs: 1000 }, stalled)).status).toBe("malformed");
-  expect((await scan("x", ".", { patternMs: 1000, roundMs: 5 }, stalled)).status).toBe("unchecked");
+  expect((await scan("x", ".", { limits: { patternMs: 5, roundMs: 1000 }, git: stalled })).status).toBe(
+    "malformed",
+  );
+  expect((await scan("x", ".", { limits: { patternMs: 1000, roundMs: 5 }, git: stalled })).status).toBe(
+    "unchecked",
+  );
 });
 
 it("answers for any pattern and pathspec", async () => {
-  const junk = fc.string({ unit: fc.constantFrom(..."a(.*[\\-:\0\né{") });
+  const junk = fc.string({ unit: fc.constantFrom(..."a(.*[\\-:\0\né{".split("")) });
   const property = fc.asyncProperty(junk, junk, async (pattern, pathspec) => {
     expect(["scanned", "malformed", "over-broad"]).toContain((await scan(pattern, pathspec || ".")).status);
   });
