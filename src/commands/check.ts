@@ -72,7 +72,7 @@ function describe(result: z.output<typeof check.output>, ownForm: boolean): stri
   const parts = {
     "Read as": ownForm ? null : result.formal_form,
     Witness: result.witness,
-    "In conflict": result.unsat_core?.join("\n"),
+    "Conflict (unsat_core)": result.unsat_core?.join("\n"),
   };
   const details = Object.entries(parts).flatMap(([title, text]) => {
     if (!text) return [];

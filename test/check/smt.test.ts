@@ -94,6 +94,7 @@ describe("scripts as they are written", () => {
     "(set-logic QF_LRA)(define-fun limit () Real 5)(declare-const x Real)(assert (< 4 x limit))",
     `${X}(declare-const y Real)(assert (and (= y (/ x 2)) (= y 1.5) (not (is_int y))))`,
     '(assert (= (str.len "é") (str.len "😀") (str.len "\\u{e9}") (str.len "\n") 1))',
+    `${X}(assert (= (/ x 2) 3.5))(assert (= (mod (^ x 2) 2) 1))(assert (= (mod (^ 3 200) 7) 2))`,
     "(declare-const |a\\| Bool)(assert |a\\|)",
   ])("accepts %j", async (smt) => {
     expect(await check(smt)).toMatchObject({ verdict: "supported", reason: null });
@@ -115,6 +116,7 @@ describe("scripts as they are written", () => {
     [`${X}(exit)(assert (< x x))`, "comes after (exit)"],
     ['(include "other.smt2")', "not a declaration"],
     [X, "asserts nothing"],
+    [`${X}(assert (= x -1))(assert (= (mod (^ 2 x) 5) 0))`, "drop its fraction"],
     ["(declare-fun f (Int) Int)(assert (distinct (f 2.5) (f 2)))", "drop its fraction"],
     ["(declare-const x Real)(assert (= x 7.5))(assert (= (mod x 2) 1))", "drop its fraction"],
     [`(assert ${"(not ".repeat(2000)}true${")".repeat(2001)}`, "nest more than"],
@@ -191,6 +193,8 @@ describe("division by zero", () => {
     [`${X}(assert (! (= (div 5 x) 77) :named a))`],
     [`${X}(assert (and (= (mod 5 x) 77)))`],
     ["(assert (= (^ 0 0) 7))"],
+    ["(assert (or true (! (= (div 1 0) 42) :named a)))(assert a)"],
+    ["(assert (= (^ (/ 1 0) 2) 4))"],
     [`${REALS}(define-fun inverse ((a Real)) Real (/ 1 a))(assert (= (inverse x) 0))`],
     [`${REALS}(define-const inverse Real (/ 1 x))(assert (= inverse 0))`],
     [`${REALS}(assert (let ((q (/ 1 x))) (= q 0)))`],

@@ -12,7 +12,7 @@ describe("backsight check", () => {
     [["1 / 0 = 1"], "", 2, "not_checkable: "],
     [["--json"], "2 + 2 = 4\n", 0, '"engine": "arithmetic"'],
     [["--smt", "my rules.smt2", "--prove", "(> x 3)"], "", 1, "Witness: x = 3"],
-    [["--expect", "unsat"], "; none\n(assert false)", 0, "In conflict: (assert false)"],
+    [["--expect", "unsat"], "; none\n(assert false)", 0, "Conflict (unsat_core): (assert false)"],
   ])("answers %j", async (args, stdin, code, words) => {
     expect(await runCli(box, ["check", ...args], { stdin })).toEqual({
       code,

@@ -95,9 +95,11 @@ async function prove(
     consistency.status === "sat"
       ? ""
       : " The solver found no contradiction among the premises, but could not show that there is none.";
-  return decided(true, `The goal follows: no case makes the premises true and the goal false.${caveat}`, {
+  const core = await questions.conflictIn([...premises, denial], followUpMs);
+  const grounds = core ? " Those that rule out its negation are in unsat_core." : "";
+  return decided(true, `The goal is true whenever the premises are.${grounds}${caveat}`, {
     engine_result: "unsat",
-    unsat_core: await questions.conflictIn([...premises, denial], followUpMs),
+    unsat_core: core,
   });
 }
 

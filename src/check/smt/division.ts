@@ -19,7 +19,7 @@ const isNonZero = (term: Sexpr): boolean =>
 /** Further commands that confine a script to assignments in which `terms` divide by no zero. */
 export function divisionGuards(commands: readonly Sexpr[][], terms: readonly Sexpr[]): Sexpr[][] {
   const doubtful = new Set<Sexpr>();
-  const twins = commands.flatMap((command) => twinsOf(command, doubtful));
+  const twins = commands.flatMap((command) => [...labelsIn(command), command]).flatMap((command) => twinsOf(command, doubtful));
   const conditions = terms.map((term) => defined(term, doubtful)).filter((term) => term !== ALWAYS);
   if (conditions.length === 0) return [];
   let atoms = 0;
@@ -32,6 +32,14 @@ export function divisionGuards(commands: readonly Sexpr[][], terms: readonly Sex
   return [...twins, ...conditions.map((condition) => ["assert", condition])].map((command) =>
     command.map(copy),
   );
+}
+
+/** A label can stand for its term later on, so it counts as a definition. */
+function labelsIn(term: Sexpr): Sexpr[][] {
+  const items = itemsOf(term);
+  const inner = items.flatMap(labelsIn);
+  const at = items[0] === "!" ? items.indexOf(":named") : -1;
+  return at < 0 ? inner : [...inner, ["define-const", items[at + 1] ?? "", "Bool", items[1] ?? ALWAYS]];
 }
 
 function twinsOf([head, ...parts]: readonly Sexpr[], doubtful: Set<Sexpr>): Sexpr[][] {

@@ -30,7 +30,7 @@ export function questionsFor(solver: Solver, signal: AbortSignal): Questions {
     if (answer.status === "rejected") throw new RejectedForm(explain(answer.complaint, commands));
     if (answer.status !== "truncated") return answer;
     throw new RejectedForm(
-      "A Real is used where an Int is required, and the solver would drop its fraction. Use Real there, or write to_int.",
+      "A Real (which / and ^ also give) is used where an Int is required, and the solver would drop its fraction. Use Real there, or write to_int.",
     );
   }
 
@@ -78,7 +78,7 @@ export function guardsFor(commands: readonly Command[], goal?: Sexpr): Command[]
 
 function mayTruncate(commands: readonly Command[]): boolean {
   const atoms = commands.flatMap(({ expr }) => atomsOf(expr));
-  return !atoms.includes("to_int") && atoms.some((atom) => /^(?:Real|to_real|\/|-?\d+\.\d+)$/.test(atom));
+  return !atoms.includes("to_int") && atoms.some((atom) => /^(?:Real|to_real|[/^]|-?\d+\.\d+)$/.test(atom));
 }
 
 /** Z3's first complaint, in the caller's terms. Each command was sent on a line of its own. */

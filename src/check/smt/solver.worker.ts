@@ -24,7 +24,7 @@ function solve({ script, want, forbidTruncation }: Query, run: (text: string) =>
   const remark = status === "unknown" ? run("(get-info :reason-unknown)") : status;
   return {
     status: "undecided",
-    why: `answered unknown (${/"\(?(.*?)\)?"/s.exec(remark)?.[1] || "no reason"})`,
+    why: `answered unknown: ${/"(.*)"/s.exec(remark)?.[1] || "it gave no reason"}`,
   };
 }
 
