@@ -5,12 +5,23 @@ import { type Figure, type Suite, share } from "../report.ts";
 
 type Row = { premises: string[]; conclusion: string; label: "true" | "false" | "unknown" };
 type Server = Awaited<ReturnType<typeof connect>>;
-type Scored = { truth: string; both: string; one: string; cost?: number | null; models?: string[]; failure?: string };
+type Scored = {
+  truth: string;
+  both: string;
+  one: string;
+  cost?: number | null;
+  models?: string[];
+  failure?: string;
+};
 
 /** Asks whether the conclusion follows, which it does only in the rows labelled true. */
 async function score(server: Server, { premises, conclusion, label }: Row): Promise<Scored> {
   const truth = label === "true" ? "supported" : "refuted";
-  const { isError, content, structuredContent: result } = await server.raw("check", {
+  const {
+    isError,
+    content,
+    structuredContent: result,
+  } = await server.raw("check", {
     claim: `This follows from the premises: ${conclusion}`,
     context: `Premises:\n${premises.join("\n")}`,
   });
@@ -23,14 +34,23 @@ function* report(set: string, rows: Scored[]): Generator<Figure | string> {
   const count = (test: (row: Scored) => boolean): number => rows.filter(test).length;
   const follows = count(({ truth }) => truth === "supported");
   yield share(`${set}, the commonest answer: right`, Math.max(follows, rows.length - follows), rows.length);
-  for (const [side, name] of [["one", "one translation"], ["both", "two that must agree"]] as const) {
-    const wrongly = (verdict: string): number => count((row) => row[side] === verdict && row.truth !== verdict);
-    yield share(`${set}, ${name}: right`, count((row) => row[side] === row.truth), rows.length);
+  for (const [side, name] of [
+    ["one", "one translation"],
+    ["both", "two that must agree"],
+  ] as const) {
+    const wrongly = (verdict: string): number =>
+      count((row) => row[side] === verdict && row.truth !== verdict);
+    yield share(
+      `${set}, ${name}: right`,
+      count((row) => row[side] === row.truth),
+      rows.length,
+    );
     yield share(`${set}, ${name}: wrongly supported`, wrongly("supported"), rows.length);
     yield share(`${set}, ${name}: wrongly refuted`, wrongly("refuted"), rows.length);
   }
   const failures = rows.flatMap(({ failure }) => failure ?? []);
-  if (failures.length > 0) yield `${set}: ${failures.length} calls failed, and count as no verdict. ${failures[0]}`;
+  if (failures.length > 0)
+    yield `${set}: ${failures.length} calls failed, and count as no verdict. ${failures[0]}`;
   const answered = rows.filter(({ failure }) => !failure);
   const models = [...new Set(answered.flatMap((row) => row.models ?? []))].join(", ");
   if (answered.some(({ cost }) => cost === null)) {
@@ -50,7 +70,9 @@ const suite: Suite = async function* ({ data, limit }) {
   }
   await using server = await connect({ env: { ...process.env, DATABASE_PATH: ":memory:" } });
   for (const set of ["folio", "proofwriter"]) {
-    const rows = await pLimit(2).map(readRows<Row>(data, `logic/${set}.jsonl`, limit), (row) => score(server, row));
+    const rows = await pLimit(2).map(readRows<Row>(data, `logic/${set}.jsonl`, limit), (row) =>
+      score(server, row),
+    );
     if (rows.every(({ failure }) => failure)) throw new Error(`Every call failed. ${rows[0]?.failure}`);
     yield* report(set, rows);
   }

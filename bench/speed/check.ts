@@ -2,7 +2,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { connectWithIdleTool } from "../idle-tool.ts";
 import { type Figure, race, ratio } from "../report.ts";
 
-const CLAIMS = ["$1,500 * 10% = $150", "3^200 mod 7 == 2", "1 GiB > 1 GB", "2^64 + 1 == 2^64", "sqrt(2) < 1.5"];
+const CLAIMS = [
+  "$1,500 * 10% = $150",
+  "3^200 mod 7 == 2",
+  "1 GiB > 1 GB",
+  "2^64 + 1 == 2^64",
+  "sqrt(2) < 1.5",
+];
 const EASY = "(declare-const x Int) (declare-const y Int) (assert (= (+ (* 3 x) (* 5 y)) 17))";
 /** Z3 ignores its own time limit on this. */
 const HARD = `(assert (let ((a 3)) ${"(let ((a (* a a))) ".repeat(26)}(= a 5)${")".repeat(28)}`;
@@ -29,6 +35,9 @@ export default async function* (): AsyncGenerator<Figure> {
   await sleep(200);
   const beside = await race(solve, { rounds: 50, warmup: 10 });
   cancel.abort();
-  if ((await hard)[0].status === "fulfilled") throw new Error("The hard problem ended before the measurement did.");
-  yield ratio("a warm SMT call beside a hard problem, against one alone", beside.smt, alone.smt, { atMost: 3 });
+  if ((await hard)[0].status === "fulfilled")
+    throw new Error("The hard problem ended before the measurement did.");
+  yield ratio("a warm SMT call beside a hard problem, against one alone", beside.smt, alone.smt, {
+    atMost: 3,
+  });
 }

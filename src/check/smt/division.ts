@@ -19,7 +19,9 @@ const isNonZero = (term: Sexpr): boolean =>
 /** Further commands that confine a script to assignments in which `terms` divide by no zero. */
 export function divisionGuards(commands: readonly Sexpr[][], terms: readonly Sexpr[]): Sexpr[][] {
   const doubtful = new Set<Sexpr>();
-  const twins = commands.flatMap((command) => [...labelsIn(command), command]).flatMap((command) => twinsOf(command, doubtful));
+  const twins = commands
+    .flatMap((command) => [...labelsIn(command), command])
+    .flatMap((command) => twinsOf(command, doubtful));
   const conditions = terms.map((term) => defined(term, doubtful)).filter((term) => term !== ALWAYS);
   if (conditions.length === 0) return [];
   let atoms = 0;
