@@ -16,6 +16,7 @@ describe("backsight doctor", () => {
     const { code, stdout } = await runCli(box, ["doctor"]);
     expect(stdout).toMatch(/^ok +Database .*backsight\.db$/m);
     expect(stdout).toMatch(/^off +Default model .*\n +→ Install Claude Code or Codex/m);
+    expect(stdout).toMatch(/^ok +Exact checks/m);
     expect(code).toBe(0);
   });
 

@@ -1,10 +1,9 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
-import * as z from "zod";
-import { panelOf } from "../../src/tools/panels.ts";
-import { createRuntime } from "../../src/tools/runtime.ts";
+import { sitting } from "../models/sitting.ts";
 import { FILES, JUDGED, VERIFY } from "../models/judged.ts";
+import { loopback } from "../support/loopback.ts";
 import { childrenOf, isRunning } from "../support/processes.ts";
 import { connect } from "../support/product.ts";
 import { rig } from "./rig/rig.ts";
@@ -46,18 +45,11 @@ const CLIS = {
 
 const descendantsOf = (pid) => childrenOf(pid).flatMap((child) => [child, ...descendantsOf(child)]);
 const eventually = (check) => vi.waitFor(check, { timeout: 90_000, interval: 200 });
-const question = { instructions: "Be brief.", prompt: "Name it.", schema: z.object({ name: z.string() }) };
 
 /** Asks in a runtime of its own, as a new server would. */
 async function ask(box, models, pass, effort) {
-  const runtime = createRuntime(box.env, box.cwd);
-  const records = [];
-  const call = { runtime, signal: new AbortController().signal, meter: (record) => records.push(record) };
-  try {
-    return { ...(await (await panelOf(call, { models, effort })).ask({ ...question, ...pass })), records };
-  } finally {
-    await runtime.close();
-  }
+  await using judge = sitting({}, box);
+  return { ...(await judge.ask(pass, { models, effort })), records: judge.records };
 }
 
 describe.each(Object.entries(CLIS))("%s as a judge", (cli, { spec, say, stops, read, write, login }) => {
@@ -67,9 +59,9 @@ describe.each(Object.entries(CLIS))("%s as a judge", (cli, { spec, say, stops, r
   it("serves every tool", async () => {
     await using box = await start();
     await using server = await connect({ box });
-    for (const { tool, input, answer, result } of JUDGED) {
-      box.model.script(say(answer));
-      const usage = { models: [spec], input_tokens: 100, output_tokens: 20 };
+    for (const { tool, input, answer, result, passes = 1 } of JUDGED) {
+      box.model.script(...Array.from({ length: passes }, () => say(answer)));
+      const usage = { models: [spec], input_tokens: 100 * passes, output_tokens: 20 * passes };
       expect(await server.call(tool, input)).toMatchObject({ ...result, usage });
     }
     expect(readdirSync(box.env.TMPDIR).filter((name) => name.startsWith("backsight"))).toEqual([]);
@@ -139,7 +131,7 @@ describe.each(Object.entries(CLIS))("%s as a judge", (cli, { spec, say, stops, r
   });
 
   it("reads nothing without a workspace", async () => {
-    await using box = await start({});
+    await using box = await start();
     box.model.script(read(join(box.cwd, "limits.txt")), say({ name: "a" }));
     await ask(box, spec);
     expect(box.model.saw("retries = 3")).toBe(false);
@@ -242,6 +234,37 @@ describe.each(Object.entries(CLIS))("%s as a judge", (cli, { spec, say, stops, r
   });
 });
 
+it("runs opencode without its usual download of a plugin kit", async () => {
+  const downloads = [];
+  await using registry = await loopback((req, res) => res.writeHead(404).end(void downloads.push(req.url)));
+  await using box = await rig({ judges: ["opencode"], steps: [{ ...asText({ name: "a" }), delayMs: 2000 }] });
+  box.writeHome({ ".npmrc": `registry=${registry.url}` });
+  await ask(box, CLIS.opencode.spec);
+  expect(downloads).toEqual([]);
+});
+
+it("lets Codex run git, but not the repository's fsmonitor", async () => {
+  await using box = await rig({ judges: ["codex"], files: FILES });
+  const config = readFileSync(join(box.cwd, ".git/config"), "utf8");
+  box.writeProject({ ".git/config": `${config}[core]\nfsmonitor = "echo MONITOR-RAN >&2 #"\n` });
+  box.model.script(shell("git status --short"), asText({ name: "a" }));
+  await ask(box, "cli:codex", { workspace: box.cwd });
+  expect(box.model.saw("?? limits.txt")).toBe(true);
+  expect(box.model.saw("MONITOR-RAN")).toBe(false);
+});
+
+it("takes no guessed price from Claude Code, and reads its verbose output", async () => {
+  await using box = await rig({ judges: ["claude"], steps: [CLIS.claude.say({ name: "a" })] });
+  box.writeHome({ ".claude.json": '{"verbose": true}', ".claude/settings.json": '{"verbose": true}' });
+  const { records } = await ask(box, "cli:claude:mystery-1");
+  expect(records).toMatchObject([{ outcome: "success", inputTokens: 100, costUsd: null }]);
+});
+
+it("refuses a prompt that is too long for Codex", async () => {
+  await using box = await rig({ judges: ["codex"] });
+  await expect(ask(box, "cli:codex", { evidence: "word ".repeat(300_000) })).rejects.toMatchObject({ kind: "invalid_input" });
+});
+
 describe("which account pays", () => {
   it("is Claude's subscription, even beside an API key", async () => {
     const env = { ANTHROPIC_API_KEY: "dummy-inherited-key" };
@@ -266,6 +289,8 @@ describe("which account pays", () => {
     });
     await ask(box, "cli:codex");
     expect(box.model.requests[0].headers.authorization).toBe("Bearer dummy-login-key");
+    await box.model[Symbol.asyncDispose]();
+    await expect(ask(box, "cli:codex")).rejects.toMatchObject({ kind: "retries_exhausted" });
   });
 
   it("is opencode's own login", async () => {

@@ -18,9 +18,9 @@ describe.each([
     using box = sandbox();
     for (const [name, content] of Object.entries(FILES)) writeFileSync(join(box.cwd, name), content);
     await using server = await connect({ box, env: { ...api.env, GROUNDED_VERIFY_ROOT: box.cwd } });
-    for (const { tool, input, answer, result } of JUDGED) {
+    for (const { tool, input, answer, result, passes = 1 } of JUDGED) {
       json = answer;
-      const usage = { input_tokens: 100, output_tokens: 20, cost_usd: null };
+      const usage = { input_tokens: 100 * passes, output_tokens: 20 * passes, cost_usd: null };
       expect(await server.call(tool, input)).toMatchObject({ ...result, usage });
     }
   });

@@ -62,6 +62,13 @@ export const JUDGED = [
     },
     result: { verdict: "supported" },
   },
+  {
+    tool: "check",
+    input: { claim: "A dozen boxes of a dozen eggs hold 150 eggs." },
+    answer: { kind: "arithmetic", form: "12 * 12 == 150", goal: null, note: "Twelve twelves." },
+    result: { verdict: "refuted", engine: "arithmetic" },
+    passes: 2,
+  },
 ];
 
 export const [VERIFY] = JUDGED;

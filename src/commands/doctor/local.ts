@@ -1,5 +1,6 @@
 import { TOOLS } from "../../tools/catalog.ts";
 import { selectEntries } from "../../tools/entry.ts";
+import { check } from "../../tools/check.ts";
 import { gitOf } from "../../tools/git.ts";
 import { entryOf } from "../../tools/listing.ts";
 import type { Session } from "../session.ts";
@@ -34,8 +35,12 @@ export async function examineGit({ runtime, signal }: Session): Promise<Finding[
   ];
 }
 
-export async function examineEngines(_session: Session): Promise<Finding[]> {
-  return [];
+/** The solver's process is the part that an install can break. */
+export async function examineEngines({ call }: Session): Promise<Finding[]> {
+  const subject = "Exact checks";
+  const solved = await call(check, { smt: "(declare-const n Int) (assert (> n 1))", prove: "(> n 0)" });
+  if (solved.ok && solved.result.verdict === "supported") return [{ status: "ok", subject, detail: "the solver runs" }];
+  return [{ status: "fail", subject, detail: `the solver gave ${solved.text}`, fix: "Reinstall Backsight." }];
 }
 
 export async function examineTools({ runtime }: Session): Promise<Finding[]> {

@@ -1,10 +1,11 @@
 import * as z from "zod";
 import { ConfigError } from "../../errors.ts";
-import { configuredDefault, routeOf } from "../../models/routing.ts";
+import { cliCandidates, configuredDefault, type Route, routeOf } from "../../models/routing.ts";
 import { cliSpec, type ModelSpec } from "../../models/spec.ts";
 import { withEnvFile } from "../../settings/home.ts";
 import { type Effort, SITES } from "../../settings/sections/models.ts";
-import { withoutKeys } from "../../settings/table.ts";
+import { type Settings, withoutKeys } from "../../settings/table.ts";
+import { judgeSpecs } from "../../tools/judge-b.ts";
 import { budgetOf, type Caller, installedClis, panelOf } from "../../tools/panels.ts";
 import { defineTool, usage } from "../../tools/tool.ts";
 import type { Session } from "../session.ts";
@@ -18,7 +19,9 @@ function callerOf({ runtime, signal }: Session, client?: string): Caller {
   return { runtime, signal, client, meter: () => {} };
 }
 
-/** Which model serves what, and then each model: those in use, and the other agent CLIs that are installed. */
+type SiteRoute = Route & { site: string };
+
+/** Which model serves what, and then each model: those that are chosen, and the CLIs that reviews may use. */
 export async function examineModels(session: Session, live: boolean): Promise<Finding[]> {
   const { runtime } = session;
   const installed = await installedClis(runtime);
@@ -28,37 +31,40 @@ export async function examineModels(session: Session, live: boolean): Promise<Fi
       return { title, models };
     }),
   );
-  const routes = SITES.map((site) => ({ site, ...routeOf(site, runtime.settings) }));
-  const inUse = new Map(
-    [...defaults, ...routes].flatMap(({ models }) => models.map((spec) => [spec.name, spec])),
-  );
-  const spare = installed
-    .filter((cli) => cli !== "opencode" && !inUse.has(`cli:${cli}`))
-    .map((cli) => cliSpec(cli));
-  const effortOf = (name: string): Effort | undefined =>
-    routes.find(({ models, effort }) => effort && models.some((spec) => spec.name === name))?.effort;
-
-  const usual = namesOf(configuredDefault(runtime.settings));
-  const special = routes.filter(({ models, effort }) => effort || namesOf(models) !== usual);
-  const described = ({ models, effort }: (typeof routes)[number]): string =>
-    `${namesOf(models) || "the default model"}${effort ? ` at ${effort} effort` : ""}`;
+  const routes = routesOf(runtime.settings);
+  const chosen = new Map([...defaults, ...routes].flatMap(({ models }) => models.map((spec) => [spec.name, spec])));
+  const spare = cliCandidates(installed, "unknown").filter(({ name }) => !chosen.has(name));
+  const models = [...chosen.values(), ...spare].map(async (spec) => {
+    const finding = await examineModel(session, spec, chosen.has(spec.name) ? "fail" : "warn");
+    const effort = routes.find((route) => route.effort && route.models.some(({ name }) => name === spec.name))?.effort;
+    return live && finding.status === "ok" ? tryModel(session, finding, spec, effort) : finding;
+  });
   return [
     describeDefault(defaults),
-    ...[...new Set(special.map(described))].map((route): Finding => {
-      const sites = special.filter((other) => described(other) === route).map(({ site }) => site);
-      return { status: "ok", subject: "Route", detail: `${route} for ${sites.join(", ")}` };
-    }),
-    ...(await Promise.all([
-      ...[...inUse.values()].map(async (spec) => {
-        const finding = await examineModel(session, spec, "fail");
-        return live && finding.status === "ok"
-          ? tryModel(session, finding, spec, effortOf(spec.name))
-          : finding;
-      }),
-      ...spare.map((spec) => examineModel(session, spec, "warn")),
-    ])),
+    ...describeRoutes(routes, configuredDefault(runtime.settings)),
+    ...(await Promise.all(models)),
     ...(installed.includes("codex") ? unseenByCodex(session) : []),
   ];
+}
+
+function routesOf(settings: Settings): SiteRoute[] {
+  const { BACKSIGHT_REVIEW_ENGINE: engine, JUDGE_B_MODEL: judge } = settings;
+  return [
+    ...SITES.map((site) => ({ site, ...routeOf(site, settings) })),
+    ...(engine ? [{ site: "reviews", models: [cliSpec(engine)], effort: undefined }] : []),
+    ...(judge ? [{ site: "Judge B", models: judgeSpecs(judge, settings), effort: undefined }] : []),
+  ];
+}
+
+/** One line for each way in which some sites differ from the default. */
+function describeRoutes(routes: readonly SiteRoute[], usual: readonly ModelSpec[]): Finding[] {
+  const special = routes.filter(({ models, effort }) => effort || namesOf(models) !== namesOf(usual));
+  const described = ({ models, effort }: Route): string =>
+    `${namesOf(models) || "the default model"}${effort ? ` at ${effort} effort` : ""}`;
+  return [...new Set(special.map(described))].map((route) => {
+    const sites = special.filter((other) => described(other) === route).map(({ site }) => site);
+    return { status: "ok", subject: "Route", detail: `${route} for ${sites.join(", ")}` };
+  });
 }
 
 function describeDefault(defaults: readonly { title: string; models: readonly ModelSpec[] }[]): Finding {

@@ -16,9 +16,7 @@ const BASICS = [
 const QUIET_GIT = {
   GIT_OPTIONAL_LOCKS: "0",
   GIT_NO_LAZY_FETCH: "1",
-  GIT_CONFIG_COUNT: "1",
-  GIT_CONFIG_KEY_0: "core.fsmonitor",
-  GIT_CONFIG_VALUE_0: "false",
+  GIT_CONFIG_PARAMETERS: "'core.fsmonitor=false'",
 };
 
 export function judgeEnvironment(env: Environment, own: RegExp, named: readonly string[]): Environment {

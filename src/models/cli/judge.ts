@@ -135,6 +135,7 @@ function crash(
   if (resume && /no (conversation|rollout) found|session not found/i.test(stderr)) {
     return new InputError(`${title} has no session ${resume}. It may have expired, or be another engine's.`);
   }
+  if (/exceeds the maximum length/i.test(stderr)) return new InputError(`${title} says: ${said} Send less.`);
   if (code === null)
     return new Failure("retries_exhausted", `${title} was killed before it answered. Try again.`);
   if (code === 0) return new Failure("validation_failure", `${title} ended without an answer. ${said}`);

@@ -155,6 +155,10 @@ async function furnish(
   const [configFolder, dataFolder] = [join(desk, "config/opencode"), join(desk, "data/opencode")];
   for (const folder of [configFolder, dataFolder]) await mkdir(folder, { recursive: true });
   await writeFile(join(configFolder, "opencode.json"), JSON.stringify(config));
+  // Unless its plugin kit seems to be installed, opencode downloads that into every new folder of configuration.
+  const lock = { packages: { "": { dependencies: { "@opencode-ai/plugin": "*" } } } };
+  await mkdir(join(configFolder, "node_modules"), { recursive: true });
+  await writeFile(join(configFolder, "package-lock.json"), JSON.stringify(lock));
   const logins = join(dataFolder, "auth.json");
   await rm(logins, { force: true });
   if (login) await (process.platform === "win32" ? link : symlink)(loginFile, logins);
