@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
-import { sitting } from "../models/sitting.ts";
 import { FILES, JUDGED, VERIFY } from "../models/judged.ts";
+import { sitting } from "../models/sitting.ts";
 import { loopback } from "../support/loopback.ts";
 import { childrenOf, isRunning } from "../support/processes.ts";
 import { connect } from "../support/product.ts";
@@ -262,7 +262,9 @@ it("takes no guessed price from Claude Code, and reads its verbose output", asyn
 
 it("refuses a prompt that is too long for Codex", async () => {
   await using box = await rig({ judges: ["codex"] });
-  await expect(ask(box, "cli:codex", { evidence: "word ".repeat(300_000) })).rejects.toMatchObject({ kind: "invalid_input" });
+  await expect(ask(box, "cli:codex", { evidence: "word ".repeat(300_000) })).rejects.toMatchObject({
+    kind: "invalid_input",
+  });
 });
 
 describe("which account pays", () => {

@@ -1,6 +1,6 @@
 import { TOOLS } from "../../tools/catalog.ts";
-import { selectEntries } from "../../tools/entry.ts";
 import { check } from "../../tools/check.ts";
+import { selectEntries } from "../../tools/entry.ts";
 import { gitOf } from "../../tools/git.ts";
 import { entryOf } from "../../tools/listing.ts";
 import type { Session } from "../session.ts";
@@ -39,7 +39,8 @@ export async function examineGit({ runtime, signal }: Session): Promise<Finding[
 export async function examineEngines({ call }: Session): Promise<Finding[]> {
   const subject = "Exact checks";
   const solved = await call(check, { smt: "(declare-const n Int) (assert (> n 1))", prove: "(> n 0)" });
-  if (solved.ok && solved.result.verdict === "supported") return [{ status: "ok", subject, detail: "the solver runs" }];
+  if (solved.ok && solved.result.verdict === "supported")
+    return [{ status: "ok", subject, detail: "the solver runs" }];
   return [{ status: "fail", subject, detail: `the solver gave ${solved.text}`, fix: "Reinstall Backsight." }];
 }
 

@@ -32,11 +32,15 @@ export async function examineModels(session: Session, live: boolean): Promise<Fi
     }),
   );
   const routes = routesOf(runtime.settings);
-  const chosen = new Map([...defaults, ...routes].flatMap(({ models }) => models.map((spec) => [spec.name, spec])));
+  const chosen = new Map(
+    [...defaults, ...routes].flatMap(({ models }) => models.map((spec) => [spec.name, spec])),
+  );
   const spare = cliCandidates(installed, "unknown").filter(({ name }) => !chosen.has(name));
   const models = [...chosen.values(), ...spare].map(async (spec) => {
     const finding = await examineModel(session, spec, chosen.has(spec.name) ? "fail" : "warn");
-    const effort = routes.find((route) => route.effort && route.models.some(({ name }) => name === spec.name))?.effort;
+    const effort = routes.find(
+      (route) => route.effort && route.models.some(({ name }) => name === spec.name),
+    )?.effort;
     return live && finding.status === "ok" ? tryModel(session, finding, spec, effort) : finding;
   });
   return [
