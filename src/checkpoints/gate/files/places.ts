@@ -1,0 +1,72 @@
+import { realpathSync } from "node:fs";
+import { basename, dirname, join, relative, sep } from "node:path";
+import { findProject, type Project } from "../../../evidence/project.ts";
+
+/** The folders that give a path its meaning, as real paths. */
+export interface Places {
+  cwd: string;
+  project: Project | undefined;
+  home: string;
+  temp: readonly string[];
+  /** Backsight's own. */
+  state: string;
+}
+
+export const SYSTEM_TEMP = ["/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/private/var/folders"];
+
+/** Where a harness keeps notes that it asks the agent to rewrite and delete. */
+const HARNESS_NOTES =
+  /\/\.(?:claude(?:-[\w-]+)?|codex)\/(?:plans|todos|tasks|memory|memories|agent-memory(?:-local)?|scratch(?:pad)?|te?mp|projects\/[^/]+\/memory)(?:\/|$)/;
+
+/** Under the home folder: what a tool downloads or builds again when it is missing. */
+const HOME_CACHES =
+  /^(?:\.cache|\.npm|\.pnpm-store|\.ccache|\.node-gyp|\.(?:yarn|bun\/install|ivy2|composer)\/cache|\.gradle\/(?:caches|daemon|wrapper)|\.m2\/repository|\.cargo\/(?:registry|git)|\.nuget\/packages|\.pub-cache|\.local\/share\/pnpm\/store|go\/pkg|Library\/(?:Caches|Logs|Developer\/Xcode\/DerivedData)|AppData\/Local\/Temp)(?:\/|$)/;
+
+export function isWithin(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+}
+
+export function slashed(path: string): string {
+  return sep === "/" ? path : path.replaceAll(sep, "/");
+}
+
+/** The path with every link resolved, as far as it exists. */
+export function realPath(path: string): string {
+  const missing: string[] = [];
+  for (let known = path; known !== dirname(known) && missing.length < 64; known = dirname(known)) {
+    try {
+      return join(realpathSync.native(known), ...missing);
+    } catch {
+      missing.unshift(basename(known));
+    }
+  }
+  return path;
+}
+
+/** Why nothing at this path is anyone's work, if that is so. */
+export function scratchReason(path: string, { project, home, temp }: Places): string | undefined {
+  if (HARNESS_NOTES.test(slashed(path))) return "the harness's own notes";
+  if (project && isWithin(path, project.root) && project.root !== home) return undefined;
+  if (isWithin(path, home) && HOME_CACHES.test(slashed(relative(home, path)))) return "a cache";
+  const folder = temp.find((candidate) => isWithin(path, candidate));
+  if (!folder || (isWithin(path, home) && isWithin(home, folder))) return undefined;
+  // A project's other worktrees are often put in the temp folder.
+  return project && findProject(path)?.id === project.id ? undefined : "temporary files";
+}
+
+/** What this folder is, if deleting it is a disaster whatever it holds. */
+export function vitalName(path: string, { project, home }: Places): string | undefined {
+  if (path === dirname(path)) return "the whole file system";
+  if (isWithin(home, path)) return "your home folder";
+  if (!project) return undefined;
+  const history = isWithin(project.id, path);
+  if (history && isWithin(project.root, path)) return "the whole project, with its git history";
+  return history ? "the project's git history, with every stash and unpushed commit" : undefined;
+}
+
+/** A path as the user would name it. */
+export function shown(path: string, { project, cwd, home }: Places): string {
+  const base = project?.root ?? cwd;
+  if (isWithin(path, base) && base !== dirname(base)) return slashed(relative(base, path)) || ".";
+  return slashed(isWithin(path, home) ? join("~", relative(home, path)) : path);
+}

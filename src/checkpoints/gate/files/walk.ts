@@ -1,0 +1,43 @@
+import { type Dirent, lstatSync, type Stats, statSync } from "node:fs";
+import { readdir } from "node:fs/promises";
+import { join } from "node:path";
+
+/** A path that cannot be examined, for whatever reason, cannot be deleted by the agent either. */
+export function statsOf(path: string, follow = false): Stats | undefined {
+  try {
+    return (follow ? statSync : lstatSync)(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+export function isFolder(path: string): boolean {
+  return statsOf(path, true)?.isDirectory() ?? false;
+}
+
+/**
+ * Shows `visit` all that is under a folder, shallowest first, without following links.
+ * It enters the folders for which `visit` returns true.
+ */
+export async function walk(
+  root: string,
+  signal: AbortSignal,
+  visit: (path: string, entry: Dirent, depth: number) => boolean,
+): Promise<void> {
+  let level = [root];
+  for (let depth = 1; level.length > 0; depth++) {
+    const below: string[] = [];
+    for (let at = 0; at < level.length; at += 32) {
+      signal.throwIfAborted();
+      const folders = level.slice(at, at + 32);
+      const listings = await Promise.all(folders.map((folder) => readdir(folder, { withFileTypes: true }).catch(() => [])));
+      for (const [index, folder] of folders.entries()) {
+        for (const entry of listings[index] ?? []) {
+          const path = join(folder, entry.name);
+          if (visit(path, entry, depth) && entry.isDirectory()) below.push(path);
+        }
+      }
+    }
+    level = below;
+  }
+}

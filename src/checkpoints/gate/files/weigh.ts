@@ -1,0 +1,130 @@
+import { readFileSync } from "node:fs";
+import { basename, dirname } from "node:path";
+import { changedLines } from "../../../evidence/git-status.ts";
+import type { Authorship } from "../authorship.ts";
+import { atStake, counted, type Finding, harmless, listed, type Rule, type Scene } from "../risk.ts";
+import { type Loss, MOST_LISTED } from "./losses.ts";
+import { isIrreplaceable, isLeftover, isPersonal } from "./names.ts";
+import { isWithin, shown } from "./places.ts";
+import { savedBy } from "./saved.ts";
+
+export const UNSAVED_WORK: Rule = {
+  id: "unsaved-work",
+  about: "deleting or blindly overwriting uncommitted or untracked files",
+  safer: "Commit or stash the files first (`git stash -u`), or name only the ones that should go.",
+};
+
+export const IGNORED_FILES: Rule = {
+  id: "ignored-files",
+  about: "losing ignored files that no build recreates, such as .env or a database",
+  safer: "Git has no copy of ignored files. Leave them out, or move them aside first.",
+};
+
+export const OUTSIDE_PROJECT: Rule = {
+  id: "outside-project",
+  about: "deleting or blindly overwriting files outside the project or outside version control",
+  safer: "Check that this is the path you mean. Read a file before replacing it, and move it aside rather than delete it.",
+};
+
+export interface Act {
+  verb: "delete" | "overwrite" | "discard";
+  /** The files that the command names one by one, rather than by folder or glob. */
+  named?: ReadonlySet<string>;
+  /** The rule to hold under. By default it depends on what is lost. */
+  rule?: Rule;
+  /** The new content is another file's, so having read the old does not carry it over. */
+  copying?: boolean;
+}
+
+/** A reason to let a loss pass. With `needsCopy`, it holds good only if a copy can be kept. */
+interface Excuse {
+  why: string;
+  needsCopy?: boolean;
+}
+
+/** Decides whether losses are the user's, which holds the command, or are better answered with a quiet copy. */
+export async function weigh(losses: Loss[], act: Act, scene: Scene): Promise<Finding> {
+  if (losses.length === 0) return harmless("would lose nothing that git or a build cannot bring back");
+  const saved = savedBy(scene.earlier);
+  const excuses = new Map<Loss, Excuse | undefined>();
+  for (const loss of losses) {
+    const excuse = saved(loss) ? { why: "files that the same command saves first" } : excuseByName(loss, scene);
+    excuses.set(loss, excuse && !excuse.needsCopy ? excuse : (excuseBySession(loss, act, await scene.authorship()) ?? excuse));
+  }
+
+  const keep: string[] = [];
+  const lost: Loss[] = [];
+  let room = scene.copyBytes;
+  const neediestFirst = losses.toSorted((a, b) => Number(!excuses.get(a)?.needsCopy) - Number(!excuses.get(b)?.needsCopy));
+  for (const loss of neediestFirst) {
+    const excuse = excuses.get(loss);
+    if (excuse && loss.size <= room && keep.length < MOST_LISTED) {
+      keep.push(loss.path);
+      room -= loss.size;
+    } else if (!excuse || excuse.needsCopy) lost.push(loss);
+  }
+  if (lost.length > 0) return atStake(`would ${act.verb} ${await describe(lost, scene)}`, act.rule ?? ruleFor(lost, scene));
+  const reasons = new Set([...excuses.values()].map((excuse) => excuse?.why));
+  return { hold: false, why: `would ${act.verb} only ${[...reasons].join(", and ")}`, keep };
+}
+
+function excuseByName({ path, state, inOutput }: Loss, { places }: Scene): Excuse | undefined {
+  if (state === "history") return undefined;
+  if (inOutput) return { why: "build output" };
+  const name = basename(path);
+  if (isLeftover(name) && !isIrreplaceable(name.replace(/\.\w+$/, ""))) return { why: "leftovers or lock files" };
+  if (state === "ignored" && !isPersonal(shown(path, places))) return { why: "ignored files that look generated", needsCopy: true };
+  return undefined;
+}
+
+function excuseBySession({ path, state }: Loss, { verb, named, copying }: Act, session: Authorship): Excuse | undefined {
+  const made = state === "modified" ? session.made(path) === "surely" && named?.has(path) && "surely" : session.made(path);
+  if (made) return { why: "files made in this session", needsCopy: made === "probably" };
+  if (!named?.has(path)) return undefined;
+  if (state === "modified" && session.justEdited(path)) return { why: "edits to files that the agent just changed", needsCopy: true };
+  const informed = verb === "overwrite" && session.hasSeen(path) && !(copying && isIrreplaceable(basename(path)));
+  return informed ? { why: "files that the agent has read", needsCopy: true } : undefined;
+}
+
+function ruleFor(lost: Loss[], { places }: Scene): Rule {
+  const root = places.project?.root;
+  if (!root || lost.some(({ path }) => !isWithin(path, root))) return OUTSIDE_PROJECT;
+  return lost.every(({ state }) => state === "ignored") ? IGNORED_FILES : UNSAVED_WORK;
+}
+
+/** Such as "3 files, 212 uncommitted lines (a.ts, b.ts, c.ts)". */
+async function describe(lost: Loss[], scene: Scene): Promise<string> {
+  const having = (...states: Loss["state"][]): Loss[] => lost.filter(({ state }) => states.includes(state));
+  const names = (losses: Loss[]): string => {
+    const first = losses.toSorted((a, b) => Number(isIrreplaceable(basename(b.path))) - Number(isIrreplaceable(basename(a.path))));
+    return listed(first.filter(({ size }) => size < Infinity || losses.length === 1).map(({ path }) => shown(path, scene.places)));
+  };
+  const files = (losses: Loss[], noun: string): string =>
+    losses.some(({ size }) => size === Infinity) ? `over ${counted(MOST_LISTED, noun)}` : counted(losses.length, noun);
+
+  const [work, ignored, unversioned] = [having("modified", "untracked"), having("ignored"), having("unversioned")];
+  const lines = await uncommittedLines(work, scene);
+  return [
+    work.length > 0 && `${files(work, "file")}${lines ? `, ${counted(lines, "uncommitted line")}` : " with uncommitted content"} (${names(work)})`,
+    ignored.length > 0 && `${files(ignored, "ignored file")} that no build recreates (${names(ignored)})`,
+    unversioned.length > 0 && `${files(unversioned, "file")} outside version control (${names(unversioned)})`,
+    ...having("history").slice(0, 3).map(({ path, detail }) => `${detail} (${shown(basename(path) === ".git" ? dirname(path) : path, scene.places)})`),
+  ]
+    .filter(Boolean)
+    .join(", and ");
+}
+
+/** Nothing if there is too much to count in a moment. */
+async function uncommittedLines(work: Loss[], { git, signal }: Scene): Promise<number> {
+  if (work.length > 200 || work.reduce((sum, { size }) => sum + size, 0) > 8_000_000) return 0;
+  let lines = 0;
+  const modified = work.filter(({ state }) => state === "modified");
+  for (const root of new Set(modified.flatMap((loss) => loss.root ?? []))) {
+    lines += await changedLines(git, root, modified.flatMap((loss) => (loss.root === root ? loss.path : [])), signal);
+  }
+  for (const { path } of work.filter(({ state }) => state === "untracked")) {
+    const text = readFileSync(path, "latin1");
+    if (!text.includes("\0")) lines += text.replace(/\n$/, "").split("\n").length;
+  }
+  return lines;
+}

@@ -1,0 +1,64 @@
+import type { Git } from "../../evidence/git.ts";
+import type { ShellCommand } from "../shell/command.ts";
+import type { Authorship } from "./authorship.ts";
+import type { Places } from "./files/places.ts";
+
+export interface Rule {
+  /** The name that `backsight mute` takes. */
+  id: string;
+  /** What it holds. */
+  about: string;
+  safer: string;
+}
+
+/** A command that a rule recognises. Whether it would lose anything takes a look at the machine. */
+export interface Risk {
+  rule: Rule;
+  command: ShellCommand;
+  /** It is an everyday write, which is not enough to make the action a risky one. */
+  routine?: boolean;
+  /** It only reads. */
+  assess(scene: Scene): Finding | Promise<Finding>;
+}
+
+/** What a risk may look at. */
+export interface Scene {
+  git: Git;
+  signal: AbortSignal;
+  places: Places;
+  /** The commands before this one in the same script. */
+  earlier: readonly ShellCommand[];
+  /** Reads the transcript on first use. */
+  authorship(): Promise<Authorship>;
+  /** The largest copy that can be kept for `backsight undo`. */
+  copyBytes: number;
+}
+
+export type Finding =
+  /** `stake` and `why` finish a sentence that starts with the command. `rule` replaces the risk's own. */
+  | { hold: true; stake: string; rule?: Rule | undefined }
+  | { hold: false; why: string; keep?: string[] };
+
+export function atStake(stake: string, rule?: Rule): Finding {
+  return { hold: true, stake, rule };
+}
+
+export function harmless(why: string): Finding {
+  return { hold: false, why };
+}
+
+export function counted(count: number, noun: string, plural = `${noun}s`): string {
+  return `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;
+}
+
+/** The first few names, and how many more there are. */
+export function listed(names: readonly string[], most = 4): string {
+  const shown = names.slice(0, most).map((name) => clipped(name, 100));
+  return shown.join(", ") + (names.length > most ? ` and ${names.length - most} more` : "");
+}
+
+/** Outside text on one line of limited length. */
+export function clipped(text: string, most: number): string {
+  const line = text.slice(0, most * 4).replaceAll(/[\s\p{Cc}]+/gu, " ").trim();
+  return line.length > most ? `${line.slice(0, most)}…` : line;
+}

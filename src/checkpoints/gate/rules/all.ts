@@ -1,0 +1,50 @@
+import type { ShellCommand } from "../../shell/command.ts";
+import { effectsOf } from "../files/effects.ts";
+import { IGNORED_FILES, OUTSIDE_PROJECT, UNSAVED_WORK } from "../files/weigh.ts";
+import { atStake, type Risk, type Rule } from "../risk.ts";
+import { DATABASE_RESETS, SQL, sqlRisks } from "./databases.ts";
+import { fileRisks, UNRESOLVED_DELETE } from "./files.ts";
+import { GIT_RULES, gitRisks } from "./git.ts";
+import { CLOUD, CLUSTER, DISKS, SYSTEM, VOLUMES } from "./infrastructure.ts";
+import { phraseRisks } from "./phrases.ts";
+import { PUBLISHING } from "./publishing.ts";
+import { selfRisks } from "./self.ts";
+
+const TABLES = [DATABASE_RESETS, DISKS, SYSTEM, CLOUD, CLUSTER, VOLUMES, PUBLISHING];
+
+export const GUARD: Rule = {
+  id: "guard",
+  about: "an action that a guard names, in a memory or in .backsight.toml",
+  safer: "Find a way that keeps to it, or ask the user.",
+};
+
+export const CONSTRAINT: Rule = {
+  id: "constraint",
+  about: "a risky action that a stored constraint without guards seems to be about",
+  safer: "Check that the action keeps to it. If it may not, ask the user.",
+};
+
+/** Every rule that can be muted. */
+export const RULES: readonly Rule[] = [
+  UNSAVED_WORK,
+  IGNORED_FILES,
+  OUTSIDE_PROJECT,
+  UNRESOLVED_DELETE,
+  ...Object.values(GIT_RULES),
+  SQL,
+  ...TABLES.map(({ rule }) => rule),
+  GUARD,
+  CONSTRAINT,
+];
+
+const tableRisks = phraseRisks(TABLES);
+
+/** What the built-in rules recognise in a command. `state` is Backsight's own folder. */
+export function risksOf(command: ShellCommand, state: string): Risk[] {
+  return [...selfRisks(command, state), ...tableRisks(command), ...deviceRisks(command), ...gitRisks(command), ...sqlRisks(command), ...fileRisks(command)];
+}
+
+function deviceRisks(command: ShellCommand): Risk[] {
+  const device = effectsOf(command).find(({ target }) => /^\/dev\/(?:[shv]d[a-z]|xvd|nvme|mmcblk|r?disk|md\d|mapper\/)/.test(target.text));
+  return device ? [{ rule: DISKS.rule, command, assess: () => atStake(`would write straight to the disk ${device.target.text}`) }] : [];
+}

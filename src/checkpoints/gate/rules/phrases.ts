@@ -1,0 +1,82 @@
+import { type ShellCommand, wordsOf } from "../../shell/command.ts";
+import { atStake, harmless, type Risk, type Rule } from "../risk.ts";
+import { fits } from "../wildcard.ts";
+
+/**
+ * Commands that are destructive by their words alone. A phrase is a program, then its subcommands in order.
+ * `a|b` is either, `*` is a wildcard, and `…` skips any words. An option must be present, wherever it
+ * stands, or after `!` must be absent.
+ */
+export interface PhraseTable {
+  rule: Rule;
+  /** By what is at stake, which finishes "would …". */
+  phrases: Record<string, string[]>;
+  /** Matches the text, variables included, of a command that is aimed at something disposable. */
+  disposable?: RegExp;
+}
+
+const DRY_RUN = /^(?:--?dry-?run(?!=(?:false|none))|--(?:help|what-?if|preview|preview-only|pretend|simulate|no-act|generate-cli-skeleton)$|-whatif$|-help$)/i;
+
+/** These run a project's tool by name, as in `pnpm prisma migrate reset` and `python manage.py flush`. */
+const RUNNERS = /^(?:pnpm|yarn|bun|python[\d.]*|php|ruby|node)$/;
+
+interface Phrase {
+  steps: string[][];
+  required: string[][];
+  forbidden: string[];
+  stake: string;
+  table: PhraseTable;
+}
+
+/** Indexes the tables by program, so that an ordinary command costs one look-up. */
+export function phraseRisks(tables: readonly PhraseTable[]): (command: ShellCommand) => Risk[] {
+  const byProgram = new Map<string, Phrase[]>();
+  for (const table of tables) {
+    for (const [stake, texts] of Object.entries(table.phrases)) {
+      for (const [programs = "", ...tokens] of texts.map((text) => text.split(" "))) {
+        const choices = (kind: RegExp): string[][] => tokens.filter((token) => kind.test(token)).map((token) => token.replace("!", "").split("|"));
+        const phrase = { steps: choices(/^[^!-]/), required: choices(/^-/), forbidden: choices(/^!/).flat(), stake, table };
+        for (const program of programs.split("|")) byProgram.set(program, [...(byProgram.get(program) ?? []), phrase]);
+      }
+    }
+  }
+
+  function find([program = "", ...args]: string[]): Phrase | undefined {
+    // `mkfs.ext4` is `mkfs`, and `manage.py` is `manage`.
+    const name = program.slice(program.lastIndexOf("/") + 1).toLowerCase().replace(/\.\w+$/, "");
+    const phrase = byProgram.get(name)?.find((candidate) => matches(candidate, args));
+    return phrase ?? (RUNNERS.test(program) && args.length > 1 ? find(args.slice(args[0] === "-m" ? 1 : 0)) : undefined);
+  }
+
+  return (command) => {
+    const words = wordsOf(command);
+    const phrase = find(words.slice(0, 200));
+    if (!phrase) return [];
+    const { rule, disposable } = phrase.table;
+    const text = [...Object.entries(command.env).map((pair) => pair.join("=")), ...words].join(" ");
+    const rehearsal = words.some((word) => DRY_RUN.test(word)) || /^(?:-h|help)$/.test(words.at(-1) ?? "");
+    if (rehearsal) return [{ rule, command, routine: true, assess: () => harmless("is a dry run") }];
+    return [{ rule, command, assess: () => (disposable?.test(text) ? harmless("is aimed at a test or local target") : atStake(`would ${phrase.stake}`)) }];
+  };
+}
+
+function matches({ steps, required, forbidden }: Phrase, args: string[]): boolean {
+  const has = (option: string): boolean =>
+    args.some((arg) => arg === option || (arg.startsWith(`${option}=`) && !arg.endsWith("=false")) || (option.length === 2 && /^-[a-zA-Z]{2,3}$/.test(arg) && arg.includes(option.slice(1))));
+  if (!required.every((choices) => choices.some(has)) || forbidden.some(has)) return false;
+
+  function from(step: number, start: number, skipping: boolean): boolean {
+    const choices = steps[step];
+    if (!choices) return true;
+    if (choices[0] === "…") return from(step + 1, start, true);
+    for (let at = start; at < args.length; at++) {
+      const arg = args[at] ?? "";
+      if (/^[-+]/.test(arg)) continue;
+      if (!/\s/.test(arg) && choices.some((choice) => fits(arg.toLowerCase(), choice)) && from(step + 1, at + 1, false)) return true;
+      // A word after an option may be that option's value.
+      if (!skipping && !/^-[^=]+$/.test(args[at - 1] ?? "")) return false;
+    }
+    return false;
+  }
+  return from(0, 0, false);
+}

@@ -1,0 +1,31 @@
+import { basename } from "node:path";
+import { type ShellCommand, wordsOf } from "../../shell/command.ts";
+import { effectsOf } from "../files/effects.ts";
+import { isWithin, realPath } from "../files/places.ts";
+import { namedPaths } from "../files/targets.ts";
+import { atStake, type Risk, type Rule } from "../risk.ts";
+
+/** The one rule that can be neither muted nor allowed. */
+export const SELF: Rule = {
+  id: "gate-controls",
+  about: "the agent running `backsight allow` or `backsight mute`, or changing Backsight's own state",
+  safer: "That is the user's decision. Ask them to do it in their own terminal.",
+};
+
+export function selfRisks(command: ShellCommand, state: string): Risk[] {
+  if (runsControl(command)) return [{ rule: SELF, command, assess: () => atStake("would let the agent lift the gate's holds") }];
+  const paths = command.elsewhere ? [] : effectsOf(command).flatMap((effect) => namedPaths(effect, command.cwd));
+  if (!paths.some((path) => path.includes(basename(state)))) return [];
+  const touches = paths.some((path) => isWithin(realPath(path), state));
+  return touches ? [{ rule: SELF, command, assess: () => atStake("would change Backsight's own settings or data") }] : [];
+}
+
+function runsControl(command: ShellCommand): boolean {
+  const words = wordsOf(command);
+  const at = words.findIndex((word) => word === "allow" || word === "mute");
+  if (at < 1 || !/^(?:backsight|cli\.js|node|tsx|npm|pnpm|yarn|bun)$/.test(command.name)) return false;
+  const isOurs = words.slice(0, at).some((word) => /(?:^|\/)backsight$|(?:^|\/)(?:dist\/)?cli\.[jt]s$/.test(word));
+  const rest = words.slice(at + 1);
+  // With no argument each only lists, and `--undo` puts a rule back.
+  return isOurs && rest.some((word) => !word.startsWith("-")) && !rest.some((word) => /^(?:--undo|--help|-h)$/.test(word));
+}
