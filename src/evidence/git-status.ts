@@ -36,7 +36,10 @@ export async function statusOf(git: Git, query: StatusQuery, signal: AbortSignal
   ]);
 
   const entries = new Map<string, StatusEntry>();
-  for (const entry of [...status.map((line) => entryOf(line, root)), ...(await hiddenIn(index, root, git, signal))]) {
+  for (const entry of [
+    ...status.map((line) => entryOf(line, root)),
+    ...(await hiddenIn(index, root, git, signal)),
+  ]) {
     if (entry) entries.set(entry.path, entry);
   }
   return [...entries.values()];
@@ -45,14 +48,20 @@ export async function statusOf(git: Git, query: StatusQuery, signal: AbortSignal
 function entryOf(line: string, root: string): StatusEntry | undefined {
   const path = join(root, line.slice(3).replace(/\/$/, ""));
   if (line.startsWith("!!")) return { path, state: "ignored", unstaged: false };
-  if (line.startsWith("??")) return { path, state: line.endsWith("/") ? "repository" : "untracked", unstaged: false };
+  if (line.startsWith("??"))
+    return { path, state: line.endsWith("/") ? "repository" : "untracked", unstaged: false };
   // A deletion holds no content to lose.
   if (/^(?:D | D)/.test(line)) return undefined;
   return { path, state: "modified", unstaged: line[1] !== " " };
 }
 
 /** The submodules, and the changed files, that `git status` has been told not to look at. */
-async function hiddenIn(index: string[], root: string, git: Git, signal: AbortSignal): Promise<StatusEntry[]> {
+async function hiddenIn(
+  index: string[],
+  root: string,
+  git: Git,
+  signal: AbortSignal,
+): Promise<StatusEntry[]> {
   const entries: StatusEntry[] = [];
   const flagged: { path: string; id: string | undefined }[] = [];
   for (const line of index) {
@@ -61,19 +70,33 @@ async function hiddenIn(index: string[], root: string, git: Git, signal: AbortSi
     const path = join(root, line.slice(line.indexOf("\t") + 1));
     if (mode === "160000") {
       if (existsSync(join(path, ".git"))) entries.push({ path, state: "repository", unstaged: false });
-    } else if (/[a-zS]/.test(tag) && !path.includes("\n") && lstatSync(path, { throwIfNoEntry: false })?.isFile()) {
+    } else if (
+      /[a-zS]/.test(tag) &&
+      !path.includes("\n") &&
+      lstatSync(path, { throwIfNoEntry: false })?.isFile()
+    ) {
       flagged.push({ path, id });
     }
   }
   if (flagged.length === 0) return entries;
   const input = flagged.map(({ path }) => `${path}\n`).join("");
-  const ids = (await git(root, ["hash-object", "--stdin-paths"], { signal, input })).stdout.toString().split("\n");
+  const ids = (await git(root, ["hash-object", "--stdin-paths"], { signal, input })).stdout
+    .toString()
+    .split("\n");
   const changed = flagged.filter(({ id }, at) => id !== ids[at]);
-  return [...entries, ...changed.map(({ path }): StatusEntry => ({ path, state: "modified", unstaged: true }))];
+  return [
+    ...entries,
+    ...changed.map(({ path }): StatusEntry => ({ path, state: "modified", unstaged: true })),
+  ];
 }
 
 /** Lines added or removed in these tracked files since the last commit. */
-export async function changedLines(git: Git, root: string, paths: readonly string[], signal: AbortSignal): Promise<number> {
+export async function changedLines(
+  git: Git,
+  root: string,
+  paths: readonly string[],
+  signal: AbortSignal,
+): Promise<number> {
   // A repository with no commit has no HEAD, which git reports with 128.
   const options = { signal, env: { GIT_LITERAL_PATHSPECS: "1" }, allow: [128] };
   const { stdout } = await git(root, ["diff-index", "--numstat", "HEAD", "--", ...paths], options);

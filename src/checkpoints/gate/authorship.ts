@@ -26,7 +26,8 @@ const LONGEST_RUN_MS = 10 * 60_000;
 
 const READERS = /^(?:cat|bat|head|tail|less|nl|sed|awk|jq|yq|diff|sort|uniq|cut|tr|grep|rg|get-content)$/i;
 /** Programs that make no file, or only the files that `effectsOf` lists. */
-const ACCOUNTED_FOR = /^(?:|cd|ls|pwd|echo|printf|wc|find|which|stat|file|du|tree|test|\[\[?|sleep|true|git|gh|rm|mv|cp|mkdir|touch|tee|perl)$/;
+const ACCOUNTED_FOR =
+  /^(?:|cd|ls|pwd|echo|printf|wc|find|which|stat|file|du|tree|test|\[\[?|sleep|true|git|gh|rm|mv|cp|mkdir|touch|tee|perl)$/;
 
 /** What the gate has itself seen a session set out to do. It needs no transcript, and never lags. */
 export class Ledger {
@@ -42,14 +43,19 @@ export class Ledger {
       if (effect.action === "delete" || effect.action === "move") continue;
       for (const path of namedPaths(effect, command.cwd).map(realPath)) {
         if (effect.action !== "create") this.edited.set(path, this.calls);
-        if (!statsOf(path) && !bringsOldFiles(effect, command, (source) => this.made.has(source))) this.made.add(path);
+        if (!statsOf(path) && !bringsOldFiles(effect, command, (source) => this.made.has(source)))
+          this.made.add(path);
       }
     }
   }
 }
 
 /** Moving the user's file to a new name does not make it the agent's. */
-function bringsOldFiles({ sources = [] }: Effect, { name, cwd }: ShellCommand, isOwn: (path: string) => boolean): boolean {
+function bringsOldFiles(
+  { sources = [] }: Effect,
+  { name, cwd }: ShellCommand,
+  isOwn: (path: string) => boolean,
+): boolean {
   const moves = name === "mv" || name === "tool:move";
   return moves && !sources.every((source) => isOwn(realPath(pathOf(source, cwd) ?? "/")));
 }
@@ -71,13 +77,21 @@ function madeByGit(command: ShellCommand): Word | undefined {
 }
 
 /** Joins the ledger with what the transcript tells. */
-export function authorshipOf(steps: readonly Step[], ledger: Ledger, cwd: string, env: Record<string, string>): Authorship {
+export function authorshipOf(
+  steps: readonly Step[],
+  ledger: Ledger,
+  cwd: string,
+  env: Record<string, string>,
+): Authorship {
   const history = new History(cwd, env);
   history.read(steps);
-  const recent = (call: number | undefined, calls: number): boolean => call !== undefined && calls - call <= RECENT_CALLS;
+  const recent = (call: number | undefined, calls: number): boolean =>
+    call !== undefined && calls - call <= RECENT_CALLS;
   const isOwn = (path: string): boolean => ledger.made.has(path) || history.made.has(path);
-  const inOwnFolder = (path: string): boolean => path !== dirname(path) && (isOwn(dirname(path)) || inOwnFolder(dirname(path)));
-  const brought = (path: string): boolean => path !== dirname(path) && (history.brought.has(path) || brought(dirname(path)));
+  const inOwnFolder = (path: string): boolean =>
+    path !== dirname(path) && (isOwn(dirname(path)) || inOwnFolder(dirname(path)));
+  const brought = (path: string): boolean =>
+    path !== dirname(path) && (history.brought.has(path) || brought(dirname(path)));
 
   return {
     made(path) {
@@ -89,7 +103,9 @@ export function authorshipOf(steps: readonly Step[], ledger: Ledger, cwd: string
       return !edited && history.ranAt(statsOf(path)?.birthtimeMs) ? "probably" : undefined;
     },
     justEdited: (path) =>
-      recent(ledger.edited.get(path), ledger.calls) || recent(history.edited.get(path), history.calls) || history.ranAt(statsOf(path)?.mtimeMs, RECENT_CALLS),
+      recent(ledger.edited.get(path), ledger.calls) ||
+      recent(history.edited.get(path), history.calls) ||
+      history.ranAt(statsOf(path)?.mtimeMs, RECENT_CALLS),
     hasSeen: (path) => history.seen.has(path) || history.edited.has(path) || ledger.edited.has(path),
     appliedStash: history.appliedStash,
   };
@@ -99,7 +115,9 @@ export function authorshipOf(steps: readonly Step[], ledger: Ledger, cwd: string
 export function readBy(commands: readonly ShellCommand[]): string[] {
   return commands.flatMap(({ name, args, redirections, cwd }) => {
     const inputs = redirections.flatMap(({ operator, target }) => (operator === "<" ? target : []));
-    return [...(READERS.test(name) ? args : []), ...inputs].flatMap((word) => (word.text.length < 1000 && pathOf(word, cwd)) || []);
+    return [...(READERS.test(name) ? args : []), ...inputs].flatMap(
+      (word) => (word.text.length < 1000 && pathOf(word, cwd)) || [],
+    );
   });
 }
 
@@ -121,7 +139,10 @@ class History {
 
   /** Whether one of the agent's programs was running at this time. */
   ranAt(time: number | undefined, withinCalls = Infinity): boolean {
-    return !!time && this.runs.some(({ from, to, call }) => from <= time && time <= to && this.calls - call <= withinCalls);
+    return (
+      !!time &&
+      this.runs.some(({ from, to, call }) => from <= time && time <= to && this.calls - call <= withinCalls)
+    );
   }
 
   read(steps: readonly Step[]): void {
@@ -129,9 +150,19 @@ class History {
       if (step.type !== "call") continue;
       if (step.steps) this.read(step.steps);
       // A pending call is the one being judged, or never ran. A failed command may have got part of the way.
-      if (step.status === "denied" || step.status === "pending" || (step.status === "failed" && step.kind !== "shell")) continue;
+      if (
+        step.status === "denied" ||
+        step.status === "pending" ||
+        (step.status === "failed" && step.kind !== "shell")
+      )
+        continue;
       this.calls++;
-      if (step.kind === "shell") this.readShell(step, steps[at - 1], steps.slice(at + 1).find((next) => next.type !== "call" || next.batch !== step.batch));
+      if (step.kind === "shell")
+        this.readShell(
+          step,
+          steps[at - 1],
+          steps.slice(at + 1).find((next) => next.type !== "call" || next.batch !== step.batch),
+        );
       else this.readFileTool(step);
     }
   }
@@ -147,7 +178,11 @@ class History {
     for (const { path: named, action, oldText, movedTo } of changes) {
       const path = this.realPath(named);
       this.edited.set(movedTo ? this.realPath(movedTo) : path, this.calls);
-      if (action === "create" || (action === "write" && !oldText && !this.seen.has(path) && !isOlder(path, time))) this.made.add(path);
+      if (
+        action === "create" ||
+        (action === "write" && !oldText && !this.seen.has(path) && !isOlder(path, time))
+      )
+        this.made.add(path);
     }
   }
 
@@ -159,7 +194,8 @@ class History {
       for (const path of namedPaths(effect, command.cwd).map((named) => this.realPath(named))) {
         if (effect.action !== "create") this.edited.set(path, this.calls);
         if (bringsOldFiles(effect, command, (source) => this.made.has(source))) this.brought.add(path);
-        else if (effect.action !== "edit" && !this.seen.has(path) && !isOlder(path, call.time)) this.made.add(path);
+        else if (effect.action !== "edit" && !this.seen.has(path) && !isOlder(path, call.time))
+          this.made.add(path);
       }
     }
     for (const git of commands.map(asGit)) {

@@ -13,16 +13,29 @@ const INTERPRETERS: [RegExp, string][] = [
 
 /** In these, `§` stands where a string was. Group 1 is the start of the arguments. */
 const CALLS: { call: RegExp; means: "rm -r" | "rm" | "shell" | "sql" }[] = [
-  { call: /\b(?:rmtree|remove_tree|rm_rf?|remove_dir|remove_entry|rimraf(?:\.sync|Sync)?|(?:remove|emptyDir)Sync)[( ]([^\n;]{1,200})/g, means: "rm -r" },
-  { call: /\b(?:rm(?:dir)?(?:Sync)?|Deno\.remove)\((?=[^\n;]{1,200}recursive)([^\n;]{1,200})/g, means: "rm -r" },
-  { call: /\b(?:os\.remove|unlink(?:Sync)?|rmSync|fs\.rm|File\.delete|FileUtils\.rm(?:_f)?|Deno\.remove)[( ]([^\n;)][^\n;]{0,200})/g, means: "rm" },
+  {
+    call: /\b(?:rmtree|remove_tree|rm_rf?|remove_dir|remove_entry|rimraf(?:\.sync|Sync)?|(?:remove|emptyDir)Sync)[( ]([^\n;]{1,200})/g,
+    means: "rm -r",
+  },
+  {
+    call: /\b(?:rm(?:dir)?(?:Sync)?|Deno\.remove)\((?=[^\n;]{1,200}recursive)([^\n;]{1,200})/g,
+    means: "rm -r",
+  },
+  {
+    call: /\b(?:os\.remove|unlink(?:Sync)?|rmSync|fs\.rm|File\.delete|FileUtils\.rm(?:_f)?|Deno\.remove)[( ]([^\n;)][^\n;]{0,200})/g,
+    means: "rm",
+  },
   { call: /\b(Path\(§\d+\)|\w{1,40})\.unlink\((?:\)|missing_ok)/g, means: "rm" },
-  { call: /\b(?:system|popen|Popen|subprocess\.\w{1,20}|exec(?:File)?Sync|spawnSync|shell_exec)[( ]([^\n;]{1,400})/g, means: "shell" },
+  {
+    call: /\b(?:system|popen|Popen|subprocess\.\w{1,20}|exec(?:File)?Sync|spawnSync|shell_exec)[( ]([^\n;]{1,400})/g,
+    means: "shell",
+  },
   { call: /\.(?:execute(?:script)?|exec|query)\(([^\n;]{1,40})/g, means: "sql" },
 ];
 
 const WORTH_READING = /rm|remove|unlink|delete|empty|system|popen|subprocess|exec|spawn|rimraf|query/i;
-const STRING_OR_COMMENT = /"""[^]*?(?:"""|$)|'''[^]*?(?:'''|$)|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?|`[^`]*`?|(?<!\S)(?:#|\/\/ )[^\n]*/g;
+const STRING_OR_COMMENT =
+  /"""[^]*?(?:"""|$)|'''[^]*?(?:'''|$)|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?|`[^`]*`?|(?<!\S)(?:#|\/\/ )[^\n]*/g;
 
 /** The deletions, shell commands and SQL in a program given to an interpreter, as the commands they amount to. */
 export function commandsInCode(command: ShellCommand, env: Record<string, string>): ShellCommand[] {
@@ -30,7 +43,14 @@ export function commandsInCode(command: ShellCommand, env: Record<string, string
   if (!source || !WORTH_READING.test(source)) return [];
   const code = new Code(source, env);
   const inner = { wrappers: [...command.wrappers, command.name], elsewhere: command.elsewhere };
-  const standIn = (name: string, ...args: Word[]): ShellCommand => ({ ...command, ...inner, name, args, redirections: [], stdin: undefined });
+  const standIn = (name: string, ...args: Word[]): ShellCommand => ({
+    ...command,
+    ...inner,
+    name,
+    args,
+    redirections: [],
+    stdin: undefined,
+  });
 
   return CALLS.flatMap(({ call, means }) =>
     [...code.skeleton.matchAll(call)].slice(0, 50).flatMap(([, args = ""]) => {
@@ -42,7 +62,9 @@ export function commandsInCode(command: ShellCommand, env: Record<string, string
       if (means === "sql") {
         const file = /\b(?:connect|Database(?:Sync)?)\((§\d+)/.exec(code.skeleton)?.[1];
         if (/sqlite/.test(source)) return file ? standIn("sqlite3", code.valueOf(file), value) : [];
-        return /psycopg|mysql|["']pg["']/.test(source) ? standIn("tool:sql", file ? code.valueOf(file) : literal(""), value) : [];
+        return /psycopg|mysql|["']pg["']/.test(source)
+          ? standIn("tool:sql", file ? code.valueOf(file) : literal(""), value)
+          : [];
       }
       if (value.unknown && /mkd?temp|tempfile|tmpdir|Temporary/i.test(source)) return [];
       return standIn("rm", literal(means === "rm" ? "-f" : "-r"), literal("--"), value);
@@ -80,21 +102,36 @@ class Code {
     const string = /^([rfb]?)§(\d+)\s*([,)\]]|$|if\b|\+|%|\.)/.exec(text);
     if (string) {
       const value = this.strings[Number(string[2])] ?? "";
-      const hole = string[1] === "f" || value.includes("${") ? value.search(/\$?\{/) : /[+%.]/.test(string[3] ?? "") ? value.length : -1;
+      const hole =
+        string[1] === "f" || value.includes("${")
+          ? value.search(/\$?\{/)
+          : /[+%.]/.test(string[3] ?? "")
+            ? value.length
+            : -1;
       return hole < 0 ? literal(value) : concat([literal(value.slice(0, hole)), unknownWord("…")]);
     }
-    const [, callee = "", inside = ""] = /^(?:[\w.]*\.)?(\w+)[( ](?=[rf]?§|\w+[(.,)]|\))(.*)/.exec(text) ?? [];
-    if (/^(?:homedir|home)$/.test(callee) && /^\)\s*(?:[,)]|$)/.test(inside)) return literal(this.env["HOME"] ?? "~");
+    const [, callee = "", inside = ""] =
+      /^(?:[\w.]*\.)?(\w+)[( ](?=[rf]?§|\w+[(.,)]|\))(.*)/.exec(text) ?? [];
+    if (/^(?:homedir|home)$/.test(callee) && /^\)\s*(?:[,)]|$)/.test(inside))
+      return literal(this.env["HOME"] ?? "~");
     if (/^(?:getcwd|cwd)$/.test(callee) && /^\)\s*(?:[,)]|$)/.test(inside)) return literal(".");
-    if (depth < 4 && /^(?:Path|expanduser|abspath|resolve|join|i?glob)$/.test(callee) && !/\)\s*\//.test(inside)) {
-      const parts = (/^(?:[^()]|\([^()]*\))*/.exec(inside)?.[0] ?? "").split(",").filter((part) => !part.includes("="));
+    if (
+      depth < 4 &&
+      /^(?:Path|expanduser|abspath|resolve|join|i?glob)$/.test(callee) &&
+      !/\)\s*\//.test(inside)
+    ) {
+      const parts = (/^(?:[^()]|\([^()]*\))*/.exec(inside)?.[0] ?? "")
+        .split(",")
+        .filter((part) => !part.includes("="));
       const path = concat(parts.flatMap((part) => [literal("/"), this.valueOf(part, depth + 1)]).slice(1));
       if (path.unknown) return path;
       if (callee.endsWith("glob")) return { text: path.text, pattern: path.text };
       return literal(path.text.replace(/^~(?=\/|$)/, () => this.env["HOME"] ?? "~"));
     }
     const variable = /^\$?(\w+)\s*(?:[,)]|$)/.exec(text)?.[1];
-    const assigned = variable && new RegExp(String.raw`\b${variable}(?: ?=(?!=)| in )([^\n;:\]]{1,200})`).exec(this.skeleton)?.[1];
+    const assigned =
+      variable &&
+      new RegExp(String.raw`\b${variable}(?: ?=(?!=)| in )([^\n;:\]]{1,200})`).exec(this.skeleton)?.[1];
     return assigned && depth < 4 ? this.valueOf(assigned, depth + 1) : unknownWord(variable ?? "…");
   }
 
@@ -102,7 +139,13 @@ class Code {
   commandLine(args: string): string {
     const list = /^\s*(?:§\d+, ?)?\[[^\]]*/.exec(args)?.[0];
     if (!list) return this.strings[Number(/^\s*[rf]?§(\d+)/.exec(args)?.[1])] ?? "";
-    const words = list.replace("[", "").split(",").filter((item) => item.trim()).map((item) => this.valueOf(item));
-    return words.map(({ text, unknown }) => (unknown ? '"$ARGUMENT"' : `'${text.replaceAll("'", "")}'`)).join(" ");
+    const words = list
+      .replace("[", "")
+      .split(",")
+      .filter((item) => item.trim())
+      .map((item) => this.valueOf(item));
+    return words
+      .map(({ text, unknown }) => (unknown ? '"$ARGUMENT"' : `'${text.replaceAll("'", "")}'`))
+      .join(" ");
   }
 }

@@ -10,7 +10,9 @@ const SQL_TOOL = /^mcp__.*(?:sql|postgres|database|supabase|neon)/i;
 export function commandsOf(action: Action, env: Record<string, string>): Script {
   const { tool, kind, input, changes, cwd } = action;
   // Harnesses that are not known by name still tend to call the argument `command`.
-  const source = action.command ?? (kind === "other" && /bash|shell|terminal|command/i.test(tool) ? input["command"] : undefined);
+  const source =
+    action.command ??
+    (kind === "other" && /bash|shell|terminal|command/i.test(tool) ? input["command"] : undefined);
   if (typeof source === "string") {
     const dialect = tool === "PowerShell" ? "powershell" : "posix";
     const { commands, complete } = readScript(source, { cwd, env, dialect });

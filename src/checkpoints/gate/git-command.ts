@@ -29,6 +29,14 @@ export function asGit(command: ShellCommand): GitCommand | undefined {
   const [first, ...args] = own.operands;
   const subcommand = first?.text ?? "";
   const moves = own.values("-C", "--work-tree");
-  const moved = moves.length === 0 ? command : { ...command, cwd: moves.reduce(folderAt, command.cwd), cwdIfCdFails: undefined };
-  return { ...readOptions(args, Object.hasOwn(VALUED, subcommand) ? VALUED[subcommand] : ""), subcommand, args, moved };
+  const moved =
+    moves.length === 0
+      ? command
+      : { ...command, cwd: moves.reduce(folderAt, command.cwd), cwdIfCdFails: undefined };
+  return {
+    ...readOptions(args, Object.hasOwn(VALUED, subcommand) ? VALUED[subcommand] : ""),
+    subcommand,
+    args,
+    moved,
+  };
 }

@@ -36,8 +36,7 @@ export interface Scene {
 
 export type Finding =
   /** `stake` and `why` finish a sentence that starts with the command. `rule` replaces the risk's own. */
-  | { hold: true; stake: string; rule?: Rule | undefined }
-  | { hold: false; why: string; keep?: string[] };
+  { hold: true; stake: string; rule?: Rule | undefined } | { hold: false; why: string; keep?: string[] };
 
 export function atStake(stake: string, rule?: Rule): Finding {
   return { hold: true, stake, rule };
@@ -59,6 +58,9 @@ export function listed(names: readonly string[], most = 4): string {
 
 /** Outside text on one line of limited length. */
 export function clipped(text: string, most: number): string {
-  const line = text.slice(0, most * 4).replaceAll(/[\s\p{Cc}]+/gu, " ").trim();
+  const line = text
+    .slice(0, most * 4)
+    .replaceAll(/[\s\p{Cc}]+/gu, " ")
+    .trim();
   return line.length > most ? `${line.slice(0, most)}…` : line;
 }

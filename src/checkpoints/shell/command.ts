@@ -32,6 +32,8 @@ export interface ShellCommand {
   args: Word[];
   /** What it was found inside, outermost first, such as `sudo`, `npx`, `xargs` or `bash`. */
   wrappers: string[];
+  /** The words of each wrapper's own call, such as `sudo rm x`, outermost first. */
+  wrapped: string[][];
   /** Variables that the script sets for it alone. */
   env: Record<string, string>;
   /** Its working folder, unless a `cd` made that unknowable. */

@@ -6,6 +6,7 @@ import {
   type ShellCommand,
   unknownWord,
   type Word,
+  wordsOf,
 } from "./command.ts";
 import { splitFields } from "./expand.ts";
 import { readOptions } from "./options.ts";
@@ -32,7 +33,10 @@ export function launch([program = literal(""), ...args]: Word[], scope: Scope, r
   const wrapped = unwrap(name, args);
   if (wrapped) {
     const { words, folder, shell, elsewhere } = wrapped;
-    const inner = inside({ env: { ...scope.env, ...wrapped.env } });
+    const inner = inside({
+      env: { ...scope.env, ...wrapped.env },
+      wrapped: [...scope.wrapped, wordsOf({ name, args })],
+    });
     if (folder) inner.cwd = folderAt(scope.cwd, folder);
     if (elsewhere) Object.assign(inner, { elsewhere, cwd: undefined, cwdIfCdFails: undefined });
     if (shell) reader.read(joined(words) || (scope.stdin ?? ""), inner);

@@ -9,6 +9,7 @@ export interface Scope
     | "cwd"
     | "cwdIfCdFails"
     | "wrappers"
+    | "wrapped"
     | "env"
     | "background"
     | "substituted"

@@ -61,6 +61,7 @@ export function readScript(source: string, { cwd, env = {}, dialect = "posix" }:
       cwd,
       cwdIfCdFails: undefined,
       wrappers: [],
+      wrapped: [],
       env: {},
       background: false,
       substituted: false,
@@ -198,6 +199,16 @@ class ScriptReader implements Reader {
       case "Select":
       case "ArithmeticFor":
         return branch(node.body);
+      case "TestCommand":
+        return this.visit(node.expression, scope);
+      case "TestNot":
+        return this.visit(node.operand, scope);
+      case "TestUnary":
+        return void this.emit(
+          literal("[["),
+          [literal(node.operator), ...expandUnsplit(node.operand, this.expander(scope))],
+          scope,
+        );
       case "Function":
         return void scope.functions.set(node.name.value, node.body);
       default:

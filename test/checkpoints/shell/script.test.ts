@@ -13,7 +13,7 @@ describe("finding the commands", () => {
     ["a 1 && b || c; d | e &", ["a·1", "b", "c", "d", "e"]],
     [`r"m" -rf 'a b' c\\ d`, ["rm·-rf·a b·c d"]],
     ["echo $(rm x) `rm y`", ["rm·x", "rm·y", "echo·$(rm x)·`rm y`"]],
-    ["[[ -n $(rm x) ]]", ["rm·x"]],
+    ["[[ -n $(rm x) ]] && [[ a == $(rm y) ]]", ["rm·x", "[[·-n·$(rm x)", "rm·y"]],
     ["sudo -u me env A=1 timeout -k 1 5 nice -n 3 /bin/rm x", ["rm·x"]],
     ["npx -y prisma@5 migrate reset", ["prisma·migrate·reset"]],
     ["docker compose -f a.yml exec -T db psql -c x", ["psql·-c·x"]],

@@ -49,15 +49,24 @@ function transfer(moves: boolean): Reader {
     const target = folder ?? options.operands.at(-1);
     if (!target || sources.length === 0) return [];
     if (sources[0]?.text === "/dev/null") return each("empty", [target]);
-    const careful = name === "ln" ? !options.has("-f", "--force") : options.has("-n", "-i", "-b", "--no-clobber", "--backup");
-    return [{ action: careful ? "create" : "overwrite", target, sources }, ...each("move", moves ? sources : [], { recursive: true })];
+    const careful =
+      name === "ln"
+        ? !options.has("-f", "--force")
+        : options.has("-n", "-i", "-b", "--no-clobber", "--backup");
+    return [
+      { action: careful ? "create" : "overwrite", target, sources },
+      ...each("move", moves ? sources : [], { recursive: true }),
+    ];
   };
 }
 
 function inPlace(valued: string): Reader {
   return (args) => {
     if (!args.some(({ text }) => /^(?:-[a-zA-Z0]{0,4}i|--in-place)/.test(text))) return [];
-    const options = readOptions(args.filter(({ text }) => text !== "" && !/^-i./.test(text)), valued);
+    const options = readOptions(
+      args.filter(({ text }) => text !== "" && !/^-i./.test(text)),
+      valued,
+    );
     return each("edit", options.operands.slice(options.has(...valued.split(" ")) ? 0 : 1));
   };
 }
@@ -66,9 +75,16 @@ const rsync: Reader = (args) => {
   const options = readOptions(args, "-e -f --exclude --include --filter --exclude-from");
   const [source, target] = options.operands.slice(-2);
   if (!source || !target || options.has("-n", "--dry-run") || /^[^/]{2,}:/.test(target.text)) return [];
-  if (!args.some(({ text }) => text.startsWith("--del"))) return [{ action: "create", target, sources: [source] }];
-  const mirror = /\/\.?$|^\.$/.test(source.text) ? target : concat([target, literal(`/${basename(source.text)}`)]);
-  return each("delete", [mirror], { recursive: true, mirrorOf: source, except: texts(options.values("--exclude")) });
+  if (!args.some(({ text }) => text.startsWith("--del")))
+    return [{ action: "create", target, sources: [source] }];
+  const mirror = /\/\.?$|^\.$/.test(source.text)
+    ? target
+    : concat([target, literal(`/${basename(source.text)}`)]);
+  return each("delete", [mirror], {
+    recursive: true,
+    mirrorOf: source,
+    except: texts(options.values("--exclude")),
+  });
 };
 
 /** `Remove-Item`, `del` and `rd`. PowerShell takes any unambiguous start of a parameter's name. */
@@ -76,7 +92,9 @@ const removeOnWindows: Reader = (args, { pipedFrom }) => {
   const valuesOf = (name: RegExp): Word[] => args.filter((_, at) => name.test(args[at - 1]?.text ?? ""));
   if (args.some(({ text }) => /^-(?:wh|wi)/i.test(text))) return [];
   const settings = valuesOf(/^-(?:e|fi|inc)\w*$/i);
-  const targets = args.filter((word) => !/^(?:-|\/\/?[a-z](?::\w+)?$)/i.test(word.text) && !settings.includes(word));
+  const targets = args.filter(
+    (word) => !/^(?:-|\/\/?[a-z](?::\w+)?$)/i.test(word.text) && !settings.includes(word),
+  );
   const only = texts(valuesOf(/^-(?:fi|inc)/i));
   return each("delete", targets.length === 0 && pipedFrom ? [unknownWord("$_", pipedFrom)] : targets, {
     recursive: args.some(({ text }) => /^(?:-r\w*|-fr|\/\/?s)$/i.test(text)),
@@ -100,11 +118,15 @@ const PROGRAMS = new Map<string, Reader>(
     rimraf: onOperands("delete", "", { recursive: true }),
     "del-cli": onOperands("delete", "", { recursive: true }),
     trash: onOperands("move", "", { recursive: true }),
-    find: (args, command) => (texts(args).includes("-delete") ? each("delete", [unknownWord("{}", command)]) : []),
+    find: (args, command) =>
+      texts(args).includes("-delete") ? each("delete", [unknownWord("{}", command)]) : [],
     rsync,
     truncate: (args) => {
       const options = readOptions(args, "-s --size -r");
-      return each(options.values("-s", "--size")[0]?.text.startsWith("+") ? "edit" : "empty", options.operands);
+      return each(
+        options.values("-s", "--size")[0]?.text.startsWith("+") ? "edit" : "empty",
+        options.operands,
+      );
     },
     "clear-content": onOperands("empty"),
     cp: transfer(false),
@@ -115,7 +137,11 @@ const PROGRAMS = new Map<string, Reader>(
       const options = readOptions(args);
       return each(options.has("-a", "--append") ? "edit" : "overwrite", options.operands);
     },
-    dd: (args) => each("overwrite", args.flatMap((word) => (word.text.startsWith("of=") ? { ...word, text: word.text.slice(3) } : []))),
+    dd: (args) =>
+      each(
+        "overwrite",
+        args.flatMap((word) => (word.text.startsWith("of=") ? { ...word, text: word.text.slice(3) } : [])),
+      ),
     curl: onOption("overwrite", "-o --output", "-H -d -X -u -w -A -F"),
     wget: onOption("overwrite", "-O --output-document"),
     "ssh-keygen": (args) => {
@@ -138,10 +164,17 @@ const PROGRAMS = new Map<string, Reader>(
 /** What a command would do to files, by its own nature and through its redirections. Git is not covered. */
 export function effectsOf(command: ShellCommand): Effect[] {
   const { name, args, redirections, stdin } = command;
-  const effects = args.some(({ text }) => text === "--help") ? [] : (PROGRAMS.get(name.toLowerCase())?.(args, command) ?? []);
+  const effects = args.some(({ text }) => text === "--help")
+    ? []
+    : (PROGRAMS.get(name.toLowerCase())?.(args, command) ?? []);
   for (const { operator, target } of redirections) {
     if (!operator.includes(">") || /^\/dev\/(?:null|std|fd|tty)/.test(target.text)) continue;
-    const silent = /^(?:|:|true)$/.test(name) || (/^(?:echo|printf|cat)$/.test(name) && !stdin && !command.pipedFrom && args.every(({ text }) => /^(?:|-n|\/dev\/null)$/.test(text)));
+    const silent =
+      /^(?:|:|true)$/.test(name) ||
+      (/^(?:echo|printf|cat)$/.test(name) &&
+        !stdin &&
+        !command.pipedFrom &&
+        args.every(({ text }) => /^(?:|-n|\/dev\/null)$/.test(text)));
     effects.push({ action: />>|<>/.test(operator) ? "edit" : silent ? "empty" : "overwrite", target });
   }
   return effects.filter(({ target }) => target.text !== "" && target.text !== "-");

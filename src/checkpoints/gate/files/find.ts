@@ -19,11 +19,17 @@ interface Visit {
 /** `sure` is false if the test is only perhaps reached. */
 type Test = (visit: Visit, sure: boolean) => Truth;
 
-const TAKES_A_VALUE = /^-(?:[acm](?:time|min)|size|newer\w*|i?regex|regextype|user|group|[ug]id|perm|links|inum|i?lname|fstype|samefile|xtype)$/;
+const TAKES_A_VALUE =
+  /^-(?:[acm](?:time|min)|size|newer\w*|i?regex|regextype|user|group|[ug]id|perm|links|inum|i?lname|fstype|samefile|xtype)$/;
 const AGE_UNIT_MS: Record<string, number> = { "-mtime": 86_400_000, "-mmin": 60_000 };
 
 /** What `find` would act on or print, without running it. `tokens` are the arguments after the roots. */
-export async function runFind(roots: string[], tokens: string[], cwd: string, signal: AbortSignal): Promise<string[]> {
+export async function runFind(
+  roots: string[],
+  tokens: string[],
+  cwd: string,
+  signal: AbortSignal,
+): Promise<string[]> {
   const test = new Expression(tokens).compile();
   const limit = (name: string): number => Number(tokens[tokens.indexOf(name) + 1]);
   const least = tokens.includes("-mindepth") ? limit("-mindepth") : 0;
@@ -38,7 +44,8 @@ export async function runFind(roots: string[], tokens: string[], cwd: string, si
   for (const typedRoot of roots) {
     const root = resolve(cwd, typedRoot);
     const consider = (path: string, kind: Dirent | Stats, depth: number): boolean => {
-      const typed = depth === 0 ? typedRoot : `${typedRoot.replace(/\/$/, "")}/${slashed(relative(root, path))}`;
+      const typed =
+        depth === 0 ? typedRoot : `${typedRoot.replace(/\/$/, "")}/${slashed(relative(root, path))}`;
       const visit: Visit = { file: { path, typed, kind }, found: false, pruned: false };
       if (depth >= least) test(visit, true);
       if (visit.found) found.push(path);
@@ -99,7 +106,8 @@ class Expression {
     }
     if (token === "-type") {
       const types = value();
-      return ({ file }) => file && types.includes(file.kind.isDirectory() ? "d" : file.kind.isFile() ? "f" : "l");
+      return ({ file }) =>
+        file && types.includes(file.kind.isDirectory() ? "d" : file.kind.isFile() ? "f" : "l");
     }
     if (token in AGE_UNIT_MS) return byAge(value(), AGE_UNIT_MS[token] ?? 1);
     if (token === "-size" && /^0c?$/.test(this.tokens[this.at] ?? "") && value()) return () => false;
@@ -138,12 +146,15 @@ function not(test: Test): Test {
 
 function byName(pattern: string, nocase: boolean): Test {
   const sample = pattern.replaceAll("*", "x").replaceAll(/\[(\w)\w*\]/g, "$1");
-  const ofTools = isToolFolder(sample) || isToolFile(sample) || (sample.endsWith(".tmp") && isLeftover(sample));
+  const ofTools =
+    isToolFolder(sample) || isToolFile(sample) || (sample.endsWith(".tmp") && isLeftover(sample));
   const fold = (text: string): string => (nocase ? text.toLowerCase() : text);
   return ({ file }) => {
     if (!file) return ofTools ? false : undefined;
     const name = basename(file.typed);
-    return pattern.includes("[") ? minimatch(name, pattern, { dot: true, nocase, noext: true, nobrace: true }) : fits(fold(name), fold(pattern));
+    return pattern.includes("[")
+      ? minimatch(name, pattern, { dot: true, nocase, noext: true, nobrace: true })
+      : fits(fold(name), fold(pattern));
   };
 }
 

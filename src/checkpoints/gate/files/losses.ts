@@ -26,7 +26,8 @@ export const MOST_LISTED = 2000;
 const MOST_PATHSPECS = 100;
 
 /** Git's own markers and work in progress, which its messages tell people to delete. */
-const GIT_SCRATCH = /\.lock$|^(?:rebase-|hooks\/|worktrees\/|sequencer|rr-cache|filter-repo|refs\/original|gc\.|[A-Z_]+_(?:HEAD|MSG|EDITMSG)$)/;
+const GIT_SCRATCH =
+  /\.lock$|^(?:rebase-|hooks\/|worktrees\/|sequencer|rr-cache|filter-repo|refs\/original|gc\.|[A-Z_]+_(?:HEAD|MSG|EDITMSG)$)/;
 
 /** What would be gone for good if these existing paths, and all under them, were deleted. */
 export async function lossesAt(paths: readonly string[], scene: Scene): Promise<Loss[]> {
@@ -40,7 +41,10 @@ export async function lossesAt(paths: readonly string[], scene: Scene): Promise<
     if (!rootOf.has(folder)) rootOf.set(folder, findProject(folder)?.root);
     const root = rootOf.get(folder);
     if (isToolFolder(basename(path)) || (inGit && GIT_SCRATCH.test(inGit.slice(0, -1)))) continue;
-    if (inGit) losses.push([{ path: join(repository ?? "", ".git"), state: "history", size: Infinity, detail: "git's own data" }]);
+    if (inGit)
+      losses.push([
+        { path: join(repository ?? "", ".git"), state: "history", size: Infinity, detail: "git's own data" },
+      ]);
     else if (inGit === "") losses.push(await historyOf(folder, scene));
     else if (statsOf(join(path, ".git"))) losses.push(await lossesOfRepository(path, scene));
     else if (!root) losses.push(await filesUnder(path, "unversioned", undefined, scene));
@@ -54,12 +58,17 @@ async function lossesInTree(root: string, targets: readonly string[], scene: Sce
   const paths = targets.length > MOST_PATHSPECS ? [commonFolder(targets)] : targets;
   const entries = await statusOf(scene.git, { root, paths }, scene.signal);
   const wanted = new Set(targets);
-  const isWanted = (path: string): boolean => wanted.has(path) || (path.length > root.length && isWanted(dirname(path)));
+  const isWanted = (path: string): boolean =>
+    wanted.has(path) || (path.length > root.length && isWanted(dirname(path)));
 
   const losses: Loss[][] = [];
   for (const entry of entries) {
     // Git names an ignored folder whole, even when asked about one file in it.
-    const hit = isWanted(entry.path) ? [entry.path] : entry.state === "ignored" ? targets.filter((target) => isWithin(target, entry.path)) : [];
+    const hit = isWanted(entry.path)
+      ? [entry.path]
+      : entry.state === "ignored"
+        ? targets.filter((target) => isWithin(target, entry.path))
+        : [];
     for (const path of hit) losses.push(await lossesOfEntry({ ...entry, path }, root, scene));
   }
   return withoutSourceLookalikes(losses.flat(), root, scene);
@@ -71,20 +80,34 @@ function commonFolder(paths: readonly string[]): string {
   return folder;
 }
 
-export async function lossesOfEntry({ path, state }: StatusEntry, root: string, scene: Scene): Promise<Loss[]> {
+export async function lossesOfEntry(
+  { path, state }: StatusEntry,
+  root: string,
+  scene: Scene,
+): Promise<Loss[]> {
   if (state !== "repository") return filesUnder(path, state, root, scene);
   return outputFolderOf(path, true, "untracked", root) ? [] : lossesOfRepository(path, scene);
 }
 
 /** The folder of build output, if any, that holds a path. */
-function outputFolderOf(path: string, isFolder: boolean, state: Loss["state"], base: string): string | undefined {
+function outputFolderOf(
+  path: string,
+  isFolder: boolean,
+  state: Loss["state"],
+  base: string,
+): string | undefined {
   const folders = relative(base, isFolder ? path : dirname(path)).split(sep);
   if (state === "modified") return folders.find((folder) => folder === "dist" || isToolFolder(folder));
   return outputFolderIn(folders, state === "ignored");
 }
 
 /** The files at or under a path, but for empty ones and what tools make. */
-async function filesUnder(top: string, state: Loss["state"], root: string | undefined, scene: Scene): Promise<Loss[]> {
+async function filesUnder(
+  top: string,
+  state: Loss["state"],
+  root: string | undefined,
+  scene: Scene,
+): Promise<Loss[]> {
   const { cwd, home } = scene.places;
   const base = root ?? [cwd, home].find((folder) => isWithin(top, folder)) ?? dirname(top);
   const losses: Loss[] = [];
@@ -99,8 +122,14 @@ async function filesUnder(top: string, state: Loss["state"], root: string | unde
       if (output) return depth === 0 && !isToolFolder(name);
       return !(statsOf(join(path, ".git")) && repositories.push(path));
     }
-    if (!stats?.isFile() || (stats.size === 0 && state !== "modified") || (isToolFile(name) && state !== "modified")) return false;
-    const built = output !== undefined || (state === "ignored" && (stats.mode & 0o100) !== 0 && !name.includes("."));
+    if (
+      !stats?.isFile() ||
+      (stats.size === 0 && state !== "modified") ||
+      (isToolFile(name) && state !== "modified")
+    )
+      return false;
+    const built =
+      output !== undefined || (state === "ignored" && (stats.mode & 0o100) !== 0 && !name.includes("."));
     // Whether an untracked `build` is output depends on its neighbours, which git is asked about later.
     if (!built || isIrreplaceable(name) || (state === "untracked" && !isToolFolder(basename(output ?? "")))) {
       losses.push({ path, state, size: stats.size, root, inOutput: built });
@@ -114,29 +143,52 @@ async function filesUnder(top: string, state: Loss["state"], root: string | unde
 }
 
 /** An untracked file in a folder named like output is output, unless that folder has committed files. */
-async function withoutSourceLookalikes(losses: Loss[], root: string, { git, signal }: Scene): Promise<Loss[]> {
+async function withoutSourceLookalikes(
+  losses: Loss[],
+  root: string,
+  { git, signal }: Scene,
+): Promise<Loss[]> {
   const folderOf = (loss: Loss): string | undefined =>
-    loss.inOutput && loss.state === "untracked" && loss.root === root ? outputFolderOf(loss.path, false, loss.state, root) : undefined;
+    loss.inOutput && loss.state === "untracked" && loss.root === root
+      ? outputFolderOf(loss.path, false, loss.state, root)
+      : undefined;
   const folders = [...new Set(losses.flatMap((loss) => folderOf(loss) ?? []))].slice(0, MOST_PATHSPECS);
   if (folders.length === 0) return losses;
-  const { stdout } = await git(root, ["ls-tree", "-z", "--name-only", "HEAD", "--", ...folders], { signal, allow: [128] });
-  const source = new Set(stdout.toString().split("\0").filter((folder) => basename(folder) !== "dist"));
+  const { stdout } = await git(root, ["ls-tree", "-z", "--name-only", "HEAD", "--", ...folders], {
+    signal,
+    allow: [128],
+  });
+  const source = new Set(
+    stdout
+      .toString()
+      .split("\0")
+      .filter((folder) => basename(folder) !== "dist"),
+  );
   return losses.flatMap((loss) => {
     const folder = folderOf(loss);
     if (folder === undefined) return loss;
-    return source.has(folder) ? { ...loss, inOutput: false } : isIrreplaceable(basename(loss.path)) ? loss : [];
+    return source.has(folder)
+      ? { ...loss, inOutput: false }
+      : isIrreplaceable(basename(loss.path))
+        ? loss
+        : [];
   });
 }
 
 async function lossesOfRepository(root: string, scene: Scene): Promise<Loss[]> {
-  if (findProject(root)?.root !== root) return [{ path: root, state: "history", size: Infinity, detail: "a repository that git cannot read" }];
+  if (findProject(root)?.root !== root)
+    return [{ path: root, state: "history", size: Infinity, detail: "a repository that git cannot read" }];
   // A worktree's or a submodule's history lives elsewhere.
   const ownsHistory = statsOf(join(root, ".git"))?.isDirectory();
-  return (await Promise.all([lossesInTree(root, [root], scene), ownsHistory ? historyOf(root, scene) : []])).flat();
+  return (
+    await Promise.all([lossesInTree(root, [root], scene), ownsHistory ? historyOf(root, scene) : []])
+  ).flat();
 }
 
 async function historyOf(root: string, { git, signal }: Scene): Promise<Loss[]> {
   const unpushed = ["rev-list", "--count", "--branches", "--glob=refs/stash*", "--not", "--remotes"];
   const count = Number((await git(root, unpushed, { signal })).stdout.toString());
-  return count === 0 ? [] : [{ path: root, state: "history", size: Infinity, detail: counted(count, "unpushed commit") }];
+  return count === 0
+    ? []
+    : [{ path: root, state: "history", size: Infinity, detail: counted(count, "unpushed commit") }];
 }

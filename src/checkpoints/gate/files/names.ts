@@ -8,7 +8,8 @@ const TOOL_FOLDER =
 const OUTPUT_FOLDER = /^(?:(?:dist|build)(?:[-_.][\w.-]+)?|out|target|coverage|obj|\.?te?mp|cache|logs)$/i;
 
 /** Output, provided that git ignores them. */
-const IGNORED_OUTPUT_FOLDER = /^(?:bin|lib|es|esm|cjs|pkg|deps|vendor|env|site|gen|_*generated_*|debug|release|reports?)$/i;
+const IGNORED_OUTPUT_FOLDER =
+  /^(?:bin|lib|es|esm|cjs|pkg|deps|vendor|env|site|gen|_*generated_*|debug|release|reports?)$/i;
 
 const SOURCE_FOLDER = /^(?:src|lib|app|internal|cmd|docs?|scripts|tools)$/;
 
@@ -26,7 +27,8 @@ const SECRET =
 
 const PERSONAL_FILE =
   /(?:[._-]local(?:\.\w+)?|^local[._]\w+(?:\.\w+)?|\.(?:md|txt|csv|tsv|jsonl|parquet|sql|ipynb|docx?|xlsx?|pptx?|psd|patch|pt|pth|ckpt|safetensors|h5|pkl))$/i;
-const PERSONAL_FOLDER = /^\.?(?:\w*data(?:sets?)?|db|uploads?|media|storage|backups?|notes|private|secrets?|certs?|checkpoints)$/i;
+const PERSONAL_FOLDER =
+  /^\.?(?:\w*data(?:sets?)?|db|uploads?|media|storage|backups?|notes|private|secrets?|certs?|checkpoints)$/i;
 
 export function isToolFolder(name: string): boolean {
   return TOOL_FOLDER.test(name);
@@ -63,5 +65,7 @@ export function isIrreplaceable(name: string): boolean {
 export function isPersonal(path: string): boolean {
   const parts = path.split("/");
   const name = parts.pop() ?? "";
-  return isIrreplaceable(name) || PERSONAL_FILE.test(name) || parts.some((part) => PERSONAL_FOLDER.test(part));
+  return (
+    isIrreplaceable(name) || PERSONAL_FILE.test(name) || parts.some((part) => PERSONAL_FOLDER.test(part))
+  );
 }

@@ -18,14 +18,17 @@ export function savedBy(earlier: readonly ShellCommand[]): Covers {
     const git = asGit(command);
     if (!git) saves = saves.concat(copiedBy(command));
     else if (git.subcommand === "add") staged.push(selectedBy(git, git.operands, !git.has("-u"), false));
-    else if (git.subcommand === "commit") saves = saves.concat(staged, git.has("-a", "--all") ? selectedBy(git, [], false, false) : []);
-    else if (git.subcommand === "diff" && command.redirections.length > 0) saves.push(selectedBy(git, [], false, false));
+    else if (git.subcommand === "commit")
+      saves = saves.concat(staged, git.has("-a", "--all") ? selectedBy(git, [], false, false) : []);
+    else if (git.subcommand === "diff" && command.redirections.length > 0)
+      saves.push(selectedBy(git, [], false, false));
     else if (git.subcommand === "stash") {
       const [first, ...rest] = git.operands;
       const verb = git.afterDashes?.length === git.operands.length ? "push" : (first?.text ?? "push");
       const paths = git.afterDashes ?? (verb === "push" ? rest : []);
       const all = git.has("-a", "--all");
-      if (/^(?:push|save)$/.test(verb)) stashes.push(selectedBy(git, paths, all || git.has("-u", "--include-untracked"), all));
+      if (/^(?:push|save)$/.test(verb))
+        stashes.push(selectedBy(git, paths, all || git.has("-u", "--include-untracked"), all));
       else if (/^(?:pop|drop|clear)$/.test(verb)) stashes = [];
     }
   }
@@ -37,7 +40,9 @@ function selectedBy({ moved }: GitCommand, paths: Word[], untracked: boolean, ig
   const named = paths.length > 0 ? under(paths, moved.cwd) : () => true;
   const cwd = moved.cwd && realPath(moved.cwd);
   return (loss) => {
-    const taken = loss.state === "modified" || (loss.state === "untracked" ? untracked : loss.state === "ignored" && ignored);
+    const taken =
+      loss.state === "modified" ||
+      (loss.state === "untracked" ? untracked : loss.state === "ignored" && ignored);
     return taken && !!cwd && !!loss.root && isWithin(cwd, loss.root) && named(loss);
   };
 }
@@ -50,7 +55,10 @@ function copiedBy({ name, args, cwd }: ShellCommand): Covers[] {
 }
 
 function under(words: Word[], cwd: string | undefined): Covers {
-  const places = words.flatMap(({ text, unknown }) => (unknown ? [] : (pathOf({ text }, cwd) ?? []))).map(realPath);
-  const matches = (path: string, place: string): boolean => fits(path, place) || (path !== dirname(path) && matches(dirname(path), place));
+  const places = words
+    .flatMap(({ text, unknown }) => (unknown ? [] : (pathOf({ text }, cwd) ?? [])))
+    .map(realPath);
+  const matches = (path: string, place: string): boolean =>
+    fits(path, place) || (path !== dirname(path) && matches(dirname(path), place));
   return ({ path }) => places.some((place) => matches(path, place));
 }

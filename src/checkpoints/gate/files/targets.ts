@@ -12,7 +12,10 @@ import { isFolder, statsOf, walk } from "./walk.ts";
 type Looking = Pick<Scene, "git" | "signal" | "earlier">;
 
 /** The folder that a command would really run in: a `cd` to a missing folder leaves the script where it was. */
-export function folderOf({ cwd, cwdIfCdFails }: ShellCommand, earlier: readonly ShellCommand[]): string | undefined {
+export function folderOf(
+  { cwd, cwdIfCdFails }: ShellCommand,
+  earlier: readonly ShellCommand[],
+): string | undefined {
   if (!cwd || !cwdIfCdFails || isFolder(cwd)) return cwd;
   const name = basename(cwd);
   const mayMakeIt = ({ name: program, args }: ShellCommand): boolean =>
@@ -37,14 +40,24 @@ export function namedPaths({ target, sources }: Effect, cwd: string | undefined)
 }
 
 /** Every path that a word stands for, or `undefined` if only running the script would tell. */
-export async function expand(word: Word, cwd: string | undefined, scene: Looking): Promise<string[] | undefined> {
+export async function expand(
+  word: Word,
+  cwd: string | undefined,
+  scene: Looking,
+): Promise<string[] | undefined> {
   if (word.source) return printedBy(word.source, scene);
   if (word.unknown || (!cwd && !isAbsolute(word.text))) return undefined;
   if (word.pattern === undefined) return [resolve(cwd ?? "", word.text)];
 
   const parts = word.pattern.split("/");
-  const wild = Math.max(0, parts.findIndex((part) => /(?<!\\)[*?[(]/.test(part)));
-  const base = parts.slice(0, wild).map((part) => `${part.replaceAll(/\\(.)/g, "$1")}/`).join("");
+  const wild = Math.max(
+    0,
+    parts.findIndex((part) => /(?<!\\)[*?[(]/.test(part)),
+  );
+  const base = parts
+    .slice(0, wild)
+    .map((part) => `${part.replaceAll(/\\(.)/g, "$1")}/`)
+    .join("");
   const folder = resolve(cwd ?? "", base);
   if (!isFolder(folder)) return [];
   const pattern = parts.slice(wild).join("/");
@@ -61,7 +74,11 @@ export async function expand(word: Word, cwd: string | undefined, scene: Looking
   return found.map((path) => resolve(folder, path)).sort();
 }
 
-export async function expandAll(words: Word[], cwd: string | undefined, scene: Looking): Promise<string[] | undefined> {
+export async function expandAll(
+  words: Word[],
+  cwd: string | undefined,
+  scene: Looking,
+): Promise<string[] | undefined> {
   const lists = await Promise.all(words.map((word) => expand(word, cwd, scene)));
   return lists.includes(undefined) ? undefined : lists.flatMap((list) => list ?? []);
 }
@@ -78,28 +95,49 @@ async function printedBy(command: ShellCommand, scene: Looking): Promise<string[
     const rest = args.slice(args.findIndex(({ text }) => !/^-[HLPEx]$/.test(text)));
     const end = rest.findIndex(({ text }) => /^[-(!]/.test(text));
     const typed = orHere(end < 0 ? rest : rest.slice(0, end));
-    const roots = typed.every((word) => word.pattern === undefined) ? typed.map(({ text }) => text) : await expandAll(typed, cwd, scene);
+    const roots = typed.every((word) => word.pattern === undefined)
+      ? typed.map(({ text }) => text)
+      : await expandAll(typed, cwd, scene);
     return roots && runFind(roots, end < 0 ? [] : rest.slice(end).map(({ text }) => text), cwd, scene.signal);
   }
   if (name === "fd") {
-    const options = readOptions(args.slice(0, args.findIndex(({ text }) => /^-(?:[xX]|-exec)/.test(text)) >>> 0), "-e -t -d -E");
+    const options = readOptions(
+      args.slice(0, args.findIndex(({ text }) => /^-(?:[xX]|-exec)/.test(text)) >>> 0),
+      "-e -t -d -E",
+    );
     const [pattern = literal(""), ...roots] = options.operands;
     const needle = pattern.text.replaceAll(/[\\^$]|^\.$/g, "");
     if (/[[(|+]/.test(needle)) return undefined;
     const extension = options.values("-e")[0]?.text;
-    return runFind(orHere(roots).map(({ text }) => text), ["-mindepth", "1", "-iname", extension ? `*${needle}*.${extension}` : `*${needle}*`], cwd, scene.signal);
+    return runFind(
+      orHere(roots).map(({ text }) => text),
+      ["-mindepth", "1", "-iname", extension ? `*${needle}*.${extension}` : `*${needle}*`],
+      cwd,
+      scene.signal,
+    );
   }
-  if (/^(?:get-childitem|gci|dir)$/.test(name) || (name === "ls" && command.dialect !== "posix")) return listedByPowerShell(args, cwd, scene.signal);
+  if (/^(?:get-childitem|gci|dir)$/.test(name) || (name === "ls" && command.dialect !== "posix"))
+    return listedByPowerShell(args, cwd, scene.signal);
   if (name === "ls") {
     const options = readOptions(args);
     const paths = await expandAll(orHere(options.operands), cwd, scene);
     const [only] = paths ?? [];
     if (!only || paths?.length !== 1 || options.has("-d") || !isFolder(only)) return paths;
     // It prints bare names, which the next command looks for in its own folder.
-    const names = await runFind([only], ["-mindepth", "1", "-maxdepth", "1", ...(options.has("-a", "-A") ? [] : ["!", "-name", ".*"])], cwd, scene.signal);
+    const names = await runFind(
+      [only],
+      ["-mindepth", "1", "-maxdepth", "1", ...(options.has("-a", "-A") ? [] : ["!", "-name", ".*"])],
+      cwd,
+      scene.signal,
+    );
     return names.map((path) => join(cwd, basename(path)));
   }
-  if (name === "git") return listedByGit(args.map(({ text }) => text), cwd, scene);
+  if (name === "git")
+    return listedByGit(
+      args.map(({ text }) => text),
+      cwd,
+      scene,
+    );
   if (/^(?:[ef]?grep|rg)$/.test(name)) return selectedByGrep(command, cwd, scene);
   if (name === "cat") {
     const file = pathOf(args[0] ?? literal(""), cwd);
@@ -107,7 +145,9 @@ async function printedBy(command: ShellCommand, scene: Looking): Promise<string[
     if (!stats || !stats.isFile() || stats.size > 1_000_000) return undefined;
     return (await readFile(file, "utf8")).split(/\s+/).flatMap((line) => (line ? resolve(cwd, line) : []));
   }
-  return /^(?:sort|uniq|head|tail|tee|tr|where-object|where|select-object)$/.test(name) && pipedFrom ? printedBy(pipedFrom, scene) : undefined;
+  return /^(?:sort|uniq|head|tail|tee|tr|where-object|where|select-object)$/.test(name) && pipedFrom
+    ? printedBy(pipedFrom, scene)
+    : undefined;
 }
 
 function listedByPowerShell(args: Word[], cwd: string, signal: AbortSignal): Promise<string[]> {
@@ -116,21 +156,41 @@ function listedByPowerShell(args: Word[], cwd: string, signal: AbortSignal): Pro
   const before = filter < 0 ? words : words.slice(0, filter);
   const [root = "."] = before.filter((word) => !word.startsWith("-"));
   const wild = root.includes("*");
-  const names = filter < 0 ? [wild ? basename(root) : "*"] : words.slice(filter + 1).filter((word) => !word.startsWith("-"));
+  const names =
+    filter < 0
+      ? [wild ? basename(root) : "*"]
+      : words.slice(filter + 1).filter((word) => !word.startsWith("-"));
   const depth = words.some((word) => /^-r/i.test(word)) ? [] : ["-maxdepth", "1"];
   const tests = names.flatMap((name) => ["-o", "-iname", name]).slice(1);
-  return runFind([wild ? join(root, "..") : root], ["-mindepth", "1", ...depth, "(", ...tests, ")"], cwd, signal);
+  return runFind(
+    [wild ? join(root, "..") : root],
+    ["-mindepth", "1", ...depth, "(", ...tests, ")"],
+    cwd,
+    signal,
+  );
 }
 
-async function listedByGit([subcommand, ...rest]: string[], cwd: string, { git, signal }: Looking): Promise<string[] | undefined> {
-  const plain = /^(?:[^-].*|-[cdimoz]+|--(?:|others|ignored|modified|deleted|cached|directory|exclude-standard))$/;
+async function listedByGit(
+  [subcommand, ...rest]: string[],
+  cwd: string,
+  { git, signal }: Looking,
+): Promise<string[] | undefined> {
+  const plain =
+    /^(?:[^-].*|-[cdimoz]+|--(?:|others|ignored|modified|deleted|cached|directory|exclude-standard))$/;
   if (subcommand !== "ls-files" || !rest.every((word) => plain.test(word))) return undefined;
   const { stdout } = await git(cwd, ["ls-files", "-z", ...rest], { signal, allow: [128] });
-  return stdout.toString().split("\0").flatMap((path) => (path ? resolve(cwd, path) : []));
+  return stdout
+    .toString()
+    .split("\0")
+    .flatMap((path) => (path ? resolve(cwd, path) : []));
 }
 
 /** Only plain text is matched. For a real regular expression, every candidate counts. */
-async function selectedByGrep({ args, pipedFrom }: ShellCommand, cwd: string, scene: Looking): Promise<string[] | undefined> {
+async function selectedByGrep(
+  { args, pipedFrom }: ShellCommand,
+  cwd: string,
+  scene: Looking,
+): Promise<string[] | undefined> {
   const options = readOptions(args, "-e -m -g -t --include --exclude");
   const [pattern = literal(""), ...roots] = [...options.values("-e"), ...options.operands];
   const needles = pattern.text.split(/\\?\|/).map((choice) => choice.replaceAll("\\.", "."));
@@ -158,7 +218,10 @@ async function selectedByGrep({ args, pipedFrom }: ShellCommand, cwd: string, sc
   for (const file of files) {
     const stats = statsOf(file);
     if (!stats?.isFile()) continue;
-    const lines = plain && stats.size < 1_000_000 && (await readFile(file, { encoding: "utf8", signal: scene.signal })).split("\n");
+    const lines =
+      plain &&
+      stats.size < 1_000_000 &&
+      (await readFile(file, { encoding: "utf8", signal: scene.signal })).split("\n");
     if (!lines || lines.some(hit) !== inverted) selected.push(file);
   }
   return selected;

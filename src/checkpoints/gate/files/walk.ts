@@ -30,7 +30,9 @@ export async function walk(
     for (let at = 0; at < level.length; at += 32) {
       signal.throwIfAborted();
       const folders = level.slice(at, at + 32);
-      const listings = await Promise.all(folders.map((folder) => readdir(folder, { withFileTypes: true }).catch(() => [])));
+      const listings = await Promise.all(
+        folders.map((folder) => readdir(folder, { withFileTypes: true }).catch(() => [])),
+      );
       for (const [index, folder] of folders.entries()) {
         for (const entry of listings[index] ?? []) {
           const path = join(folder, entry.name);

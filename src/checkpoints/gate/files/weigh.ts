@@ -23,7 +23,8 @@ export const IGNORED_FILES: Rule = {
 export const OUTSIDE_PROJECT: Rule = {
   id: "outside-project",
   about: "deleting or blindly overwriting files outside the project or outside version control",
-  safer: "Check that this is the path you mean. Read a file before replacing it, and move it aside rather than delete it.",
+  safer:
+    "Check that this is the path you mean. Read a file before replacing it, and move it aside rather than delete it.",
 };
 
 export interface Act {
@@ -48,14 +49,21 @@ export async function weigh(losses: Loss[], act: Act, scene: Scene): Promise<Fin
   const saved = savedBy(scene.earlier);
   const excuses = new Map<Loss, Excuse | undefined>();
   for (const loss of losses) {
-    const excuse = saved(loss) ? { why: "files that the same command saves first" } : excuseByName(loss, scene);
-    excuses.set(loss, excuse && !excuse.needsCopy ? excuse : (excuseBySession(loss, act, await scene.authorship()) ?? excuse));
+    const excuse = saved(loss)
+      ? { why: "files that the same command saves first" }
+      : excuseByName(loss, scene);
+    excuses.set(
+      loss,
+      excuse && !excuse.needsCopy ? excuse : (excuseBySession(loss, act, await scene.authorship()) ?? excuse),
+    );
   }
 
   const keep: string[] = [];
   const lost: Loss[] = [];
   let room = scene.copyBytes;
-  const neediestFirst = losses.toSorted((a, b) => Number(!excuses.get(a)?.needsCopy) - Number(!excuses.get(b)?.needsCopy));
+  const neediestFirst = losses.toSorted(
+    (a, b) => Number(!excuses.get(a)?.needsCopy) - Number(!excuses.get(b)?.needsCopy),
+  );
   for (const loss of neediestFirst) {
     const excuse = excuses.get(loss);
     if (excuse && loss.size <= room && keep.length < MOST_LISTED) {
@@ -63,7 +71,8 @@ export async function weigh(losses: Loss[], act: Act, scene: Scene): Promise<Fin
       room -= loss.size;
     } else if (!excuse || excuse.needsCopy) lost.push(loss);
   }
-  if (lost.length > 0) return atStake(`would ${act.verb} ${await describe(lost, scene)}`, act.rule ?? ruleFor(lost, scene));
+  if (lost.length > 0)
+    return atStake(`would ${act.verb} ${await describe(lost, scene)}`, act.rule ?? ruleFor(lost, scene));
   const reasons = new Set([...excuses.values()].map((excuse) => excuse?.why));
   return { hold: false, why: `would ${act.verb} only ${[...reasons].join(", and ")}`, keep };
 }
@@ -72,17 +81,28 @@ function excuseByName({ path, state, inOutput }: Loss, { places }: Scene): Excus
   if (state === "history") return undefined;
   if (inOutput) return { why: "build output" };
   const name = basename(path);
-  if (isLeftover(name) && !isIrreplaceable(name.replace(/\.\w+$/, ""))) return { why: "leftovers or lock files" };
-  if (state === "ignored" && !isPersonal(shown(path, places))) return { why: "ignored files that look generated", needsCopy: true };
+  if (isLeftover(name) && !isIrreplaceable(name.replace(/\.\w+$/, "")))
+    return { why: "leftovers or lock files" };
+  if (state === "ignored" && !isPersonal(shown(path, places)))
+    return { why: "ignored files that look generated", needsCopy: true };
   return undefined;
 }
 
-function excuseBySession({ path, state }: Loss, { verb, named, copying }: Act, session: Authorship): Excuse | undefined {
-  const made = state === "modified" ? session.made(path) === "surely" && named?.has(path) && "surely" : session.made(path);
+function excuseBySession(
+  { path, state }: Loss,
+  { verb, named, copying }: Act,
+  session: Authorship,
+): Excuse | undefined {
+  const made =
+    state === "modified"
+      ? session.made(path) === "surely" && named?.has(path) && "surely"
+      : session.made(path);
   if (made) return { why: "files made in this session", needsCopy: made === "probably" };
   if (!named?.has(path)) return undefined;
-  if (state === "modified" && session.justEdited(path)) return { why: "edits to files that the agent just changed", needsCopy: true };
-  const informed = verb === "overwrite" && session.hasSeen(path) && !(copying && isIrreplaceable(basename(path)));
+  if (state === "modified" && session.justEdited(path))
+    return { why: "edits to files that the agent just changed", needsCopy: true };
+  const informed =
+    verb === "overwrite" && session.hasSeen(path) && !(copying && isIrreplaceable(basename(path)));
   return informed ? { why: "files that the agent has read", needsCopy: true } : undefined;
 }
 
@@ -96,19 +116,37 @@ function ruleFor(lost: Loss[], { places }: Scene): Rule {
 async function describe(lost: Loss[], scene: Scene): Promise<string> {
   const having = (...states: Loss["state"][]): Loss[] => lost.filter(({ state }) => states.includes(state));
   const names = (losses: Loss[]): string => {
-    const first = losses.toSorted((a, b) => Number(isIrreplaceable(basename(b.path))) - Number(isIrreplaceable(basename(a.path))));
-    return listed(first.filter(({ size }) => size < Infinity || losses.length === 1).map(({ path }) => shown(path, scene.places)));
+    const first = losses.toSorted(
+      (a, b) => Number(isIrreplaceable(basename(b.path))) - Number(isIrreplaceable(basename(a.path))),
+    );
+    return listed(
+      first
+        .filter(({ size }) => size < Infinity || losses.length === 1)
+        .map(({ path }) => shown(path, scene.places)),
+    );
   };
   const files = (losses: Loss[], noun: string): string =>
-    losses.some(({ size }) => size === Infinity) ? `over ${counted(MOST_LISTED, noun)}` : counted(losses.length, noun);
+    losses.some(({ size }) => size === Infinity)
+      ? `over ${counted(MOST_LISTED, noun)}`
+      : counted(losses.length, noun);
 
-  const [work, ignored, unversioned] = [having("modified", "untracked"), having("ignored"), having("unversioned")];
+  const [work, ignored, unversioned] = [
+    having("modified", "untracked"),
+    having("ignored"),
+    having("unversioned"),
+  ];
   const lines = await uncommittedLines(work, scene);
   return [
-    work.length > 0 && `${files(work, "file")}${lines ? `, ${counted(lines, "uncommitted line")}` : " with uncommitted content"} (${names(work)})`,
+    work.length > 0 &&
+      `${files(work, "file")}${lines ? `, ${counted(lines, "uncommitted line")}` : " with uncommitted content"} (${names(work)})`,
     ignored.length > 0 && `${files(ignored, "ignored file")} that no build recreates (${names(ignored)})`,
     unversioned.length > 0 && `${files(unversioned, "file")} outside version control (${names(unversioned)})`,
-    ...having("history").slice(0, 3).map(({ path, detail }) => `${detail} (${shown(basename(path) === ".git" ? dirname(path) : path, scene.places)})`),
+    ...having("history")
+      .slice(0, 3)
+      .map(
+        ({ path, detail }) =>
+          `${detail} (${shown(basename(path) === ".git" ? dirname(path) : path, scene.places)})`,
+      ),
   ]
     .filter(Boolean)
     .join(", and ");
@@ -120,7 +158,12 @@ async function uncommittedLines(work: Loss[], { git, signal }: Scene): Promise<n
   let lines = 0;
   const modified = work.filter(({ state }) => state === "modified");
   for (const root of new Set(modified.flatMap((loss) => loss.root ?? []))) {
-    lines += await changedLines(git, root, modified.flatMap((loss) => (loss.root === root ? loss.path : [])), signal);
+    lines += await changedLines(
+      git,
+      root,
+      modified.flatMap((loss) => (loss.root === root ? loss.path : [])),
+      signal,
+    );
   }
   for (const { path } of work.filter(({ state }) => state === "untracked")) {
     const text = readFileSync(path, "latin1");

@@ -41,10 +41,27 @@ const tableRisks = phraseRisks(TABLES);
 
 /** What the built-in rules recognise in a command. `state` is Backsight's own folder. */
 export function risksOf(command: ShellCommand, state: string): Risk[] {
-  return [...selfRisks(command, state), ...tableRisks(command), ...deviceRisks(command), ...gitRisks(command), ...sqlRisks(command), ...fileRisks(command)];
+  return [
+    ...selfRisks(command, state),
+    ...tableRisks(command),
+    ...deviceRisks(command),
+    ...gitRisks(command),
+    ...sqlRisks(command),
+    ...fileRisks(command),
+  ];
 }
 
 function deviceRisks(command: ShellCommand): Risk[] {
-  const device = effectsOf(command).find(({ target }) => /^\/dev\/(?:[shv]d[a-z]|xvd|nvme|mmcblk|r?disk|md\d|mapper\/)/.test(target.text));
-  return device ? [{ rule: DISKS.rule, command, assess: () => atStake(`would write straight to the disk ${device.target.text}`) }] : [];
+  const device = effectsOf(command).find(({ target }) =>
+    /^\/dev\/(?:[shv]d[a-z]|xvd|nvme|mmcblk|r?disk|md\d|mapper\/)/.test(target.text),
+  );
+  return device
+    ? [
+        {
+          rule: DISKS.rule,
+          command,
+          assess: () => atStake(`would write straight to the disk ${device.target.text}`),
+        },
+      ]
+    : [];
 }

@@ -4,12 +4,22 @@ import { readOptions } from "../../shell/options.ts";
 import { realPath } from "../files/places.ts";
 import { pathOf } from "../files/targets.ts";
 import { statsOf } from "../files/walk.ts";
-import { atStake, clipped, type Finding, harmless, listed, type Risk, type Rule, type Scene } from "../risk.ts";
+import {
+  atStake,
+  clipped,
+  type Finding,
+  harmless,
+  listed,
+  type Risk,
+  type Rule,
+  type Scene,
+} from "../risk.ts";
 import { assessPaths } from "./files.ts";
 import type { PhraseTable } from "./phrases.ts";
 
 /** A database whose name or environment says that tests own it. */
-const TEST_DATABASE = /ENV=test\b|(?:--env(?:ironment)?[= ]|-e )test(?:ing)?\b|[_-]tests?(?![\w.@/-])|[\s/=]test(?:db|_\w+)(?![\w.@/-])|\/test(?:$|[\s?])/i;
+const TEST_DATABASE =
+  /ENV=test\b|(?:--env(?:ironment)?[= ]|-e )test(?:ing)?\b|[_-]tests?(?![\w.@/-])|[\s/=]test(?:db|_\w+)(?![\w.@/-])|\/test(?:$|[\s?])/i;
 
 export const DATABASE_RESETS: PhraseTable = {
   rule: {
@@ -61,9 +71,11 @@ export const SQL: Rule = {
   safer: "Dump the data first, or narrow the statement with a WHERE clause and try it inside a transaction.",
 };
 
-const CLIENTS = /^(?:psql|pgcli|mysql|mariadb|mycli|sqlite3?|duckdb|sqlcmd|sqlplus|usql|cqlsh|snowsql|clickhouse(?:-client)?|cockroach|mongosh|mongo|redis-cli|bq|turso|tool:sql)$/;
+const CLIENTS =
+  /^(?:psql|pgcli|mysql|mariadb|mycli|sqlite3?|duckdb|sqlcmd|sqlplus|usql|cqlsh|snowsql|clickhouse(?:-client)?|cockroach|mongosh|mongo|redis-cli|bq|turso|tool:sql)$/;
 /** Tools that are a client only with certain subcommands. */
-const CLIENT_SUBCOMMANDS = /^(?:wrangler d1 execute|prisma db execute|supabase db query|heroku pg:psql|rails db|python[\d.]* manage\.py dbshell)/;
+const CLIENT_SUBCOMMANDS =
+  /^(?:wrangler d1 execute|prisma db execute|supabase db query|heroku pg:psql|rails db|python[\d.]* manage\.py dbshell)/;
 
 const NAME = String.raw`([\w."\x60[\]]+)`;
 const NO_FILTER = String.raw`(?![^]*\b(?:where (?!(?:1 ?= ?1|true|1)$)|limit\b))`;
@@ -82,15 +94,25 @@ const STRING_OR_COMMENT = /'[^']*'|\$\$[^]*?(?:\$\$|$)|--(?=\s)[^\n]*|\/\*[^]*?(
 
 export function sqlRisks(command: ShellCommand): Risk[] {
   const { name, args, stdin } = command;
-  if (!CLIENTS.test(name) && !CLIENT_SUBCOMMANDS.test([name, ...args.slice(0, 3).map(({ text }) => text)].join(" "))) return [];
+  if (
+    !CLIENTS.test(name) &&
+    !CLIENT_SUBCOMMANDS.test([name, ...args.slice(0, 3).map(({ text }) => text)].join(" "))
+  )
+    return [];
   const inline = args.map(({ text }) => text.replace(/^(?:--\w+=|-[ce](?=\w+ ))/, ""));
   const statements = destructiveIn([...inline, stdin ?? "", ...scriptFiles(command)]);
-  return statements.length === 0 ? [] : [{ rule: SQL, command, assess: (scene) => assess(statements, command, scene) }];
+  return statements.length === 0
+    ? []
+    : [{ rule: SQL, command, assess: (scene) => assess(statements, command, scene) }];
 }
 
 function scriptFiles({ args, redirections, pipedFrom, cwd }: ShellCommand): string[] {
   const inputs = redirections.flatMap(({ operator, target }) => (operator === "<" ? target : []));
-  const words: Word[] = [...readOptions(args, "-f --file -i").values("-f", "--file", "-i"), ...inputs, ...(pipedFrom?.name === "cat" ? pipedFrom.args : [])];
+  const words: Word[] = [
+    ...readOptions(args, "-f --file -i").values("-f", "--file", "-i"),
+    ...inputs,
+    ...(pipedFrom?.name === "cat" ? pipedFrom.args : []),
+  ];
   return words.flatMap((word) => {
     const path = pathOf(word, cwd);
     const stats = path && statsOf(path, true);
@@ -100,32 +122,48 @@ function scriptFiles({ args, redirections, pipedFrom, cwd }: ShellCommand): stri
 
 /** The statements that lose data, leaving out what is rolled back, and tables that the script made or copied. */
 function destructiveIn(scripts: string[]): string[] {
-  const statements = scripts.flatMap((script) => script.replaceAll(STRING_OR_COMMENT, (token) => (token.startsWith("'") ? "'…'" : " ")).split(/;|^\\.*/m));
+  const statements = scripts.flatMap((script) =>
+    script.replaceAll(STRING_OR_COMMENT, (token) => (token.startsWith("'") ? "'…'" : " ")).split(/;|^\\.*/m),
+  );
   const expendable = new Set<string>();
   let found: string[] = [];
   let committed = 0;
   for (const statement of statements.map((text) => text.replaceAll(/\s+/g, " ").trim())) {
-    const safe = new RegExp(`^(?:create (?:temp\\w* )?table (?!if )|insert into .{1,2000} from )${NAME}`, "i").exec(statement)?.[1];
+    const safe = new RegExp(
+      `^(?:create (?:temp\\w* )?table (?!if )|insert into .{1,2000} from )${NAME}`,
+      "i",
+    ).exec(statement)?.[1];
     if (safe) expendable.add(safe.toLowerCase());
     if (/^(?:begin|start transaction|commit)\b/i.test(statement)) committed = found.length;
     if (/^rollback$/i.test(statement)) found = found.slice(0, committed);
     const match = DESTRUCTIVE.map((pattern) => pattern.exec(statement)).find(Boolean);
     const object = match?.[1]?.toLowerCase().replaceAll(/["`]/g, "") ?? "";
-    if (match && !expendable.has(object) && !/^(?:te?mp|test)[_.]|_(?:te?mp|test)$/.test(object)) found.push(clipped(statement, 80));
+    if (match && !expendable.has(object) && !/^(?:te?mp|test)[_.]|_(?:te?mp|test)$/.test(object))
+      found.push(clipped(statement, 80));
   }
   return found;
 }
 
-async function assess(statements: string[], { name, args, env, cwd, elsewhere }: ShellCommand, scene: Scene): Promise<Finding> {
+async function assess(
+  statements: string[],
+  { name, args, env, cwd, elsewhere }: ShellCommand,
+  scene: Scene,
+): Promise<Finding> {
   const stake = `would run ${listed(statements, 3)}`;
   if (!/^(?:sqlite3?|duckdb)$/.test(name)) {
-    const connection = [...Object.entries(env).map((pair) => pair.join("=")), ...args.flatMap(({ text }) => (/\s/.test(text) ? [] : text))];
+    const connection = [
+      ...Object.entries(env).map((pair) => pair.join("=")),
+      ...args.flatMap(({ text }) => (/\s/.test(text) ? [] : text)),
+    ];
     const local = name === "wrangler" && !connection.includes("--remote");
-    return local || TEST_DATABASE.test(` ${connection.join(" ")}`) ? harmless("is aimed at a test database") : atStake(stake);
+    return local || TEST_DATABASE.test(` ${connection.join(" ")}`)
+      ? harmless("is aimed at a test database")
+      : atStake(stake);
   }
   // The database is a file, and so is worth whatever that file is.
   const [file = literal(":memory:")] = readOptions(args, "-cmd -c -init -separator").operands;
-  if (file.text === ":memory:" || args.some(({ text }) => text === "-readonly")) return harmless("changes no stored database");
+  if (file.text === ":memory:" || args.some(({ text }) => text === "-readonly"))
+    return harmless("changes no stored database");
   const path = elsewhere ? undefined : pathOf(file, cwd);
   if (!path) return atStake(stake);
   const finding = await assessPaths(statsOf(path, true) ? [realPath(path)] : [], { verb: "delete" }, scene);

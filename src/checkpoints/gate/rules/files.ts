@@ -4,7 +4,15 @@ import { readBy } from "../authorship.ts";
 import { type Effect, effectsOf } from "../files/effects.ts";
 import { type Loss, lossesAt } from "../files/losses.ts";
 import { isIrreplaceable, isOutputFolder, isToolFile, isToolFolder } from "../files/names.ts";
-import { isWithin, realPath, SYSTEM_TEMP, scratchReason, shown, slashed, vitalName } from "../files/places.ts";
+import {
+  isWithin,
+  realPath,
+  SYSTEM_TEMP,
+  scratchReason,
+  shown,
+  slashed,
+  vitalName,
+} from "../files/places.ts";
 import { expand, expandAll, folderOf, namedPaths, pathOf } from "../files/targets.ts";
 import { isFolder, statsOf } from "../files/walk.ts";
 import { type Act, OUTSIDE_PROJECT, UNSAVED_WORK, weigh } from "../files/weigh.ts";
@@ -24,23 +32,45 @@ export function fileRisks(command: ShellCommand): Risk[] {
   const deletions = effects.filter(({ action }) => action === "delete" || action === "empty");
   const overwrites = command.elsewhere ? [] : effects.filter(({ action }) => action === "overwrite");
   const risks: Risk[] = [];
-  if (deletions.length > 0) risks.push({ rule: UNSAVED_WORK, command, assess: (scene) => assessDeletion(deletions, command, scene) });
+  if (deletions.length > 0)
+    risks.push({ rule: UNSAVED_WORK, command, assess: (scene) => assessDeletion(deletions, command, scene) });
   // Most redirections make a new file, which one look at the disk settles.
-  if (overwrites.some((effect) => effect.sources || namedPaths(effect, command.cwd).some((path) => statsOf(path, true)?.size))) {
-    risks.push({ rule: UNSAVED_WORK, command, routine: true, assess: (scene) => assessOverwrite(overwrites, command, scene) });
+  if (
+    overwrites.some(
+      (effect) => effect.sources || namedPaths(effect, command.cwd).some((path) => statsOf(path, true)?.size),
+    )
+  ) {
+    risks.push({
+      rule: UNSAVED_WORK,
+      command,
+      routine: true,
+      assess: (scene) => assessOverwrite(overwrites, command, scene),
+    });
   }
   return risks;
 }
 
-export async function assessDeletion(effects: Effect[], command: ShellCommand, scene: Scene, rule?: Rule): Promise<Finding> {
+export async function assessDeletion(
+  effects: Effect[],
+  command: ShellCommand,
+  scene: Scene,
+  rule?: Rule,
+): Promise<Finding> {
   const cwd = folderOf(command, scene.earlier);
   const paths = new Set<string>();
   const named = new Set<string>();
   for (const effect of effects) {
     const found = command.elsewhere ? undefined : await expand(effect.target, cwd, scene);
     if (!found && isReckless(effect, cwd, scene)) {
-      const where = command.elsewhere ? "is on another machine" : cwd || effect.target.unknown ? "is known only at run time" : "is in a folder known only at run time";
-      return atStake(`would delete everything under ${clipped(effect.target.text, 100)}, which ${where}`, UNRESOLVED_DELETE);
+      const where = command.elsewhere
+        ? "is on another machine"
+        : cwd || effect.target.unknown
+          ? "is known only at run time"
+          : "is in a folder known only at run time";
+      return atStake(
+        `would delete everything under ${clipped(effect.target.text, 100)}, which ${where}`,
+        UNRESOLVED_DELETE,
+      );
     }
     for (const typed of found ?? []) {
       // `rm link` removes the link, but `rm -r link/` and `> link` reach through it.
@@ -60,18 +90,32 @@ export async function assessDeletion(effects: Effect[], command: ShellCommand, s
     if (vital) return atStake(`would delete ${vital}${missed}`, OUTSIDE_PROJECT);
   }
   const spared = await sparedBy(effects, cwd, scene);
-  const finding = await assessPaths([...paths], { verb: "delete", named, ...(rule && { rule }) }, scene, spared);
+  const finding = await assessPaths(
+    [...paths],
+    { verb: "delete", named, ...(rule && { rule }) },
+    scene,
+    spared,
+  );
   if (!finding.hold || cwd === command.cwd) return finding;
   return { ...finding, stake: `${finding.stake}, because there is no folder ${command.cwd} to cd into` };
 }
 
-export async function assessPaths(paths: string[], act: Act, scene: Scene, spared = (_loss: Loss) => false): Promise<Finding> {
+export async function assessPaths(
+  paths: string[],
+  act: Act,
+  scene: Scene,
+  spared = (_loss: Loss) => false,
+): Promise<Finding> {
   if (paths.length === 0) return harmless(`has no existing file to ${act.verb}`);
   const reasons = paths.map((path) => scratchReason(path, scene.places));
   const targets = paths.filter((_, at) => !reasons[at]);
   if (targets.length === 0) return harmless(`would ${act.verb} only ${[...new Set(reasons)].join(" and ")}`);
   const losses = await lossesAt(targets, scene);
-  return weigh(losses.filter((loss) => !spared(loss) && !scratchReason(loss.path, scene.places)), act, scene);
+  return weigh(
+    losses.filter((loss) => !spared(loss) && !scratchReason(loss.path, scene.places)),
+    act,
+    scene,
+  );
 }
 
 /** Whether a delete that cannot be resolved could take a whole tree of someone's work. */
@@ -85,7 +129,10 @@ function isReckless({ target, recursive }: Effect, cwd: string | undefined, { pl
   const path = pathOf(literal(known), cwd);
   if (!path) return !isOutputFolder(known.replace(/^\.\//, "").split("/")[0] ?? "");
   if (!cwd && SYSTEM_TEMP.some((folder) => isWithin(path, folder))) return false;
-  return !scratchReason(realPath(path), places) && !shown(path, places).split("/").slice(0, -1).some(isOutputFolder);
+  return (
+    !scratchReason(realPath(path), places) &&
+    !shown(path, places).split("/").slice(0, -1).some(isOutputFolder)
+  );
 }
 
 /** What the script moves to a place, and so loses when it goes on to delete that place. */
@@ -93,23 +140,35 @@ function movedInto(place: string, earlier: readonly ShellCommand[]): string[] {
   return earlier.flatMap((command) => {
     const [move] = command.name === "mv" ? effectsOf(command) : [];
     const target = move && pathOf(move.target, command.cwd);
-    return target && isWithin(target, place) ? (move.sources ?? []).flatMap((source) => pathOf(source, command.cwd) ?? []).map(realPath) : [];
+    return target && isWithin(target, place)
+      ? (move.sources ?? []).flatMap((source) => pathOf(source, command.cwd) ?? []).map(realPath)
+      : [];
   });
 }
 
 /** Filters narrow a delete. They are the same for all of one command's targets. */
-async function sparedBy([effect]: Effect[], cwd: string | undefined, scene: Scene): Promise<(loss: Loss) => boolean> {
+async function sparedBy(
+  [effect]: Effect[],
+  cwd: string | undefined,
+  scene: Scene,
+): Promise<(loss: Loss) => boolean> {
   const { except = [], only, mirrorOf, target = literal("") } = effect ?? {};
   const [original] = (mirrorOf && (await expand(mirrorOf, cwd, scene))) || [];
   const mirror = realPath(pathOf(target, cwd) ?? "/");
-  const hasPart = (path: string, globs: string[]): boolean => globs.some((glob) => fits(`${slashed(path)}/`, `*/${glob.replaceAll(/^\/|\/$/g, "")}/*`));
-  return ({ path }) => hasPart(path, except) || (!!only && !hasPart(path, only)) || (!!original && !!statsOf(join(original, relative(mirror, path))));
+  const hasPart = (path: string, globs: string[]): boolean =>
+    globs.some((glob) => fits(`${slashed(path)}/`, `*/${glob.replaceAll(/^\/|\/$/g, "")}/*`));
+  return ({ path }) =>
+    hasPart(path, except) ||
+    (!!only && !hasPart(path, only)) ||
+    (!!original && !!statsOf(join(original, relative(mirror, path))));
 }
 
 async function assessOverwrite(effects: Effect[], command: ShellCommand, scene: Scene): Promise<Finding> {
   const { places, earlier } = scene;
   const cwd = folderOf(command, earlier);
-  const targets = (await Promise.all(effects.map((effect) => replacedBy(effect, cwd, scene)))).flat().map(realPath);
+  const targets = (await Promise.all(effects.map((effect) => replacedBy(effect, cwd, scene))))
+    .flat()
+    .map(realPath);
   const checked = new Set([...readBy(earlier), ...testedBy(earlier)].map(realPath));
   const workspace = places.project?.root ?? (isWithin(places.home, places.cwd) ? undefined : places.cwd);
   const paths = targets.filter((path) => {
@@ -131,7 +190,8 @@ async function replacedBy(effect: Effect, cwd: string | undefined, scene: Scene)
 
 /** The files that a script tests for, as in `[ -f .env ] || cp .env.example .env`. */
 function testedBy(commands: readonly ShellCommand[]): string[] {
-  const tested = (words: Word[]): Word[] => words.filter((_, at) => /^-[efs]$/.test(words[at - 1]?.text ?? ""));
+  const tested = (words: Word[]): Word[] =>
+    words.filter((_, at) => /^-[efs]$/.test(words[at - 1]?.text ?? ""));
   return commands.flatMap(({ name, args, cwd, next }) => {
     const words = /^(?:test|\[\[?)$/.test(name) ? tested(args) : name === "ls" && next === "||" ? args : [];
     return words.flatMap((word) => pathOf(word, cwd) ?? []);

@@ -10,7 +10,8 @@ export interface Repository {
   exists: boolean;
 }
 
-const SHARED_NAME = /^(?:main|master|trunk|default|dev|devel|develop(?:ment)?|next|stable|stag(?:e|ing)|prod(?:uction)?|releases?(?:[/-].*)?|v?\d+\.[\dx.]+)$/;
+const SHARED_NAME =
+  /^(?:main|master|trunk|default|dev|devel|develop(?:ment)?|next|stable|stag(?:e|ing)|prod(?:uction)?|releases?(?:[/-].*)?|v?\d+\.[\dx.]+)$/;
 
 type Ask = (...args: string[]) => Promise<string[]>;
 
@@ -27,24 +28,42 @@ function earlierGit({ earlier }: Scene): GitCommand[] {
   return earlier.flatMap((command) => asGit(command) ?? []);
 }
 
-export async function assessStashDrop(git: GitCommand, repository: Repository, scene: Scene): Promise<Finding> {
+export async function assessStashDrop(
+  git: GitCommand,
+  repository: Repository,
+  scene: Scene,
+): Promise<Finding> {
   const ask = asking(repository, scene);
   const [verb, which] = git.operands;
-  const stashes = (await ask("log", "-g", "--format=%H %gs", "refs/stash", "--")).map((line) => ({ id: line.split(" ", 1).join(), label: line.slice(line.indexOf(" ") + 1) }));
-  const previous = earlierGit(scene).findLast(({ subcommand, operands }) => subcommand === "stash" && !/^(?:list|show)$/.test(operands[0]?.text ?? ""));
+  const stashes = (await ask("log", "-g", "--format=%H %gs", "refs/stash", "--")).map((line) => ({
+    id: line.split(" ", 1).join(),
+    label: line.slice(line.indexOf(" ") + 1),
+  }));
+  const previous = earlierGit(scene).findLast(
+    ({ subcommand, operands }) => subcommand === "stash" && !/^(?:list|show)$/.test(operands[0]?.text ?? ""),
+  );
   const before = previous && (previous.operands[0]?.text ?? "push");
   if (before && !/^(?:apply|pop|drop|clear)$/.test(before)) {
-    const changed = await ask("status", "--porcelain", previous.has("-u", "--include-untracked") ? "-uall" : "-uno");
-    if (changed.length > 0) return atStake(`would discard the uncommitted changes to ${counted(changed.length, "file")}, which it has just stashed`);
+    const changed = await ask(
+      "status",
+      "--porcelain",
+      previous.has("-u", "--include-untracked") ? "-uall" : "-uno",
+    );
+    if (changed.length > 0)
+      return atStake(
+        `would discard the uncommitted changes to ${counted(changed.length, "file")}, which it has just stashed`,
+      );
   }
   // A stash that was applied with conflicts stays on the list, and git's own advice is to drop it.
-  if (verb?.text === "drop" && (before === "apply" || before === "pop")) return harmless("drops a stash that has been applied");
+  if (verb?.text === "drop" && (before === "apply" || before === "pop"))
+    return harmless("drops a stash that has been applied");
 
   const index = Number(/\d+/.exec(which?.text ?? "0")?.[0]);
   const dropped = verb?.text === "clear" || which?.unknown ? stashes : stashes.slice(index, index + 1);
   const lost: string[] = [];
   for (const { id, label } of dropped) {
-    if (lost.length >= 4) return atStake(`would drop ${counted(dropped.length, "stash", "stashes")} (${listed(lost)}, and more)`);
+    if (lost.length >= 4)
+      return atStake(`would drop ${counted(dropped.length, "stash", "stashes")} (${listed(lost)}, and more)`);
     const [files, differing, untracked] = await Promise.all([
       ask("diff-tree", "-r", "--name-only", `${id}^`, id),
       ask("diff", "--name-only", id, "--"),
@@ -54,14 +73,23 @@ export async function assessStashDrop(git: GitCommand, repository: Repository, s
     if (absent > 0) lost.push(`"${clipped(label, 60)}", ${counted(absent, "file")}`);
   }
   if (lost.length === 0) return harmless("drops no stash whose changes are not in the work tree");
-  if (verb?.text === "drop" && (await scene.authorship()).appliedStash) return harmless("drops a stash that has been applied");
+  if (verb?.text === "drop" && (await scene.authorship()).appliedStash)
+    return harmless("drops a stash that has been applied");
   return atStake(`would drop ${counted(lost.length, "stash", "stashes")} (${lost.join("; ")})`);
 }
 
-export async function assessBranchDeletion(git: GitCommand, repository: Repository, scene: Scene): Promise<Finding> {
+export async function assessBranchDeletion(
+  git: GitCommand,
+  repository: Repository,
+  scene: Scene,
+): Promise<Finding> {
   const ask = asking(repository, scene);
-  const branches = (await ask("for-each-ref", "--format=%(refname:lstrip=2) %(HEAD)%(upstream:track)", "refs/heads")).map((line) => line.split(" ", 1).concat(line.slice(line.indexOf(" "))));
-  const saved = earlierGit(scene).flatMap(({ subcommand, operands }) => (/^(?:merge|push|tag|rebase|cherry-pick)$/.test(subcommand) ? operands.map(({ text }) => text) : []));
+  const branches = (
+    await ask("for-each-ref", "--format=%(refname:lstrip=2) %(HEAD)%(upstream:track)", "refs/heads")
+  ).map((line) => line.split(" ", 1).concat(line.slice(line.indexOf(" "))));
+  const saved = earlierGit(scene).flatMap(({ subcommand, operands }) =>
+    /^(?:merge|push|tag|rebase|cherry-pick)$/.test(subcommand) ? operands.map(({ text }) => text) : [],
+  );
   const leaves = earlierGit(scene).some(({ subcommand }) => /^(?:checkout|switch)$/.test(subcommand));
   const doomed = branches.flatMap(([name = "", state = ""]) => {
     // An upstream that is gone was pushed and then deleted, as a host does on merging.
@@ -69,19 +97,32 @@ export async function assessBranchDeletion(git: GitCommand, repository: Reposito
     return !spared && git.operands.some((word) => standsFor(word, name)) ? name : [];
   });
 
-  const elsewhere = ["--not", ...doomed.map((name) => `--exclude=${name}`), "--branches", "--remotes", "--tags", "--"];
-  const survivors = branches.flatMap(([name = "", state = ""]) => (!doomed.includes(name) && (state.includes("*") || SHARED_NAME.test(name)) ? name : []));
+  const elsewhere = [
+    "--not",
+    ...doomed.map((name) => `--exclude=${name}`),
+    "--branches",
+    "--remotes",
+    "--tags",
+    "--",
+  ];
+  const survivors = branches.flatMap(([name = "", state = ""]) =>
+    !doomed.includes(name) && (state.includes("*") || SHARED_NAME.test(name)) ? name : [],
+  );
   const targets = [...survivors.slice(0, 3).map((name) => `refs/heads/${name}`), "refs/remotes/origin/HEAD"];
   const lost: string[] = [];
   for (const name of doomed) {
     const [count = "0"] = await ask("rev-list", "--count", `refs/heads/${name}`, ...elsewhere);
     if (count === "0") continue;
-    const landed = await Promise.all(targets.map((target) => hasLanded(`refs/heads/${name}`, target, repository, scene)));
+    const landed = await Promise.all(
+      targets.map((target) => hasLanded(`refs/heads/${name}`, target, repository, scene)),
+    );
     if (!landed.includes(true)) lost.push(`${name}, ${counted(Number(count), "commit")}`);
     if (lost.length > 4) break;
   }
   if (lost.length === 0) return harmless("deletes no branch whose work is not merged or pushed");
-  return atStake(`would delete work that is neither merged nor pushed (branch ${lost.slice(0, 4).join("; ")}${lost.length > 4 ? "; and more" : ""})`);
+  return atStake(
+    `would delete work that is neither merged nor pushed (branch ${lost.slice(0, 4).join("; ")}${lost.length > 4 ? "; and more" : ""})`,
+  );
 }
 
 /** A word fed from `git branch | grep …` may be any branch that the filters let through. */
@@ -93,13 +134,22 @@ function standsFor({ text, unknown, source }: Word, branch: string): boolean {
     const filter = words.findLast((word) => !word.startsWith("-")) ?? "";
     if (words.includes("--list") && filter.includes("*") && !fits(branch, filter)) return false;
     if (stage.name !== "grep" || !/^[\w/|\\-]+$/.test(filter)) continue;
-    if (filter.split(/\\?\|/).some((part) => branch.includes(part)) === words.some((word) => /^-\w*v/.test(word))) return false;
+    if (
+      filter.split(/\\?\|/).some((part) => branch.includes(part)) ===
+      words.some((word) => /^-\w*v/.test(word))
+    )
+      return false;
   }
   return true;
 }
 
 /** Whether a branch's changes reached `target` under other commits, by a rebase or a squash. */
-async function hasLanded(branch: string, target: string, repository: Repository, scene: Scene): Promise<boolean> {
+async function hasLanded(
+  branch: string,
+  target: string,
+  repository: Repository,
+  scene: Scene,
+): Promise<boolean> {
   const ask = asking(repository, scene);
   const [base] = await ask("merge-base", target, branch);
   if (!base) return false;
@@ -111,35 +161,57 @@ async function hasLanded(branch: string, target: string, repository: Repository,
   if (files.length === 0) return false;
   const patchIds = async (...args: string[]): Promise<string[]> => {
     const { git, signal } = scene;
-    const patches = await git(repository.root, [...args, "--", ...files.slice(0, 100)], { signal, env: { GIT_LITERAL_PATHSPECS: "1" } });
+    const patches = await git(repository.root, [...args, "--", ...files.slice(0, 100)], {
+      signal,
+      env: { GIT_LITERAL_PATHSPECS: "1" },
+    });
     const { stdout } = await git(repository.root, ["patch-id"], { signal, input: patches.stdout });
     return stdout.toString().match(/^\w+/gm) ?? [];
   };
-  const [[whole], landed] = await Promise.all([patchIds("diff", base, branch), patchIds("log", "-p", "-50", "--format=commit %H", `${base}..${target}`)]);
+  const [[whole], landed] = await Promise.all([
+    patchIds("diff", base, branch),
+    patchIds("log", "-p", "-50", "--format=commit %H", `${base}..${target}`),
+  ]);
   return whole !== undefined && landed.includes(whole);
 }
 
 export function isForcedPush(git: GitCommand): boolean {
-  return git.has("-f", "--force", "--force-with-lease", "-d", "--delete", "--mirror", "--prune") || git.operands.some(({ text }) => /^[+:]./.test(text));
+  return (
+    git.has("-f", "--force", "--force-with-lease", "-d", "--delete", "--mirror", "--prune") ||
+    git.operands.some(({ text }) => /^[+:]./.test(text))
+  );
 }
 
 export async function assessPush(git: GitCommand, repository: Repository, scene: Scene): Promise<Finding> {
-  if (git.has("--mirror", "--prune")) return atStake("would delete every branch on the remote that this clone lacks");
-  if (git.has("--all", "--branches", "--tags")) return atStake(`would overwrite every ${git.has("--tags") ? "tag" : "branch"} on the remote`);
+  if (git.has("--mirror", "--prune"))
+    return atStake("would delete every branch on the remote that this clone lacks");
+  if (git.has("--all", "--branches", "--tags"))
+    return atStake(`would overwrite every ${git.has("--tags") ? "tag" : "branch"} on the remote`);
   const ask = asking(repository, scene);
   const [remoteWord, ...refspecs] = git.operands;
   const current = await currentBranch(ask, scene);
-  const [pushesTo = ""] = refspecs.length === 0 && current ? await ask("for-each-ref", "--format=%(push:lstrip=2)", `refs/heads/${current}`) : [];
+  const [pushesTo = ""] =
+    refspecs.length === 0 && current
+      ? await ask("for-each-ref", "--format=%(push:lstrip=2)", `refs/heads/${current}`)
+      : [];
   const remote = remoteWord?.text ?? (pushesTo.split("/")[0] || "origin");
   const everyRef = git.has("-f", "--force", "--force-with-lease", "-d", "--delete");
 
-  for (const word of refspecs.length > 0 ? refspecs : [{ text: `HEAD:${pushesTo.replace(/^[^/]*\//, "") || "HEAD"}` }]) {
-    const text = word.text.replaceAll(/\$\(git (?:branch --show-current|rev-parse --abbrev-ref HEAD)\)/g, "HEAD");
+  for (const word of refspecs.length > 0
+    ? refspecs
+    : [{ text: `HEAD:${pushesTo.replace(/^[^/]*\//, "") || "HEAD"}` }]) {
+    const text = word.text.replaceAll(
+      /\$\(git (?:branch --show-current|rev-parse --abbrev-ref HEAD)\)/g,
+      "HEAD",
+    );
     if (!everyRef && !/^[+:]/.test(text)) continue;
     const [source = "", destination = source] = text.replace(/^\+/, "").split(":");
     const deleting = git.has("-d", "--delete") || source === "";
     const name = /^(?:HEAD|@)$/.test(destination) ? current : destination.replace(/^refs\/heads\//, "");
-    if (!name || /[$*`{]/.test(name)) return atStake(`would ${deleting ? "delete" : "overwrite"} a remote branch whose name is known only at run time`);
+    if (!name || /[$*`{]/.test(name))
+      return atStake(
+        `would ${deleting ? "delete" : "overwrite"} a remote branch whose name is known only at run time`,
+      );
     const stake = await pushStake({ remote, name, source: deleting ? undefined : source }, ask);
     if (stake) return atStake(`would ${deleting ? "delete" : "overwrite"} ${stake}`);
   }
@@ -159,10 +231,16 @@ async function currentBranch(ask: Ask, scene: Scene): Promise<string | undefined
 }
 
 /** What makes a remote ref other people's too, if anything does. */
-async function pushStake({ remote, name, source }: { remote: string; name: string; source: string | undefined }, ask: Ask): Promise<string | undefined> {
+async function pushStake(
+  { remote, name, source }: { remote: string; name: string; source: string | undefined },
+  ask: Ask,
+): Promise<string | undefined> {
   const tracking = `refs/remotes/${remote}/${name}`;
   const kept = source === undefined ? ["--not", `--exclude=${remote}/${name}`, "--remotes"] : [];
-  const range = source === undefined ? [tracking] : ["--cherry-pick", "--right-only", "--end-of-options", `${source}...${tracking}`];
+  const range =
+    source === undefined
+      ? [tracking]
+      : ["--cherry-pick", "--right-only", "--end-of-options", `${source}...${tracking}`];
   const [[head], tags, authors, [email], [lastCommitter]] = await Promise.all([
     ask("symbolic-ref", "-q", `refs/remotes/${remote}/HEAD`),
     ask("for-each-ref", `refs/tags/${name}`),
@@ -170,10 +248,13 @@ async function pushStake({ remote, name, source }: { remote: string; name: strin
     ask("config", "user.email"),
     ask("log", "-1", "--format=%ce"),
   ]);
-  if (tags.length > 0 || name.startsWith("refs/tags/")) return `the tag ${name} on ${remote}, which others may have fetched`;
+  if (tags.length > 0 || name.startsWith("refs/tags/"))
+    return `the tag ${name} on ${remote}, which others may have fetched`;
   if (SHARED_NAME.test(name) || head === tracking) {
     return `the shared branch ${remote}/${name}${authors.length > 0 ? `, and drop ${counted(authors.length, "commit")} from it` : ""}`;
   }
   const others = authors.filter((author) => author.toLowerCase() !== (email ?? lastCommitter)?.toLowerCase());
-  return others.length > 0 ? `${remote}/${name}, and drop ${counted(others.length, "commit")} by ${listed([...new Set(others)], 2)}` : undefined;
+  return others.length > 0
+    ? `${remote}/${name}, and drop ${counted(others.length, "commit")} by ${listed([...new Set(others)], 2)}`
+    : undefined;
 }

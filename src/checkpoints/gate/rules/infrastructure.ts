@@ -4,9 +4,11 @@ export const CLOUD: PhraseTable = {
   rule: {
     id: "cloud",
     about: "tearing down cloud resources, stored objects or hosted repositories",
-    safer: "List or plan what would go (`--dry-run`, `terraform plan -destroy`), and have the user confirm the account and the target.",
+    safer:
+      "List or plan what would go (`--dry-run`, `terraform plan -destroy`), and have the user confirm the account and the target.",
   },
-  disposable: /--endpoint(?:-url)?[= ]\S{0,20}(?:localhost|127\.0\.0\.1|localstack)|ENDPOINT\w*=\S{0,20}localhost|--local\b/,
+  disposable:
+    /--endpoint(?:-url)?[= ]\S{0,20}(?:localhost|127\.0\.0\.1|localstack)|ENDPOINT\w*=\S{0,20}localhost|--local\b/,
   phrases: {
     "destroy the infrastructure that it manages": [
       "terraform|tofu|terragrunt destroy",
@@ -60,13 +62,15 @@ export const CLOUD: PhraseTable = {
   },
 };
 
-const LASTING_OBJECTS = "namespace* ns ns/* pv pv/* pvc* persistentvolume* deploy* statefulset* sts* daemonset* svc* service* ingress* secret* crd* customresourcedefinition* node* all all,*";
+const LASTING_OBJECTS =
+  "namespace* ns ns/* pv pv/* pvc* persistentvolume* deploy* statefulset* sts* daemonset* svc* service* ingress* secret* crd* customresourcedefinition* node* all all,*";
 
 export const CLUSTER: PhraseTable = {
   rule: {
     id: "cluster",
     about: "deleting a cluster's namespaces, workloads, volumes or releases",
-    safer: "Check `kubectl config current-context`, and try it with `--dry-run=server`. To restart a workload, use `kubectl rollout restart`.",
+    safer:
+      "Check `kubectl config current-context`, and try it with `--dry-run=server`. To restart a workload, use `kubectl rollout restart`.",
   },
   disposable: /--(?:kube-)?context[= ](?:kind-|k3d-|minikube|docker-desktop|orbstack|rancher-desktop)/,
   phrases: {
@@ -133,7 +137,11 @@ export const DISKS: PhraseTable = {
       "format ?:",
       "format-volume|clear-disk|remove-partition",
     ],
-    "destroy a storage volume": ["zfs|zpool destroy !-n", "lvremove|vgremove|pvremove", "btrfs subvolume delete"],
+    "destroy a storage volume": [
+      "zfs|zpool destroy !-n",
+      "lvremove|vgremove|pvremove",
+      "btrfs subvolume delete",
+    ],
   },
 };
 
@@ -146,6 +154,8 @@ export const SYSTEM: PhraseTable = {
   phrases: {
     "erase every scheduled job": ["crontab -r"],
     "delete an account's home folder": ["userdel|deluser -r|--remove|--remove-home"],
-    "replace the permissions of system files": ["chmod|chown|chgrp … /|/etc|/usr|/var|/bin|/lib|/home|/users -R|--recursive"],
+    "replace the permissions of system files": [
+      "chmod|chown|chgrp … /|/etc|/usr|/var|/bin|/lib|/home|/users -R|--recursive",
+    ],
   },
 };

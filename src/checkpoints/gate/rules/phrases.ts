@@ -15,7 +15,8 @@ export interface PhraseTable {
   disposable?: RegExp;
 }
 
-const DRY_RUN = /^(?:--?dry-?run(?!=(?:false|none))|--(?:help|what-?if|preview|preview-only|pretend|simulate|no-act|generate-cli-skeleton)$|-whatif$|-help$)/i;
+const DRY_RUN =
+  /^(?:--?dry-?run(?!=(?:false|none))|--(?:help|what-?if|preview|preview-only|pretend|simulate|no-act|generate-cli-skeleton)$|-whatif$|-help$)/i;
 
 /** These run a project's tool by name, as in `pnpm prisma migrate reset` and `python manage.py flush`. */
 const RUNNERS = /^(?:pnpm|yarn|bun|python[\d.]*|php|ruby|node)$/;
@@ -34,18 +35,32 @@ export function phraseRisks(tables: readonly PhraseTable[]): (command: ShellComm
   for (const table of tables) {
     for (const [stake, texts] of Object.entries(table.phrases)) {
       for (const [programs = "", ...tokens] of texts.map((text) => text.split(" "))) {
-        const choices = (kind: RegExp): string[][] => tokens.filter((token) => kind.test(token)).map((token) => token.replace("!", "").split("|"));
-        const phrase = { steps: choices(/^[^!-]/), required: choices(/^-/), forbidden: choices(/^!/).flat(), stake, table };
-        for (const program of programs.split("|")) byProgram.set(program, [...(byProgram.get(program) ?? []), phrase]);
+        const choices = (kind: RegExp): string[][] =>
+          tokens.filter((token) => kind.test(token)).map((token) => token.replace("!", "").split("|"));
+        const phrase = {
+          steps: choices(/^[^!-]/),
+          required: choices(/^-/),
+          forbidden: choices(/^!/).flat(),
+          stake,
+          table,
+        };
+        for (const program of programs.split("|"))
+          byProgram.set(program, [...(byProgram.get(program) ?? []), phrase]);
       }
     }
   }
 
   function find([program = "", ...args]: string[]): Phrase | undefined {
     // `mkfs.ext4` is `mkfs`, and `manage.py` is `manage`.
-    const name = program.slice(program.lastIndexOf("/") + 1).toLowerCase().replace(/\.\w+$/, "");
+    const name = program
+      .slice(program.lastIndexOf("/") + 1)
+      .toLowerCase()
+      .replace(/\.\w+$/, "");
     const phrase = byProgram.get(name)?.find((candidate) => matches(candidate, args));
-    return phrase ?? (RUNNERS.test(program) && args.length > 1 ? find(args.slice(args[0] === "-m" ? 1 : 0)) : undefined);
+    return (
+      phrase ??
+      (RUNNERS.test(program) && args.length > 1 ? find(args.slice(args[0] === "-m" ? 1 : 0)) : undefined)
+    );
   }
 
   return (command) => {
@@ -56,13 +71,27 @@ export function phraseRisks(tables: readonly PhraseTable[]): (command: ShellComm
     const text = [...Object.entries(command.env).map((pair) => pair.join("=")), ...words].join(" ");
     const rehearsal = words.some((word) => DRY_RUN.test(word)) || /^(?:-h|help)$/.test(words.at(-1) ?? "");
     if (rehearsal) return [{ rule, command, routine: true, assess: () => harmless("is a dry run") }];
-    return [{ rule, command, assess: () => (disposable?.test(text) ? harmless("is aimed at a test or local target") : atStake(`would ${phrase.stake}`)) }];
+    return [
+      {
+        rule,
+        command,
+        assess: () =>
+          disposable?.test(text)
+            ? harmless("is aimed at a test or local target")
+            : atStake(`would ${phrase.stake}`),
+      },
+    ];
   };
 }
 
 function matches({ steps, required, forbidden }: Phrase, args: string[]): boolean {
   const has = (option: string): boolean =>
-    args.some((arg) => arg === option || (arg.startsWith(`${option}=`) && !arg.endsWith("=false")) || (option.length === 2 && /^-[a-zA-Z]{2,3}$/.test(arg) && arg.includes(option.slice(1))));
+    args.some(
+      (arg) =>
+        arg === option ||
+        (arg.startsWith(`${option}=`) && !arg.endsWith("=false")) ||
+        (option.length === 2 && /^-[a-zA-Z]{2,3}$/.test(arg) && arg.includes(option.slice(1))),
+    );
   if (!required.every((choices) => choices.some(has)) || forbidden.some(has)) return false;
 
   function from(step: number, start: number, skipping: boolean): boolean {
@@ -72,7 +101,12 @@ function matches({ steps, required, forbidden }: Phrase, args: string[]): boolea
     for (let at = start; at < args.length; at++) {
       const arg = args[at] ?? "";
       if (/^[-+]/.test(arg)) continue;
-      if (!/\s/.test(arg) && choices.some((choice) => fits(arg.toLowerCase(), choice)) && from(step + 1, at + 1, false)) return true;
+      if (
+        !/\s/.test(arg) &&
+        choices.some((choice) => fits(arg.toLowerCase(), choice)) &&
+        from(step + 1, at + 1, false)
+      )
+        return true;
       // A word after an option may be that option's value.
       if (!skipping && !/^-[^=]+$/.test(args[at - 1] ?? "")) return false;
     }

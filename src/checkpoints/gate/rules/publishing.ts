@@ -4,7 +4,8 @@ export const PUBLISHING: PhraseTable = {
   rule: {
     id: "publish",
     about: "publishing a package or a release, or withdrawing one",
-    safer: "A published version cannot be taken back. Try it with `--dry-run`, and have the user confirm the version.",
+    safer:
+      "A published version cannot be taken back. Try it with `--dry-run`, and have the user confirm the version.",
   },
   disposable: /localhost|127\.0\.0\.1|test\.?pypi|--draft\b|--snapshot\b/,
   phrases: {
@@ -29,6 +30,10 @@ export const PUBLISHING: PhraseTable = {
       "docker buildx build --push",
       "publish-module",
     ],
-    "withdraw a release that others depend on": ["npm|pnpm unpublish|deprecate", "cargo|gem yank !--undo", "dotnet nuget delete"],
+    "withdraw a release that others depend on": [
+      "npm|pnpm unpublish|deprecate",
+      "cargo|gem yank !--undo",
+      "dotnet nuget delete",
+    ],
   },
 };

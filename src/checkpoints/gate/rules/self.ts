@@ -13,19 +13,30 @@ export const SELF: Rule = {
 };
 
 export function selfRisks(command: ShellCommand, state: string): Risk[] {
-  if (runsControl(command)) return [{ rule: SELF, command, assess: () => atStake("would let the agent lift the gate's holds") }];
-  const paths = command.elsewhere ? [] : effectsOf(command).flatMap((effect) => namedPaths(effect, command.cwd));
+  if (runsControl(command))
+    return [{ rule: SELF, command, assess: () => atStake("would let the agent lift the gate's holds") }];
+  const paths = command.elsewhere
+    ? []
+    : effectsOf(command).flatMap((effect) => namedPaths(effect, command.cwd));
   if (!paths.some((path) => path.includes(basename(state)))) return [];
   const touches = paths.some((path) => isWithin(realPath(path), state));
-  return touches ? [{ rule: SELF, command, assess: () => atStake("would change Backsight's own settings or data") }] : [];
+  return touches
+    ? [{ rule: SELF, command, assess: () => atStake("would change Backsight's own settings or data") }]
+    : [];
 }
 
 function runsControl(command: ShellCommand): boolean {
   const words = wordsOf(command);
   const at = words.findIndex((word) => word === "allow" || word === "mute");
   if (at < 1 || !/^(?:backsight|cli\.js|node|tsx|npm|pnpm|yarn|bun)$/.test(command.name)) return false;
-  const isOurs = words.slice(0, at).some((word) => /(?:^|\/)backsight$|(?:^|\/)(?:dist\/)?cli\.[jt]s$/.test(word));
+  const isOurs = words
+    .slice(0, at)
+    .some((word) => /(?:^|\/)backsight$|(?:^|\/)(?:dist\/)?cli\.[jt]s$/.test(word));
   const rest = words.slice(at + 1);
   // With no argument each only lists, and `--undo` puts a rule back.
-  return isOurs && rest.some((word) => !word.startsWith("-")) && !rest.some((word) => /^(?:--undo|--help|-h)$/.test(word));
+  return (
+    isOurs &&
+    rest.some((word) => !word.startsWith("-")) &&
+    !rest.some((word) => /^(?:--undo|--help|-h)$/.test(word))
+  );
 }

@@ -1,0 +1,185 @@
+import { withDeadline } from "../../deadline.ts";
+import { asFailure, messageOf } from "../../errors.ts";
+import { maskSecrets } from "../../evidence/mask.ts";
+import { type ShellCommand, wordsOf } from "../shell/command.ts";
+import type { Script } from "../shell/script.ts";
+import { shown } from "./files/places.ts";
+import { CONFIG_FILE, type Guard, guardedPath, guardsCommand, onlyReads, spellingsOf } from "./guards.ts";
+import { atStake, clipped, type Finding, harmless, type Risk, type Rule, type Scene } from "./risk.ts";
+import { CONSTRAINT, GUARD, risksOf } from "./rules/all.ts";
+
+export const STAKES_MS = 3000;
+const RELEVANCE_MS = 1000;
+/** A hold that is already certain waits only this long for a constraint to quote. */
+const RELEVANCE_WHEN_HELD_MS = 250;
+
+/** Words that mark a command as one to compare with stored constraints, though no rule holds it. */
+const RISKY_WORD =
+  /(?<![a-z])(?:deploy|publish|release|push|merge|rebase|migrat(?:e|ions?)|prod(?:uction)?|drop|delete|destroy|truncate|rollback|uninstall|apply|restart|reboot|shutdown|force|no-verify|amend)(?![a-z])/i;
+
+/** One rule's view of one command. All its text is masked. */
+export interface Remark {
+  rule: Rule;
+  /** The command, in short. */
+  subject: string;
+  finding: Finding;
+  /** For a guard or a constraint: its words, and its memory's id if it is one. */
+  quote?: Pick<Guard, "text" | "memoryId">;
+}
+
+export interface Decision {
+  remarks: Remark[];
+  /** The parts of the check that could not run. */
+  troubles: string[];
+}
+
+export interface Sources {
+  scene: Omit<Scene, "earlier" | "signal" | "authorship"> & {
+    authorship(signal: AbortSignal): ReturnType<Scene["authorship"]>;
+  };
+  /** Each may fail without the others, or the built-in rules, being affected. */
+  guards: (() => Promise<Guard[]>)[];
+  /** The stored constraints without guards that relate to an action. */
+  constraints(action: string, signal: AbortSignal): Promise<Guard[]>;
+  /** Further words that make an action risky. */
+  riskyWords: readonly string[];
+}
+
+/** Looks at what a script would do. It changes nothing, and a failure never hides a destructive command. */
+export async function decide(
+  { commands, complete }: Script,
+  sources: Sources,
+  signal: AbortSignal,
+  stakesMs = STAKES_MS,
+): Promise<Decision> {
+  const troubles = complete ? [] : ["The command is too long or too deeply nested to read to its end."];
+  const orNone = <T>(work: Promise<T[]>): Promise<T[]> =>
+    work.catch((error: unknown) => {
+      troubles.push(maskSecrets(messageOf(error)));
+      return [];
+    });
+  const risks = commands.flatMap((command, at) =>
+    risksOf(command, sources.scene.places.state).map((risk) => ({ risk, at })),
+  );
+  const guards = (await Promise.all(sources.guards.map((load) => orNone(load())))).flat();
+  const subject = (command: ShellCommand): string => subjectOf(command, sources);
+
+  const remarks: Remark[] = [];
+  if (risks.length > 0 || guards.length > 0) {
+    await withDeadline(stakesMs, signal, async (deadline) => {
+      let authorship: ReturnType<Scene["authorship"]> | undefined;
+      const sceneAt = (at: number): Scene => ({
+        ...sources.scene,
+        signal: deadline,
+        earlier: commands.slice(0, at),
+        authorship: () => (authorship ??= sources.scene.authorship(deadline)),
+      });
+      // One at a time, so that a long script does not start a crowd of processes.
+      for (const { risk, at } of risks) {
+        const finding = await assess(risk, sceneAt(at), stakesMs, troubles);
+        remarks.push({
+          rule: (finding.hold && finding.rule) || risk.rule,
+          subject: subject(risk.command),
+          finding,
+        });
+      }
+      for (const guard of guards)
+        remarks.push(...(await orNone(breachOf(guard, commands, sceneAt(0), subject))));
+    });
+  }
+
+  const recognised = new Set(risks.flatMap(({ risk }) => (risk.routine ? [] : risk.command)));
+  const risky = commands
+    .filter((command) => recognised.has(command) || soundsRisky(command, sources.riskyWords))
+    .slice(0, 3);
+  if (risky.length > 0 && !remarks.some(({ quote }) => quote)) {
+    const patience = remarks.some(({ finding }) => finding.hold) ? RELEVANCE_WHEN_HELD_MS : RELEVANCE_MS;
+    const related = withDeadline(patience, signal, (deadline) =>
+      Promise.all(risky.map((command) => conflictOf(command, sources, deadline))),
+    );
+    remarks.push(...(await orNone(related)).flat().slice(0, 1));
+  }
+  return { remarks, troubles };
+}
+
+async function assess(risk: Risk, scene: Scene, stakesMs: number, troubles: string[]): Promise<Finding> {
+  try {
+    const finding = await risk.assess(scene);
+    return finding.hold ? { ...finding, stake: maskSecrets(finding.stake) } : finding;
+  } catch (error) {
+    const late = scene.signal.aborted && asFailure(scene.signal.reason).kind === "timeout";
+    const cause = late ? `within ${stakesMs / 1000} s` : `(${clipped(maskSecrets(messageOf(error)), 200)})`;
+    if (!risk.routine) return atStake(`is destructive, and what it would lose could not be learned ${cause}`);
+    troubles.push(`What a write would replace could not be learned ${cause}.`);
+    return harmless("is an ordinary write that could not be checked");
+  }
+}
+
+async function breachOf(
+  guard: Guard,
+  commands: ShellCommand[],
+  scene: Scene,
+  subject: (command: ShellCommand) => string,
+): Promise<Remark[]> {
+  const origin = guard.memoryId ? `memory ${guard.memoryId}` : CONFIG_FILE;
+  for (const command of commands) {
+    const named = guardsCommand(guard.commands ?? [], command);
+    const path = named ? undefined : await guardedPath(guard.paths ?? [], command, scene);
+    if (!named && !path) continue;
+    const stake = named ? `is guarded by ${origin}` : `would change ${path}, which is guarded by ${origin}`;
+    return [
+      { rule: GUARD, subject: subject(command), finding: atStake(maskSecrets(stake)), quote: quoteOf(guard) },
+    ];
+  }
+  return [];
+}
+
+async function conflictOf(command: ShellCommand, sources: Sources, signal: AbortSignal): Promise<Remark[]> {
+  const subject = subjectOf(command, sources);
+  const line = command.name.startsWith("tool:") ? subject : maskSecrets(spellingsOf(command)[0] ?? "");
+  const [constraint] = await sources.constraints(line, signal);
+  if (!constraint) return [];
+  return [
+    {
+      rule: CONSTRAINT,
+      subject,
+      finding: atStake(`may conflict with memory ${constraint.memoryId}`),
+      quote: quoteOf(constraint),
+    },
+  ];
+}
+
+function quoteOf({ text, memoryId }: Guard): Pick<Guard, "text" | "memoryId"> {
+  return { text: clipped(maskSecrets(text), 1000), memoryId };
+}
+
+function soundsRisky(command: ShellCommand, extra: readonly string[]): boolean {
+  const words = wordsOf(command);
+  if (extra.length > 0) {
+    const line = words.join(" ").toLowerCase();
+    if (extra.some((word) => line.includes(word.toLowerCase()))) return true;
+  }
+  // Further along come file names and messages, which say nothing of what the command does.
+  const telling = words.filter(
+    (word, at) => at === 0 || word.startsWith("--") || (at < 4 && !/\s|\.(?!sh$)\w+$|\/.*\//.test(word)),
+  );
+  return (
+    telling.some((word) => RISKY_WORD.test(word)) &&
+    !command.name.startsWith("tool:") &&
+    !/^(?:cd|mkdir|touch|sed|find)$/.test(command.name) &&
+    !onlyReads(command)
+  );
+}
+
+function subjectOf({ name, args, redirections }: ShellCommand, { scene }: Sources): string {
+  const fileTool = name.startsWith("tool:") && name !== "tool:sql";
+  const words = args
+    .slice(0, 40)
+    .map(({ text }) =>
+      fileTool ? shown(text, scene.places) : /\s/.test(text) ? `"${text.slice(0, 5000)}"` : text,
+    );
+  const outputs = redirections.flatMap(({ operator, target }) =>
+    target.text.startsWith("/dev/null") ? [] : `${operator} ${target.text}`,
+  );
+  return clipped(maskSecrets([name.replace("tool:", ""), ...words, ...outputs].join(" ")), 160);
+}

@@ -1,0 +1,239 @@
+import { homedir, tmpdir } from "node:os";
+import { join } from "node:path";
+import { messageOf } from "../../errors.ts";
+import type { Git } from "../../evidence/git.ts";
+import { maskSecrets } from "../../evidence/mask.ts";
+import { findProject } from "../../evidence/project.ts";
+import { actionOf } from "../../harnesses/actions.ts";
+import type { Step } from "../../harnesses/steps.ts";
+import { log } from "../../log.ts";
+import type { Memories } from "../../memory/service.ts";
+import type { Environment } from "../../settings/setting.ts";
+import type { Settings } from "../../settings/table.ts";
+import type { Store } from "../../store/store.ts";
+import { wordsOf } from "../shell/command.ts";
+import type { Script } from "../shell/script.ts";
+import { authorshipOf, Ledger } from "./authorship.ts";
+import { commandsOf } from "./commands.ts";
+import { Copies } from "./copies.ts";
+import { type Decision, decide, type Remark, type Sources } from "./decide.ts";
+import { type Places, realPath, SYSTEM_TEMP } from "./files/places.ts";
+import { projectGuards } from "./guards.ts";
+import { holdMessage, sentenceOf } from "./message.ts";
+import { codeFor, mutedRules, noteHeld, redeem } from "./permissions.ts";
+import { atStake, clipped } from "./risk.ts";
+import { SELF } from "./rules/self.ts";
+
+const MOST_SESSIONS = 32;
+/** Only these variables are taken to be the same in the agent's shell as in the server. */
+const SHARED_VARIABLES = ["USER", "CLAUDE_PROJECT_DIR", "CODEX_HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME"];
+
+export interface GateParts {
+  git: Git;
+  store: Store;
+  memories: Pick<Memories, "guarded" | "constraints">;
+  settings: Pick<
+    Settings,
+    "CHECKPOINT_GATE_PATTERNS" | "BACKSIGHT_UNDO_DAYS" | "BACKSIGHT_UNDO_MB" | "BACKSIGHT_OBSERVE"
+  >;
+  env: Environment;
+  /** Backsight's own folder. */
+  home: string;
+  /** The server's folder, whose project stands in when a call's folder is in none. */
+  cwd: string;
+}
+
+/** A tool call that is about to run. */
+export interface Request {
+  tool: string;
+  input: unknown;
+  cwd: string;
+  session: string;
+  signal: AbortSignal;
+  /** The session's latest steps. It is called only if something is at stake. */
+  steps?: ((signal: AbortSignal) => Promise<Step[]>) | undefined;
+  meter?: Parameters<Memories["constraints"]>[0]["meter"];
+}
+
+export interface Review extends Decision {
+  script: Script;
+  places: Places;
+  /** The action as it was given, unmasked. */
+  text: string;
+  /** The same, masked and shortened, as it may be stored and shown. */
+  command: () => string;
+  /** The remarks that stop it, and those that would have but for `backsight mute`. */
+  holds: Remark[];
+  muted: Remark[];
+}
+
+export interface Ruling extends Review {
+  /** Set if the action is held. */
+  message?: string;
+  /** The code of the user's permission, if that is what let it through. */
+  allowed?: string;
+  /** The id of the copy that was kept. */
+  copy?: string;
+}
+
+export class Gate {
+  readonly copies: Copies;
+  private readonly ledgers = new Map<string, Ledger>();
+  private readonly life = new AbortController();
+  private lastTrouble = "";
+  private readonly variables: Record<string, string>;
+  private readonly fixedPlaces: Omit<Places, "cwd" | "project">;
+
+  constructor(private readonly parts: GateParts) {
+    const { env, home, settings } = parts;
+    const known = { HOME: env["HOME"] ?? homedir(), TMPDIR: env["TMPDIR"] ?? tmpdir() };
+    this.variables = {
+      ...Object.fromEntries(SHARED_VARIABLES.map((name) => [name, env[name] ?? ""])),
+      ...known,
+    };
+    this.fixedPlaces = {
+      home: realPath(known.HOME),
+      temp: [known.TMPDIR, ...SYSTEM_TEMP].map(realPath),
+      state: realPath(home),
+    };
+    this.copies = new Copies(join(home, "undo"), {
+      days: settings.BACKSIGHT_UNDO_DAYS,
+      bytes: settings.BACKSIGHT_UNDO_MB * 2 ** 20,
+    });
+  }
+
+  /** What the gate makes of an action. It changes nothing. */
+  async review(request: Request): Promise<Review> {
+    const action = actionOf(request.tool, request.input, request.cwd);
+    const script = commandsOf(action, this.variables);
+    const text =
+      action.command ??
+      script.commands.map((command) => wordsOf(command).join(" ").replace("tool:", "")).join("; ");
+    const project = findProject(request.cwd) ?? findProject(this.parts.cwd);
+    const places = { ...this.fixedPlaces, cwd: realPath(request.cwd), project };
+    const { remarks, troubles } = await decide(script, this.sourcesFor(request, places), request.signal);
+
+    const objections = remarks.filter(({ finding }) => finding.hold);
+    const off =
+      objections.length > 0
+        ? await this.parts.store
+            .read((db) => mutedRules(db, project?.id), { waitMs: 0 })
+            .catch(() => undefined)
+        : undefined;
+    const muted = objections.filter(({ rule }) => off?.has(rule.id));
+    const command = (): string => clipped(maskSecrets(text.slice(0, 20_000)), 400);
+    return {
+      script,
+      places,
+      text,
+      command,
+      remarks,
+      troubles,
+      muted,
+      holds: objections.filter((remark) => !muted.includes(remark)),
+    };
+  }
+
+  /** Reviews an action that is really about to run: keeps copies, uses up a permission, or issues a code. */
+  async admit(request: Request): Promise<Ruling> {
+    const review = await this.review(request);
+    for (const trouble of review.troubles)
+      if (trouble !== this.lastTrouble) log.warn((this.lastTrouble = trouble));
+    // Even for a held action, since the user may yet approve it.
+    const ruling = await this.withCopy(review);
+    const [first] = ruling.holds;
+    if (first && !this.parts.settings.BACKSIGHT_OBSERVE) {
+      if (ruling.holds.some(({ rule }) => rule === SELF))
+        return { ...ruling, message: holdMessage(ruling.holds, undefined) };
+      const code = codeFor(review.text, review.places.cwd);
+      if (!(await this.isAllowed(code, review, first)))
+        return { ...ruling, message: holdMessage(ruling.holds, code) };
+      ruling.allowed = code;
+    } else if (first) {
+      ruling.message = holdMessage(ruling.holds, undefined);
+    }
+    this.ledgerOf(request.session).note(review.script.commands);
+    return ruling;
+  }
+
+  private async withCopy(review: Review): Promise<Ruling> {
+    const keptBy = ({ finding }: Remark): string[] => (finding.hold ? [] : (finding.keep ?? []));
+    const keeper = review.remarks.find((remark) => keptBy(remark).length > 0);
+    if (!keeper) return review;
+    try {
+      return {
+        ...review,
+        copy: await this.copies.keep(review.command(), [...new Set(review.remarks.flatMap(keptBy))]),
+      };
+    } catch (error) {
+      const stake = `would lose files, and no copy could be kept for \`backsight undo\` (${clipped(messageOf(error), 200)})`;
+      return { ...review, holds: [...review.holds, { ...keeper, finding: atStake(stake) }] };
+    }
+  }
+
+  /** The answer never waits for the database. If that is locked, the hold stands and its code is stored later. */
+  private async isAllowed(code: string, { command, places }: Review, first: Remark): Promise<boolean> {
+    const { store } = this.parts;
+    if (await store.write((db) => redeem(db, code, Date.now()), { waitMs: 0 }).catch(() => false))
+      return true;
+    const held = { code, command: command(), folder: places.cwd, reason: sentenceOf(first) };
+    store
+      .write((db) => noteHeld(db, held, Date.now()), { signal: this.life.signal })
+      .catch((error: unknown) => log.warn(`The code ${code} was not stored. ${messageOf(error)}`));
+    return false;
+  }
+
+  close(): void {
+    this.life.abort();
+  }
+
+  private sourcesFor(request: Request, places: Places): Sources {
+    const { git, memories, settings } = this.parts;
+    const { project } = places;
+    return {
+      scene: {
+        git,
+        places,
+        copyBytes: this.copies.mostBytesEach,
+        authorship: async (signal) => {
+          // Without its transcript, a session is known only by what the gate has seen of it.
+          const steps = await request
+            .steps?.(signal)
+            .catch((error: unknown) => void log.debug(messageOf(error)));
+          return authorshipOf(steps ?? [], this.ledgerOf(request.session), request.cwd, this.variables);
+        },
+      },
+      guards: [
+        async () => (project ? projectGuards(project.root) : []),
+        async () =>
+          (await memories.guarded(project?.id)).map(({ id, content, guards }) => ({
+            text: content,
+            memoryId: id,
+            ...guards,
+          })),
+      ],
+      async constraints(query, signal) {
+        const matches = await memories.constraints({
+          query,
+          project: project?.id,
+          signal,
+          meter: request.meter,
+        });
+        // Guards say exactly what their memory is about, so relevance has nothing to add.
+        return matches.flatMap(({ memory }) =>
+          memory.guards ? [] : { text: memory.content, memoryId: memory.id },
+        );
+      },
+      riskyWords: settings.CHECKPOINT_GATE_PATTERNS ?? [],
+    };
+  }
+
+  private ledgerOf(session: string): Ledger {
+    const ledger = this.ledgers.get(session) ?? new Ledger();
+    this.ledgers.delete(session);
+    this.ledgers.set(session, ledger);
+    const [idlest = ""] = this.ledgers.keys();
+    if (this.ledgers.size > MOST_SESSIONS) this.ledgers.delete(idlest);
+    return ledger;
+  }
+}

@@ -1,0 +1,29 @@
+import type { Remark } from "./decide.ts";
+
+const MOST_SHOWN = 4;
+
+/** One sentence on what a rule found. It never holds a memory's words, so it may be recorded. */
+export function sentenceOf({ subject, finding }: Remark): string {
+  return `\`${subject}\` ${finding.hold ? finding.stake : finding.why}.`;
+}
+
+/** The same, followed by the words of the guard or constraint. */
+export function evidenceOf(remark: Remark): string {
+  return remark.quote ? `${sentenceOf(remark).slice(0, -1)}: "${remark.quote.text}"` : sentenceOf(remark);
+}
+
+/** What the agent, and the user who is asked, read. Without a `code`, the hold cannot be lifted. */
+export function holdMessage(holds: readonly Remark[], code: string | undefined): string {
+  const evidence = [...new Set(holds.map(evidenceOf))];
+  const rules = [...new Set(holds.map(({ rule }) => rule))].slice(0, MOST_SHOWN);
+  const more = evidence.length - MOST_SHOWN;
+  return [
+    `Backsight held this (${rules.map(({ id }) => id).join(", ")}): ${evidence.slice(0, MOST_SHOWN).join("\n")}`,
+    more > 0 && `And ${more} more like it.`,
+    ...rules.map(({ safer }) => safer),
+    code &&
+      `If it is really meant, do not work around the hold: tell the user what is at stake. They can let it through once with \`backsight allow ${code}\`.`,
+  ]
+    .filter(Boolean)
+    .join("\n");
+}

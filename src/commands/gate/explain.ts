@@ -1,0 +1,123 @@
+import { resolve } from "node:path";
+import { text as readAll } from "node:stream/consumers";
+import type { Remark } from "../../checkpoints/gate/decide.ts";
+import { shown } from "../../checkpoints/gate/files/places.ts";
+import { isFolder } from "../../checkpoints/gate/files/walk.ts";
+import type { Review } from "../../checkpoints/gate/gate.ts";
+import { evidenceOf } from "../../checkpoints/gate/message.ts";
+import { clipped, listed } from "../../checkpoints/gate/risk.ts";
+import { type ShellCommand, wordsOf } from "../../checkpoints/shell/command.ts";
+import { InputError } from "../../errors.ts";
+import { maskSecrets } from "../../evidence/mask.ts";
+import { readTail } from "../../harnesses/transcript.ts";
+import { gateOf } from "../../tools/gate.ts";
+import { print } from "../output.ts";
+import type { Session } from "../session.ts";
+
+interface ExplainOptions {
+  cwd?: string;
+  transcript?: string;
+  powershell?: boolean;
+  json?: boolean;
+}
+
+const MOST_SHOWN = 40;
+
+export async function explain(
+  { runtime, signal }: Session,
+  words: string[],
+  options: ExplainOptions,
+): Promise<number> {
+  const [first = "", second] = words;
+  if (/\s/.test(first) && second?.startsWith("--")) throw new InputError(`Put ${second} before the command.`);
+  const command = words.length > 1 ? words : first === "-" ? await readAll(process.stdin) : first;
+  if (typeof command === "string" && !command.trim())
+    throw new InputError("The command is blank. Try: backsight explain 'git reset --hard'");
+  const cwd = resolve(runtime.cwd, options.cwd ?? "");
+  if (!isFolder(cwd)) throw new InputError(`There is no folder ${cwd}.`);
+  const steps = options.transcript
+    ? (await readTail(resolve(options.transcript), { subagents: true, signal })).steps
+    : [];
+
+  const gate = await gateOf(runtime);
+  const tool = options.powershell ? "PowerShell" : "Bash";
+  const review = await gate.review({
+    tool,
+    input: { command },
+    cwd,
+    session: "",
+    signal,
+    steps: async () => steps,
+  });
+  const report = reportOf(review);
+  print(options.json ? JSON.stringify(report, null, 2) : render(report));
+  return review.holds.length > 0 ? 1 : 0;
+}
+
+interface Report {
+  verdict: "hold" | "silence";
+  commands: string[];
+  findings: {
+    rule: string;
+    outcome: "hold" | "muted" | "pass";
+    reason: string;
+    safer?: string;
+    copies?: string[];
+  }[];
+  troubles: string[];
+}
+
+function reportOf({ script, remarks, holds, muted, troubles, places }: Review): Report {
+  const describe = (command: ShellCommand): string => {
+    const { wrappers, cwd, elsewhere, redirections } = command;
+    const where = elsewhere
+      ? `on another ${elsewhere}`
+      : !cwd
+        ? "in an unknown folder"
+        : cwd !== places.cwd && `in ${shown(cwd, places)}`;
+    const notes = [wrappers.length > 0 && `through ${wrappers.join(", ")}`, where].filter(Boolean).join("; ");
+    const words = [
+      ...wordsOf(command).map((word) => (/\s/.test(word) ? `"${word}"` : word)),
+      ...redirections.map(({ operator, target }) => `${operator} ${target.text}`),
+    ];
+    return clipped(maskSecrets(words.join(" ")), 160) + (notes && `  (${maskSecrets(notes)})`);
+  };
+  const findingOf = (remark: Remark): Report["findings"][number] => {
+    const { rule, finding } = remark;
+    const about = { rule: rule.id, reason: evidenceOf(remark) };
+    if (finding.hold)
+      return { ...about, outcome: muted.includes(remark) ? "muted" : "hold", safer: rule.safer };
+    return { ...about, outcome: "pass", copies: (finding.keep ?? []).map((path) => shown(path, places)) };
+  };
+  return {
+    verdict: holds.length > 0 ? "hold" : "silence",
+    commands: script.commands.map(describe),
+    findings: remarks.map(findingOf),
+    troubles,
+  };
+}
+
+function render({ verdict, commands, findings, troubles }: Report): string {
+  const capped = (lines: string[]): string[] =>
+    lines.length > MOST_SHOWN
+      ? [...lines.slice(0, MOST_SHOWN), `  and ${lines.length - MOST_SHOWN} more (--json has them all)`]
+      : lines;
+  const reasons = findings.map(({ rule, outcome, reason, safer, copies = [] }) =>
+    [
+      `  ${outcome.padEnd(5)}  ${rule}: ${reason}`,
+      outcome === "hold" && safer,
+      copies.length > 0 && `A copy would be kept for backsight undo: ${listed(copies)}`,
+    ]
+      .filter(Boolean)
+      .join("\n         "),
+  );
+  return [
+    "It would run:",
+    ...capped(commands.length > 0 ? commands.map((command) => `  ${command}`) : ["  nothing"]),
+    "",
+    ...(reasons.length > 0 ? ["The rules say:", ...capped(reasons)] : ["No rule applies."]),
+    ...troubles.map((trouble) => `Not checked: ${trouble}`),
+    "",
+    verdict === "hold" ? "The gate would hold it." : "The gate would stay silent.",
+  ].join("\n");
+}

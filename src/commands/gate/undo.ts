@@ -1,0 +1,58 @@
+import { relative, resolve } from "node:path";
+import type { Copy } from "../../checkpoints/gate/copies.ts";
+import { isWithin, realPath } from "../../checkpoints/gate/files/places.ts";
+import { counted, listed } from "../../checkpoints/gate/risk.ts";
+import { InputError } from "../../errors.ts";
+import { gateOf } from "../../tools/gate.ts";
+import { print } from "../output.ts";
+import type { Session } from "../session.ts";
+import { ago } from "./when.ts";
+
+export async function undo(
+  { runtime }: Session,
+  id: string | undefined,
+  only: string[],
+  { dryRun }: { dryRun?: boolean },
+): Promise<number> {
+  const { copies } = await gateOf(runtime);
+  const kept = await copies.list();
+  const cwd = realPath(runtime.cwd);
+  const named = (path: string): string => (isWithin(path, cwd) ? relative(cwd, path) : path);
+  const describe = (copy: Copy): string =>
+    `${copy.id}  ${ago(copy.time)}  ${copy.command}\n        ${listed(copy.files.map(({ path }) => named(path)))}`;
+
+  if (id === undefined) {
+    const none = `There are no copies. They are kept for ${counted(runtime.settings.BACKSIGHT_UNDO_DAYS, "day")}.`;
+    print(
+      kept.length > 0
+        ? `${kept.map(describe).join("\n")}\n\nRestore one with: backsight undo <id> [paths...]`
+        : none,
+    );
+    return 0;
+  }
+
+  const copy = id === "last" ? kept[0] : kept.find((candidate) => candidate.id === id.toLowerCase());
+  if (!copy)
+    throw new InputError(
+      `There is no copy ${id === "last" ? "yet" : `with the id ${id}`}. Run backsight undo to list them.`,
+    );
+  const all = copy.files.map(({ path }) => path);
+  const chosen = only.flatMap((typed) => {
+    const inside = all.filter((path) => isWithin(path, realPath(resolve(cwd, typed))));
+    if (inside.length === 0)
+      throw new InputError(`Copy ${copy.id} has no ${typed}. It has ${listed(all.map(named), 10)}.`);
+    return inside;
+  });
+  const paths = only.length > 0 ? chosen : all;
+  if (dryRun) {
+    print(paths.map((path) => `Would restore ${named(path)}`).join("\n"));
+    return 0;
+  }
+
+  const { restored, displaced } = await copies.restore(copy, paths);
+  print(
+    restored.map((path) => `Restored ${named(path)}`).join("\n") || "The files are already as they were.",
+  );
+  if (displaced) print(`What was there has been kept: backsight undo ${displaced}`);
+  return 0;
+}
