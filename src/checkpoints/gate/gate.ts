@@ -197,9 +197,7 @@ export class Gate {
         copyBytes: this.copies.mostBytesEach,
         authorship: async (signal) => {
           // Without its transcript, a session is known only by what the gate has seen of it.
-          const steps = await request
-            .steps?.(signal)
-            .catch((error: unknown) => void log.debug(messageOf(error)));
+          const steps = await request.steps?.(signal).catch((error: unknown) => log.debug(messageOf(error)));
           return authorshipOf(steps ?? [], this.ledgerOf(request.session), request.cwd, this.variables);
         },
       },

@@ -121,7 +121,7 @@ export async function assessPaths(
 /** Whether a delete that cannot be resolved could take a whole tree of someone's work. */
 function isReckless({ target, recursive }: Effect, cwd: string | undefined, { places }: Scene): boolean {
   const parts = target.text.split("/").filter(Boolean);
-  if (!recursive && !/\/\*$/.test(target.text)) return false;
+  if (!recursive && !target.text.endsWith("/*")) return false;
   if (parts.includes("..")) return true;
   if (parts.some(isToolFolder) || isToolFile(parts.at(-1) ?? "")) return false;
   const known = target.unknown ? (target.pattern ?? "*").replace(/\*.*/s, "x") : target.text;

@@ -55,7 +55,7 @@ export const GIT_RULES = {
 
 interface Row {
   subcommand: string;
-  when(git: GitCommand): boolean;
+  when: (git: GitCommand) => boolean;
   rule: Rule;
   assess(git: GitCommand, repository: Repository, scene: Scene): Finding | Promise<Finding>;
 }
