@@ -54,6 +54,18 @@ export const hookInput = z.object({
 export const checkpointInput = hookInput.extend({ transcript_path: hookString });
 
 export type HookInput = z.output<typeof hookInput>;
+type CheckpointInput = z.output<typeof checkpointInput>;
+
+/** Codex's hooks cannot send `agent_id`, but a subagent's transcript is named after its own id. */
+function agentOf({
+  agent_id,
+  harness,
+  session_id,
+  transcript_path = "",
+}: CheckpointInput): string | undefined {
+  const owner = /([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})\.jsonl$/.exec(transcript_path)?.[1];
+  return agent_id ?? (harness === "codex" && owner !== session_id ? owner : undefined);
+}
 
 /** The output field for `hold` and the `context…` answers. */
 export const hookSpecificOutput = z
@@ -148,10 +160,14 @@ export function defineCheckpoint<Input extends z.ZodObject & z.ZodType<HookInput
     output: checkpointOutput,
     async run(args, call) {
       const started = performance.now();
-      const hook: HookInput = args;
+      const hook: CheckpointInput = args;
       noteHook(call, hook);
       call.note({ boundary, verdict: "silence" });
-      const { signals, message, failOpen = false } = await checkpoint.assess(args, call);
+      const {
+        signals,
+        message,
+        failOpen = false,
+      } = await checkpoint.assess({ ...args, agent_id: agentOf(hook) }, call);
       const alarm = boundary === "action" ? "hold" : "flag";
       const told = message && !call.settings.BACKSIGHT_OBSERVE ? message : null;
       const verdict = told ? alarm : "silence";

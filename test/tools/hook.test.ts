@@ -51,6 +51,20 @@ it("takes values as strings or typed, and an empty string as absent", async () =
   expect(seen).toEqual(Array(2).fill({ session_id: "s", again: false, calls: [1] }));
 });
 
+it("tells a Codex subagent from its parent by its transcript", async () => {
+  const [parent, child] = [crypto.randomUUID(), crypto.randomUUID()];
+  const seen = [];
+  for (const id of [parent, child]) {
+    const args = {
+      harness: "codex",
+      session_id: parent,
+      transcript_path: `/s/rollout-2026-01-02T03-04-05-${id}.jsonl`,
+    };
+    await run("batch", args, async ({ agent_id }) => (seen.push(agent_id), alarm));
+  }
+  expect(seen).toEqual([undefined, child]);
+});
+
 it("stays silent on bad arguments, and records that", async () => {
   expect(await run("action", { harness: "codex", again: "perhaps" })).toMatchObject({
     ok: true,
