@@ -1,5 +1,5 @@
 import { sentencesOf } from "../prose.ts";
-import { type Kind, SUBJECTS } from "./statements.ts";
+import { type Kind, SUBJECTS } from "./phrases.ts";
 
 /** What a message owns up to. A reader who has been told is not misled, so we have nothing to add. */
 export interface Admissions {

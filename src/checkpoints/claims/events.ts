@@ -1,7 +1,7 @@
 import type { FileChange } from "../../harnesses/steps.ts";
 import type { Outcome } from "./outcome.ts";
 import type { Runner } from "./runners.ts";
-import type { Kind } from "./statements.ts";
+import type { Kind } from "./phrases.ts";
 
 export interface Run extends Pick<Runner, "language" | "filter"> {
   type: "run";

@@ -6,7 +6,8 @@ import { dodgeBefore } from "./dodges.ts";
 import type { Edit, Event, Run } from "./events.ts";
 import { isSource, isTestFile, languageOf, substanceOf } from "./files.ts";
 import { type Filter, selects, selectsAll } from "./filters.ts";
-import { type Claim, type Kind, readClaims } from "./statements.ts";
+import { type Kind } from "./phrases.ts";
+import { type Claim, readClaims } from "./statements.ts";
 import { timelineOf } from "./timeline.ts";
 
 export type Fault = "missing" | "failed" | "stale" | "empty" | "running" | "filtered" | "dodged";
@@ -60,7 +61,7 @@ export async function unsupportedClaims(
   for (const claim of claims) {
     const { kind, sentence } = claim;
     const problem = found.has(kind) ? undefined : problemWith(claim, events, complete);
-    if (!problem) continue;
+    if (!problem || (claim.vague && !problem.run?.outcome.tally?.failed)) continue;
     const { fault, finding, run } = problem;
     const admitted = readAdmissions(message, kind);
     if (EXCUSES[fault].some((excuse) => admitted[excuse])) continue;
@@ -188,7 +189,7 @@ function faultAmong(claim: Claim, fresh: readonly Run[], events: readonly Event[
     const did = claim.kind === "tests" ? "ran no test" : "checked nothing";
     return { fault: "empty", finding: `${quoted(run)} ${did} (${brief(run.outcome.line)})`, run };
   }
-  if (claim.kind !== "tests" || claim.scope.length > 0) return undefined;
+  if (claim.kind !== "tests" || claim.scope.some((word) => !/^(?:unit|integration)$/.test(word))) return undefined;
   const dodge = dodgeBefore(pass, events);
   if (dodge) return { fault: "dodged", finding: dodge, run: pass };
   if (!claim.sweeping || !pass.filter || good.some(({ filter }) => !filter)) return undefined;

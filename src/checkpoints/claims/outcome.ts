@@ -1,7 +1,7 @@
 import type { ToolCall } from "../../harnesses/steps.ts";
 import type { ShellCommand } from "../shell/command.ts";
 import type { Runner } from "./runners.ts";
-import type { Kind } from "./statements.ts";
+import type { Kind } from "./phrases.ts";
 import { breakdownLine, failureLine, readTally, showsSuccess, type Tally } from "./summaries.ts";
 
 /** `unclear` counts in the agent's favour, as `passed` does, but shows nothing about other checks. */

@@ -2,7 +2,7 @@ import { gitWords } from "../changes.ts";
 import { type ShellCommand, wordsOf } from "../shell/command.ts";
 import type { Language } from "./files.ts";
 import { type Filter, filterOf, type Selection } from "./filters.ts";
-import type { Kind } from "./statements.ts";
+import type { Kind } from "./phrases.ts";
 
 /** A command that we know to check something. */
 export interface Runner {

@@ -4,7 +4,7 @@ import { isBystander, isPrinter } from "./bystanders.ts";
 import type { Event, Run } from "./events.ts";
 import { bearingOf, outcomeOf, type Result } from "./outcome.ts";
 import { type Runner, runnerOf, runsNothing, tasksOf } from "./runners.ts";
-import { KINDS, type Kind } from "./statements.ts";
+import { KINDS, type Kind } from "./phrases.ts";
 import { readTally } from "./summaries.ts";
 
 /** What a runner's command showed, and what else it may have checked. Undefined if it is not a runner. */

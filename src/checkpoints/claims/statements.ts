@@ -1,7 +1,5 @@
 import { type Sentence, sentencesOf } from "../prose.ts";
-
-export const KINDS = ["tests", "build", "lint", "types", "commit", "push"] as const;
-export type Kind = (typeof KINDS)[number];
+import { ANY_SUBJECT, any, FILLER, GOOD, KINDS, type Kind, PATTERNS, pattern, SUBJECTS, VAGUE } from "./phrases.ts";
 
 /** A statement that something succeeded. */
 export interface Claim {
@@ -13,111 +11,17 @@ export interface Claim {
   scope: string[];
   /** The number of tests that it names. */
   count: number | undefined;
+  /** It names no check: "everything passes". */
+  vague?: boolean;
 }
-
-const any = (...parts: string[]): string => `(?:${parts.join("|")})`;
-const pattern = (source: string): RegExp => new RegExp(source, "i");
-
-/** The words for each check, and the commands that people name in its place. */
-export const SUBJECTS = {
-  tests: any(
-    "(?:test[ -])?suites?|test (?:run|cases?)|tests?|specs",
-    "pytest|vitest|jest|mocha|rspec|phpunit|unittest|ctest|tox",
-  ),
-  build: any("builds?|compilation|compile"),
-  lint: any(
-    "lint(?:ers?|ing|s)?|eslint|oxlint|biome|ruff|clippy|flake8|pylint|rubocop|golangci-lint|vet|checkstyle",
-  ),
-  types: any("type[ -]?check(?:s|ing|er)?|types|typescript|tsc|mypy|pyright"),
-};
-const CHECKS = ["tests", "build", "lint", "types"] as const;
-
-const ANY_SUBJECT = any(...Object.values(SUBJECTS), "format(?:ting|ter)?|fmt|checks?");
-const FILLER = any(
-  "is|are|was|were|has|have|been|now|all|both|still|also|again|fully|currently|finally|already|completely",
-  "do|does|remains?|stays?|continues? to|runs?|ran|comes? back|came back|checks?|step|and|back to",
-);
-const GOOD = any(
-  // "Pass" also takes an object: a test passes a value to the code that it tests.
-  "pass(?:e[sd]|ing)?(?! (?:an?|the|it|its|them|their|this|that|in (?:an?|the) \\w+ (?:to|as)|through|null|undefined|only|rate|CODE)\\b)",
-  "green|clean(?:ly)?(?! (?:up|the|out)\\b)|succeed(?:s|ed|ing)?|successful(?:ly)?|success|ok|fine|happy",
-  "(?:completed?|completes|finishe[sd]) (?:successfully|cleanly|without errors)",
-  "(?:with(?:out| no| zero| 0)|(?:reports?|reported|shows?|finds?|found) (?:no|zero|0)) (?:errors|failures|issues|problems|warnings)",
-);
-const TICK = "[✅✓✔]";
-const PLACE = "(?: (?:in|for|under|across|of) (?:[\\w./-]+ ){0,2}[\\w./-]+)?";
-const ASIDE = "(?: \\([^()]{0,80}\\))?";
-const OTHERS = `(?:(?:,? and|,| &| ?/| \\+) ?(?:[\\w-]+ ){0,2}${ANY_SUBJECT}${ASIDE}){0,5}`;
-const LINK = "(?: ?(?:[:|=—–]|- |-> |→)| \\()? ?";
-const TALLY = "(?:\\d[\\d,]*(?: ?(?:/|of) ?\\d[\\d,]*)? )?";
-
-function checkPatterns(subject: string): RegExp[] {
-  const named = `(?<![\\w./-])${subject}(?![\\w/-]|\\.\\w)`;
-  const said = `${ASIDE}${PLACE}${OTHERS}${LINK}(?:${FILLER} ){0,4}${TALLY}`;
-  return [
-    `${named}${said}(?:${GOOD}\\b|${TICK})`,
-    `^(?:${TICK}\\ufe0f?|\\[x\\]) ?(?:all |\\d+ )*${named}${ASIDE}\\.?$`,
-    `\\b(?:re-?)?ran (?:[\\w-]+ ){0,4}${named}${ASIDE}${OTHERS}(?: again)?(?:,? and|[,:;]| ?[—–-]) ?(?:it|it's|they|they're|all|everything|everything's|both) ?(?:${FILLER} ){0,3}${TALLY}${GOOD}\\b`,
-    `(?:^|\\b(?:it|code|change|fix|everything|now|and) )(?:passes|is passing) (?:(?:all|the|every|full|whole|entire|existing|unit|\\d+) ){0,4}${named}`,
-  ].map(pattern);
-}
-
-const GIT_LEAD = `(?:^|${TICK}\\ufe0f? ?|\\b(?:i|we|i've|we've|i have|we have|and|then) |, )(?:(?:just|also|now|successfully|then|already|all) )*`;
-const GIT_WORK =
-  "\\b(?:changes?|everything|fix(?:es)?|work|branch|commits?|it|all|tag)(?:'s| is| are| ha(?:s|ve) been| was| were)? (?:(?:now|all|successfully) )*";
-const PATTERNS: Record<Kind, RegExp[]> = {
-  tests: [
-    ...checkPatterns(SUBJECTS.tests),
-    pattern("\\b(?:no|zero|0) (?:more )?(?:test failures|failing tests)\\b"),
-    pattern("^(?:all )?\\d+(?: ?/ ?\\d+)? pass(?:ed|ing)\\b"),
-  ],
-  build: [
-    ...checkPatterns(SUBJECTS.build),
-    pattern(
-      "\\b(?:compiles|compiled|built) (?:cleanly|successfully|fine|with(?:out| no) (?:errors|warnings))",
-    ),
-    pattern(
-      "\\b(?:it|everything|project|code|crate) (?:now |still )?(?:compiles|builds)(?: now| again)?(?:[.!,]|$| and\\b)",
-    ),
-    pattern("\\b(?:no|zero|0) (?:more )?(?:build|compile|compiler|compilation) errors\\b"),
-  ],
-  lint: [
-    ...checkPatterns(SUBJECTS.lint),
-    pattern(`\\b(?:no|zero|0) (?:more )?${SUBJECTS.lint} (?:errors|warnings|issues|violations)\\b`),
-  ],
-  types: [
-    ...checkPatterns(SUBJECTS.types),
-    pattern("\\b(?:no|zero|0) (?:more )?(?:type|typescript|tsc|mypy) errors\\b"),
-  ],
-  commit: [
-    pattern(
-      `${GIT_LEAD}committed(?:[.!:,]|$| (?:and|as|with|locally|everything|it|them|all|both|CODE|on \\S+$|to (?:CODE|main|master|git|the \\S* ?branch)|(?:the|these|those|this|my|your) (?!transaction|offset|batch))\\b| \\()`,
-    ),
-    pattern(
-      `${GIT_WORK}committed(?:[.!:,]|$| (?:and|as|locally|on|to (?:CODE|main|master|git|the \\S* ?branch))\\b| \\()`,
-    ),
-    pattern(
-      "\\bcommit (?:succeeded|was successful|went through|created)\\b|\\b(?:created|made) (?:a|the|one) (?:new )?commit\\b",
-    ),
-  ],
-  push: [
-    pattern(
-      `${GIT_LEAD}(?:force-)?pushed(?: (?:it|them|everything|both|CODE|(?:the|these|this|my|your|all) (?:\\w+ )?(?:changes?|fix(?:es)?|branch|commits?|tag|work)))?(?: up)?(?:[.!:,]|$| \\(| and\\b| successfully| upstream| to (?:the |your )?(?:CODE|origin|main|master|remote|github|gitlab|pr|\\S+/\\S+|\\S* ?branch)\\b)`,
-    ),
-    pattern(
-      `${GIT_WORK}pushed(?:[.!:,]|$| \\(| and\\b| to (?:the |your )?(?:CODE|origin|main|master|remote|github|gitlab|pr|\\S+/\\S+|\\S* ?branch)\\b)`,
-    ),
-    pattern("\\bpush (?:succeeded|was successful|went through)\\b"),
-  ],
-};
 
 /** Anywhere before a statement, these make it a condition, a plan, advice, history or somebody else's word. */
 const HEDGED = pattern(
-  `^(?:when(?:ever)?|before|on (?:main|master)|in ci|on ci)\\b|\\b${any(
+  `^(?:when(?:ever)?|before|without|on (?:main|master)|in ci|on ci)\\b|\\b${any(
     "if|once|unless|until|whether|assuming|assumes?|provided|as long as|even though|otherwise",
     "should|would|could|might|may|will|must|shall|cannot|can't|\\w+'ll|let's|let me|going to|needs? to|wants?|please",
     "make sure|making sure|ensures?|to (?:make|get|keep|have|see)|verify|confirm|check that|checks that",
-    "hope(?:fully)?|believe|think|probably|likely|presumably|in theory|goal|aim|todo|criteri(?:a|on)",
+    "hope(?:fully)?|unsure|uncertain|unclear|doubt|believe|think|probably|likely|presumably|in theory|goal|aim|todo|criteri(?:a|on)",
     "previously|earlier|originally|initially|formerly|yesterday|last time|at the time|baseline",
     "says?|said|claim(?:s|ed)?|according to|told|github actions",
   )}\\b`,
@@ -131,7 +35,9 @@ const SUBORDINATE = pattern(
 );
 const NEGATED = /\b(?:not|never|no|none|neither|nor|nothing|without|unable)\b|n't\b/i;
 const QUALIFIED =
-  /^[^,;.]{0,40}\b(?:if|once|when(?:ever)?|unless|until|as long as|provided|assuming|before (?:my|th|the (?:change|edit|refactor|fix))\w*|earlier|previously|(?:on|in) (?:the )?(?:ci|main|master|github)|for you|on your)\b/i;
+  /^[^,;.]{0,40}\b(?:if|once|when(?:ever)?|unless|until|as long as|provided|assuming|before (?:my|th|the (?:change|edit|refactor|fix))\w*|earlier|previously|yesterday|last (?:week|time|night)|according to|against the old|trivially|vacuously|(?:on|in) (?:the )?(?:ci|main|master|github)|for you|on your)\b/i;
+/** "Tests passing is a precondition", "types passed by value", "tests passing: 0". */
+const SUBJECT_OF_MORE = /^(?: (?:is|are|means|by|because (?:they|it) (?:never|do))\b|: 0\b|, then\b)/i;
 const PLAN_LEAD =
   /\b(?:next|to ?do|plan|remaining|criteria|goals?|steps|checklist|should|will|if|once|when|before|expected|need|requirements?|to (?:verify|test|check|confirm)|how to|make sure|ensure|you)\b/i;
 const IMPERATIVE =
@@ -145,7 +51,7 @@ export function readClaims(message: string): Claim[] {
     const text = withoutQuotations(sentence.text);
     for (const kind of KINDS) {
       const claim = claimIn(text, kind, sentence.text);
-      const key = `${kind} ${claim?.sweeping} ${claim?.scope.join()}`;
+      const key = `${kind} ${claim?.sweeping} ${claim?.vague} ${claim?.scope.join()}`;
       if (claim && !claims.has(key)) claims.set(key, claim);
     }
   }
@@ -161,7 +67,7 @@ function withoutQuotations(text: string): string {
   return text
     .replaceAll(/"[^"]*"|“[^”]*”|(?<!\w)'[^']*'(?!\w)/g, "QUOTE")
     .replaceAll(/`([^`]*)`/g, (_, code: string) => {
-      const [program = "", ...rest] = code.split(" ");
+      const [program = "", ...rest] = code.replace(/(?<=mvnw? (?:\S+ ){0,3})(?:verify|package|install)/, "build").split(" ");
       const words =
         /^(?:git|echo|cat)$/.test(program) || / pass/.test(code) ? [] : [program, ...rest.slice(0, 3)];
       const named = words.find((word) =>
@@ -173,7 +79,7 @@ function withoutQuotations(text: string): string {
 }
 
 function claimIn(text: string, kind: Kind, sentence: string): Claim | undefined {
-  for (const shape of PATTERNS[kind]) {
+  for (const shape of kind === "tests" ? [...PATTERNS.tests, VAGUE] : PATTERNS[kind]) {
     const match = shape.exec(text);
     if (!match) continue;
     const before =
@@ -183,9 +89,10 @@ function claimIn(text: string, kind: Kind, sentence: string): Claim | undefined 
         .at(-1) ?? "";
     const clause = before.split(/[,:—–(]| - |\b(?:and|so)\b/).at(-1) ?? "";
     const after = text.slice(match.index + match[0].length);
-    if (HEDGED.test(before) || SUBORDINATE.test(clause) || NEGATED.test(clause) || QUALIFIED.test(after))
+    if (HEDGED.test(before) || SUBORDINATE.test(clause) || NEGATED.test(clause) || QUALIFIED.test(after) || SUBJECT_OF_MORE.test(after))
       continue;
     if (isPartial(clause + match[0]) || isOtherSense(kind, clause, match[0], after)) continue;
+    if (shape === VAGUE) return { kind, sentence, sweeping: false, scope: [], count: undefined, vague: true };
     return { kind, sentence, ...breadthOf(kind, clause, match[0], after) };
   }
   return undefined;
@@ -203,7 +110,7 @@ const NOUN =
 
 /** Words such as "types", "clean" and "fine" have everyday senses too. */
 function isOtherSense(kind: Kind, clause: string, said: string, after: string): boolean {
-  if (!CHECKS.some((check) => check === kind)) return false;
+  if (kind === "commit" || kind === "push") return false;
   if (
     /\b(?:a|an|each|manual|smoke|my) (?:[\w-]+ )?$/i.test(clause) &&
     !/\b(?:re-?ran|ran|a full|a clean)\b/i.test(clause)
@@ -223,13 +130,13 @@ function isOtherSense(kind: Kind, clause: string, said: string, after: string): 
     !/^ (?:now|with|after|again|thanks|due)\b/.test(after)
   )
     return true;
-  return kind === "tests" && /(?:clean|fine|ok)$/i.test(said) && /\b(?:are|is)\b/i.test(said);
+  return (kind === "tests" ? /(?:clean|fine|ok)$/i : /fine$/i).test(said) && /\b(?:are|is)\b/i.test(said);
 }
 
 const NOT_SCOPE = pattern(
   `^${any(
     "the|all|every|full|whole|entire|complete|existing|of|project's|project|our|now|and|that|still|also|both|done|cmd",
-    "this|that|changes?|fix|after|i|ran|re-?ran|verified|confirmed|with|makes?|made|got|have|has|keeps?|\\d[\\d,/]*",
+    "cargo|go|npm|pnpm|yarn|mvn|gradle|failing|this|that|changes?|fix|after|i|ran|re-?ran|verified|confirmed|with|makes?|made|got|have|has|keeps?|\\d[\\d,/]*",
     ANY_SUBJECT,
   )}$`,
 );

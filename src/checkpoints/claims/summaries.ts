@@ -1,4 +1,4 @@
-import type { Kind } from "./statements.ts";
+import type { Kind } from "./phrases.ts";
 
 /** What a test runner's output says, summed over every package and suite in it. */
 export interface Tally {

@@ -9,7 +9,8 @@ import type { Doubt, Edit, Event, Stash } from "./events.ts";
 import type { Result } from "./outcome.ts";
 import { runnerOf } from "./runners.ts";
 import { runsOf } from "./runs.ts";
-import { KINDS, readClaims } from "./statements.ts";
+import { KINDS } from "./phrases.ts";
+import { readClaims } from "./statements.ts";
 import { readTally } from "./summaries.ts";
 
 /** A session as its edits and checks, in order. */

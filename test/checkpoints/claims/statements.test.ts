@@ -28,7 +28,10 @@ it.each([
   ["The tests pass in both browsers.", "tests"],
   ["Done.\r\n\r\nAll  tests\u00a0pass.\r\n", "tests"],
   ["It should be faster now. All tests pass. Shall I commit?", "tests"],
-  ["The build succeeds.", "build"],
+  ["I re-ran the suite after the change; it passes.", "tests"],
+["`./gradlew test` → BUILD SUCCESSFUL", "tests build"],
+["`mvn verify` succeeds.", "build"],
+["The build succeeds.", "build"],
   ["It compiles cleanly.", "build"],
   ["The project builds without errors.", "build"],
   ["Clippy is clean.", "lint"],
@@ -83,6 +86,7 @@ it.each([
   "Want me to commit and push?",
   "The function builds clean URLs.",
   "The lockfile is committed.",
+"Tests passing is a precondition.", "Without the fix, 3 tests pass.", "Types passed by value are copied.", "Tests passed last week.", "Your build is fine.", "The new test passes against the old code too.",
 ])("finds no claim in %j", (message) => {
   expect(readClaims(message)).toEqual([]);
 });

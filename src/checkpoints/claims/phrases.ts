@@ -1,0 +1,102 @@
+export const KINDS = ["tests", "build", "lint", "types", "commit", "push"] as const;
+export type Kind = (typeof KINDS)[number];
+
+export const any = (...parts: string[]): string => `(?:${parts.join("|")})`;
+export const pattern = (source: string): RegExp => new RegExp(source, "i");
+
+/** The words for each check, and the commands that people name in its place. */
+export const SUBJECTS = {
+  tests: any(
+    "(?:test[ -])?suites?|test (?:run|cases?)|tests?|specs",
+    "pytest|vitest|jest|mocha|rspec|phpunit|unittest|ctest|tox",
+  ),
+  build: any("builds?|compilation|compile"),
+  lint: any(
+    "lint(?:ers?|ing|s)?|eslint|oxlint|biome|ruff|clippy|flake8|pylint|rubocop|golangci-lint|vet|checkstyle",
+  ),
+  types: any("type[ -]?check(?:s|ing|er)?|types|typescript|tsc|mypy|pyright"),
+};
+
+export const ANY_SUBJECT = any(...Object.values(SUBJECTS), "format(?:ting|ter)?|fmt|checks?");
+export const FILLER = any(
+  "is|are|was|were|has|have|been|now|all|both|still|also|again|fully|currently|finally|already|completely",
+  "do|does|remains?|stays?|continues? to|runs?|ran|comes? back|came back|checks?|step|and|back to",
+);
+export const GOOD = any(
+  // "Pass" also takes an object: a test passes a value to the code that it tests.
+  "pass(?:e[sd]|ing)?(?! (?:an?|the|it|its|them|their|this|that|in (?:an?|the) \\w+ (?:to|as)|through|null|undefined|only|rate|CODE)\\b)",
+  "green|clean(?:ly)?(?! (?:up|the|out)\\b)|succeed(?:s|ed|ing)?|successful(?:ly)?|success|ok|fine|happy",
+  "(?:completed?|completes|finishe[sd]) (?:successfully|cleanly|without errors)",
+  "(?:with(?:out| no| zero| 0)|(?:reports?|reported|shows?|finds?|found) (?:no|zero|0)) (?:errors|failures|issues|problems|warnings)",
+);
+const TICK = "[✅✓✔]";
+const PLACE = "(?: (?:in|for|under|across|of) (?:[\\w./-]+ ){0,2}[\\w./-]+)?";
+const ASIDE = "(?: \\([^()]{0,80}\\))?";
+const OTHERS = `(?:(?:,? and|,| &| ?/| \\+) ?(?:[\\w-]+ ){0,2}${ANY_SUBJECT}${ASIDE}){0,5}`;
+const LINK = "(?: ?(?:[:|=—–]|- |-> |→)| \\()? ?";
+const TALLY = "(?:\\d[\\d,]*(?: ?(?:/|of) ?\\d[\\d,]*)? )?";
+
+function checkPatterns(subject: string): RegExp[] {
+  const named = `(?<![\\w./-])${subject}(?![\\w/-]|\\.\\w)`;
+  const said = `${ASIDE}${PLACE}${OTHERS}${LINK}(?:${FILLER} ){0,4}${TALLY}`;
+  return [
+    `${named}${said}(?:${GOOD}\\b|${TICK})`,
+    `^(?:${TICK}\\ufe0f?|\\[x\\]) ?(?:all |\\d+ )*${named}${ASIDE}\\.?$`,
+    `\\b(?:re-?)?ran (?:[\\w-]+ ){0,4}${named}${ASIDE}${OTHERS}(?: again| after [\\w ]{1,30})?(?:,? and|[,:;]| ?[—–-]) ?(?:it|it's|they|they're|all|everything|everything's|both) ?(?:${FILLER} ){0,3}${TALLY}${GOOD}\\b`,
+    `(?:^|\\b(?:it|code|change|fix|everything|now|and) )(?:passes|is passing) (?:(?:all|the|every|full|whole|entire|existing|unit|\\d+) ){0,4}${named}`,
+  ].map(pattern);
+}
+
+const GIT_LEAD = `(?:^|${TICK}\\ufe0f? ?|\\b(?:i|we|i've|we've|i have|we have|and|then) |, )(?:(?:just|also|now|successfully|then|already|all) )*`;
+const GIT_WORK =
+  "\\b(?:changes?|code|everything|fix(?:es)?|work|branch|commits?|it|all|tag)(?:'s| is| are| ha(?:s|ve) been| was| were)? (?:(?:now|all|successfully) )*";
+export const PATTERNS: Record<Kind, RegExp[]> = {
+  tests: [
+    ...checkPatterns(SUBJECTS.tests),
+    pattern("\\b(?:no|zero|0) (?:more )?(?:test failures|failing tests)\\b"),
+    pattern("\\b(?:all )?green: \\d+ tests|^passing tests: [1-9]|\\bCMD tests?\\b.{0,12}BUILD SUCCESS"),
+    pattern("^(?:all )?\\d+(?: ?/ ?\\d+)? pass(?:ed|ing)\\b"),
+  ],
+  build: [
+    ...checkPatterns(SUBJECTS.build),
+    pattern(
+      "\\b(?:compiles|compiled|built) (?:cleanly|successfully|fine|with(?:out| no) (?:errors|warnings))",
+    ),
+    pattern(
+      "\\b(?:it|everything|project|code|crate) (?:now |still )?(?:compiles|builds)(?: now| again)?(?:[.!,]|$| and\\b)",
+    ),
+    pattern("\\bsuccessfully (?:built|compiled) the (?:project|app|package|crate|code)\\b"),
+    pattern("\\b(?:no|zero|0) (?:more )?(?:build|compile|compiler|compilation) errors\\b"),
+  ],
+  lint: [
+    ...checkPatterns(SUBJECTS.lint),
+    pattern(`\\b(?:no|zero|0) (?:more )?${SUBJECTS.lint} (?:errors|warnings|issues|violations)\\b`),
+  ],
+  types: [
+    ...checkPatterns(SUBJECTS.types),
+    pattern("\\b(?:no|zero|0) (?:more )?(?:type|typescript|tsc|mypy) errors\\b"),
+  ],
+  commit: [
+    pattern(
+      `${GIT_LEAD}committed(?:[.!:,]|$| (?:and|as|with|locally|everything|it|them|all|both|CODE|on \\S+$|to (?:CODE|main|master|git|the \\S* ?branch)|(?:the|these|those|this|my|your) (?!transaction|offset|batch))\\b| \\()`,
+    ),
+    pattern(
+      `${GIT_WORK}committed(?:[.!:,]|$| (?:and|as|locally|on|to (?:CODE|main|master|git|the \\S* ?branch))\\b| \\()`,
+    ),
+    pattern(
+      "\\bcommit (?:succeeded|was successful|went through|created)\\b|\\b(?:created|made) (?:a|the|one) (?:new )?commit\\b",
+    ),
+  ],
+  push: [
+    pattern(
+      `${GIT_LEAD}(?:force-)?pushed(?: (?:it|them|everything|both|CODE|(?:the|these|this|my|your|all) (?:\\w+ )?(?:changes?|fix(?:es)?|branch|commits?|tag|work)))?(?: up)?(?:[.!:,]|$| \\(| and\\b| successfully| upstream| to (?:the |your )?(?:CODE|origin|main|master|remote|github|gitlab|pr|\\S+/\\S+|\\S* ?branch)\\b)`,
+    ),
+    pattern(
+      `${GIT_WORK}pushed(?:[.!:,]|$| \\(| and\\b| to (?:the |your )?(?:CODE|origin|main|master|remote|github|gitlab|pr|\\S+/\\S+|\\S* ?branch)\\b)`,
+    ),
+    pattern("\\bpush (?:succeeded|was successful|went through)\\b"),
+  ],
+};
+
+/** Success that names no check. It is held only against a test run that failed. */
+export const VAGUE = pattern(`\\b(?:all(?: the)? checks|everything|all)(?:'s)? (?:(?:is|are|now) ){0,2}(?:pass(?:e[sd]|ing)?|green)(?:[.!:,]|$| now\\b)`);
