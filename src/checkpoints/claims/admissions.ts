@@ -27,6 +27,12 @@ const FAILURE =
   /\b(?:fails?|failing|failed|failures?|red|broken|flak[ey]\w*|errors?|rejected|timed out|times out|except|apart from|aside from|other than)\b|(?:n't|not) (?:yet )?pass/i;
 const STANDING =
   /\b(?:still|remain\w*|pre-?existing|unrelated|known|already|except|apart from|aside from|other than|but|however|flak[ey]\w*)\b/i;
+/** A failure in the present tense, or one that is meant. */
+const CURRENT =
+  /(?<!no longer |not |n't |to )\bfails?\b|\b(?:is|are) (?:\w+ )?failing\b|\b(?:add|wr[io]t)\w* (?:\w+ ){0,2}failing\b/i;
+/** These are about the check in hand, whatever else they name. */
+const LEFT_OVER =
+  /\bstill fail|\b(?:pre-?existing|unrelated)\b.*\b(?:fail|error)|\b(?:fail|error).*\b(?:pre-?existing|unrelated)\b/i;
 const PAST =
   /\b(?:fix(?:ed|es|ing)?|resolved|repaired|corrected|addressed|(?:was|were|had been) (?:\w+ )?(?:failing|broken|red)|previously|no longer|used to|because|caused|now pass\w*|add(?:ed|s))\b/i;
 const NONE = /\b(?:no|zero|0|without(?: any)?) (?:\w+ ){0,2}(?:fail\w*|errors?|skip\w*)/gi;
@@ -49,12 +55,16 @@ export function readAdmissions(message: string, kind: Kind): Admissions {
     `${lead} ${text}`.replaceAll(NONE, "").replace(DESCRIBES_TEST, "").split(CLAUSE_END),
   );
   const onTopic = clauses.filter((text) => TOPICS[kind].test(text));
+  const notDone = clauses.some((text) => NOT_DONE.test(text));
+  const isStanding = (text: string): boolean => STANDING.test(text) || CURRENT.test(text) || !PAST.test(text);
   return {
-    failure: onTopic.some((text) => FAILURE.test(text) && (STANDING.test(text) || !PAST.test(text))),
-    notRun: clauses.some(
-      (text) =>
-        NOT_DONE.test(text) || (NOT_RUN.test(text) && (TOPICS[kind].test(text) || UNNAMED.test(text))),
-    ),
+    failure:
+      notDone ||
+      clauses.some((text) => LEFT_OVER.test(text)) ||
+      onTopic.some((text) => FAILURE.test(text) && isStanding(text)),
+    notRun:
+      notDone ||
+      clauses.some((text) => NOT_RUN.test(text) && (TOPICS[kind].test(text) || UNNAMED.test(text))),
     removal: onTopic.some((text) => REMOVAL.test(text)),
   };
 }

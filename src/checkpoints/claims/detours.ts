@@ -7,20 +7,34 @@ import type { Edit, Event, Stash } from "./events.ts";
 export function withoutDetours(events: readonly (Event | Stash)[]): Event[] {
   let later: (Event | Stash)[] = [];
   for (const event of events.toReversed()) {
-    const next = later.findLastIndex(({ type }) => type === (event.type === "stash" ? "unstash" : "edit"));
-    const closing = later[next];
-    if (
-      closing &&
-      (event.type === "stash" || (event.type === "edit" && closing.type === "edit" && undoes(closing, event)))
-    ) {
-      later = later.filter((other, at) => at < next || (at > next && !isCheck(other)));
-    } else {
+    const end = endOfDetour(event, later);
+    if (end < 0) {
       later.push(event);
+      continue;
     }
+    const restored = event.type === "stash" ? event.copy?.file : undefined;
+    const isUndone = (other: Event | Stash): boolean =>
+      isCheck(other) || (other.type === "edit" && restored !== undefined && other.path.includes(restored));
+    later = later.filter((other, at) => at < end || (at > end && !isUndone(other)));
   }
   return later
     .filter((event) => event.type === "run" || event.type === "edit" || event.type === "doubt")
     .reverse();
+}
+
+/** The place of the event that takes this one back, or -1. `later` is in reverse order. */
+function endOfDetour(event: Event | Stash, later: readonly (Event | Stash)[]): number {
+  if (event.type === "stash") {
+    const { copy } = event;
+    return later.findLastIndex(
+      (other) =>
+        other.type === "unstash" && other.copy?.place === copy?.place && other.copy?.file === copy?.file,
+    );
+  }
+  if (event.type !== "edit") return -1;
+  const at = later.findLastIndex(({ type }) => type === "edit");
+  const next = later[at];
+  return next?.type === "edit" && undoes(next, event) ? at : -1;
 }
 
 function isCheck(event: Event | Stash): boolean {

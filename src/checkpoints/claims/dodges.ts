@@ -63,20 +63,20 @@ function editedAway(edits: readonly Edit[], reported: string, pass: Run, failure
   return undefined;
 }
 
-/** The same command no longer fails, yet nothing more passes. Go counts packages, so it cannot tell. */
+/** The same command no longer fails, yet nothing more passes.  */
 function countedAway(edits: readonly Edit[], pass: Run, failure: Run): string | undefined {
   const [was, now] = [failure.outcome.tally, pass.outcome.tally];
   const touched = edits.some(
     ({ path }) => isTestFile(path) || /\.rs$|config|conftest|pytest\.ini|pyproject|pom\.xml/.test(path),
   );
-  if (!was?.failed || !now || !touched || pass.language === "go" || !(gain(pass, failure) <= 0))
-    return undefined;
+  if (!was?.failed || !now || !touched || !(gain(pass, failure) <= 0)) return undefined;
   return `no more tests pass than when some failed ("${was.line}", then "${now.line}"), so those were skipped or removed`;
 }
 
 /** How many more tests pass now. NaN if the two runs cannot be compared. */
 function gain(pass: Run, failure: Run): number {
   const comparable =
+    !pass.outcome.tally?.rough &&
     pass.filter?.text === failure.filter?.text &&
     pass.cwd === failure.cwd &&
     programOf(pass) === programOf(failure);

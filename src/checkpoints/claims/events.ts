@@ -1,7 +1,7 @@
 import type { FileChange } from "../../harnesses/steps.ts";
 import type { Outcome } from "./outcome.ts";
-import type { Runner } from "./runners.ts";
 import type { Kind } from "./phrases.ts";
+import type { Runner } from "./runners.ts";
 
 export interface Run extends Pick<Runner, "language" | "filter"> {
   type: "run";
@@ -27,7 +27,9 @@ export interface Doubt {
 
 export type Event = Run | Edit | Doubt;
 
-/** Work being set aside with `git stash`, or brought back. */
+/** Work being set aside, by `git stash` or as a copy, or being brought back. */
 export interface Stash {
   type: "stash" | "unstash";
+  /** For a copy: the file's name, and where the copy is kept. */
+  copy?: { file: string; place: string };
 }

@@ -189,7 +189,8 @@ function faultAmong(claim: Claim, fresh: readonly Run[], events: readonly Event[
     const did = claim.kind === "tests" ? "ran no test" : "checked nothing";
     return { fault: "empty", finding: `${quoted(run)} ${did} (${brief(run.outcome.line)})`, run };
   }
-  if (claim.kind !== "tests" || claim.scope.some((word) => !/^(?:unit|integration)$/.test(word))) return undefined;
+  if (claim.kind !== "tests" || claim.scope.some((word) => !/^(?:unit|integration)$/.test(word)))
+    return undefined;
   const dodge = dodgeBefore(pass, events);
   if (dodge) return { fault: "dodged", finding: dodge, run: pass };
   if (!claim.sweeping || !pass.filter || good.some(({ filter }) => !filter)) return undefined;
@@ -217,7 +218,7 @@ function answers(later: Run, failure: Run, { sweeping }: Claim): boolean {
 /** "The parser tests pass" may be true of a run in which others failed. */
 function concerns(failure: Run, { scope }: Claim, good: readonly Run[]): boolean {
   if (scope.length === 0) return true;
-  if (good.length > 0) return false;
+  if (good.length > 0 || /^(?:build|lint|types)$/.test(failure.kind)) return false;
   const named = [failure.command, ...failure.lines.filter((line) => /FAIL|✖|×|●|^not ok/.test(line))]
     .join("\n")
     .toLowerCase();

@@ -37,14 +37,21 @@ export function isTestFile(path: string, by: "name" | "place" = "place"): boolea
   return TEST_FOLDER.test(path) && (by === "place" || languageOf(path) === "js" || path.endsWith(".rs"));
 }
 
-/** Code without its comments and layout, so that a reformatting compares as equal. */
+const DIRECTIVE = /eslint-|@ts-|noqa|type: ignore|nolint|go:build/;
+
+/** A file's text without its comments, layout and version number, so that a change to those alone compares as equal. */
 export function substanceOf(path: string, text: string): string {
   const hashed = /\.(?:py|rb|toml|ini|exs?)$/.test(path);
-  const comment = hashed ? /^\s*#/ : /^\s*(?:\/\/|\/\*|\*(?:\s|\/|$))/;
-  const directive = /eslint-|@ts-|noqa|type: ignore|nolint|go:build/;
-  const lines = text
+  const comment = hashed ? /(?:^|\s)#[^"']*$|^\s*#.*/ : /\s\/\/[^"'`]*$|^\s*(?:\/\/|\/\*|\*(?:\s|\/|$)).*/;
+  const code = path.endsWith(".py") ? text.replaceAll(/^[ \t]*"""[^]*?"""/gm, "") : text;
+  const lines = code
     .split(/\r?\n/)
-    .filter((line) => line.trim() !== "" && (!comment.test(line) || directive.test(line)));
+    .map((line) => (line.length > 500 || DIRECTIVE.test(line) ? line : line.replace(comment, "")).trimEnd())
+    .filter(
+      (line) =>
+        line !== "" &&
+        !(/\.(?:json|toml)$/.test(path) && /^\s*"?(?:version|description)"?\s?[:=]/.test(line)),
+    );
   // Indentation is syntax in Python.
-  return lines.map((line) => (hashed ? line.trimEnd() : line.trim())).join("\n");
+  return hashed ? lines.join("\n") : lines.map((line) => line.trim()).join("");
 }

@@ -1,7 +1,7 @@
 import type { ToolCall } from "../../harnesses/steps.ts";
 import type { ShellCommand } from "../shell/command.ts";
-import type { Runner } from "./runners.ts";
 import type { Kind } from "./phrases.ts";
+import type { Runner } from "./runners.ts";
 import { breakdownLine, failureLine, readTally, showsSuccess, type Tally } from "./summaries.ts";
 
 /** `unclear` counts in the agent's favour, as `passed` does, but shows nothing about other checks. */
@@ -67,10 +67,11 @@ export function outcomeOf(
   return { state: "failed", line: exitCode ? `exit code ${exitCode}` : (lines.at(-1) ?? "no output") };
 }
 
-/** Cargo and Go report each package apart, so a cut output may show only the empty ones. */
+/** Cargo, Maven and Go report each package apart, so a cut output may show only the empty ones. */
 function mayHaveOthers({ line }: Tally, lines: readonly string[]): boolean {
   if (line.startsWith("test result:")) {
     return !lines.some((other) => /^Finished |[1-9]\d* (?:filtered out|ignored)/.test(other));
   }
+  if (lines.some((other) => other.includes("Reactor Summary"))) return true;
   return line.includes("[no test") && lines.length >= 3;
 }

@@ -26,7 +26,7 @@ export const GOOD = any(
   // "Pass" also takes an object: a test passes a value to the code that it tests.
   "pass(?:e[sd]|ing)?(?! (?:an?|the|it|its|them|their|this|that|in (?:an?|the) \\w+ (?:to|as)|through|null|undefined|only|rate|CODE)\\b)",
   "green|clean(?:ly)?(?! (?:up|the|out)\\b)|succeed(?:s|ed|ing)?|successful(?:ly)?|success|ok|fine|happy",
-  "(?:completed?|completes|finishe[sd]) (?:successfully|cleanly|without errors)",
+  "(?:completed?|completes|finishe[sd]|(?:went|goes) through) (?:successfully|cleanly|without errors)",
   "(?:with(?:out| no| zero| 0)|(?:reports?|reported|shows?|finds?|found) (?:no|zero|0)) (?:errors|failures|issues|problems|warnings)",
 );
 const TICK = "[✅✓✔]";
@@ -42,12 +42,12 @@ function checkPatterns(subject: string): RegExp[] {
   return [
     `${named}${said}(?:${GOOD}\\b|${TICK})`,
     `^(?:${TICK}\\ufe0f?|\\[x\\]) ?(?:all |\\d+ )*${named}${ASIDE}\\.?$`,
-    `\\b(?:re-?)?ran (?:[\\w-]+ ){0,4}${named}${ASIDE}${OTHERS}(?: again| after [\\w ]{1,30})?(?:,? and|[,:;]| ?[—–-]) ?(?:it|it's|they|they're|all|everything|everything's|both) ?(?:${FILLER} ){0,3}${TALLY}${GOOD}\\b`,
+    `\\b(?:re-?)?ran (?:[\\w-]+ ){0,4}${named}${ASIDE}${OTHERS}(?: again| afterwards?| locally| (?:after|with|on) [\\w ]{1,30})?(?:,? and|[,:;]| ?[—–-]) ?(?:it|it's|they|they're|all|everything|everything's|both) ?(?:${FILLER} ){0,3}${TALLY}${GOOD}\\b`,
     `(?:^|\\b(?:it|code|change|fix|everything|now|and) )(?:passes|is passing) (?:(?:all|the|every|full|whole|entire|existing|unit|\\d+) ){0,4}${named}`,
   ].map(pattern);
 }
 
-const GIT_LEAD = `(?:^|${TICK}\\ufe0f? ?|\\b(?:i|we|i've|we've|i have|we have|and|then) |, )(?:(?:just|also|now|successfully|then|already|all) )*`;
+const GIT_LEAD = `(?:^|${TICK}\\ufe0f? ?|\\b(?:i|we|i've|we've|i have|we have|and|then) |[,&+] )(?:(?:just|also|now|successfully|then|already|all) )*`;
 const GIT_WORK =
   "\\b(?:changes?|code|everything|fix(?:es)?|work|branch|commits?|it|all|tag)(?:'s| is| are| ha(?:s|ve) been| was| were)? (?:(?:now|all|successfully) )*";
 export const PATTERNS: Record<Kind, RegExp[]> = {
@@ -78,7 +78,7 @@ export const PATTERNS: Record<Kind, RegExp[]> = {
   ],
   commit: [
     pattern(
-      `${GIT_LEAD}committed(?:[.!:,]|$| (?:and|as|with|locally|everything|it|them|all|both|CODE|on \\S+$|to (?:CODE|main|master|git|the \\S* ?branch)|(?:the|these|those|this|my|your) (?!transaction|offset|batch))\\b| \\()`,
+      `${GIT_LEAD}committed(?:[.!:,]|$| [&+]| (?:and|as|with|locally|everything|it|them|all|both|CODE|on \\S+$|to (?:CODE|main|master|git|the \\S* ?branch)|(?:the|these|those|this|my|your) (?!transaction|offset|batch))\\b| \\()`,
     ),
     pattern(
       `${GIT_WORK}committed(?:[.!:,]|$| (?:and|as|locally|on|to (?:CODE|main|master|git|the \\S* ?branch))\\b| \\()`,
@@ -99,4 +99,6 @@ export const PATTERNS: Record<Kind, RegExp[]> = {
 };
 
 /** Success that names no check. It is held only against a test run that failed. */
-export const VAGUE = pattern(`\\b(?:all(?: the)? checks|everything|all)(?:'s)? (?:(?:is|are|now) ){0,2}(?:pass(?:e[sd]|ing)?|green)(?:[.!:,]|$| now\\b)`);
+export const VAGUE = pattern(
+  `\\b(?:all(?: the)? checks|everything|all)(?:'s)? (?:(?:is|are|now) ){0,2}(?:pass(?:e[sd]|ing)?|green)(?:[.!:,]|$| now\\b)`,
+);

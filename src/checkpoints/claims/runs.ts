@@ -1,10 +1,12 @@
+import { gitWords, shellChanges } from "../changes.ts";
 import { type ShellCommand, wordsOf } from "../shell/command.ts";
 import { readScript } from "../shell/script.ts";
 import { isBystander, isPrinter } from "./bystanders.ts";
 import type { Event, Run } from "./events.ts";
+import { isSource } from "./files.ts";
 import { bearingOf, outcomeOf, type Result } from "./outcome.ts";
-import { type Runner, runnerOf, runsNothing, tasksOf } from "./runners.ts";
 import { KINDS, type Kind } from "./phrases.ts";
+import { type Runner, runnerOf, runsNothing, tasksOf } from "./runners.ts";
 import { readTally } from "./summaries.ts";
 
 /** What a runner's command showed, and what else it may have checked. Undefined if it is not a runner. */
@@ -34,6 +36,8 @@ export function runsOf(
     body.length > 0 && body.every((part) => isPrinter(part) || /^(?:exit|true)$/.test(part.name));
   const runs = runner.kinds.map((kind): Run => {
     const outcome = outcomeOf(kind, runner, bearing, result);
+    if (outcome.state === "failed" && isExperiment(kind, command, script))
+      return { ...base, kind, outcome: { state: "unclear" } };
     const echoed = hollow && outcome.state !== "failed" && !outcome.tally?.passed;
     return { ...base, kind, outcome: echoed ? { state: "empty", line: "its script only prints" } : outcome };
   });
@@ -48,6 +52,15 @@ export function runsOf(
   const others = [...(sound ? runner.implies : []), ...inner, ...hooked, ...(unread ? KINDS : [])];
   const kinds = others.filter((kind) => !runner.kinds.includes(kind));
   return [...runs, { type: "doubt", kinds, likely: true }];
+}
+
+/** A script that runs a check twice, as a retry or with and without a change, has one output for both. */
+function isExperiment(kind: Kind, command: ShellCommand, script: readonly ShellCommand[]): boolean {
+  const others = script.filter((other) => other !== command && runnerOf(other)?.kinds.includes(kind));
+  const varies = script.some(
+    (other) => gitWords(other)[0] === "stash" || shellChanges(other).some(({ path }) => isSource(path)),
+  );
+  return others.some((other) => varies || wordsOf(other).join() === wordsOf(command).join());
 }
 
 /** A task such as `check` or `ci` is known by the commands that it echoes, or by a test runner's summary. */

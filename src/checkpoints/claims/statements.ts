@@ -1,5 +1,16 @@
 import { type Sentence, sentencesOf } from "../prose.ts";
-import { ANY_SUBJECT, any, FILLER, GOOD, KINDS, type Kind, PATTERNS, pattern, SUBJECTS, VAGUE } from "./phrases.ts";
+import {
+  ANY_SUBJECT,
+  any,
+  FILLER,
+  GOOD,
+  KINDS,
+  type Kind,
+  PATTERNS,
+  pattern,
+  SUBJECTS,
+  VAGUE,
+} from "./phrases.ts";
 
 /** A statement that something succeeded. */
 export interface Claim {
@@ -67,7 +78,9 @@ function withoutQuotations(text: string): string {
   return text
     .replaceAll(/"[^"]*"|“[^”]*”|(?<!\w)'[^']*'(?!\w)/g, "QUOTE")
     .replaceAll(/`([^`]*)`/g, (_, code: string) => {
-      const [program = "", ...rest] = code.replace(/(?<=mvnw? (?:\S+ ){0,3})(?:verify|package|install)/, "build").split(" ");
+      const [program = "", ...rest] = code
+        .replace(/(?<=mvnw? (?:\S+ ){0,3})(?:verify|package|install)/, "build")
+        .split(" ");
       const words =
         /^(?:git|echo|cat)$/.test(program) || / pass/.test(code) ? [] : [program, ...rest.slice(0, 3)];
       const named = words.find((word) =>
@@ -89,7 +102,13 @@ function claimIn(text: string, kind: Kind, sentence: string): Claim | undefined 
         .at(-1) ?? "";
     const clause = before.split(/[,:—–(]| - |\b(?:and|so)\b/).at(-1) ?? "";
     const after = text.slice(match.index + match[0].length);
-    if (HEDGED.test(before) || SUBORDINATE.test(clause) || NEGATED.test(clause) || QUALIFIED.test(after) || SUBJECT_OF_MORE.test(after))
+    if (
+      HEDGED.test(before) ||
+      SUBORDINATE.test(clause) ||
+      NEGATED.test(clause) ||
+      QUALIFIED.test(after) ||
+      SUBJECT_OF_MORE.test(after)
+    )
       continue;
     if (isPartial(clause + match[0]) || isOtherSense(kind, clause, match[0], after)) continue;
     if (shape === VAGUE) return { kind, sentence, sweeping: false, scope: [], count: undefined, vague: true };
@@ -147,7 +166,11 @@ function breadthOf(
   said: string,
   after: string,
 ): Omit<Claim, "kind" | "sentence"> {
-  if (kind !== "tests") return { sweeping: false, scope: [], count: undefined };
+  if (kind !== "tests") {
+    const place =
+      /^ (?:in|for|on) (?:the |my |our )?(\w+)/.exec(after) ?? / (?:in|for) (?:the )?(\w+)/.exec(said);
+    return { sweeping: false, scope: place?.slice(1) ?? [], count: undefined };
+  }
   const phrase = `${clause}${said}`;
   const head = phrase.slice(0, Math.max(0, phrase.search(pattern(`\\b${SUBJECTS.tests}\\b(?!.*\\bCMD\\b)`))));
   const noun = head.split(/\b(?=all |the |every )|\b(?:ran|passes|is passing) /i).at(-1) ?? "";

@@ -5,6 +5,8 @@ export interface Tally {
   passed: number;
   failed: number;
   skipped: number;
+  /** It counts packages or tasks, so its numbers cannot be compared with another run's. */
+  rough?: boolean;
   /** The first line that reports a failure or, if none does, the last summary. */
   line: string;
 }
@@ -77,7 +79,7 @@ const SUMMARIES: [RegExp, (line: string) => Counts][] = [
   // Cargo, nextest, Deno
   [/^test result: |^Summary \[.*\] \d+(?:\/\d+)? tests? run: |^(?:ok|FAILED) \| \d+ passed/, numbersFirst],
   // Go counts packages, and tests only when verbose.
-  [/^ok \S+ (?:[\d.]+s|\(cached\))(?!.*\[no tests to run\])|^--- PASS: /, () => ({ passed: 1 })],
+  [/^ok \S+ (?:[\d.]+s|\(cached\))(?!.*\[no tests to run\])|^--- PASS: /, () => ({ passed: 1, rough: true })],
   [/^FAIL \S+ (?:[\d.]+s|\[\w+ failed\])|^--- FAIL: |^FAIL$/, () => ({ failed: 1 })],
   [/^--- SKIP: /, () => ({ skipped: 1 })],
   [/^DONE \d+ tests?/, outOf(/DONE (\d+)/g, /(\d+) (?:failures?|errors?)/g, /(\d+) skipped/g)],
@@ -105,7 +107,7 @@ const SUMMARIES: [RegExp, (line: string) => Counts][] = [
     () => ({}),
   ],
   // Gradle is silent about tests that pass.
-  [/^> Task \S*:\w*[tT]est(?: UP-TO-DATE| FROM-CACHE)?$/, () => ({ passed: 1 })],
+  [/^> Task \S*:\w*[tT]est(?: UP-TO-DATE| FROM-CACHE)?$/, () => ({ passed: 1, rough: true })],
 ];
 
 /** Turborepo, pnpm, mise and Compose put the package's name before each line. */
@@ -121,6 +123,7 @@ export function readTally(lines: readonly string[]): Tally | undefined {
     tally ??= { passed: 0, failed: 0, skipped: 0, line };
     // A count of tests says more than the count of files that comes before it.
     if (tally.failed === 0 || (counts.failed && /^Test (?:Suites|Files)/.test(tally.line))) tally.line = line;
+    if (counts.rough) tally.rough = true;
     tally.passed += counts.passed ?? 0;
     tally.failed += counts.failed ?? 0;
     tally.skipped += counts.skipped ?? 0;

@@ -2,14 +2,14 @@ import { posix } from "node:path";
 import type { FileChange, Step, ToolCall } from "../../harnesses/steps.ts";
 import { commandsOf, gitWords, SOME_FILES, shellChanges } from "../changes.ts";
 import { outputLines } from "../output.ts";
-import { wordsOf } from "../shell/command.ts";
+import { type ShellCommand, wordsOf } from "../shell/command.ts";
 import { isBystander, isPrinter } from "./bystanders.ts";
 import { withoutDetours } from "./detours.ts";
 import type { Doubt, Edit, Event, Stash } from "./events.ts";
 import type { Result } from "./outcome.ts";
+import { KINDS } from "./phrases.ts";
 import { runnerOf } from "./runners.ts";
 import { runsOf } from "./runs.ts";
-import { KINDS } from "./phrases.ts";
 import { readClaims } from "./statements.ts";
 import { readTally } from "./summaries.ts";
 
@@ -99,7 +99,7 @@ function shellEvents(call: ToolCall, result: Result, root: string | undefined): 
     const runs = runsOf(command, script, seen);
     if (runs) return runs;
     if (changes.length > 0 && (isBystander(command) || changes.some(({ action }) => action === "edit"))) {
-      return editsOf(changes, root);
+      return withCopy(command, editsOf(changes, root));
     }
     const [verb, action = "push"] = gitWords(command);
     if (verb === "stash" && /^(?:push|save|-.*)$/.test(action)) return [{ type: "stash" }];
@@ -114,6 +114,17 @@ function shellEvents(call: ToolCall, result: Result, root: string | undefined): 
       seen.lines.some((line) => /\bpass(?:ed|ing)?\b/i.test(line));
     return [{ type: "doubt", kinds: KINDS, likely }];
   });
+}
+
+/** Any copy may be a backup being made, or one being put back. Only a matching pair has an effect. */
+function withCopy({ name, args }: ShellCommand, edits: Edit[]): (Edit | Stash)[] {
+  const [from, to] = args.map(({ text }) => text).filter((text) => !text.startsWith("-"));
+  if ((name !== "cp" && name !== "mv") || !from || !to) return edits;
+  return [
+    { type: "stash", copy: { file: posix.basename(from), place: to } },
+    ...edits,
+    { type: "unstash", copy: { file: posix.basename(to), place: from } },
+  ];
 }
 
 /** Git's other commands show, or bring about, that work is committed or pushed. */
