@@ -1,18 +1,19 @@
 // Recall on LoCoMo, and how often `surface` speaks. It downloads the local model on its first run, and keeps
 // that and the vectors in MEMORY_EVAL_CACHE (by default, in the system's temporary folder).
-import { appendFileSync, existsSync, mkdirSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { appendFileSync, existsSync } from "node:fs";
+
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { embedBacklog } from "../../src/memory/indexer.ts";
 import { createMemories } from "../../src/memory/service.ts";
 import { importMemories, parseEntry } from "../../src/memory/transfer.ts";
-import { downloadModel } from "../../src/models/embedding/download.ts";
+
 import type { Embedder } from "../../src/models/embedding/embedder.ts";
 import { createLocalEmbedder } from "../../src/models/embedding/local.ts";
 import { modelFolder } from "../../src/models/embedding/local-model.ts";
 import { createStore } from "../../src/store/store.ts";
 import { readRows } from "../data.ts";
+import { homeWithModel } from "../memory-model.ts";
 import { type Figure, share } from "../report.ts";
 
 interface Turn {
@@ -40,10 +41,7 @@ const { signal } = new AbortController();
 
 /** The real local embedder, asked only once for each text. */
 async function cachedEmbedder(): Promise<Embedder & AsyncDisposable> {
-  const home = process.env.MEMORY_EVAL_CACHE ?? join(tmpdir(), "backsight-memory-eval");
-  mkdirSync(home, { recursive: true });
-  const endpoint = process.env.HF_ENDPOINT ?? "https://huggingface.co";
-  await downloadModel({ home, endpoint, retries: 3, signal, progress() {} });
+  const home = await homeWithModel();
   const real = createLocalEmbedder(modelFolder(home));
   const file = `${real.space.replace("/", "-")}.jsonl`;
   const cache = new Map(existsSync(join(home, file)) ? readRows<[string, string]>(home, file) : []);

@@ -1,5 +1,6 @@
 // Recall and save at 10,000 and 100,000 memories, all in one project, which is the slowest case.
-// Texts and vectors are generated: embedding so many would take an hour, and is not what is measured.
+// Their texts and vectors are generated: embedding so many would take an hour, and is not what is measured.
+import { setTimeout as sleep } from "node:timers/promises";
 import { createRequire } from "node:module";
 import { rank } from "../../src/memory/rank.ts";
 import { insertMemory } from "../../src/memory/rows.ts";
@@ -11,6 +12,8 @@ import { type Embedder, toUnitLength } from "../../src/models/embedding/embedder
 import { LOCAL_CALIBRATION } from "../../src/models/embedding/local.ts";
 import { openSqlite } from "../../src/store/driver.ts";
 import { createStore } from "../../src/store/store.ts";
+import { connect, sandbox } from "../../test/support/product.ts";
+import { homeWithModel } from "../memory-model.ts";
 import { tempDir } from "../../test/support/temp.ts";
 import { type Figure, race, ratio, share } from "../report.ts";
 
@@ -130,7 +133,32 @@ async function* recallAt(size: number, filled: Awaited<ReturnType<typeof fill>>)
   yield share(`the scan's top ten that the vector index keeps, ${at}`, kept, 10 * QUERIES, { atLeast: 95 });
 }
 
-export default async function* (): AsyncGenerator<Figure> {
+/** The real server and the real model, with a backlog of long memories to embed. */
+async function* whileEmbedding(): AsyncGenerator<Figure> {
+  using box = sandbox();
+  await using plain = await connect({ box });
+  const note = { kind: "fact", origin: "bench", external: false };
+  await plain.call("save", { ...note, content: "Use pnpm, never npm, to install packages" });
+  for (let row = 0; row < 200; row++) await plain.call("save", { ...note, content: generate(100).text });
+  const env = { BACKSIGHT_HOME: await homeWithModel(), DATABASE_PATH: box.join("state/backsight.db") };
+  await using busy = await connect({ box, env });
+
+  const first = await busy.call("surface", { session_id: "cold", prompt: "install lodash with npm" });
+  yield { name: "memories that the first surface finds, with a cold model", value: first.surfaced.length, atLeast: 1 };
+  const embedded = (): number => box.query("SELECT count(*) AS count FROM memory_vectors")[0].count;
+  for (let tries = 0; embedded() === 0; tries++) {
+    if (tries === 600) throw new Error("The local model embedded nothing in a minute.");
+    await sleep(100);
+  }
+  const pings = await race(
+    { busy: () => busy.client.listTools(), plain: () => plain.client.listTools() },
+    { rounds: 200, warmup: 50 },
+  );
+  if (embedded() > 200) throw new Error("The backlog ran out before the measurement ended.");
+  yield ratio("a request to a server that is embedding, against an idle one", pings.busy, pings.plain, { atMost: 3 });
+}
+
+async function* atScale(): AsyncGenerator<Figure> {
   using dir = tempDir();
   await using small = await fill(dir.path, 10_000);
   await using large = await fill(dir.path, 100_000);
@@ -143,4 +171,9 @@ export default async function* (): AsyncGenerator<Figure> {
     { rounds: 200, warmup: 10 },
   );
   yield ratio("the gate's read of guards at 100,000, against 10,000", gate.large, gate.small, { atMost: 2 });
+}
+
+export default async function* (): AsyncGenerator<Figure> {
+  yield* atScale();
+  yield* whileEmbedding();
 }

@@ -9,6 +9,7 @@ const UNSPACED =
 const NAME = /[\p{L}\p{N}\p{M}]+(?:(?:_+|::|[.-])[\p{L}\p{N}\p{M}]+)*(?:(?:\+\+|#)(?![\p{L}\p{N}]))?/gu;
 /** An operator that stands alone, such as `??` or `!==`, or an emoji. */
 const SYMBOL = /(?<![^\s`'"(])[!#$%&*+\-./:<=>?@\\^|~]{2,4}(?![^\s`'"),])|\p{Extended_Pictographic}/gu;
+const PLAIN_WORD = /^[A-Za-z][a-z]*$/;
 const HUMP = /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u;
 const CONTRACTION = /(?<=\p{L})(?:n['’]t|['’](?:s|re|ve|ll|d|m))\b/giu;
 
@@ -34,6 +35,7 @@ function withoutAccents(text: string): string {
 }
 
 function partsOf(name: string): string[] {
+  if (PLAIN_WORD.test(name)) return [stem(name)];
   const parts = name
     .replace("++", "plusplus")
     .replace("#", "sharp")

@@ -135,6 +135,19 @@ describe("vectors", () => {
     expect((await test.find("feline"))[0]).toBe("The kitten sleeps");
   });
 
+  it("gives the same scores on a platform where sqlite-vec does not load", async () => {
+    const scores = [];
+    for (const loads of [true, false]) {
+      await using test = memoriesIn(fakeEmbedder());
+      const load = await test.store.read((db) => vi.spyOn(db, "loadExtension"));
+      if (!loads) load.mockImplementation(() => { throw new Error("No build for this platform."); });
+      await test.save("The kitten sleeps");
+      scores.push((await test.memories.search({ query: "feline", project: "p", signal })).matches[0].score);
+      expect(load).toHaveBeenCalledOnce();
+    }
+    expect(scores[1]).toBeCloseTo(scores[0], 5);
+  });
+
   it("scores a sketch as the sum of the query where the vector is positive", () => {
     const numbers = fc.float32Array({ min: -1, max: 1, noNaN: true, minLength: 20, maxLength: 20 });
     const property = fc.property(numbers, numbers, (vector, query) => {
