@@ -1,7 +1,8 @@
 // Recall and save at 10,000 and 100,000 memories, all in one project, which is the slowest case.
 // Their texts and vectors are generated: embedding so many would take an hour, and is not what is measured.
-import { setTimeout as sleep } from "node:timers/promises";
+
 import { createRequire } from "node:module";
+import { setTimeout as sleep } from "node:timers/promises";
 import { rank } from "../../src/memory/rank.ts";
 import { insertMemory } from "../../src/memory/rows.ts";
 import { createMemories } from "../../src/memory/service.ts";
@@ -13,8 +14,8 @@ import { LOCAL_CALIBRATION } from "../../src/models/embedding/local.ts";
 import { openSqlite } from "../../src/store/driver.ts";
 import { createStore } from "../../src/store/store.ts";
 import { connect, sandbox } from "../../test/support/product.ts";
-import { homeWithModel } from "../memory-model.ts";
 import { tempDir } from "../../test/support/temp.ts";
+import { homeWithModel } from "../memory-model.ts";
 import { type Figure, race, ratio, share } from "../report.ts";
 
 const DIMENSIONS = 384;
@@ -144,18 +145,27 @@ async function* whileEmbedding(): AsyncGenerator<Figure> {
   await using busy = await connect({ box, env });
 
   const first = await busy.call("surface", { session_id: "cold", prompt: "install lodash with npm" });
-  yield { name: "memories that the first surface finds, with a cold model", value: first.surfaced.length, atLeast: 1 };
+  yield {
+    name: "memories that the first surface finds, with a cold model",
+    value: first.surfaced.length,
+    atLeast: 1,
+  };
   const embedded = (): number => box.query("SELECT count(*) AS count FROM memory_vectors")[0].count;
   for (let tries = 0; embedded() === 0; tries++) {
     if (tries === 600) throw new Error("The local model embedded nothing in a minute.");
     await sleep(100);
   }
   const pings = await race(
-    { busy: () => busy.client.listTools(), plain: () => plain.client.listTools() },
+    {
+      busy: () => busy.raw("forget", { id: "unknown" }),
+      plain: () => plain.raw("forget", { id: "unknown" }),
+    },
     { rounds: 200, warmup: 50 },
   );
   if (embedded() > 200) throw new Error("The backlog ran out before the measurement ended.");
-  yield ratio("a request to a server that is embedding, against an idle one", pings.busy, pings.plain, { atMost: 3 });
+  yield ratio("a request to a server that is embedding, against an idle one", pings.busy, pings.plain, {
+    atMost: 3,
+  });
 }
 
 async function* atScale(): AsyncGenerator<Figure> {

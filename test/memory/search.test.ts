@@ -140,7 +140,10 @@ describe("vectors", () => {
     for (const loads of [true, false]) {
       await using test = memoriesIn(fakeEmbedder());
       const load = await test.store.read((db) => vi.spyOn(db, "loadExtension"));
-      if (!loads) load.mockImplementation(() => { throw new Error("No build for this platform."); });
+      if (!loads)
+        load.mockImplementation(() => {
+          throw new Error("No build for this platform.");
+        });
       await test.save("The kitten sleeps");
       scores.push((await test.memories.search({ query: "feline", project: "p", signal })).matches[0].score);
       expect(load).toHaveBeenCalledOnce();
