@@ -1,7 +1,7 @@
 import { InputError } from "../errors.ts";
 import { fenceAll } from "../models/fence.ts";
 import type { Panel } from "../models/panel.ts";
-import { clip, clipAll } from "./clip.ts";
+import { clip, clipAll } from "../text.ts";
 import { type Scoring, score } from "./scoring.ts";
 
 export interface Decision extends Omit<Scoring, "assessments"> {

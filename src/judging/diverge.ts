@@ -3,7 +3,7 @@ import { FENCE_RULE, fenceAll } from "../models/fence.ts";
 import type { Panel, Pass } from "../models/panel.ts";
 import { quorum } from "../models/quorum.ts";
 import { ANGLE_NAMES, ANGLES, type Angle } from "./angles.ts";
-import { clip } from "./clip.ts";
+import { clip } from "../text.ts";
 import { deal } from "./lenses.ts";
 
 interface Perspective {

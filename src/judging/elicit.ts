@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { FENCE_RULE, fence, fenceAll } from "../models/fence.ts";
 import type { Panel } from "../models/panel.ts";
-import { clip } from "./clip.ts";
+import { clip } from "../text.ts";
 
 const INSTRUCTIONS = `An agent is about to start a task for its user. Say what the user appears to want, and where the agent could deliver what was asked and still miss it. You get the task, perhaps some context, and perhaps notes stored from earlier work. Describe the task; do not carry it out.
 

@@ -4,7 +4,7 @@ import { createMatcher } from "../evidence/measure.ts";
 import { type Citation, checkCitation, type Source } from "../evidence/quotes.ts";
 import type { Panel } from "../models/panel.ts";
 import { quorum } from "../models/quorum.ts";
-import { clip, clipAll } from "./clip.ts";
+import { clip, clipAll } from "../text.ts";
 import { type Count, type Counted, quantityOf, settle } from "./count.ts";
 import { groundedPass, type Reading } from "./grounded-pass.ts";
 import { quorumOf, type Tally, tally } from "./vote.ts";

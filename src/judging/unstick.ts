@@ -2,7 +2,7 @@ import * as z from "zod";
 import { InputError } from "../errors.ts";
 import { FENCE_RULE, fence, fenceAll } from "../models/fence.ts";
 import type { Panel } from "../models/panel.ts";
-import { clip } from "./clip.ts";
+import { clip } from "../text.ts";
 
 export interface Impasse {
   goal: string;

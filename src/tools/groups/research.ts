@@ -1,3 +1,4 @@
+import { research } from "../research.ts";
 import type { Tool } from "../tool.ts";
 
-export const RESEARCH_TOOLS: Tool[] = [];
+export const RESEARCH_TOOLS: Tool[] = [research];

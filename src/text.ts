@@ -1,6 +1,4 @@
-// Harnesses spill a result of more than about 30,000 characters into a file, so models' prose is bounded here.
-
-/** At most `most` characters, with an ellipsis where it was cut. */
+/** At most `most` characters, trimmed, with an ellipsis where it was cut. */
 export function clip(text: string, most: number): string {
   const trimmed = text.trim();
   return trimmed.length <= most ? trimmed : `${trimmed.slice(0, most - 1).replace(/[\ud800-\udbff]$/, "")}…`;

@@ -1,0 +1,54 @@
+import type * as z from "zod";
+import { withDeadline } from "../../deadline.ts";
+import { Failure, messageOf } from "../../errors.ts";
+import { Transient, withRetries } from "../../retry.ts";
+
+/** The URLs found for a query, best first. Snippets are never evidence, so they are not kept. */
+export type Search = (query: string, signal: AbortSignal) => Promise<string[]>;
+
+export interface Patience {
+  timeoutMs: number;
+  retries: number;
+}
+
+export interface Backend<T> {
+  name: string;
+  url: URL;
+  headers: Record<string, string>;
+  schema: z.ZodType<T>;
+  /** Hears of each response. What it returns is the seconds to wait before another request. */
+  pace?(response: Response): number;
+  /** What to do about a refusal that retrying will not mend. */
+  advice(status: number, body: string): string;
+}
+
+/** One request to a search API, repeated after rate limits and outages. */
+export function ask<T>(backend: Backend<T>, { timeoutMs, retries }: Patience, signal: AbortSignal): Promise<T> {
+  const { name, url, headers, schema } = backend;
+
+  async function attempt(): Promise<T> {
+    const [response, body] = await withDeadline(timeoutMs, signal, async (deadline) => {
+      // A redirect would take the key to wherever it points.
+      const init = { headers: { accept: "application/json", ...headers }, redirect: "manual", signal: deadline } as const;
+      const answer = await fetch(url, init);
+      return [answer, await answer.text()] as const;
+    }).catch((error: unknown) => {
+      signal.throwIfAborted();
+      if (error instanceof DOMException) throw new Failure("search_provider", `${name} did not answer in ${timeoutMs / 1000} s.`);
+      throw new Transient(`${name} could not be reached: ${messageOf(error instanceof Error ? (error.cause ?? error) : error)}.`);
+    });
+    const wait = backend.pace?.(response);
+    const { status } = response;
+    if (status === 429 || status >= 500) {
+      throw new Transient(`${name} answered ${status}.`, { retryAfter: wait ? String(wait) : response.headers.get("retry-after") });
+    }
+    if (!response.ok) throw new Failure("search_provider", `${name} answered ${status}. ${backend.advice(status, body)}`);
+    try {
+      return schema.parse(JSON.parse(body));
+    } catch (error) {
+      throw new Failure("search_provider", `${url.origin} did not answer as ${name} does. Check its address.`, { cause: error });
+    }
+  }
+
+  return withRetries(attempt, { retries, signal, kind: "search_provider" });
+}

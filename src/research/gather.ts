@@ -1,0 +1,97 @@
+import { Failure } from "../errors.ts";
+import type { Search } from "../evidence/search/search.ts";
+import type { Capture } from "../evidence/web/capture.ts";
+import { pageKey, webUrl } from "../evidence/web/sites.ts";
+import type { Panel } from "../models/panel.ts";
+import { clip } from "../text.ts";
+import { type Attempt, type Phase, requireSome } from "./allowance.ts";
+import { type Claim, extractClaims, type Source } from "./claims.ts";
+import type { Inquiry } from "./scope.ts";
+
+export interface Terms {
+  /** Pages that the caller knows of. They come first, and count towards `sources`. */
+  urls: readonly string[];
+  admits: (url: string) => boolean;
+  sources: number;
+  concurrency: number;
+}
+
+export interface Gatherers {
+  search: Search;
+  capture: Capture;
+  panel: Panel;
+  progress: (message: string) => void;
+}
+
+export interface Harvest {
+  searches: number;
+  found: number;
+  sources: Source[];
+  unfetched: string[];
+  offered: number;
+  claims: Claim[];
+}
+
+const MOST_PAGE_BYTES = 2_000_000;
+const MOST_URL_CHARS = 500;
+
+/** Searches, then fetches and reads pages until there are enough. A dead link gives its place to the next. */
+export async function gather(phase: Phase, inquiry: Inquiry, terms: Terms, using: Gatherers): Promise<Harvest> {
+  const { admits } = terms;
+  using.progress(`Searching from ${inquiry.angles.length} angles`);
+  const searches = await Promise.all(inquiry.angles.map((angle) => phase.attempt(() => using.search(angle, phase.signal))));
+  requireSome(searches);
+  const found = distinct([...terms.urls, ...inTurn(searches.map(({ value = [] }) => value))]).filter(admits);
+  const waiting = found.slice(0, 2 * terms.sources);
+
+  const sources: Source[] = [];
+  const unfetched: string[] = [];
+  const readings: Attempt<{ claims: Claim[]; offered: number }>[] = [];
+  let placesTaken = 0;
+
+  async function read(url: string): Promise<boolean> {
+    const { value, failure } = await phase.attempt(() => using.capture(url, { maxBytes: MOST_PAGE_BYTES, admits, signal: phase.signal }));
+    if (failure) throw failure;
+    if (value && !value.ok) unfetched.push(clip(`${clip(url, 150)} ${value.problem}`, 300));
+    if (!value?.ok || value.page.url.length > MOST_URL_CHARS) return false;
+    const { text, ...page } = value.page;
+    if (sources.some((other) => pageKey(other.url) === pageKey(page.url))) return false;
+    const source = { ...page, id: `s${sources.length + 1}` };
+    using.progress(`Reading page ${sources.push(source)}`);
+    readings.push(await extractClaims(phase, using.panel, inquiry, source, text));
+    return true;
+  }
+
+  async function work(): Promise<void> {
+    while (placesTaken < terms.sources && waiting.length > 0 && !phase.over()) {
+      placesTaken++;
+      if (!(await read(waiting.shift() ?? ""))) placesTaken--;
+    }
+  }
+
+  await Promise.all(Array.from({ length: terms.concurrency }, work));
+  if (sources.length === 0 && unfetched.length > 0 && !phase.over()) {
+    throw new Failure("search_provider", `No page could be fetched: ${unfetched.slice(0, 3).join("; ")}.`);
+  }
+  requireSome(readings);
+  return {
+    searches: searches.filter(({ value }) => value).length,
+    found: found.length,
+    sources,
+    unfetched,
+    offered: readings.reduce((sum, { value }) => sum + (value?.offered ?? 0), 0),
+    claims: inTurn(readings.map(({ value }) => value?.claims ?? [])),
+  };
+}
+
+/** The first of each list, then the second of each, and so on. */
+function inTurn<T>(lists: readonly (readonly T[])[]): T[] {
+  const longest = Math.max(0, ...lists.map(({ length }) => length));
+  return Array.from({ length: longest }, (_, at) => lists.flatMap((list) => list.slice(at, at + 1))).flat();
+}
+
+function distinct(texts: readonly string[]): string[] {
+  const urls = new Map<string, string>();
+  for (const url of texts.flatMap((text) => webUrl(text) ?? [])) urls.set(pageKey(url), urls.get(pageKey(url)) ?? url);
+  return [...urls.values()];
+}

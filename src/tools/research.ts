@@ -1,0 +1,67 @@
+import * as z from "zod";
+import { ConfigError } from "../errors.ts";
+import { DEPTHS, Report } from "../research/report.ts";
+import { effort, limitText, nonBlank } from "./arguments.ts";
+import { type Caller, panelFor } from "./panels.ts";
+import { defineTool, usage } from "./tool.ts";
+import { captureOf, searchOf } from "./web.ts";
+
+const domains = z.array(nonBlank).max(32).optional();
+
+export const research = defineTool({
+  name: "research",
+  title: "Research a question on the web",
+  group: "research",
+  description:
+    "Research a question that needs several current web sources. Returns a cited answer, findings whose quotes " +
+    "were found on the pages, disagreements and gaps. Takes minutes; not for one lookup.",
+  cue: "a question that needs several web sources",
+  annotations: { readOnlyHint: true, openWorldHint: true },
+  needs: "search",
+  input: z.strictObject({
+    question: nonBlank,
+    depth: z.enum(DEPTHS).optional().describe("8, 25 (the default) or 60 pages."),
+    focus: z.array(nonBlank.max(200)).max(8).optional(),
+    urls: z.array(nonBlank).max(60).optional().describe("Pages to read as well."),
+    constraints: z
+      .strictObject({
+        max_sources: z.int().min(1).max(60).optional(),
+        domains_allow: domains,
+        domains_deny: domains,
+        budget_tokens: z.int().min(1000).optional(),
+        deadline_ms: z.int().min(5000).max(86_400_000).optional(),
+        concurrency: z.int().min(1).optional(),
+      })
+      .optional(),
+    effort,
+  }),
+  output: Report.extend({ usage }),
+  async run({ question, depth = "standard", focus = [], urls = [], constraints = {}, effort }, call) {
+    const { runtime, settings, progress, signal } = call;
+    limitText({ question, focus }, settings);
+    const search = await searchOf(runtime);
+    if (!search) throw new ConfigError("research needs a search back end. Set BRAVE_API_KEY or SEARXNG_URL.");
+
+    let tokens = 0;
+    const counted: Caller = {
+      ...call,
+      meter(pass) {
+        tokens += pass.inputTokens + pass.outputTokens;
+        call.meter(pass);
+      },
+    };
+    const panels = {
+      scope: await panelFor(counted, "RESEARCH_SCOPE", effort),
+      extract: await panelFor(counted, "RESEARCH_EXTRACT", effort),
+      verify: await panelFor(counted, "RESEARCH_VERIFY", effort),
+      synthesize: await panelFor(counted, "RESEARCH_SYNTHESIZE", effort),
+    };
+    await Promise.all(Object.values(panels).map((panel) => panel.ready()));
+    const [{ research: run }, capture] = await Promise.all([import("../research/research.ts"), captureOf(runtime)]);
+    const concurrency = Math.min(constraints.concurrency ?? Infinity, settings.RESEARCH_CONCURRENCY);
+    return run(
+      { question, depth, focus, urls, ...constraints, concurrency },
+      { search, capture, panels, spent: () => tokens, progress, signal },
+    );
+  },
+});
