@@ -16,7 +16,10 @@ function cutsIn(text: string): number[] {
     cuts.push(start);
     const window = text.slice(start, start + PASSAGE_CHARS);
     const ends = ["\n", ". ", "。", " "].map((mark) => window.lastIndexOf(mark) + mark.length);
-    start += window.length < PASSAGE_CHARS ? window.length : (ends.find((end) => end > PASSAGE_CHARS / 3) ?? PASSAGE_CHARS);
+    start +=
+      window.length < PASSAGE_CHARS
+        ? window.length
+        : (ends.find((end) => end > PASSAGE_CHARS / 3) ?? PASSAGE_CHARS);
   }
   return cuts;
 }
@@ -36,14 +39,19 @@ export async function selectPassages(text: string, query: string, maxChars: numb
   const spread = new Map<string, number>();
   for (const [at, start] of cuts.entries()) {
     const passage = { at, text: text.slice(start, cuts[at + 1]), counts: new Map<string, number>() };
-    for (const term of termsOf(passage.text)) if (wanted.has(term)) passage.counts.set(term, (passage.counts.get(term) ?? 0) + 1);
+    for (const term of termsOf(passage.text))
+      if (wanted.has(term)) passage.counts.set(term, (passage.counts.get(term) ?? 0) + 1);
     for (const term of passage.counts.keys()) spread.set(term, (spread.get(term) ?? 0) + 1);
     passages.push(passage);
     if (at % PASSAGES_BETWEEN_BREATHS === 0) await breathe();
   }
 
   const scoreOf = (counts: ReadonlyMap<string, number>): number =>
-    [...counts].reduce((sum, [term, count]) => sum + (Math.log(1 + passages.length / (spread.get(term) ?? 1)) * count) / (count + 1.2), 0);
+    [...counts].reduce(
+      (sum, [term, count]) =>
+        sum + (Math.log(1 + passages.length / (spread.get(term) ?? 1)) * count) / (count + 1.2),
+      0,
+    );
   // The opening says what the page is about, so it is always kept.
   const ranked = passages
     .map((passage) => ({ ...passage, score: passage.at === 0 ? Infinity : scoreOf(passage.counts) }))
@@ -52,6 +60,9 @@ export async function selectPassages(text: string, query: string, maxChars: numb
   return ranked
     .filter((passage) => (room -= passage.text.length + GAP.length) >= 0)
     .toSorted((a, b) => a.at - b.at)
-    .map((passage, index, chosen) => (index > 0 && chosen[index - 1]?.at !== passage.at - 1 ? GAP : "") + passage.text)
+    .map(
+      (passage, index, chosen) =>
+        (index > 0 && chosen[index - 1]?.at !== passage.at - 1 ? GAP : "") + passage.text,
+    )
     .join("");
 }

@@ -2,8 +2,8 @@ import * as z from "zod";
 import { FENCE_RULE, fenceAll } from "../models/fence.ts";
 import type { Panel, Pass } from "../models/panel.ts";
 import { quorum } from "../models/quorum.ts";
-import { ANGLE_NAMES, ANGLES, type Angle } from "./angles.ts";
 import { clip } from "../text.ts";
+import { ANGLE_NAMES, ANGLES, type Angle } from "./angles.ts";
 import { deal } from "./lenses.ts";
 
 interface Perspective {

@@ -81,7 +81,8 @@ export function createAllowance(ceilings: Ceilings, spent: () => number, parent:
           }
           const retry = pass.retry && 2 * estimate <= room;
           promised += estimate;
-          return (await panel.ask({ ...pass, retry, signal }, seat).finally(() => (promised -= estimate))).value;
+          return (await panel.ask({ ...pass, retry, signal }, seat).finally(() => (promised -= estimate)))
+            .value;
         }),
       );
     }

@@ -50,13 +50,18 @@ export async function extractClaims(
   const excerpts = await selectPassages(text, [question, ...subQuestions, ...angles].join("\n"), PAGE_CHARS);
   const { value, failure } = await phase.ask(panel, {
     instructions: INSTRUCTIONS,
-    prompt: [briefOf(inquiry), fence("page", `${source.title}\n\n${excerpts}`), "List the page's claims."].join("\n\n"),
+    prompt: [
+      briefOf(inquiry),
+      fence("page", `${source.title}\n\n${excerpts}`),
+      "List the page's claims.",
+    ].join("\n\n"),
     schema: Reading,
   });
   if (!value) return { failure };
   const offered = value.claims.filter(({ claim }) => claim.trim()).slice(0, MOST_CLAIMS);
   const claims = offered.flatMap(({ claim, quote }) => {
-    const passage = quote.length <= MOST_QUOTE_CHARS && !quote.includes("[…]") && passageAround(excerpts, quote);
+    const passage =
+      quote.length <= MOST_QUOTE_CHARS && !quote.includes("[…]") && passageAround(excerpts, quote);
     return passage ? [{ text: clip(claim, 300), quote: quote.trim(), passage, source }] : [];
   });
   return { value: { claims, offered: offered.length } };

@@ -36,10 +36,17 @@ const MOST_PAGE_BYTES = 2_000_000;
 const MOST_URL_CHARS = 500;
 
 /** Searches, then fetches and reads pages until there are enough. A dead link gives its place to the next. */
-export async function gather(phase: Phase, inquiry: Inquiry, terms: Terms, using: Gatherers): Promise<Harvest> {
+export async function gather(
+  phase: Phase,
+  inquiry: Inquiry,
+  terms: Terms,
+  using: Gatherers,
+): Promise<Harvest> {
   const { admits } = terms;
   using.progress(`Searching from ${inquiry.angles.length} angles`);
-  const searches = await Promise.all(inquiry.angles.map((angle) => phase.attempt(() => using.search(angle, phase.signal))));
+  const searches = await Promise.all(
+    inquiry.angles.map((angle) => phase.attempt(() => using.search(angle, phase.signal))),
+  );
   requireSome(searches);
   const found = distinct([...terms.urls, ...inTurn(searches.map(({ value = [] }) => value))]).filter(admits);
   const waiting = found.slice(0, 2 * terms.sources);
@@ -50,7 +57,9 @@ export async function gather(phase: Phase, inquiry: Inquiry, terms: Terms, using
   let placesTaken = 0;
 
   async function read(url: string): Promise<boolean> {
-    const { value, failure } = await phase.attempt(() => using.capture(url, { maxBytes: MOST_PAGE_BYTES, admits, signal: phase.signal }));
+    const { value, failure } = await phase.attempt(() =>
+      using.capture(url, { maxBytes: MOST_PAGE_BYTES, admits, signal: phase.signal }),
+    );
     if (failure) throw failure;
     if (value && !value.ok) unfetched.push(clip(`${clip(url, 150)} ${value.problem}`, 300));
     if (!value?.ok || value.page.url.length > MOST_URL_CHARS) return false;
@@ -92,6 +101,7 @@ function inTurn<T>(lists: readonly (readonly T[])[]): T[] {
 
 function distinct(texts: readonly string[]): string[] {
   const urls = new Map<string, string>();
-  for (const url of texts.flatMap((text) => webUrl(text) ?? [])) urls.set(pageKey(url), urls.get(pageKey(url)) ?? url);
+  for (const url of texts.flatMap((text) => webUrl(text) ?? []))
+    urls.set(pageKey(url), urls.get(pageKey(url)) ?? url);
   return [...urls.values()];
 }

@@ -22,7 +22,9 @@ A claim that stands alone is a group of one. Order the groups by how much they m
 
 ${FENCE_RULE}`;
 
-const Grouping = z.object({ groups: z.array(z.object({ same: z.array(z.int()), against: z.array(z.int()) })) });
+const Grouping = z.object({
+  groups: z.array(z.object({ same: z.array(z.int()), against: z.array(z.int()) })),
+});
 
 const MOST_BACKING = 3;
 const MOST_AGAINST = 2;
@@ -36,31 +38,43 @@ export async function merge(
   most: number,
 ): Promise<{ propositions: Proposition[]; distinct: number }> {
   const byWording = new Map<string, Claim[]>();
-  for (const claim of claims) byWording.set(wordingOf(claim), [...(byWording.get(wordingOf(claim)) ?? []), claim]);
+  for (const claim of claims)
+    byWording.set(wordingOf(claim), [...(byWording.get(wordingOf(claim)) ?? []), claim]);
   const alike = [...byWording.values()];
   const listing = alike.map(([first], at) => `${at + 1}. ${first?.text.replaceAll(/\s+/g, " ")}`).join("\n");
   const prompt = [briefOf(inquiry), fence("claims", listing), `Give at most ${most} groups.`].join("\n\n");
-  const { value } = alike.length > 1 ? await phase.ask(panel, { instructions: INSTRUCTIONS, prompt, schema: Grouping }) : {};
+  const { value } =
+    alike.length > 1 ? await phase.ask(panel, { instructions: INSTRUCTIONS, prompt, schema: Grouping }) : {};
   const groups = value?.groups ?? alike.map((_, at) => ({ same: [at + 1], against: [] }));
 
   const placed = new Set<number>();
   let merged = 0;
   const propositions = groups.flatMap(({ same, against }): Proposition[] => {
     const members = [...new Set(same)].filter((number) => alike[number - 1] && !placed.has(number));
-    const claimsOf = (numbers: readonly number[]): Claim[] => numbers.flatMap((number) => alike[number - 1] ?? []);
+    const claimsOf = (numbers: readonly number[]): Claim[] =>
+      numbers.flatMap((number) => alike[number - 1] ?? []);
     const backing = claimsOf(members);
     if (!backing[0]) return [];
     for (const number of members) placed.add(number);
     merged += members.length - 1;
     const opposed = claimsOf(against.filter((number) => !members.includes(number)));
-    return [{ text: backing[0].text, backing: spread(backing, MOST_BACKING), against: spread(opposed, MOST_AGAINST) }];
+    return [
+      {
+        text: backing[0].text,
+        backing: spread(backing, MOST_BACKING),
+        against: spread(opposed, MOST_AGAINST),
+      },
+    ];
   });
   return { propositions: propositions.slice(0, most), distinct: alike.length - merged };
 }
 
 /** Ignores case, spacing and sentence punctuation. A sign or a decimal point is part of what is claimed. */
 function wordingOf({ text }: Claim): string {
-  return text.toLowerCase().replaceAll(/[.,;:!?](?=\s|$)|["“”]/g, "").replaceAll(/\s+/g, " ");
+  return text
+    .toLowerCase()
+    .replaceAll(/[.,;:!?](?=\s|$)|["“”]/g, "")
+    .replaceAll(/\s+/g, " ");
 }
 
 /** The first claim from each site, since more from one site prove no more. */

@@ -8,14 +8,21 @@ export const Finding = z.object({
   claim: z.string(),
   support: z
     .enum(["confirmed", "unverified", "contested"])
-    .describe("confirmed: two or more sites say it. unverified: one does. contested: sources or judges differ."),
+    .describe(
+      "confirmed: two or more sites say it. unverified: one does. contested: sources or judges differ.",
+    ),
   confidence: z.number(),
   sources,
-  quotes: z.array(z.object({ source: z.string(), quote: z.string() })).describe("Each was found in the page's text."),
+  quotes: z
+    .array(z.object({ source: z.string(), quote: z.string() }))
+    .describe("Each was found in the page's text."),
 });
 export type Finding = z.infer<typeof Finding>;
 
-const Disagreement = z.object({ claim: z.string(), positions: z.array(z.object({ stance: z.string(), sources })) });
+const Disagreement = z.object({
+  claim: z.string(),
+  positions: z.array(z.object({ stance: z.string(), sources })),
+});
 export type Disagreement = z.infer<typeof Disagreement>;
 
 export const Report = z.object({
@@ -28,7 +35,13 @@ export const Report = z.object({
   disagreements: z.array(Disagreement),
   gaps: z.array(z.string()),
   sources: z.array(
-    z.object({ id: z.string(), url: z.string(), title: z.string(), fetched_at: z.string(), credibility: z.number() }),
+    z.object({
+      id: z.string(),
+      url: z.string(),
+      title: z.string(),
+      fetched_at: z.string(),
+      credibility: z.number(),
+    }),
   ),
   unfetched: z.array(z.string()).describe("The first few pages that could not be had, and why."),
   stats: z.object({

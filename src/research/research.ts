@@ -51,36 +51,56 @@ export async function research(request: Request, services: Services): Promise<Re
   const tier = TIERS[request.depth];
   const { concurrency, urls, max_sources: sources = tier.sources } = request;
   const terms = { urls, sources, concurrency, admits: filterOf(request) };
-  const ceilings = { tokens: request.budget_tokens ?? tier.tokens, deadlineMs: request.deadline_ms ?? tier.deadlineMs, concurrency };
+  const ceilings = {
+    tokens: request.budget_tokens ?? tier.tokens,
+    deadlineMs: request.deadline_ms ?? tier.deadlineMs,
+    concurrency,
+  };
   const allowance = createAllowance(ceilings, spent, services.signal);
 
   progress("Planning the search");
-  const inquiry = await allowance.during("scope", (phase) => scope(phase, panels.scope, { ...request, angles: tier.angles }));
-  const harvest = await allowance.during("gather", (phase) => gather(phase, inquiry, terms, { ...services, panel: panels.extract }));
+  const inquiry = await allowance.during("scope", (phase) =>
+    scope(phase, panels.scope, { ...request, angles: tier.angles }),
+  );
+  const harvest = await allowance.during("gather", (phase) =>
+    gather(phase, inquiry, terms, { ...services, panel: panels.extract }),
+  );
   progress(`Merging ${harvest.claims.length} claims`);
   const { propositions, distinct } = await allowance.during("merge", (phase) =>
     merge(phase, panels.verify, inquiry, harvest.claims, tier.propositions),
   );
   progress(`Verifying ${propositions.length} claims`);
-  const rulings = await allowance.during("verify", (phase) => verify(phase, panels.verify, propositions, tier.votes));
+  const rulings = await allowance.during("verify", (phase) =>
+    verify(phase, panels.verify, propositions, tier.votes),
+  );
   const evidence = evidenceFrom(rulings, harvest.sources);
   const { findings } = evidence;
   progress("Writing the answer");
   const outcome =
     findings.length > 0
-      ? await allowance.during("synthesis", (phase) => synthesize(phase, panels.synthesize, inquiry, evidence))
+      ? await allowance.during("synthesis", (phase) =>
+          synthesize(phase, panels.synthesize, inquiry, evidence),
+        )
       : undefined;
 
-  const stopReason = (outcome && "fault" in outcome ? outcome.fault : undefined) ?? allowance.stopped() ?? null;
+  const stopReason =
+    (outcome && "fault" in outcome ? outcome.fault : undefined) ?? allowance.stopped() ?? null;
   const unquoted = harvest.offered - harvest.claims.length;
   const mean = (total: number, count: number): number => (count > 0 ? rounded(total / count) : 0);
   return {
     ...conclusionOf(outcome, inquiry),
-    confidence: mean(findings.reduce((sum, { confidence }) => sum + confidence, 0), findings.length),
+    confidence: mean(
+      findings.reduce((sum, { confidence }) => sum + confidence, 0),
+      findings.length,
+    ),
     refutation_rate: mean(rulings.filter(({ finding }) => !finding).length, rulings.length),
     key_findings: [...findings],
     disagreements: [...evidence.disagreements],
-    sources: evidence.sources.map(({ fetchedAt, ...source }) => ({ ...source, fetched_at: fetchedAt, credibility: credibilityOf(source.url) })),
+    sources: evidence.sources.map(({ fetchedAt, ...source }) => ({
+      ...source,
+      fetched_at: fetchedAt,
+      credibility: credibilityOf(source.url),
+    })),
     unfetched: harvest.unfetched.slice(0, 8),
     stats: {
       angles: inquiry.angles.length,
@@ -110,7 +130,8 @@ function filterOf({ urls, domains_allow = [], domains_deny = [] }: Request): (ur
     }),
   );
   const admits = (url: string): boolean =>
-    !denied.some((domain) => isUnder(url, domain)) && (allowed.length === 0 || allowed.some((domain) => isUnder(url, domain)));
+    !denied.some((domain) => isUnder(url, domain)) &&
+    (allowed.length === 0 || allowed.some((domain) => isUnder(url, domain)));
   for (const text of urls) {
     const url = webUrl(text);
     if (!url) throw new InputError(`urls: ${JSON.stringify(text)} is not an http(s) URL without a login.`);
@@ -128,7 +149,9 @@ function evidenceFrom(rulings: readonly Ruling[], fetched: readonly Source[]): E
     disagreements: rulings.flatMap(({ disagreement }) => disagreement ?? []),
     sources: fetched.filter(({ id }) => quoted.has(id)),
   };
-  return JSON.stringify(evidence).length <= MOST_EVIDENCE_CHARS ? evidence : evidenceFrom(rulings.slice(0, -1), fetched);
+  return JSON.stringify(evidence).length <= MOST_EVIDENCE_CHARS
+    ? evidence
+    : evidenceFrom(rulings.slice(0, -1), fetched);
 }
 
 function conclusionOf(
@@ -137,10 +160,18 @@ function conclusionOf(
 ): Pick<Report, "answer" | "gaps" | "coverage" | "sub_question_status"> {
   const written = outcome && "answer" in outcome ? outcome : undefined;
   const open = written?.gaps.map(({ sub_question }) => sub_question);
-  const status = subQuestions.map((sub_question, at) => ({ sub_question, settled: open?.includes(at + 1) === false }));
-  const why = outcome && "fault" in outcome && outcome.fault ? "it did not pass the checks" : "time or tokens ran out";
+  const status = subQuestions.map((sub_question, at) => ({
+    sub_question,
+    settled: open?.includes(at + 1) === false,
+  }));
+  const why =
+    outcome && "fault" in outcome && outcome.fault ? "it did not pass the checks" : "time or tokens ran out";
   return {
-    answer: written?.answer ?? (outcome ? `There is no written answer, because ${why}. The findings have been checked, and stand.` : ""),
+    answer:
+      written?.answer ??
+      (outcome
+        ? `There is no written answer, because ${why}. The findings have been checked, and stand.`
+        : ""),
     gaps: clipAll(written?.gaps.map(({ gap }) => gap) ?? subQuestions, 10, 500),
     coverage: rounded(status.filter(({ settled }) => settled).length / status.length),
     sub_question_status: status,

@@ -41,5 +41,8 @@ export async function scope(
 
 /** The question and its numbered parts, fenced. */
 export function briefOf({ question, subQuestions }: Inquiry): string {
-  return fenceAll({ question, "sub-questions": subQuestions.map((text, at) => `${at + 1}. ${text}`).join("\n") });
+  return fenceAll({
+    question,
+    "sub-questions": subQuestions.map((text, at) => `${at + 1}. ${text}`).join("\n"),
+  });
 }

@@ -38,7 +38,12 @@ const CITATION = /\[\s{0,3}(?:s|source)?\s?\d[^\]\n]{0,40}\]/gi;
 const QUOTATION = /["“]([^"“”\n]{1,600})["”]/g;
 const FEWEST_QUOTED_WORDS = 4;
 
-export async function synthesize(phase: Phase, panel: Panel, inquiry: Inquiry, evidence: Evidence): Promise<Outcome> {
+export async function synthesize(
+  phase: Phase,
+  panel: Panel,
+  inquiry: Inquiry,
+  evidence: Evidence,
+): Promise<Outcome> {
   let fault: "grounding" | "malformedsynthesis" = "malformedsynthesis";
   const { value, failure } = await phase.ask(panel, {
     instructions: INSTRUCTIONS,
@@ -58,7 +63,9 @@ export async function synthesize(phase: Phase, panel: Panel, inquiry: Inquiry, e
 function materialOf({ findings, disagreements, sources }: Evidence): string {
   const described = findings.map(({ claim, support, quotes }) => {
     const against = disagreements.find((one) => one.claim === claim)?.positions[1]?.sources ?? [];
-    const lines = quotes.map(({ source, quote }) => `  [${source}]${against.includes(source) ? " (against)" : ""} ${quote}`);
+    const lines = quotes.map(
+      ({ source, quote }) => `  [${source}]${against.includes(source) ? " (against)" : ""} ${quote}`,
+    );
     return [`(${support}) ${claim}`, ...lines].join("\n");
   });
   const listed = sources.map(({ id, url, title }) => `[${id}] ${new URL(url).host}: ${title}`);
@@ -66,12 +73,21 @@ function materialOf({ findings, disagreements, sources }: Evidence): string {
 }
 
 /** Every citation, URL and quotation must come from the evidence or the question. */
-function inventionsIn({ answer, gaps }: Synthesis, inquiry: Inquiry, { findings, sources }: Evidence): string[] {
+function inventionsIn(
+  { answer, gaps }: Synthesis,
+  inquiry: Inquiry,
+  { findings, sources }: Evidence,
+): string[] {
   const text = [answer, ...gaps.map(({ gap }) => gap)].join("\n");
   // Code such as `rows[0]` is not a citation, but a source's id always is.
   const prose = text.replaceAll(/`[^`\n]*`/g, (code) => (/\[s\d/i.test(code) ? code : ""));
   const quotes = findings.flatMap((finding) => finding.quotes.map(({ quote }) => quote));
-  const known = [inquiry.question, ...inquiry.subQuestions, ...quotes, ...sources.flatMap(({ url, title }) => [url, title])].join("\n");
+  const known = [
+    inquiry.question,
+    ...inquiry.subQuestions,
+    ...quotes,
+    ...sources.flatMap(({ url, title }) => [url, title]),
+  ].join("\n");
   const cited = new Set(prose.match(CITATION));
   const ids = sources.map(({ id }) => `[${id}]`);
   const urls = (text.match(/\bhttps?:\/\/[^\s<>"'`)\]]+/gi) ?? []).map((url) => url.replace(/[.,;:]$/, ""));
@@ -80,7 +96,9 @@ function inventionsIn({ answer, gaps }: Synthesis, inquiry: Inquiry, { findings,
     words.split(" ").length >= FEWEST_QUOTED_WORDS && !findQuote(known.toLowerCase(), words.toLowerCase());
   return [
     ...(ids.some((id) => answer.includes(id)) ? [] : ["The answer cites no source."]),
-    ...[...cited].filter((one) => !ids.includes(one)).map((one) => `${one} is not exactly one listed source, such as ${ids[0]}.`),
+    ...[...cited]
+      .filter((one) => !ids.includes(one))
+      .map((one) => `${one} is not exactly one listed source, such as ${ids[0]}.`),
     ...urls.filter((url) => !known.includes(url)).map((url) => `${url} is not among the sources.`),
     ...quoted.filter(isInvented).map((words) => `"${words}" is in quotation marks, but in no quote.`),
   ];
@@ -90,6 +108,9 @@ function faultsOfForm({ answer, gaps }: Synthesis, { subQuestions }: Inquiry): s
   const stray = gaps.filter(({ sub_question: number }) => number !== null && !subQuestions[number - 1]);
   return [
     ...(answer.length > MOST_ANSWER_CHARS ? [`The answer is over ${MOST_ANSWER_CHARS} characters.`] : []),
-    ...stray.map(({ sub_question }) => `There is no sub-question ${sub_question}; they run from 1 to ${subQuestions.length}.`),
+    ...stray.map(
+      ({ sub_question }) =>
+        `There is no sub-question ${sub_question}; they run from 1 to ${subQuestions.length}.`,
+    ),
   ];
 }

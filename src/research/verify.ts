@@ -36,12 +36,19 @@ const witnessesOf = ({ backing, against }: Proposition): Claim[] => [...backing,
 const idOf = (statement: number, passage: number): string => `${statement + 1}.${passage + 1}`;
 
 /** Has `votes` judges read each batch. A proposition that no judge reached has no ruling. */
-export async function verify(phase: Phase, panel: Panel, propositions: readonly Proposition[], votes: number): Promise<Ruling[]> {
+export async function verify(
+  phase: Phase,
+  panel: Panel,
+  propositions: readonly Proposition[],
+  votes: number,
+): Promise<Ruling[]> {
   const batches = Array.from({ length: Math.ceil(propositions.length / BATCH) }, (_, at) =>
     propositions.slice(at * BATCH, (at + 1) * BATCH),
   );
   const attempts = await Promise.all(
-    batches.map((batch) => Promise.all(Array.from({ length: votes }, (_, seat) => phase.ask(panel, passFor(batch), seat)))),
+    batches.map((batch) =>
+      Promise.all(Array.from({ length: votes }, (_, seat) => phase.ask(panel, passFor(batch), seat))),
+    ),
   );
   requireSome(attempts.flat());
   return batches.flatMap((batch, number) => {
@@ -49,7 +56,9 @@ export async function verify(phase: Phase, panel: Panel, propositions: readonly 
     if (answers.length === 0) return [];
     return batch.map((proposition, at) => {
       const ballots = answers.map(({ passages }) =>
-        witnessesOf(proposition).map((_, index) => passages.find(({ id }) => id === idOf(at, index))?.stance ?? "neither"),
+        witnessesOf(proposition).map(
+          (_, index) => passages.find(({ id }) => id === idOf(at, index))?.stance ?? "neither",
+        ),
       );
       return rule(proposition, ballots);
     });
@@ -60,7 +69,9 @@ function passFor(batch: readonly Proposition[]): Pass<z.infer<typeof Stances>> {
   const ids = batch.flatMap((proposition, at) => witnessesOf(proposition).map((_, index) => idOf(at, index)));
   const material = batch.flatMap((proposition, at) => [
     fence(`statement-${at + 1}`, proposition.text),
-    ...witnessesOf(proposition).map(({ source, passage }, index) => fence(`passage-${idOf(at, index)}`, `Title: ${source.title}\n${passage}`)),
+    ...witnessesOf(proposition).map(({ source, passage }, index) =>
+      fence(`passage-${idOf(at, index)}`, `Title: ${source.title}\n${passage}`),
+    ),
   ]);
   return {
     instructions: INSTRUCTIONS,
@@ -92,7 +103,8 @@ function rule(proposition: Proposition, ballots: readonly Ballot[]): Ruling {
   const contested = agreed.length === 0 || opponents.length > 0;
 
   const sites = new Set(supporters.map(({ source }) => siteOf(source.url))).size;
-  const credibility = supporters.reduce((sum, { source }) => sum + credibilityOf(source.url), 0) / supporters.length;
+  const credibility =
+    supporters.reduce((sum, { source }) => sum + credibilityOf(source.url), 0) / supporters.length;
   const accord = ayes * (supporters.length / (supporters.length + opponents.length));
   const idsOf = (claims: readonly Claim[]): string[] => [...new Set(claims.map(({ source }) => source.id))];
   const finding: Finding = {
@@ -107,7 +119,10 @@ function rule(proposition: Proposition, ballots: readonly Ballot[]): Ruling {
     opponents.length > 0
       ? { stance: "contradicts it", sources: idsOf(opponents) }
       : { stance: "some judges find that the passages do not bear it out", sources: [] };
-  return { finding, disagreement: { claim, positions: [{ stance: "supports it", sources: finding.sources }, others] } };
+  return {
+    finding,
+    disagreement: { claim, positions: [{ stance: "supports it", sources: finding.sources }, others] },
+  };
 }
 
 /** Anyone can register under `.org`, so it counts for less than a restricted suffix. */

@@ -1,3 +1,4 @@
+import { ARBITRATION_TOOLS } from "./groups/arbitration.ts";
 import { CHECK_TOOLS } from "./groups/check.ts";
 import { CHECKPOINTS_TOOLS } from "./groups/checkpoints.ts";
 import { CONTRARIAN_TOOLS } from "./groups/contrarian.ts";
@@ -17,4 +18,5 @@ export const TOOLS: readonly Tool[] = [
   ...RESEARCH_TOOLS,
   ...REVIEW_TOOLS,
   ...CONTRARIAN_TOOLS,
+  ...ARBITRATION_TOOLS,
 ];

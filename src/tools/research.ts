@@ -57,7 +57,10 @@ export const research = defineTool({
       synthesize: await panelFor(counted, "RESEARCH_SYNTHESIZE", effort),
     };
     await Promise.all(Object.values(panels).map((panel) => panel.ready()));
-    const [{ research: run }, capture] = await Promise.all([import("../research/research.ts"), captureOf(runtime)]);
+    const [{ research: run }, capture] = await Promise.all([
+      import("../research/research.ts"),
+      captureOf(runtime),
+    ]);
     const concurrency = Math.min(constraints.concurrency ?? Infinity, settings.RESEARCH_CONCURRENCY);
     return run(
       { question, depth, focus, urls, ...constraints, concurrency },

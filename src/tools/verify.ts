@@ -38,6 +38,18 @@ export const verify = defineTool({
   async run({ claim, context, ...options }, call) {
     limitText({ claim, context }, call.settings);
     const count = passCount(options.passes, call.settings);
+    const exact = (await import("../check/direct.ts")).settleDirectly(claim, context);
+    if (exact.status === "decided") {
+      return {
+        verdict: exact.holds ? ("supported" as const) : ("refuted" as const),
+        findings: [exact.explanation],
+        confidence: 1,
+        passes: 0,
+        votes: [],
+        dissent: [],
+        formal_form: exact.formalForm,
+      };
+    }
     const { judgeClaim } = await import("../judging/verify.ts");
     return judgeClaim(await panelFor(call, "VERIFY", options.effort), { claim, context, passes: count });
   },

@@ -11,7 +11,9 @@ const limited = (remaining, reset) => ({
 });
 
 async function brave(replies, query = "q") {
-  await using web = await site({ "/res/v1/web/search": () => (replies.length > 1 ? replies.shift() : replies[0]) });
+  await using web = await site({
+    "/res/v1/web/search": () => (replies.length > 1 ? replies.shift() : replies[0]),
+  });
   return { urls: await createBrave(web.url, "dummy", patience)(query, signal), visits: web.visits };
 }
 
@@ -28,7 +30,10 @@ describe("Brave", () => {
   });
 
   it("waits out the second's limit, and takes no web results as none", async () => {
-    expect(await brave([limited("0, 1999", "1, 90000"), jsonReply({ type: "search" })])).toMatchObject({ urls: [], visits: { length: 2 } });
+    expect(await brave([limited("0, 1999", "1, 90000"), jsonReply({ type: "search" })])).toMatchObject({
+      urls: [],
+      visits: { length: 2 },
+    });
   });
 
   it.each([
@@ -37,17 +42,25 @@ describe("Brave", () => {
     [{ status: 503 }, "Gave up after 2 tries"],
     ["<html>", "did not answer as Brave Search does"],
   ])("says why it failed (%#)", async (reply, why) => {
-    await expect(brave([reply])).rejects.toMatchObject({ kind: "search_provider", message: expect.stringContaining(why) });
+    await expect(brave([reply])).rejects.toMatchObject({
+      kind: "search_provider",
+      message: expect.stringContaining(why),
+    });
   });
 });
 
 describe("SearXNG", () => {
   it("keeps its own operators out of the query, and sends a login", async () => {
-    await using web = await site({ "/search": jsonReply({ results: [{ url: "https://a.test/" }, { url: null }] }) });
+    await using web = await site({
+      "/search": jsonReply({ results: [{ url: "https://a.test/" }, { url: null }] }),
+    });
     const search = createSearxng(web.url.replace("//", "//me:p%40ss@"), patience);
     expect(await search("!!g css !important :hover a:b", signal)).toEqual(["https://a.test/"]);
     expect(web.visits).toMatchObject([
-      { query: { q: "g css important hover a:b", format: "json" }, headers: { authorization: `Basic ${btoa("me:p@ss")}` } },
+      {
+        query: { q: "g css important hover a:b", format: "json" },
+        headers: { authorization: `Basic ${btoa("me:p@ss")}` },
+      },
     ]);
   });
 

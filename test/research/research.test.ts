@@ -24,13 +24,25 @@ beforeAll(async () => {
     "/robots.txt": { headers: { "content-type": "text/plain" }, body: "User-agent: *\nDisallow: /secret" },
     "/secret": article("Secret", "Banned."),
   };
-  const others = [docs, { "/paper.pdf": pdf(SAID.paper) }, { "/blog": article("Blog", SAID.month, ORDER) }, { "/slow": () => {} }];
-  [web.docs, web.paper, web.blog, web.slow] = await Promise.all(others.map((routes, at) => site(routes, `127.0.2.${at + 1}`)));
+  const others = [
+    docs,
+    { "/paper.pdf": pdf(SAID.paper) },
+    { "/blog": article("Blog", SAID.month, ORDER) },
+    { "/slow": () => {} },
+  ];
+  [web.docs, web.paper, web.blog, web.slow] = await Promise.all(
+    others.map((routes, at) => site(routes, `127.0.2.${at + 1}`)),
+  );
 });
 afterAll(() => Promise.all(Object.values(web).map((one) => one[Symbol.asyncDispose]())));
 
 const judges = scriptedJudges(() => ({
-  env: { BRAVE_API_KEY: "dummy", BRAVE_API_BASE: web.search.url, FETCH_ALLOW_PRIVATE: "true", FETCH_TIMEOUT_MS: "3000" },
+  env: {
+    BRAVE_API_KEY: "dummy",
+    BRAVE_API_BASE: web.search.url,
+    FETCH_ALLOW_PRIVATE: "true",
+    FETCH_TIMEOUT_MS: "3000",
+  },
 }));
 
 /** An honest model, but for the phases that `changes` replaces. */
@@ -38,21 +50,37 @@ function model(changes = {}) {
   const phases = {
     angles: () => ({ angles: ["size", "retention"], sub_questions: ["How large?", "How long?"] }),
     claims: ({ prompt }) => ({
-      claims: Object.values(SAID).flatMap((text) => (fenced(prompt, "page")[0].includes(text) ? [{ claim: text, quote: text }] : [])),
+      claims: Object.values(SAID).flatMap((text) =>
+        fenced(prompt, "page")[0].includes(text) ? [{ claim: text, quote: text }] : [],
+      ),
     }),
     groups({ prompt }) {
       const lines = fenced(prompt, "claims")[0].split("\n");
       const of = (pattern) => lines.flatMap((line, at) => (pattern.test(line) ? [at + 1] : []));
-      return { groups: [[/256/], [/7 days/, /30 days/], [/order/], [/unlimited/]].map(([same, against = /$^/]) => ({ same: of(same), against: of(against) })) };
+      return {
+        groups: [[/256/], [/7 days/, /30 days/], [/order/], [/unlimited/]].map(([same, against = /$^/]) => ({
+          same: of(same),
+          against: of(against),
+        })),
+      };
     },
     passages: ({ prompt }) => ({
-      passages: [...prompt.matchAll(/<passage-((\d+)\.\d+)-\w+>\n([^]*?)\n<\//g)].map(([, id, number, text]) => {
-        const [statement] = fenced(prompt, `statement-${number}`);
-        const stance = statement.includes("unlimited") ? "neither" : statement.includes("7 days") && text.includes("30 days") ? "contradicts" : "supports";
-        return { id, stance };
-      }),
+      passages: [...prompt.matchAll(/<passage-((\d+)\.\d+)-\w+>\n([^]*?)\n<\//g)].map(
+        ([, id, number, text]) => {
+          const [statement] = fenced(prompt, `statement-${number}`);
+          const stance = statement.includes("unlimited")
+            ? "neither"
+            : statement.includes("7 days") && text.includes("30 days")
+              ? "contradicts"
+              : "supports";
+          return { id, stance };
+        },
+      ),
     }),
-    answer: ({ prompt }) => ({ answer: `It has limits ${/\[s\d+\]/.exec(fenced(prompt, "findings")[0])[0]}.`, gaps: [{ gap: "Sources differ.", sub_question: 2 }] }),
+    answer: ({ prompt }) => ({
+      answer: `It has limits ${/\[s\d+\]/.exec(fenced(prompt, "findings")[0])[0]}.`,
+      gaps: [{ gap: "Sources differ.", sub_question: 2 }],
+    }),
     ...changes,
   };
   return (request) => phases[request.fields[0]](request);
@@ -65,7 +93,13 @@ const ask = (input, changes, urls = [`${web.docs.url}/limits`]) => {
 describe("research", () => {
   it("gets through a hostile web with a model that invents, and reports only what checks out", async () => {
     const angles = {
-      size: [`${web.docs.url}/old`, `${web.docs.url}/dead`, `${web.docs.url}/secret`, `${web.docs.url}/again`, "ftp://x.test/"],
+      size: [
+        `${web.docs.url}/old`,
+        `${web.docs.url}/dead`,
+        `${web.docs.url}/secret`,
+        `${web.docs.url}/again`,
+        "ftp://x.test/",
+      ],
       retention: [`${web.slow.url}/slow`, `${web.blog.url}/blog#a`, `${web.blog.url}/blog/`],
     };
     results = (angle) => braveReply(angles[angle]);
@@ -74,37 +108,71 @@ describe("research", () => {
       { claim: "Heron is free.", quote: "Heron costs nothing at all." },
       { claim: "Heron is unlimited.", quote: ORDER },
     ];
-    const report = await judges.ask("research", { question, urls: [`${web.paper.url}/paper.pdf`] }, (request) => {
-      const reply = honest(request);
-      if (request.prompt.includes("Blog\n") && reply.claims) reply.claims.push(...lies);
-      if (reply.answer && !request.prompt.includes("first-answer")) reply.answer += " See [s99].";
-      return reply;
-    });
+    const report = await judges.ask(
+      "research",
+      { question, urls: [`${web.paper.url}/paper.pdf`] },
+      (request) => {
+        const reply = honest(request);
+        if (request.prompt.includes("Blog\n") && reply.claims) reply.claims.push(...lies);
+        if (reply.answer && !request.prompt.includes("first-answer")) reply.answer += " See [s99].";
+        return reply;
+      },
+    );
 
-    const host = (id) => Object.keys(web).find((name) => report.sources.find((one) => one.id === id).url.startsWith(web[name].url));
+    const host = (id) =>
+      Object.keys(web).find((name) =>
+        report.sources.find((one) => one.id === id).url.startsWith(web[name].url),
+      );
     expect(report.key_findings.map(({ support, sources }) => [support, sources.map(host).sort()])).toEqual([
       ["confirmed", ["docs", "paper"]],
       ["contested", ["docs"]],
       ["unverified", ["docs"]],
     ]);
     expect(report.disagreements).toMatchObject([{ claim: SAID.week }]);
-    expect(report.disagreements[0].positions.map(({ sources }) => sources.map(host))).toEqual([["docs"], ["blog"]]);
-    expect(Object.values(SAID)).toEqual(expect.arrayContaining(report.key_findings.flatMap(({ quotes }) => quotes.map(({ quote }) => quote))));
+    expect(report.disagreements[0].positions.map(({ sources }) => sources.map(host))).toEqual([
+      ["docs"],
+      ["blog"],
+    ]);
+    expect(Object.values(SAID)).toEqual(
+      expect.arrayContaining(report.key_findings.flatMap(({ quotes }) => quotes.map(({ quote }) => quote))),
+    );
     expect(JSON.stringify(report)).not.toMatch(/s99|free|unlimited|\/old/);
-    expect(report.unfetched.map((line) => line.replace(/\S+ /, "")).sort()).toEqual(["answered 404", "did not answer in 3 s", "is barred by robots.txt"]);
+    expect(report.unfetched.map((line) => line.replace(/\S+ /, "")).sort()).toEqual([
+      "answered 404",
+      "did not answer in 3 s",
+      "is barred by robots.txt",
+    ]);
     expect(report).toMatchObject({
       coverage: 0.5,
       refutation_rate: 0.25,
-      stats: { sources_found: 7, sources_fetched: 4, claims_extracted: 8, claims_unquoted: 1, claims_verified: 4, stop_reason: null },
+      stats: {
+        sources_found: 7,
+        sources_fetched: 4,
+        claims_extracted: 8,
+        claims_unquoted: 1,
+        claims_verified: 4,
+        stop_reason: null,
+      },
     });
     expect(report.stats.tokens).toBe(report.usage.input_tokens + report.usage.output_tokens);
   });
 
   it("takes sources from each angle in turn, within the allowed domains", async () => {
-    const angles = { size: [`${web.paper.url}/paper.pdf`, `${web.docs.url}/limits`, `${web.docs.url}/again`], retention: [`${web.blog.url}/blog`] };
+    const angles = {
+      size: [`${web.paper.url}/paper.pdf`, `${web.docs.url}/limits`, `${web.docs.url}/again`],
+      retention: [`${web.blog.url}/blog`],
+    };
     results = (angle) => braveReply(angles[angle]);
-    await judges.ask("research", { question, constraints: { max_sources: 2, domains_deny: ["127.0.2.2"] } }, model());
-    expect(judges.requests.flatMap(({ prompt }) => fenced(prompt, "page").map((page) => page.split("\n")[0])).sort()).toEqual(["Blog", "Limits"]);
+    await judges.ask(
+      "research",
+      { question, constraints: { max_sources: 2, domains_deny: ["127.0.2.2"] } },
+      model(),
+    );
+    expect(
+      judges.requests
+        .flatMap(({ prompt }) => fenced(prompt, "page").map((page) => page.split("\n")[0]))
+        .sort(),
+    ).toEqual(["Blog", "Limits"]);
   });
 
   it.each([
@@ -117,19 +185,32 @@ describe("research", () => {
     ['A "message may be at most 256 KB" [s1], so check `parts[0]`.', [], null],
   ])("gates the answer %j", async (answer, gaps, stop_reason) => {
     const report = await ask({}, { answer: () => ({ answer, gaps }) });
-    expect(report).toMatchObject({ coverage: stop_reason ? 0 : 1, key_findings: { length: 3 }, stats: { stop_reason } });
+    expect(report).toMatchObject({
+      coverage: stop_reason ? 0 : 1,
+      key_findings: { length: 3 },
+      stats: { stop_reason },
+    });
     expect(report.answer === answer).toBe(!stop_reason);
   });
 
   it("gives no answer without evidence", async () => {
-    expect(await ask({}, { claims: () => ({ claims: [] }) })).toMatchObject({ answer: "", confidence: 0, gaps: ["How large?", "How long?"] });
+    expect(await ask({}, { claims: () => ({ claims: [] }) })).toMatchObject({
+      answer: "",
+      confidence: 0,
+      gaps: ["How large?", "How long?"],
+    });
   });
 
   it("fails if a whole phase fails, but not for want of a plan", async () => {
     const down = () => ({ step: { status: 500 } });
-    for (const phase of ["claims", "passages", "answer"]) await expect(ask({}, { [phase]: down })).rejects.toThrow("[retries_exhausted]");
-    await expect(ask({}, {}, [`${web.docs.url}/dead`])).rejects.toThrow("[search_provider] No page could be fetched");
-    expect(await ask({}, { angles: down, groups: down, answer: () => ({ answer: "Yes [s1].", gaps: [] }) })).toMatchObject({
+    for (const phase of ["claims", "passages", "answer"])
+      await expect(ask({}, { [phase]: down })).rejects.toThrow("[retries_exhausted]");
+    await expect(ask({}, {}, [`${web.docs.url}/dead`])).rejects.toThrow(
+      "[search_provider] No page could be fetched",
+    );
+    expect(
+      await ask({}, { angles: down, groups: down, answer: () => ({ answer: "Yes [s1].", gaps: [] }) }),
+    ).toMatchObject({
       answer: "Yes [s1].",
       stats: { angles: 1, failed_steps: 2 },
     });
@@ -144,9 +225,16 @@ describe("research", () => {
 
   it("stops waiting in time to write an answer", async () => {
     const honest = model();
-    const claims = (request) => (request.prompt.includes("Blog\n") ? { step: { hang: true } } : honest(request));
-    const report = await ask({ constraints: { deadline_ms: 10_000 } }, { claims }, [`${web.docs.url}/limits`, `${web.blog.url}/blog`]);
-    expect(report).toMatchObject({ answer: expect.stringContaining("It has limits"), stats: { stop_reason: "deadline" } });
+    const claims = (request) =>
+      request.prompt.includes("Blog\n") ? { step: { hang: true } } : honest(request);
+    const report = await ask({ constraints: { deadline_ms: 10_000 } }, { claims }, [
+      `${web.docs.url}/limits`,
+      `${web.blog.url}/blog`,
+    ]);
+    expect(report).toMatchObject({
+      answer: expect.stringContaining("It has limits"),
+      stats: { stop_reason: "deadline" },
+    });
   });
 
   it("is listed only with a search back end", async () => {

@@ -20,7 +20,8 @@ export async function site(routes, host = "127.0.0.1") {
 
 export const jsonReply = (value, more = {}) => ({ body: JSON.stringify(value), ...more });
 
-export const braveReply = (urls, more) => jsonReply({ type: "search", web: { results: urls.map((url) => ({ url })) } }, more);
+export const braveReply = (urls, more) =>
+  jsonReply({ type: "search", web: { results: urls.map((url) => ({ url })) } }, more);
 
 export const article = (title, ...paragraphs) =>
   `<!doctype html><html><head><title>${title}</title></head><body><nav><a href="/">Home</a></nav>` +
@@ -37,7 +38,9 @@ export function pdf(text) {
     "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
   ];
   let body = "%PDF-1.4\n";
-  const offsets = objects.map((object, at) => [body.length, (body += `${at + 1} 0 obj\n${object}\nendobj\n`)][0]);
+  const offsets = objects.map(
+    (object, at) => [body.length, (body += `${at + 1} 0 obj\n${object}\nendobj\n`)][0],
+  );
   const table = offsets.map((offset) => `${String(offset).padStart(10, "0")} 00000 n \n`).join("");
   body += `xref\n0 6\n0000000000 65535 f \n${table}trailer\n<< /Size 6 /Root 1 0 R >>\nstartxref\n${body.length}\n%%EOF`;
   return { headers: { "content-type": "application/pdf" }, body };

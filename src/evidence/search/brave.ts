@@ -24,7 +24,10 @@ export function createBrave(baseUrl: string, apiKey: string, patience: Patience)
     const [limits = [], left = [], resets = []] = ["limit", "remaining", "reset"].map((name) =>
       (headers.get(`x-ratelimit-${name}`) ?? "").split(",").map(Number),
     );
-    const wait = Math.max(0, ...resets.filter((reset, at) => reset > 0 && left[at] === 0 && limits[at] !== 0));
+    const wait = Math.max(
+      0,
+      ...resets.filter((reset, at) => reset > 0 && left[at] === 0 && limits[at] !== 0),
+    );
     readyAt = wait <= LONGEST_PAUSE_S ? Date.now() + wait * 1000 : 0;
     return wait;
   }
@@ -35,7 +38,11 @@ export function createBrave(baseUrl: string, apiKey: string, patience: Patience)
       const url = new URL(`${baseUrl.replace(/\/res\/v1$/, "")}/res/v1/web/search`);
       url.search = String(new URLSearchParams({ q: shortened(query), count: "20", result_filter: "web" }));
       const headers = { "x-subscription-token": apiKey };
-      const { web } = await ask({ name: "Brave Search", url, headers, schema: Results, pace, advice }, patience, signal);
+      const { web } = await ask(
+        { name: "Brave Search", url, headers, schema: Results, pace, advice },
+        patience,
+        signal,
+      );
       return web?.results.map((result) => result.url) ?? [];
     });
 }

@@ -23,30 +23,48 @@ export interface Backend<T> {
 }
 
 /** One request to a search API, repeated after rate limits and outages. */
-export function ask<T>(backend: Backend<T>, { timeoutMs, retries }: Patience, signal: AbortSignal): Promise<T> {
+export function ask<T>(
+  backend: Backend<T>,
+  { timeoutMs, retries }: Patience,
+  signal: AbortSignal,
+): Promise<T> {
   const { name, url, headers, schema } = backend;
 
   async function attempt(): Promise<T> {
     const [response, body] = await withDeadline(timeoutMs, signal, async (deadline) => {
       // A redirect would take the key to wherever it points.
-      const init = { headers: { accept: "application/json", ...headers }, redirect: "manual", signal: deadline } as const;
+      const init = {
+        headers: { accept: "application/json", ...headers },
+        redirect: "manual",
+        signal: deadline,
+      } as const;
       const answer = await fetch(url, init);
       return [answer, await answer.text()] as const;
     }).catch((error: unknown) => {
       signal.throwIfAborted();
-      if (error instanceof DOMException) throw new Failure("search_provider", `${name} did not answer in ${timeoutMs / 1000} s.`);
-      throw new Transient(`${name} could not be reached: ${messageOf(error instanceof Error ? (error.cause ?? error) : error)}.`);
+      if (error instanceof DOMException)
+        throw new Failure("search_provider", `${name} did not answer in ${timeoutMs / 1000} s.`);
+      throw new Transient(
+        `${name} could not be reached: ${messageOf(error instanceof Error ? (error.cause ?? error) : error)}.`,
+      );
     });
     const wait = backend.pace?.(response);
     const { status } = response;
     if (status === 429 || status >= 500) {
-      throw new Transient(`${name} answered ${status}.`, { retryAfter: wait ? String(wait) : response.headers.get("retry-after") });
+      throw new Transient(`${name} answered ${status}.`, {
+        retryAfter: wait ? String(wait) : response.headers.get("retry-after"),
+      });
     }
-    if (!response.ok) throw new Failure("search_provider", `${name} answered ${status}. ${backend.advice(status, body)}`);
+    if (!response.ok)
+      throw new Failure("search_provider", `${name} answered ${status}. ${backend.advice(status, body)}`);
     try {
       return schema.parse(JSON.parse(body));
     } catch (error) {
-      throw new Failure("search_provider", `${url.origin} did not answer as ${name} does. Check its address.`, { cause: error });
+      throw new Failure(
+        "search_provider",
+        `${url.origin} did not answer as ${name} does. Check its address.`,
+        { cause: error },
+      );
     }
   }
 

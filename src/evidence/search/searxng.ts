@@ -11,7 +11,9 @@ export function createSearxng(baseUrl: string, patience: Patience): Search {
   return async (query, signal) => {
     const url = new URL(`${baseUrl.replace(/\/search$/, "")}/search`);
     const login = decodeURIComponent(`${url.username}:${url.password}`);
-    const headers: Record<string, string> = url.username ? { authorization: `Basic ${Buffer.from(login).toString("base64")}` } : {};
+    const headers: Record<string, string> = url.username
+      ? { authorization: `Basic ${Buffer.from(login).toString("base64")}` }
+      : {};
     url.username = url.password = "";
     // A word that starts with one of these would pick an engine, a language or a timeout, or redirect the search.
     url.search = String(new URLSearchParams({ q: query.replaceAll(/(?<=^|\s)[!:<]+/g, ""), format: "json" }));
@@ -19,7 +21,10 @@ export function createSearxng(baseUrl: string, patience: Patience): Search {
     // It answers 200 even when every engine behind it has failed.
     if (found.results.length === 0 && found.unresponsive_engines.length > 0) {
       const failures = found.unresponsive_engines.slice(0, 4).map((engine) => engine.join(": ").slice(0, 80));
-      throw new Failure("search_provider", `SearXNG found nothing, and its engines failed (${failures.join("; ")}).`);
+      throw new Failure(
+        "search_provider",
+        `SearXNG found nothing, and its engines failed (${failures.join("; ")}).`,
+      );
     }
     return found.results.flatMap((result) => result.url ?? []);
   };

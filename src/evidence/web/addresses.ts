@@ -16,7 +16,8 @@ export function isPublic(address: string): boolean {
 
 /** Connections that go only to addresses that `allows` passes. The address checked is the one connected to. */
 export function createGuardedAgent(resolve: Resolver, allows: (address: string) => boolean): Agent {
-  const refusal = (address: string): Error => new Error(`${address} is not a public address (see FETCH_ALLOW_PRIVATE)`);
+  const refusal = (address: string): Error =>
+    new Error(`${address} is not a public address (see FETCH_ALLOW_PRIVATE)`);
   const lookup: LookupFunction = (host, _options, done) => {
     resolve(host).then(
       (addresses) => {

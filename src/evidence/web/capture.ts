@@ -34,7 +34,12 @@ export function createCapture({
 }: CaptureOptions): { capture: Capture; close(): Promise<unknown> } {
   const agent = createGuardedAgent(resolve, allows);
   const download = createDownloader(agent, timeoutMs);
-  const workers = createWorkerPool<Download, Extracted>({ name: "page", size: 2, memoryMb: 768, idleMs: 30_000 });
+  const workers = createWorkerPool<Download, Extracted>({
+    name: "page",
+    size: 2,
+    memoryMb: 768,
+    idleMs: 30_000,
+  });
 
   const capture: Capture = async (url, wish) => {
     try {
@@ -46,7 +51,8 @@ export function createCapture({
     } catch (error) {
       wish.signal.throwIfAborted();
       if (error instanceof Unfetchable) return { ok: false, url, problem: error.message };
-      if (error instanceof WorkerStopped) return { ok: false, url, problem: `could not be read: ${messageOf(error)}` };
+      if (error instanceof WorkerStopped)
+        return { ok: false, url, problem: `could not be read: ${messageOf(error)}` };
       throw error;
     }
   };

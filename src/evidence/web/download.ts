@@ -46,7 +46,10 @@ const PAUSE_MS = 300;
 const MEMORY_MS = 10 * 60_000;
 
 /** Fetches politely: one request at a time to each host, with a pause between, and as robots.txt allows. */
-export function createDownloader(agent: Agent, timeoutMs: number): (url: string, wish: Wish) => Promise<Download> {
+export function createDownloader(
+  agent: Agent,
+  timeoutMs: number,
+): (url: string, wish: Wish) => Promise<Download> {
   const hosts = new Map<string, Host>();
 
   function hostOf(url: string): Host {
@@ -61,7 +64,12 @@ export function createDownloader(agent: Agent, timeoutMs: number): (url: string,
     await sleep(Math.max(0, host.readyAt - Date.now()), undefined, { signal });
     try {
       return await withDeadline(timeoutMs, signal, async (deadline) => {
-        const response = await fetch(url, { dispatcher: agent, redirect: "manual", headers: HEADERS, signal: deadline });
+        const response = await fetch(url, {
+          dispatcher: agent,
+          redirect: "manual",
+          headers: HEADERS,
+          signal: deadline,
+        });
         try {
           return await hopOf(url, response, maxBytes);
         } finally {
@@ -71,16 +79,23 @@ export function createDownloader(agent: Agent, timeoutMs: number): (url: string,
     } catch (error) {
       signal.throwIfAborted();
       if (error instanceof Unfetchable) throw error;
-      if (asFailure(error).kind === "timeout") throw new Unfetchable(`did not answer in ${timeoutMs / 1000} s`);
+      if (asFailure(error).kind === "timeout")
+        throw new Unfetchable(`did not answer in ${timeoutMs / 1000} s`);
       const cause = error instanceof Error && error.cause ? error.cause : error;
-      throw new Unfetchable(`could not be reached: ${messageOf(cause) || "the connection failed"}`, { cause });
+      throw new Unfetchable(`could not be reached: ${messageOf(cause) || "the connection failed"}`, {
+        cause,
+      });
     } finally {
       host.readyAt = Date.now() + PAUSE_MS;
     }
   }
 
   /** A robots.txt that cannot be read allows everything. The caller holds the host's turn. */
-  async function robotsOf(url: string, host: Host, signal: AbortSignal): Promise<ReturnType<typeof robotsParser>> {
+  async function robotsOf(
+    url: string,
+    host: Host,
+    signal: AbortSignal,
+  ): Promise<ReturnType<typeof robotsParser>> {
     const { origin } = new URL(url);
     const address = `${origin}/robots.txt`;
     const read = async (): Promise<string> => {

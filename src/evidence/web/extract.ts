@@ -11,9 +11,14 @@ export interface Extracted {
 export async function extractText({ bytes, contentType }: Omit<Download, "url">): Promise<Extracted> {
   if (/^application\/pdf/i.test(contentType)) return pdfText(bytes);
   const charset = /charset\s*=\s*"?([\w:.-]+)/i.exec(contentType)?.[1];
-  const text = decodeBuffer(Buffer.from(bytes), { transportLayerEncodingLabel: charset, defaultEncoding: "utf-8" });
+  const text = decodeBuffer(Buffer.from(bytes), {
+    transportLayerEncodingLabel: charset,
+    defaultEncoding: "utf-8",
+  });
   const unix = text.replaceAll(/\r\n?/g, "\n");
-  return /^[^;]*html/i.test(contentType) ? htmlText(unix) : { title: /^# (.+)/m.exec(unix)?.[1] ?? "", text: unix };
+  return /^[^;]*html/i.test(contentType)
+    ? htmlText(unix)
+    : { title: /^# (.+)/m.exec(unix)?.[1] ?? "", text: unix };
 }
 
 async function pdfText(bytes: Uint8Array): Promise<Extracted> {

@@ -10,7 +10,8 @@ interface Node {
 }
 
 const TEXT_NODE = 3;
-const BLOCKS = /^(?:p|div|h[1-6]|li|[uod]l|d[td]|tr|table|caption|blockquote|section|article|main|header|footer|figure|figcaption|details|summary|hr|br)$/;
+const BLOCKS =
+  /^(?:p|div|h[1-6]|li|[uod]l|d[td]|tr|table|caption|blockquote|section|article|main|header|footer|figure|figcaption|details|summary|hr|br)$/;
 const NOT_CONTENT = 'nav, script, style, template, svg, iframe, [hidden], [aria-hidden="true"]';
 const HIDING_STYLE = /display\s*:\s*none|visibility\s*:\s*hidden/i;
 
@@ -23,7 +24,8 @@ export function htmlText(html: string): { title: string; text: string } {
   const title = document.querySelector("title")?.textContent ?? "";
   // What a reader cannot see is not what the page says, and is where orders to a model are hidden.
   for (const element of document.querySelectorAll(`${NOT_CONTENT}, [style], title`)) {
-    if (element.matches(`${NOT_CONTENT}, title`) || HIDING_STYLE.test(element.getAttribute("style") ?? "")) element.remove();
+    if (element.matches(`${NOT_CONTENT}, title`) || HIDING_STYLE.test(element.getAttribute("style") ?? ""))
+      element.remove();
   }
   if (document.querySelectorAll("*").length > MOST_ARTICLE_ELEMENTS) {
     for (const element of document.querySelectorAll("footer, aside, noscript")) element.remove();

@@ -11,8 +11,10 @@ const OPEN_HOSTS = (
   "tiktok.com bsky.app threads.net mastodon.social discord.com groups.google.com gist.github.com pastebin.com zhihu.com " +
   "csdn.net qiita.com zenn.dev habr.com"
 ).split(" ");
-const OPEN_SUBDOMAIN = /^(?:forums?|community|discuss|discussions?|discourse|answers|wiki|users|lists)\.[^.]+\./;
-const OPEN_PATH = /^https?:\/\/(?:www\.)?git(?:hub|lab)\.com\/.+\/(?:issues|discussions|pull|merge_requests|wikis?)(?:[/?#]|$)/;
+const OPEN_SUBDOMAIN =
+  /^(?:forums?|community|discuss|discussions?|discourse|answers|wiki|users|lists)\.[^.]+\./;
+const OPEN_PATH =
+  /^https?:\/\/(?:www\.)?git(?:hub|lab)\.com\/.+\/(?:issues|discussions|pull|merge_requests|wikis?)(?:[/?#]|$)/;
 
 function hostOf(url: string): string {
   return new URL(url).hostname.replace(/\.$/, "");
@@ -52,5 +54,7 @@ export function isOfficial(url: string): boolean {
 }
 
 export function isUserContent(url: string): boolean {
-  return OPEN_HOSTS.some((host) => isUnder(url, host)) || OPEN_SUBDOMAIN.test(hostOf(url)) || OPEN_PATH.test(url);
+  return (
+    OPEN_HOSTS.some((host) => isUnder(url, host)) || OPEN_SUBDOMAIN.test(hostOf(url)) || OPEN_PATH.test(url)
+  );
 }
