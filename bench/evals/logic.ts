@@ -1,16 +1,14 @@
 import pLimit from "p-limit";
-import { connect } from "../../test/support/product.ts";
+import { connectConfigured, costOf, NO_MODEL, type Server } from "../configured.ts";
 import { readRows } from "../data.ts";
 import { type Figure, type Suite, share } from "../report.ts";
 
 type Row = { premises: string[]; conclusion: string; label: "true" | "false" | "unknown" };
-type Server = Awaited<ReturnType<typeof connect>>;
 type Scored = {
   truth: string;
   both: string;
   one: string;
-  cost?: number | null;
-  models?: string[];
+  usage?: Parameters<typeof costOf>[1][number];
   failure?: string;
 };
 
@@ -27,7 +25,7 @@ async function score(server: Server, { premises, conclusion, label }: Row): Prom
   });
   if (isError) return { truth, both: "not_checkable", one: "not_checkable", failure: content[0].text };
   const one = result.translations?.[0].verdict ?? result.verdict;
-  return { truth, both: result.verdict, one, cost: result.usage?.cost_usd, models: result.usage?.models };
+  return { truth, both: result.verdict, one, usage: result.usage };
 }
 
 function* report(set: string, rows: Scored[]): Generator<Figure | string> {
@@ -52,23 +50,15 @@ function* report(set: string, rows: Scored[]): Generator<Figure | string> {
   if (failures.length > 0)
     yield `${set}: ${failures.length} calls failed, and count as no verdict. ${failures[0]}`;
   const answered = rows.filter(({ failure }) => !failure);
-  const models = [...new Set(answered.flatMap((row) => row.models ?? []))].join(", ");
-  if (answered.some(({ cost }) => cost === null)) {
-    yield `${set}: the price of ${models} is unknown. Set BACKSIGHT_PRICES to see the cost.`;
-    return;
-  }
-  const dollars = answered.reduce((total, { cost }) => total + (cost ?? 0), 0);
-  const note = `${answered.length} answered calls to ${models}; one translation costs about half`;
-  yield { name: `${set}, cost`, value: dollars, unit: " USD", note };
+  yield costOf(
+    `${set}, two translations`,
+    answered.map(({ usage }) => usage),
+  );
 }
 
 const suite: Suite = async function* ({ data, limit }) {
-  // A key or a login that happens to be at hand is not consent to spend it.
-  if (!process.env.BACKSIGHT_MODEL) {
-    yield "Not run: no model is configured. Set BACKSIGHT_MODEL and its key; each row costs two passes.";
-    return;
-  }
-  await using server = await connect({ env: { ...process.env, DATABASE_PATH: ":memory:" } });
+  await using server = await connectConfigured();
+  if (!server) return yield NO_MODEL;
   for (const set of ["folio", "proofwriter"]) {
     const rows = await pLimit(2).map(readRows<Row>(data, `logic/${set}.jsonl`, limit), (row) =>
       score(server, row),

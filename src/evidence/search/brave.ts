@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
-import { createLimit } from "../../models/limit.ts";
+import { createSlots } from "../../processes/worker-slots.ts";
 import { ask, type Patience, type Search } from "./search.ts";
 
 const MOST_WORDS = 50;
@@ -16,7 +16,7 @@ const Results = z.object({
 
 /** Searches one at a time, since the smallest plan allows one request a second, and pauses as Brave's headers ask. */
 export function createBrave(baseUrl: string, apiKey: string, patience: Patience): Search {
-  const limit = createLimit(1);
+  const limit = createSlots(1);
   let readyAt = 0;
 
   function pace({ headers }: Response): number {
@@ -33,7 +33,7 @@ export function createBrave(baseUrl: string, apiKey: string, patience: Patience)
   }
 
   return (query, signal) =>
-    limit(signal, async () => {
+    limit.hold(signal, async () => {
       await sleep(Math.max(0, readyAt - Date.now()), undefined, { signal });
       const url = new URL(`${baseUrl.replace(/\/res\/v1$/, "")}/res/v1/web/search`);
       url.search = String(new URLSearchParams({ q: shortened(query), count: "20", result_filter: "web" }));

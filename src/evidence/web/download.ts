@@ -4,7 +4,7 @@ import { type Agent, fetch, type Response } from "undici";
 import { withDeadline } from "../../deadline.ts";
 import { asFailure, messageOf } from "../../errors.ts";
 import { VERSION } from "../../installation.ts";
-import { createLimit, type Limit } from "../../models/limit.ts";
+import { createSlots } from "../../processes/worker-slots.ts";
 import { webUrl } from "./sites.ts";
 
 /** Why a page could not be had, as the rest of a sentence that starts with its URL. */
@@ -26,7 +26,7 @@ export interface Download {
 type Hop = Download | { location: string };
 
 interface Host {
-  limit: Limit;
+  limit: ReturnType<typeof createSlots>;
   /** When the next request may start. */
   readyAt: number;
   /** By origin. */
@@ -55,7 +55,7 @@ export function createDownloader(
   function hostOf(url: string): Host {
     for (const [name, { readyAt }] of hosts) if (readyAt + MEMORY_MS < Date.now()) hosts.delete(name);
     const { hostname } = new URL(url);
-    const host = hosts.get(hostname) ?? { limit: createLimit(1), readyAt: Date.now(), robots: new Map() };
+    const host = hosts.get(hostname) ?? { limit: createSlots(1), readyAt: Date.now(), robots: new Map() };
     hosts.set(hostname, host);
     return host;
   }
@@ -116,7 +116,7 @@ export function createDownloader(
     follow(start, (url) => {
       if (wish.admits && !wish.admits(url)) throw new Unfetchable("leads outside the allowed domains");
       const host = hostOf(url);
-      return host.limit(wish.signal, async () => {
+      return host.limit.hold(wish.signal, async () => {
         const robots = await robotsOf(url, host, wish.signal);
         if (robots.isAllowed(url, ROBOT) === false) throw new Unfetchable("is barred by robots.txt");
         return request(url, host, wish);
