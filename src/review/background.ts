@@ -9,6 +9,17 @@ const MOST_FOUND = 25;
 const MOST_LISTED = 400;
 /** A repository this small is sent whole. */
 const SMALL_BYTES = 100_000;
+/** A longer file holds more words by chance, so its matches count for less. */
+const TYPICAL_BYTES = 8000;
+const NOT_THE_CODE =
+  /(?:^|\/)(?:tests?|__tests__|fixtures?|vendor)\/|[._](?:test|spec)\.|\.(?:jsonl|csv|svg|snap)$/;
+/** Common in questions and plans, but rare enough in code to pass for telling. */
+const FILLER = new Set(
+  (
+    "about after also another because before being could does from happen happens have here into just make must only " +
+    "other really should some that their them then there these they this used what when where whether which while will with would"
+  ).split(" "),
+);
 
 export interface Interest {
   /** A plan or a question. */
@@ -79,7 +90,13 @@ async function search(
       for (const path of hits) scores.set(path, (scores.get(path) ?? 0) + rarity);
     }
   }
-  return [...scores.keys()].sort((a, b) => (scores.get(b) ?? 0) - (scores.get(a) ?? 0)).slice(0, MOST_FOUND);
+  const weightOf = (path: string): number =>
+    (NOT_THE_CODE.test(path) ? 0.5 : 1) / Math.sqrt(1 + (files.get(path)?.bytes ?? 0) / TYPICAL_BYTES);
+  return [...scores]
+    .map(([path, score]) => ({ path, score: score * weightOf(path) }))
+    .sort((a, b) => b.score - a.score)
+    .slice(0, MOST_FOUND)
+    .map(({ path }) => path);
 }
 
 /** Identifiers first, then the longest words, which are the likeliest to be rare. Those lose their endings. */
@@ -87,6 +104,7 @@ function termsOf(text: string): string[] {
   const words = text.match(/[\p{L}_][\p{L}\p{N}_]{3,60}/gu) ?? [];
   const identifiers = words.filter((word) => /_|\p{Ll}\p{Lu}/u.test(word) || text.includes(`\`${word}`));
   const stems = words
+    .filter((word) => !FILLER.has(word.toLowerCase()))
     .toSorted((a, b) => b.length - a.length)
     .map((word) => word.toLowerCase().replace(/(?<=.{4})(?:ing|ied|ies|ed|es|s)$/, ""));
   return [...new Set([...identifiers, ...stems])].slice(0, MOST_TERMS);

@@ -116,6 +116,10 @@ function takeLock(folder: string, { project, key }: Address): Database {
     if (codeOf(error)?.startsWith("SQLITE_BUSY")) {
       throw new InputError(`Another round of the review "${key}" is still running. Wait for its result.`);
     }
-    throw new StateUnavailable(path, `Cannot lock ${path}: ${messageOf(error)}.`, { cause: error });
+    throw new StateUnavailable(
+      path,
+      `Cannot lock ${path}: ${messageOf(error).split("\n")[0]}. \`backsight doctor\` checks the database and its folder.`,
+      { cause: error },
+    );
   }
 }
