@@ -1,0 +1,123 @@
+import pLimit from "p-limit";
+import { Failure } from "../../errors.ts";
+import { selectPassages } from "../../evidence/passages.ts";
+import { findQuote } from "../../evidence/quotes.ts";
+import type { Search } from "../../evidence/search/search.ts";
+import type { Capture, Captured, Page } from "../../evidence/web/capture.ts";
+import { isUserContent, pageKey, webUrl } from "../../evidence/web/sites.ts";
+import { fence } from "../../models/fence.ts";
+import { clip, clipAll } from "../../text.ts";
+import type { Lead } from "./leads.ts";
+
+const MOST_PAGES = 200;
+const MOST_PAGE_BYTES = 5_000_000;
+const PAGES_PER_CLAIM = 3;
+const QUERIES_PER_CLAIM = 2;
+const MOST_QUERY_CHARS = 300;
+const MOST_URL_CHARS = 2000;
+const PASSAGE_CHARS = 2500;
+
+export interface Web {
+  capture: Capture;
+  search: Search | undefined;
+  /** The most searches or pages in progress at once. */
+  concurrency: number;
+  signal: AbortSignal;
+}
+
+/** A page that the server read, as it bears on one claim. `url` is where any redirects ended. */
+export interface Source extends Page {
+  /** `S1`, `S2` and so on, across all the claims of one gathering. */
+  id: string;
+  /** Anyone can write on its host, so it is `ugc` whatever a model says. */
+  userContent: boolean;
+  passages: string;
+}
+
+export interface Gathered {
+  claim: string;
+  sources: Source[];
+  /** A sentence for each search or capture that failed. That is work to be redone, and no evidence either way. */
+  failures: string[];
+}
+
+/** Finds and captures the pages for each lead, each page once. The result is in the order of `leads`. */
+export async function gatherSources(leads: readonly Lead[], web: Web): Promise<Gathered[]> {
+  const { signal } = web;
+  const limit = pLimit(web.concurrency);
+  const found = await limit.map(leads, async (lead) => ({ ...lead, ...(await candidatesFor(lead, web)) }));
+
+  // Rank by rank, so that if the limit is reached every claim has had its best page.
+  const ranked = Array.from({ length: PAGES_PER_CLAIM }, (_, rank) =>
+    found.flatMap(({ urls }) => urls[rank] ?? []),
+  );
+  const captures = new Map<string, Captured>();
+  await limit.map(distinct(ranked.flat()).slice(0, MOST_PAGES), async (url) => {
+    captures.set(pageKey(url), await web.capture(url, { maxBytes: MOST_PAGE_BYTES, signal }));
+  });
+
+  const gathered: Gathered[] = [];
+  let count = 0;
+  for (const { claim, urls, failures } of found) {
+    const sources: Source[] = [];
+    for (const url of urls) {
+      const captured = captures.get(pageKey(url));
+      if (!captured?.ok) {
+        failures.push(
+          `${url} ${captured?.problem ?? `was not fetched, as the limit is ${MOST_PAGES} pages`}.`,
+        );
+        continue;
+      }
+      const { page } = captured;
+      if (sources.some((source) => pageKey(source.url) === pageKey(page.url))) continue;
+      const passages = await selectPassages(page.text, claim, PASSAGE_CHARS);
+      sources.push({ ...page, id: `S${++count}`, userContent: isUserContent(page.url), passages });
+    }
+    gathered.push({ claim, sources, failures });
+  }
+  return gathered;
+}
+
+async function candidatesFor(
+  lead: Lead,
+  { search, signal }: Web,
+): Promise<{ urls: string[]; failures: string[] }> {
+  const usable = (text: string): string | undefined =>
+    text.length <= MOST_URL_CHARS ? webUrl(text) : undefined;
+  const failures = clipAll(
+    lead.urls.filter((text) => !usable(text)),
+    PAGES_PER_CLAIM,
+    200,
+  ).map((text) => `${JSON.stringify(text)} is not a plain http(s) URL.`);
+  const lists = [lead.urls];
+  for (const query of search ? clipAll(lead.queries, QUERIES_PER_CLAIM, MOST_QUERY_CHARS) : []) {
+    try {
+      lists.push((await search?.(query, signal)) ?? []);
+    } catch (error) {
+      if (!(error instanceof Failure && error.kind === "search_provider")) throw error;
+      failures.push(`The search for ${JSON.stringify(clip(query, 100))} failed: ${error.message}`);
+    }
+  }
+  // The lists take turns, and pages that can decide a claim go ahead of those that cannot.
+  const urls = lists
+    .flatMap((list) => list.flatMap((text) => usable(text) ?? []).map((url, rank) => ({ url, rank })))
+    .toSorted((a, b) => Number(isUserContent(a.url)) - Number(isUserContent(b.url)) || a.rank - b.rank)
+    .map(({ url }) => url);
+  return { urls: distinct(urls).slice(0, PAGES_PER_CLAIM), failures };
+}
+
+function distinct(urls: readonly string[]): string[] {
+  const seen = new Set<string>();
+  return urls.filter((url) => !seen.has(pageKey(url)) && seen.add(pageKey(url)));
+}
+
+/** A source as a model is shown it. It holds no time, so the same page always gives the same prompt. */
+export function showSource({ id, url, title, userContent, passages }: Source): string {
+  const heading = userContent ? `Source ${id}, from a site where anyone can write:` : `Source ${id}:`;
+  return `${heading}\n${fence("page", `url: ${url}\ntitle: ${title}\n\n${passages}`)}`;
+}
+
+/** Looks in the whole page, so that a quote cannot be stitched across a gap between passages. */
+export function holdsQuote({ text }: Pick<Source, "text">, quote: string): boolean {
+  return findQuote(text, quote) !== undefined;
+}
