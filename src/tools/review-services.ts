@@ -1,4 +1,4 @@
-import { realpathSync, statSync } from "node:fs";
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import { asFailure, describeFailure, InputError, messageOf } from "../errors.ts";
 import { findProject } from "../evidence/project.ts";
@@ -17,7 +17,7 @@ import type { Call } from "./tool.ts";
 export function projectAt(repoPath: string): { root: string; id: string } {
   if (!isAbsolute(repoPath))
     throw new InputError(`repo_path must be absolute; it is ${JSON.stringify(repoPath)}.`);
-  if (repoPath.includes("\0") || !statSync(repoPath, { throwIfNoEntry: false })?.isDirectory()) {
+  if (!existsSync(repoPath) || !statSync(repoPath).isDirectory()) {
     throw new InputError(`repo_path: there is no folder ${repoPath}.`);
   }
   const folder = realpathSync(repoPath);

@@ -127,6 +127,7 @@ describe("a tracked branch", () => {
       [{ round: undefined }, "round is required"],
       [{ converge: false }, "converge cannot be false on its own"],
       [{ repo_path: "shop" }, "must be absolute"],
+      [{ repo_path: set.repo.join("cart.js/inside") }, "there is no folder"],
       [{ repo_path: set.box.cwd }, "not in a git repository"],
       [{ head_ref: set.repo.git("rev-parse", "HEAD") }, "needs a lineage"],
       [{ base_ref: "feature" }, "nothing to review"],
