@@ -1,10 +1,13 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { HARNESSES } from "../../src/harnesses/answers.ts";
+import { withHookCalls } from "../../src/harnesses/hook-calls.ts";
 import { CLI } from "../support/product.ts";
 import { alarms, BROKEN, project, UNSAVED } from "./hooks-session.ts";
 
 const MEMORY = "The zebra fixtures are generated: run make fixtures, and never edit them.";
+/** Both within one JSON string. */
+const NUDGE = /cat missing\.txt(?:[^"\\]|\\.)*unstick/;
 const PROMPT = { stdin: "Edit the zebra fixtures." };
 const remember = (box) =>
   box.backsight([
@@ -17,6 +20,15 @@ async function installed(harness, ...flags) {
   const box = await project(harness);
   expect(await box.backsight(["init", harness, "--yes", ...flags])).toMatchObject({ code: 0 });
   return box;
+}
+
+const SERVE = `require(${JSON.stringify(CLI)});`;
+
+/** Points the registered server at a script of the test's own. */
+function replaceServer(box, harness, source) {
+  const config = box.join("home", harness === "codex" ? ".codex/config.toml" : ".claude.json");
+  box.write({ "server.cjs": source });
+  writeFileSync(config, readFileSync(config, "utf8").replace(CLI, box.join("server.cjs")));
 }
 
 describe.each(HARNESSES)("after init, in the real %s", (harness) => {
@@ -43,7 +55,7 @@ describe.each(HARNESSES)("after init, in the real %s", (harness) => {
       { text: "I am stuck." },
     ]);
     expect(alarms(box)).toEqual([expect.stringMatching(/^checkpoint_batch: repe/)]);
-    expect(JSON.stringify(box.model.requests.at(-1).body)).toMatch(/cat missing\.txt[^"]*unstick/);
+    expect(JSON.stringify(box.model.requests.at(-1).body)).toMatch(NUDGE);
     expect(stdout).toContain("I am stuck.");
   });
 
@@ -70,7 +82,7 @@ describe.each(HARNESSES)("after init, in the real %s", (harness) => {
     box.writeProject({ "sum.js": UNSAVED });
     await box.play([...box.delegate("SUBTASK: tidy up."), box.run("cat missing.txt")]);
     expect(box.source()).toBe(UNSAVED);
-    expect(seen.at(-1)).toMatch(/cat missing\.txt[^"]*unstick/);
+    expect(seen.at(-1)).toMatch(NUDGE);
     expect(alarms(box)).toEqual([
       "checkpoint_action: destructive_action",
       expect.stringMatching(/^checkpoint_batch: repe/),
@@ -98,21 +110,36 @@ describe.each(HARNESSES)("after init, in the real %s", (harness) => {
 
   it.each([
     ["never starts", "process.exit(1);"],
-    [
-      "dies during the turn",
-      `require("node:fs").writeFileSync("../pid", String(process.pid)); require(${JSON.stringify(CLI)});`,
-    ],
+    ["dies during the turn", `require("node:fs").writeFileSync("../pid", String(process.pid)); ${SERVE}`],
   ])("a server that %s blocks nothing", async (_how, source) => {
     await using box = await installed(harness);
-    const config = box.join("home", harness === "codex" ? ".codex/config.toml" : ".claude.json");
-    box.write({ "server.cjs": source });
-    writeFileSync(config, readFileSync(config, "utf8").replace(CLI, box.join("server.cjs")));
+    replaceServer(box, harness, source);
     const killThenRun = () => {
-      if (existsSync(box.join("pid"))) process.kill(Number(readFileSync(box.join("pid"), "utf8")), "SIGKILL");
+      if (source.includes(SERVE)) process.kill(Number(readFileSync(box.join("pid"), "utf8")), "SIGKILL");
       return box.run("touch ran");
     };
     expect(await box.play([killThenRun])).toMatchObject({ code: 0, stdout: expect.stringContaining("done") });
     expect(existsSync(box.join("work/ran"))).toBe(true);
+  });
+
+  it("the batch hook carries the calls and their results", async () => {
+    await using box = await installed(harness);
+    const log = JSON.stringify(box.join("received"));
+    replaceServer(
+      box,
+      harness,
+      `process.stdin.on("data", (data) => require("node:fs").appendFileSync(${log}, data)).pause(); ${SERVE} setImmediate(() => process.stdin.resume());`,
+    );
+    await box.play([box.run("echo one two | wc -w")]);
+    const messages = readFileSync(box.join("received"), "utf8")
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line));
+    const { tool_calls } = messages.find(({ params }) => params?.name === "checkpoint_batch").params
+      .arguments;
+    expect(withHookCalls([], { toolCalls: tool_calls, harness })).toMatchObject([
+      { command: "echo one two | wc -w", output: "2" },
+    ]);
   });
 
   it("with --observe, a hold is recorded and the command runs", async () => {
@@ -187,7 +214,7 @@ it("hook entries written for Parallax work in Claude Code", async () => {
   );
   expect(box.source()).toBe(UNSAVED);
   expect(box.model.saw(MEMORY)).toBe(true);
-  expect(JSON.stringify(box.model.requests.at(-1).body)).toMatch(/cat missing\.txt[^"]*unstick/);
+  expect(JSON.stringify(box.model.requests.at(-1).body)).toMatch(NUDGE);
   expect(stdout).toContain("They fail.");
   expect((await box.backsight(["doctor"])).stdout).toContain("last fired");
 });
