@@ -4,6 +4,7 @@ import { VERSION } from "../installation.ts";
 import { addAudit } from "./audit.ts";
 import { addCall } from "./call.ts";
 import { addCheck } from "./check.ts";
+import { addDemo } from "./demo.ts";
 import { addDoctor } from "./doctor.ts";
 import { addGate } from "./gate.ts";
 import { addInit } from "./init.ts";
@@ -11,7 +12,18 @@ import { addMemory } from "./memory.ts";
 import { addReview } from "./review.ts";
 import { addStats } from "./stats.ts";
 
-const COMMANDS = [addInit, addDoctor, addAudit, addCheck, addCall, addMemory, addGate, addReview, addStats];
+const COMMANDS = [
+  addDemo,
+  addInit,
+  addDoctor,
+  addAudit,
+  addCheck,
+  addCall,
+  addMemory,
+  addGate,
+  addReview,
+  addStats,
+];
 
 export async function runProgram(argv: string[]): Promise<void> {
   const program = new Command("backsight")

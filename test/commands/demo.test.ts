@@ -1,0 +1,14 @@
+import { readdirSync } from "node:fs";
+import { expect, it } from "vitest";
+import { runCli, sandbox } from "../support/product.ts";
+
+it("shows each kind of catch with no key, and leaves nothing behind", async () => {
+  using box = sandbox();
+  const { code, stdout, stderr } = await runCli(box, ["demo"]);
+  expect([code, stderr]).toEqual([0, ""]);
+  expect(stdout.match(/(?<=→ )\w+/g).join(" ")).toBe(
+    "supported refuted refuted hold silence flag flag saved surfaced",
+  );
+  expect(stdout).toContain("surfaced: Run database migrations");
+  expect([box.env.HOME, box.env.TMPDIR, box.cwd].flatMap((folder) => readdirSync(folder))).toEqual([]);
+});
