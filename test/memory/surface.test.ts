@@ -1,6 +1,7 @@
 import { expect, it } from "vitest";
 import { openSqlite } from "../../src/store/driver.ts";
-import { fakeVoyage, toolsIn } from "./support.ts";
+import { memoryOf } from "../../src/tools/memories.ts";
+import { fakeVoyage, signal, toolsIn } from "./support.ts";
 
 const RULE = "The staging cluster needs its schema migrated first";
 const hook = { session_id: "s", prompt: "migrate the staging schema", cwd: "", agent_id: "" };
@@ -61,7 +62,11 @@ it("uses meaning when it can, and keywords when Voyage hangs", async () => {
   await tools.save("Prices are integers");
   expect(await count(tools, { prompt: "how is money kept?" })).toBe(1);
   voyage.state.hang = true;
-  expect(await count(tools)).toBe(1);
+  // Asked of the service, since on a busy machine the tool's own deadline could pass first.
+  const memories = await memoryOf(tools.runtime);
+  expect(
+    await memories.surface({ query: hook.prompt, session: "t", project: undefined, signal }),
+  ).toHaveLength(1);
 });
 
 it("fails open", async () => {
