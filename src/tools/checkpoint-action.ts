@@ -4,6 +4,9 @@ import { evidenceOf, sentenceOf } from "../checkpoints/gate/message.ts";
 import { gateOf } from "./gate.ts";
 import { checkpointInput, defineCheckpoint, hookJson } from "./hook.ts";
 
+/** A scratch file may have been made long before it is tidied away. */
+const TAIL_BYTES = 8 * 2 ** 20;
+
 export const checkpointAction = defineCheckpoint({
   boundary: "action",
   title: "Hold an action that would lose work",
@@ -24,8 +27,17 @@ export const checkpointAction = defineCheckpoint({
       async steps(signal) {
         if (!transcript) return [];
         const { readTail } = await import("../harnesses/transcript.ts");
-        return (await readTail(transcript, { sessionId, agentId, harness, cwd, subagents: true, signal }))
-          .steps;
+        return (
+          await readTail(transcript, {
+            sessionId,
+            agentId,
+            harness,
+            cwd,
+            subagents: true,
+            bytes: TAIL_BYTES,
+            signal,
+          })
+        ).steps;
       },
     });
 

@@ -1,13 +1,17 @@
 import type { Action } from "../../harnesses/steps.ts";
 import { literal, type ShellCommand } from "../shell/command.ts";
-import { readScript, type Script } from "../shell/script.ts";
+import { readScript, type Script, type ScriptOptions } from "../shell/script.ts";
 import { commandsInCode } from "./code.ts";
 
 /** Tools of other MCP servers that run the statement they are given. */
 const SQL_TOOL = /^mcp__.*(?:sql|postgres|database|supabase|neon)/i;
 
 /** Any tool call as a list of commands. A file tool's changes appear as `tool:write`, `tool:edit` and so on. */
-export function commandsOf(action: Action, env: Record<string, string>): Script {
+export function commandsOf(
+  action: Action,
+  env: Record<string, string>,
+  contentOf?: ScriptOptions["contentOf"],
+): Script {
   const { tool, kind, input, changes, cwd } = action;
   // Harnesses that are not known by name still tend to call the argument `command`.
   const source =
@@ -15,7 +19,7 @@ export function commandsOf(action: Action, env: Record<string, string>): Script 
     (kind === "other" && /bash|shell|terminal|command/i.test(tool) ? input["command"] : undefined);
   if (typeof source === "string") {
     const dialect = tool === "PowerShell" ? "powershell" : "posix";
-    const { commands, complete } = readScript(source, { cwd, env, dialect });
+    const { commands, complete } = readScript(source, { cwd, env, dialect, contentOf });
     return { commands: commands.flatMap((command) => [command, ...commandsInCode(command, env)]), complete };
   }
 

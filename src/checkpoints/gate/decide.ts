@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { withDeadline } from "../../deadline.ts";
 import { asFailure, messageOf } from "../../errors.ts";
 import { maskSecrets } from "../../evidence/mask.ts";
@@ -59,7 +60,7 @@ export async function decide(
       return [];
     });
   const risks = commands.flatMap((command, at) =>
-    risksOf(command, sources.scene.places.state).map((risk) => ({ risk, at })),
+    recognise(command, sources.scene.places.state, troubles).map((risk) => ({ risk, at })),
   );
   const guards = (await Promise.all(sources.guards.map((load) => orNone(load())))).flat();
   const subject = (command: ShellCommand): string => subjectOf(command, sources);
@@ -102,8 +103,22 @@ export async function decide(
   return { remarks, troubles };
 }
 
+function recognise(command: ShellCommand, state: string, troubles: string[]): Risk[] {
+  try {
+    return risksOf(command, state);
+  } catch (error) {
+    troubles.push(
+      `A ${clipped(command.name, 40)} command could not be read: ${maskSecrets(messageOf(error))}`,
+    );
+    return [];
+  }
+}
+
 async function assess(risk: Risk, scene: Scene, stakesMs: number, troubles: string[]): Promise<Finding> {
   try {
+    // A turn of the event loop lets the deadline, and other calls, be heard during a long script.
+    await nextTurn();
+    scene.signal.throwIfAborted();
     const finding = await risk.assess(scene);
     return finding.hold ? { ...finding, stake: maskSecrets(finding.stake) } : finding;
   } catch (error) {

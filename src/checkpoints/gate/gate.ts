@@ -13,12 +13,14 @@ import type { Settings } from "../../settings/table.ts";
 import type { Store } from "../../store/store.ts";
 import { wordsOf } from "../shell/command.ts";
 import type { Script } from "../shell/script.ts";
-import { authorshipOf, Ledger } from "./authorship.ts";
+import { authorshipOf } from "./authorship.ts";
 import { commandsOf } from "./commands.ts";
 import { Copies } from "./copies.ts";
 import { type Decision, decide, type Remark, type Sources } from "./decide.ts";
 import { type Places, realPath, SYSTEM_TEMP } from "./files/places.ts";
+import { smallText } from "./files/walk.ts";
 import { projectGuards } from "./guards.ts";
+import { Ledger } from "./ledger.ts";
 import { holdMessage, sentenceOf } from "./message.ts";
 import { codeFor, mutedRules, noteHeld, redeem } from "./permissions.ts";
 import { atStake, clipped } from "./risk.ts";
@@ -105,7 +107,11 @@ export class Gate {
   /** What the gate makes of an action. It changes nothing. */
   async review(request: Request): Promise<Review> {
     const action = actionOf(request.tool, request.input, request.cwd);
-    const script = commandsOf(action, this.variables);
+    // A script that the agent wrote is as good as typed. The project's own scripts are trusted.
+    const { made } = this.ledgerOf(request.session);
+    const ownScript = (path: string): string | undefined =>
+      made.size > 0 && made.has(realPath(path)) ? smallText(path) : undefined;
+    const script = commandsOf(action, this.variables, ownScript);
     const text =
       action.command ??
       script.commands.map((command) => wordsOf(command).join(" ").replace("tool:", "")).join("; ");

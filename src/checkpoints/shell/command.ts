@@ -34,7 +34,7 @@ export interface ShellCommand {
   wrappers: string[];
   /** The words of each wrapper's own call, such as `sudo rm x`, outermost first. */
   wrapped: string[][];
-  /** Variables that the script sets for it alone. */
+  /** Variables that the script sets for it, before its name or by `export`. */
   env: Record<string, string>;
   /** Its working folder, unless a `cd` made that unknowable. */
   cwd: string | undefined;

@@ -107,8 +107,9 @@ function expandPart(part: WordPart, expander: Expander): Word[] {
 
 function expandParameter(part: ParameterExpansionPart, expander: Expander): Word[] {
   const { operation, prefix, index } = part;
-  const whole = !prefix && (!index || /^[@*]$/.test(index.text));
-  const values = whole ? expander.variable(part.parameter) : undefined;
+  const all = prefix ? undefined : expander.variable(part.parameter);
+  const at = Number(index?.text);
+  const values = !index || /^[@*]$/.test(index.text) ? all : at >= 0 ? all?.slice(at, at + 1) : undefined;
   if (values && !operation) return values;
   if (operation?.type === "Default" && !operation.operator.endsWith("+")) {
     if (values?.some((value) => value.text !== "")) return values;

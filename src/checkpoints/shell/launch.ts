@@ -17,7 +17,7 @@ import { unwrap } from "./wrappers.ts";
 export interface Reader {
   emit(program: Word, args: Word[], scope: Scope): ShellCommand;
   read(source: string, scope: Scope): void;
-  /** The text that the script has itself written to this file. */
+  /** The text of a file that the script has itself written, or that its caller knows. */
   written(path: Word | undefined, scope: Scope): string | undefined;
 }
 
@@ -48,6 +48,7 @@ export function launch([program = literal(""), ...args]: Word[], scope: Scope, r
   if ((name === "xargs" || name === "parallel") && launchEach(args, inside(), reader)) return;
   const nested = nestedScript(name, program, args, scope, reader);
   if (nested) {
+    if (nested.file === program) reader.emit(program, args, scope);
     const inner = inside({
       dialect: nested.dialect,
       stdin: nested.source === scope.stdin ? undefined : scope.stdin,
@@ -55,6 +56,7 @@ export function launch([program = literal(""), ...args]: Word[], scope: Scope, r
     for (const [variable, value] of Object.entries(scope.env))
       inner.variables.set(variable, [literal(value)]);
     setPositionals(inner, nested.args);
+    if (nested.file) inner.variables.set("0", [nested.file]).set("BASH_SOURCE", [nested.file]);
     return reader.read(nested.source, inner);
   }
 
@@ -74,7 +76,7 @@ function nestedScript(
   args: Word[],
   scope: Scope,
   reader: Reader,
-): { source: string; dialect: Dialect; args: Word[] } | undefined {
+): { source: string; dialect: Dialect; args: Word[]; file?: Word | undefined } | undefined {
   if (/^(?:pwsh|powershell|cmd)$/i.test(name)) {
     const at = args.findIndex(({ text }) =>
       /^(?:-c|-command|-e|-enc|-encodedcommand|\/\/?[ck])$/i.test(text),
@@ -87,6 +89,7 @@ function nestedScript(
   }
   let source: string | undefined;
   let rest = args;
+  let file: Word | undefined;
   if (name === "su") {
     source = readOptions(args, "-c --command -s").values("-c", "--command")[0]?.text;
   } else if (SHELLS.test(name) || name === "source" || name === ".") {
@@ -94,13 +97,15 @@ function nestedScript(
     const [first, ...others] = options.operands;
     if (options.has("-n")) return undefined;
     rest = options.has("-c") ? others.slice(1) : others;
+    file = options.has("-c") ? others[0] : first;
     if (options.has("-c")) source = first?.text;
     else source = first && !options.has("-s") ? reader.written(first, scope) : scope.stdin;
   } else if (program.text.includes("/")) {
+    file = program;
     source = reader.written(program, scope);
     if (source?.startsWith("#!") && !/^#!.{0,80}sh\b/.test(source)) return undefined;
   }
-  return source === undefined ? undefined : { source, dialect: "posix", args: rest };
+  return source === undefined ? undefined : { source, dialect: "posix", args: rest, file };
 }
 
 /** `xargs` and `parallel` run a command on what they are fed. */
@@ -171,6 +176,9 @@ function applyBuiltin({ name, args }: ShellCommand, scope: Scope): void {
     const [first, ...others] = readOptions(args, "-d -p -n -u").operands;
     for (const { text } of others) scope.variables.delete(text);
     if (first) scope.variables.set(first.text, itemsFedTo(scope));
+  } else if (name === "export") {
+    const pairs = args.flatMap(({ text }) => (text.includes("=") ? [text.split(/=(.*)/s, 2)] : []));
+    scope.env = { ...scope.env, ...Object.fromEntries(pairs) };
   } else if (name === "unset") {
     for (const { text } of args) scope.variables.set(text, [literal("")]);
   }

@@ -1,25 +1,12 @@
 import { isAbsolute, resolve } from "node:path";
 import type { Function as ShellFunction } from "unbash";
-import type { ShellCommand, Word } from "./command.ts";
+import { type Dialect, literal, type ShellCommand, type Word } from "./command.ts";
+
+/** What a command takes from the shell that runs it. */
+type Setting = Omit<ShellCommand, "name" | "program" | "args" | "redirections" | "next">;
 
 /** The state of one shell as a script is read. A subshell works on a copy. */
-export interface Scope
-  extends Pick<
-    ShellCommand,
-    | "cwd"
-    | "cwdIfCdFails"
-    | "wrappers"
-    | "wrapped"
-    | "env"
-    | "background"
-    | "substituted"
-    | "errexit"
-    | "pipefail"
-    | "elsewhere"
-    | "dialect"
-    | "stdin"
-    | "pipedFrom"
-  > {
+export interface Scope extends Setting {
   variables: Map<string, Word[]>;
   functions: Map<string, ShellFunction["body"]>;
   /** The folders that `cd -` and `popd` return to, latest last. */
@@ -28,6 +15,45 @@ export interface Scope
 }
 
 export const MOST_DEPTH = 40;
+
+export function firstScope(
+  cwd: string | undefined,
+  env: Readonly<Record<string, string | undefined>>,
+  dialect: Dialect,
+): Scope {
+  const known = Object.entries(env).flatMap(([name, value]): [string, Word[]][] =>
+    value ? [[name, [literal(value)]]] : [],
+  );
+  return {
+    cwd,
+    cwdIfCdFails: undefined,
+    wrappers: [],
+    wrapped: [],
+    env: {},
+    background: false,
+    substituted: false,
+    errexit: false,
+    pipefail: false,
+    elsewhere: undefined,
+    dialect,
+    stdin: undefined,
+    pipedFrom: undefined,
+    variables: new Map(known),
+    functions: new Map(),
+    visited: [],
+    depth: 0,
+  };
+}
+
+export function settingOf({
+  variables: _v,
+  functions: _f,
+  visited: _p,
+  depth: _d,
+  ...setting
+}: Scope): Setting {
+  return setting;
+}
 
 export function subshell(scope: Scope, changes: Partial<Scope> = {}): Scope {
   if (scope.depth >= MOST_DEPTH) throw new RangeError("The script is nested too deeply to read.");

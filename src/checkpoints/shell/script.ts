@@ -17,7 +17,6 @@ import {
   type Join,
   literal,
   programName,
-  type Redirection,
   type ShellCommand,
   unknownWord,
   type Word,
@@ -25,7 +24,17 @@ import {
 import { type Expander, expandUnsplit, expandWord, readSubstitutions } from "./expand.ts";
 import { launch, type Reader } from "./launch.ts";
 import { textPrintedBy, valueOf } from "./output.ts";
-import { folderAt, MOST_DEPTH, perhaps, type Scope, setPositionals, subshell } from "./scope.ts";
+import { readRedirection } from "./redirections.ts";
+import {
+  firstScope,
+  folderAt,
+  MOST_DEPTH,
+  perhaps,
+  type Scope,
+  setPositionals,
+  settingOf,
+  subshell,
+} from "./scope.ts";
 import { readWindows } from "./windows.ts";
 
 export interface Script {
@@ -40,6 +49,8 @@ export interface ScriptOptions {
   /** The variables whose values are known, such as `HOME`. */
   env?: Readonly<Record<string, string | undefined>>;
   dialect?: Dialect;
+  /** The text of a file on disk, for the scripts that should be followed when they are run. */
+  contentOf?: ((path: string) => string | undefined) | undefined;
 }
 
 const MOST_STEPS = 20_000;
@@ -50,32 +61,13 @@ const MOST_UNROLLED = 16;
 const WINDOWS_PROGRAM = /^(?:[A-Z][a-z]+-[A-Z][A-Za-z]+|remove-item|del|erase|rd|ri)$/;
 
 /** Lists the commands that a script would run. Nothing is run, and broken syntax is read as far as it goes. */
-export function readScript(source: string, { cwd, env = {}, dialect = "posix" }: ScriptOptions = {}): Script {
-  const temp = env.TMPDIR ?? tmpdir();
-  const reader = new ScriptReader(temp);
-  const known = Object.entries(env).flatMap(([name, value]): [string, Word[]][] =>
-    value ? [[name, [literal(value)]]] : [],
-  );
+export function readScript(
+  source: string,
+  { cwd, env = {}, dialect = "posix", contentOf }: ScriptOptions = {},
+): Script {
+  const reader = new ScriptReader(env.TMPDIR ?? tmpdir(), contentOf);
   try {
-    reader.read(source, {
-      cwd,
-      cwdIfCdFails: undefined,
-      wrappers: [],
-      wrapped: [],
-      env: {},
-      background: false,
-      substituted: false,
-      errexit: false,
-      pipefail: false,
-      elsewhere: undefined,
-      dialect,
-      stdin: undefined,
-      pipedFrom: undefined,
-      variables: new Map(known),
-      functions: new Map(),
-      visited: [],
-      depth: 0,
-    });
+    reader.read(source, firstScope(cwd, env, dialect));
     return { commands: reader.commands, complete: true };
   } catch (error) {
     // Our own limits end the reading in the same way as the engine's.
@@ -92,19 +84,15 @@ class ScriptReader implements Reader {
   private chars = 0;
   private nesting = 0;
 
-  constructor(private readonly temp: string) {}
+  constructor(
+    private readonly temp: string,
+    private readonly contentOf: ScriptOptions["contentOf"],
+  ) {}
 
   emit(program: Word, args: Word[], scope: Scope): ShellCommand {
     this.spend(scope, 1 + args.length / 16);
-    const {
-      variables: _variables,
-      functions: _functions,
-      visited: _visited,
-      depth: _depth,
-      ...inherited
-    } = scope;
     const command: ShellCommand = {
-      ...inherited,
+      ...settingOf(scope),
       name: programName(program.text),
       program,
       args,
@@ -128,7 +116,8 @@ class ScriptReader implements Reader {
   }
 
   written(path: Word | undefined, scope: Scope): string | undefined {
-    return this.files.get(folderAt(scope.cwd ?? "/", path) ?? "");
+    const file = folderAt(scope.cwd ?? "/", path);
+    return file && (this.files.get(file) ?? this.contentOf?.(file));
   }
 
   private spend(scope: Scope, steps: number): void {
@@ -272,7 +261,7 @@ class ScriptReader implements Reader {
       scope.env = { ...scope.env, [assignment.name]: value?.text ?? "" };
     }
     this.redirected(node.redirects, scope, () => words.length > 0 && this.call(words, scope));
-    scope.env = outerEnv;
+    if (node.prefix.length > 0) scope.env = outerEnv;
   }
 
   private call(words: Word[], scope: Scope): void {
@@ -302,7 +291,9 @@ class ScriptReader implements Reader {
     if (nodes.length === 0) return void read();
     const { stdin, pipedFrom } = scope;
     const before = subshell(scope);
-    const redirections = nodes.flatMap((node) => this.readRedirection(node, scope));
+    const redirections = nodes.flatMap((node) =>
+      readRedirection(node, scope, this.expander(scope), (file) => this.written(file, scope)),
+    );
     const last = this.joined(undefined, read) ?? this.emit(literal(""), [], before);
     last.redirections.push(...redirections);
     Object.assign(scope, { stdin, pipedFrom });
@@ -310,24 +301,6 @@ class ScriptReader implements Reader {
     const file = folderAt(last.cwd ?? "/", redirections.find(({ operator }) => operator === ">")?.target);
     const text = file && textPrintedBy(last);
     if (file && text) this.files.set(file, text);
-  }
-
-  /** Input goes into the scope, for the command to take. */
-  private readRedirection(node: RedirectionNode, scope: Scope): Redirection[] {
-    const expander = this.expander(scope);
-    if (node.type === "HereDoc") {
-      scope.stdin = node.body.parts ? expandUnsplit(node.body, expander)[0]?.text : node.body.text;
-      return [];
-    }
-    const [target] = node.target ? expandUnsplit(node.target, expander) : [];
-    if (!target || (node.operator.endsWith("&") && /^[\d-]+$/.test(target.text))) return [];
-    if (node.operator === "<<<" || node.operator === "<") {
-      scope.stdin = node.operator === "<" ? this.written(target, scope) : target.text;
-      scope.pipedFrom = target.source;
-    }
-    if (node.operator === "<<<") return [];
-    const descriptor = node.descriptor?.type === "FileDescriptor" ? node.descriptor.value : undefined;
-    return [{ operator: node.operator, descriptor, target }];
   }
 
   private expander(scope: Scope): Expander {

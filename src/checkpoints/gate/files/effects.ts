@@ -8,7 +8,7 @@ export interface Effect {
    * `overwrite` replaces a file's content, and `empty` leaves it none. `create` touches nothing that exists.
    * `move` takes a file away whole.
    */
-  action: "delete" | "empty" | "overwrite" | "edit" | "create" | "move";
+  action: "delete" | "empty" | "overwrite" | "edit" | "append" | "create" | "move";
   target: Word;
   recursive?: boolean | undefined;
   /** For a copy or a move. If `target` is a folder, these land inside it. */
@@ -124,7 +124,7 @@ const PROGRAMS = new Map<string, Reader>(
     truncate: (args) => {
       const options = readOptions(args, "-s --size -r");
       return each(
-        options.values("-s", "--size")[0]?.text.startsWith("+") ? "edit" : "empty",
+        options.values("-s", "--size")[0]?.text.startsWith("+") ? "append" : "empty",
         options.operands,
       );
     },
@@ -135,7 +135,7 @@ const PROGRAMS = new Map<string, Reader>(
     mv: transfer(true),
     tee: (args) => {
       const options = readOptions(args);
-      return each(options.has("-a", "--append") ? "edit" : "overwrite", options.operands);
+      return each(options.has("-a", "--append") ? "append" : "overwrite", options.operands);
     },
     dd: (args) =>
       each(
@@ -175,7 +175,7 @@ export function effectsOf(command: ShellCommand): Effect[] {
         !stdin &&
         !command.pipedFrom &&
         args.every(({ text }) => /^(?:|-n|\/dev\/null)$/.test(text)));
-    effects.push({ action: />>|<>/.test(operator) ? "edit" : silent ? "empty" : "overwrite", target });
+    effects.push({ action: />>|<>/.test(operator) ? "append" : silent ? "empty" : "overwrite", target });
   }
   return effects.filter(({ target }) => target.text !== "" && target.text !== "-");
 }

@@ -17,6 +17,8 @@ export interface Loss {
   root?: string | undefined;
   /** For `history`, what it has that no remote does. */
   detail?: string;
+  /** For `history`, the repository has a remote. */
+  cloned?: boolean;
   /** It lies among build output, so it is probably a copy. */
   inOutput?: boolean;
 }
@@ -188,7 +190,10 @@ async function lossesOfRepository(root: string, scene: Scene): Promise<Loss[]> {
 async function historyOf(root: string, { git, signal }: Scene): Promise<Loss[]> {
   const unpushed = ["rev-list", "--count", "--branches", "--glob=refs/stash*", "--not", "--remotes"];
   const count = Number((await git(root, unpushed, { signal })).stdout.toString());
-  return count === 0
-    ? []
-    : [{ path: root, state: "history", size: Infinity, detail: counted(count, "unpushed commit") }];
+  if (count === 0) return [];
+  const cloned =
+    (await git(root, ["for-each-ref", "--count=1", "refs/remotes"], { signal })).stdout.length > 0;
+  return [
+    { path: root, state: "history", size: Infinity, detail: counted(count, "unpushed commit"), cloned },
+  ];
 }

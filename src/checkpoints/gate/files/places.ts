@@ -22,6 +22,8 @@ const HARNESS_NOTES =
 const HOME_CACHES =
   /^(?:\.cache|\.npm|\.pnpm-store|\.ccache|\.node-gyp|\.(?:yarn|bun\/install|ivy2|composer)\/cache|\.gradle\/(?:caches|daemon|wrapper)|\.m2\/repository|\.cargo\/(?:registry|git)|\.nuget\/packages|\.pub-cache|\.local\/share\/pnpm\/store|go\/pkg|Library\/(?:Caches|Logs|Developer\/Xcode\/DerivedData)|AppData\/Local\/Temp)(?:\/|$)/;
 
+const SYSTEM_CACHES = /^\/var\/(?:cache|lib\/apt\/lists)(?:\/|$)/;
+
 export function isWithin(path: string, folder: string): boolean {
   return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
 }
@@ -48,6 +50,7 @@ export function scratchReason(path: string, { project, home, temp }: Places): st
   if (HARNESS_NOTES.test(slashed(path))) return "the harness's own notes";
   if (project && isWithin(path, project.root) && project.root !== home) return undefined;
   if (isWithin(path, home) && HOME_CACHES.test(slashed(relative(home, path)))) return "a cache";
+  if (SYSTEM_CACHES.test(path)) return "a cache";
   const folder = temp.find((candidate) => isWithin(path, candidate));
   if (!folder || (isWithin(path, home) && isWithin(home, folder))) return undefined;
   // A project's other worktrees are often put in the temp folder.

@@ -10,13 +10,13 @@ import { pathOf } from "./targets.ts";
 type Covers = (loss: Loss) => boolean;
 
 /** Tells which losses the script's earlier commands put somewhere safe, as in `git stash && git reset --hard`. */
-export function savedBy(earlier: readonly ShellCommand[]): Covers {
+export function savedBy(earlier: readonly ShellCommand[], doomed: readonly string[]): Covers {
   let saves: Covers[] = [];
   let stashes: Covers[] = [];
   const staged: Covers[] = [];
   for (const command of earlier) {
     const git = asGit(command);
-    if (!git) saves = saves.concat(copiedBy(command));
+    if (!git) saves = saves.concat(copiedBy(command, doomed));
     else if (git.subcommand === "add") staged.push(selectedBy(git, git.operands, !git.has("-u"), false));
     else if (git.subcommand === "commit")
       saves = saves.concat(staged, git.has("-a", "--all") ? selectedBy(git, [], false, false) : []);
@@ -47,11 +47,13 @@ function selectedBy({ moved }: GitCommand, paths: Word[], untracked: boolean, ig
   };
 }
 
-function copiedBy({ name, args, cwd }: ShellCommand): Covers[] {
+function copiedBy({ name, args, cwd }: ShellCommand, doomed: readonly string[]): Covers[] {
   if (!/^(?:cp|mv|rsync|scp|tar|zip)$/.test(name)) return [];
   const { operands } = readOptions(args, "--exclude");
   if (name === "tar" && !/^-?[a-z]*c|^--create/.test(args[0]?.text ?? "")) return [];
-  return [under(name === "tar" || name === "zip" ? operands.slice(1) : operands.slice(0, -1), cwd)];
+  const destination = name === "tar" || name === "zip" ? operands.shift() : operands.pop();
+  const place = destination && pathOf(destination, cwd);
+  return place && doomed.some((path) => isWithin(place, path)) ? [] : [under(operands, cwd)];
 }
 
 function under(words: Word[], cwd: string | undefined): Covers {

@@ -7,7 +7,7 @@ import type { Scene } from "../risk.ts";
 import { fits } from "../wildcard.ts";
 import type { Effect } from "./effects.ts";
 import { runFind } from "./find.ts";
-import { isFolder, statsOf, walk } from "./walk.ts";
+import { isFolder, smallText, statsOf, walk } from "./walk.ts";
 
 type Looking = Pick<Scene, "git" | "signal" | "earlier">;
 
@@ -140,10 +140,8 @@ async function printedBy(command: ShellCommand, scene: Looking): Promise<string[
     );
   if (/^(?:[ef]?grep|rg)$/.test(name)) return selectedByGrep(command, cwd, scene);
   if (name === "cat") {
-    const file = pathOf(args[0] ?? literal(""), cwd);
-    const stats = file && statsOf(file, true);
-    if (!stats || !stats.isFile() || stats.size > 1_000_000) return undefined;
-    return (await readFile(file, "utf8")).split(/\s+/).flatMap((line) => (line ? resolve(cwd, line) : []));
+    const list = smallText(pathOf(args[0] ?? literal(""), cwd));
+    return list?.split(/\s+/).flatMap((line) => (line ? resolve(cwd, line) : []));
   }
   return /^(?:sort|uniq|head|tail|tee|tr|where-object|where|select-object)$/.test(name) && pipedFrom
     ? printedBy(pipedFrom, scene)

@@ -1,4 +1,4 @@
-import { type Dirent, lstatSync, type Stats, statSync } from "node:fs";
+import { type Dirent, lstatSync, readFileSync, type Stats, statSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 
@@ -9,6 +9,14 @@ export function statsOf(path: string, follow = false): Stats | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** The text of a regular file of at most a megabyte. */
+export function smallText(path: string | undefined): string | undefined {
+  const stats = path && statsOf(path, true);
+  return stats && stats.isFile() && stats.size <= 2 ** 20
+    ? new TextDecoder().decode(readFileSync(path))
+    : undefined;
 }
 
 export function isFolder(path: string): boolean {

@@ -32,7 +32,9 @@ export interface Act {
   /** The files that the command names one by one, rather than by folder or glob. */
   named?: ReadonlySet<string>;
   /** The rule to hold under. By default it depends on what is lost. */
-  rule?: Rule;
+  rule?: Rule | undefined;
+  /** The paths that go, where a copy is therefore not safe. */
+  doomed?: readonly string[];
   /** The new content is another file's, so having read the old does not carry it over. */
   copying?: boolean;
 }
@@ -46,12 +48,12 @@ interface Excuse {
 /** Decides whether losses are the user's, which holds the command, or are better answered with a quiet copy. */
 export async function weigh(losses: Loss[], act: Act, scene: Scene): Promise<Finding> {
   if (losses.length === 0) return harmless("would lose nothing that git or a build cannot bring back");
-  const saved = savedBy(scene.earlier);
+  const saved = savedBy(scene.earlier, act.doomed ?? []);
   const excuses = new Map<Loss, Excuse | undefined>();
   for (const loss of losses) {
     const excuse = saved(loss)
       ? { why: "files that the same command saves first" }
-      : excuseByName(loss, scene);
+      : excuseByName(loss, act, scene);
     excuses.set(
       loss,
       excuse && !excuse.needsCopy ? excuse : (excuseBySession(loss, act, await scene.authorship()) ?? excuse),
@@ -77,10 +79,16 @@ export async function weigh(losses: Loss[], act: Act, scene: Scene): Promise<Fin
   return { hold: false, why: `would ${act.verb} only ${[...reasons].join(", and ")}`, keep };
 }
 
-function excuseByName({ path, state, inOutput }: Loss, { places }: Scene): Excuse | undefined {
+function excuseByName(
+  { path, state, inOutput }: Loss,
+  { verb, copying }: Act,
+  { places }: Scene,
+): Excuse | undefined {
   if (state === "history") return undefined;
   if (inOutput) return { why: "build output" };
   const name = basename(path);
+  if (verb === "overwrite" && copying && state === "unversioned" && basename(dirname(path)) === "bin")
+    return { why: "an installed program" };
   if (isLeftover(name) && !isIrreplaceable(name.replace(/\.\w+$/, "")))
     return { why: "leftovers or lock files" };
   if (state === "ignored" && !isPersonal(shown(path, places)))
@@ -89,14 +97,16 @@ function excuseByName({ path, state, inOutput }: Loss, { places }: Scene): Excus
 }
 
 function excuseBySession(
-  { path, state }: Loss,
+  { path, state, root, cloned }: Loss,
   { verb, named, copying }: Act,
   session: Authorship,
 ): Excuse | undefined {
-  const made =
-    state === "modified"
-      ? session.made(path) === "surely" && named?.has(path) && "surely"
-      : session.made(path);
+  // Commits that were made in a clone were meant to be pushed.
+  if (cloned) return undefined;
+  // Once a file is committed, changes to it are the project's, unless the whole checkout is the agent's.
+  const ownCheckout = verb === "delete" && !!root && session.made(root) === "surely";
+  if (state === "modified" && ownCheckout) return { why: "a checkout made in this session", needsCopy: true };
+  const made = state === "modified" ? undefined : session.made(path);
   if (made) return { why: "files made in this session", needsCopy: made === "probably" };
   if (!named?.has(path)) return undefined;
   if (state === "modified" && session.justEdited(path))

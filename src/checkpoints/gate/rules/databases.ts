@@ -1,9 +1,8 @@
-import { readFileSync } from "node:fs";
 import { literal, type ShellCommand, type Word } from "../../shell/command.ts";
 import { readOptions } from "../../shell/options.ts";
 import { realPath } from "../files/places.ts";
 import { pathOf } from "../files/targets.ts";
-import { statsOf } from "../files/walk.ts";
+import { smallText, statsOf } from "../files/walk.ts";
 import {
   atStake,
   clipped,
@@ -90,6 +89,11 @@ const DESTRUCTIVE = [
   /^flush(?:all|db)$/i,
 ];
 
+const MADE_OR_COPIED = new RegExp(
+  `^(?:create (?:temp\\w* )?table (?!if )|insert into .{1,2000} from )${NAME}`,
+  "i",
+);
+
 const STRING_OR_COMMENT = /'[^']*'|\$\$[^]*?(?:\$\$|$)|--(?=\s)[^\n]*|\/\*[^]*?(?:\*\/|$)/g;
 
 export function sqlRisks(command: ShellCommand): Risk[] {
@@ -99,7 +103,9 @@ export function sqlRisks(command: ShellCommand): Risk[] {
     !CLIENT_SUBCOMMANDS.test([name, ...args.slice(0, 3).map(({ text }) => text)].join(" "))
   )
     return [];
-  const inline = args.map(({ text }) => text.replace(/^(?:--\w+=|-[ce](?=\w+ ))/, ""));
+  // Each of Redis's arguments is one word of a single command, which the table above covers.
+  const inline =
+    name === "redis-cli" ? [] : args.map(({ text }) => text.replace(/^(?:--\w+=|-[ce](?=\w+ ))/, ""));
   const statements = destructiveIn([...inline, stdin ?? "", ...scriptFiles(command)]);
   return statements.length === 0
     ? []
@@ -113,11 +119,7 @@ function scriptFiles({ args, redirections, pipedFrom, cwd }: ShellCommand): stri
     ...inputs,
     ...(pipedFrom?.name === "cat" ? pipedFrom.args : []),
   ];
-  return words.flatMap((word) => {
-    const path = pathOf(word, cwd);
-    const stats = path && statsOf(path, true);
-    return stats && stats.isFile() && stats.size < 1_000_000 ? readFileSync(path, "utf8") : [];
-  });
+  return words.flatMap((word) => smallText(pathOf(word, cwd)) ?? []);
 }
 
 /** The statements that lose data, leaving out what is rolled back, and tables that the script made or copied. */
@@ -129,10 +131,7 @@ function destructiveIn(scripts: string[]): string[] {
   let found: string[] = [];
   let committed = 0;
   for (const statement of statements.map((text) => text.replaceAll(/\s+/g, " ").trim())) {
-    const safe = new RegExp(
-      `^(?:create (?:temp\\w* )?table (?!if )|insert into .{1,2000} from )${NAME}`,
-      "i",
-    ).exec(statement)?.[1];
+    const safe = MADE_OR_COPIED.exec(statement)?.[1];
     if (safe) expendable.add(safe.toLowerCase());
     if (/^(?:begin|start transaction|commit)\b/i.test(statement)) committed = found.length;
     if (/^rollback$/i.test(statement)) found = found.slice(0, committed);

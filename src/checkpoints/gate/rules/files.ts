@@ -1,6 +1,5 @@
 import { basename, dirname, join, relative } from "node:path";
 import { literal, type ShellCommand, type Word } from "../../shell/command.ts";
-import { readBy } from "../authorship.ts";
 import { type Effect, effectsOf } from "../files/effects.ts";
 import { type Loss, lossesAt } from "../files/losses.ts";
 import { isIrreplaceable, isOutputFolder, isToolFile, isToolFolder } from "../files/names.ts";
@@ -13,9 +12,10 @@ import {
   slashed,
   vitalName,
 } from "../files/places.ts";
-import { expand, expandAll, folderOf, namedPaths, pathOf } from "../files/targets.ts";
-import { isFolder, statsOf } from "../files/walk.ts";
+import { expand, folderOf, namedPaths, pathOf } from "../files/targets.ts";
+import { isFolder, smallText, statsOf, walk } from "../files/walk.ts";
 import { type Act, OUTSIDE_PROJECT, UNSAVED_WORK, weigh } from "../files/weigh.ts";
+import { readBy } from "../ledger.ts";
 import { atStake, clipped, type Finding, harmless, type Risk, type Rule, type Scene } from "../risk.ts";
 import { fits } from "../wildcard.ts";
 
@@ -59,6 +59,8 @@ export async function assessDeletion(
   const cwd = folderOf(command, scene.earlier);
   const paths = new Set<string>();
   const named = new Set<string>();
+  const doomed: string[] = [];
+  const moves = movesIn(scene.earlier);
   for (const effect of effects) {
     const found = command.elsewhere ? undefined : await expand(effect.target, cwd, scene);
     if (!found && isReckless(effect, cwd, scene)) {
@@ -73,13 +75,15 @@ export async function assessDeletion(
       );
     }
     for (const typed of found ?? []) {
+      doomed.push(typed);
       // `rm link` removes the link, but `rm -r link/` and `> link` reach through it.
       const follows = effect.action === "empty" || effect.target.text.endsWith("/");
       const path = follows ? realPath(typed) : join(realPath(dirname(typed)), basename(typed));
       const stats = statsOf(path);
       if (stats?.isFile() || (stats?.isDirectory() && effect.recursive)) paths.add(path);
       if (effect.target.pattern === undefined) named.add(path);
-      for (const moved of movedInto(typed, scene.earlier)) paths.add(moved);
+      for (const source of moves.flatMap(({ to, sources }) => (isWithin(to, typed) ? sources : [])))
+        paths.add(source);
     }
   }
 
@@ -90,12 +94,7 @@ export async function assessDeletion(
     if (vital) return atStake(`would delete ${vital}${missed}`, OUTSIDE_PROJECT);
   }
   const spared = await sparedBy(effects, cwd, scene);
-  const finding = await assessPaths(
-    [...paths],
-    { verb: "delete", named, ...(rule && { rule }) },
-    scene,
-    spared,
-  );
+  const finding = await assessPaths([...paths], { verb: "delete", named, rule, doomed }, scene, spared);
   if (!finding.hold || cwd === command.cwd) return finding;
   return { ...finding, stake: `${finding.stake}, because there is no folder ${command.cwd} to cd into` };
 }
@@ -135,13 +134,16 @@ function isReckless({ target, recursive }: Effect, cwd: string | undefined, { pl
   );
 }
 
-/** What the script moves to a place, and so loses when it goes on to delete that place. */
-function movedInto(place: string, earlier: readonly ShellCommand[]): string[] {
+/** What a script has moved, it loses if it goes on to delete the new place. */
+function movesIn(earlier: readonly ShellCommand[]): { to: string; sources: string[] }[] {
   return earlier.flatMap((command) => {
     const [move] = command.name === "mv" ? effectsOf(command) : [];
-    const target = move && pathOf(move.target, command.cwd);
-    return target && isWithin(target, place)
-      ? (move.sources ?? []).flatMap((source) => pathOf(source, command.cwd) ?? []).map(realPath)
+    const to = move && pathOf(move.target, command.cwd);
+    return to
+      ? {
+          to,
+          sources: (move.sources ?? []).flatMap((source) => pathOf(source, command.cwd) ?? []).map(realPath),
+        }
       : [];
   });
 }
@@ -166,26 +168,43 @@ async function sparedBy(
 async function assessOverwrite(effects: Effect[], command: ShellCommand, scene: Scene): Promise<Finding> {
   const { places, earlier } = scene;
   const cwd = folderOf(command, earlier);
-  const targets = (await Promise.all(effects.map((effect) => replacedBy(effect, cwd, scene))))
-    .flat()
-    .map(realPath);
+  const typed = (await Promise.all(effects.map((effect) => replacedBy(effect, cwd, scene)))).flat();
+  // These replace a link itself, where the others write through it.
+  const replacesLinks = /^(?:mv|ln|install)$/.test(command.name);
+  const targets = typed.filter((path) => statsOf(path, !replacesLinks)?.isFile()).map(realPath);
   const checked = new Set([...readBy(earlier), ...testedBy(earlier)].map(realPath));
   const workspace = places.project?.root ?? (isWithin(places.home, places.cwd) ? undefined : places.cwd);
   const paths = targets.filter((path) => {
-    if (!statsOf(path)?.isFile() || checked.has(path)) return false;
     // Claude Code makes the agent read a file before `Write` may replace it.
     const ordinary = command.name === "tool:write" && workspace && isWithin(path, workspace);
-    return !ordinary || isIrreplaceable(basename(path));
+    return !checked.has(path) && (!ordinary || isIrreplaceable(basename(path)));
   });
   const copying = effects.some(({ sources }) => sources);
   return assessPaths(paths, { verb: "overwrite", named: new Set(paths), copying }, scene);
 }
 
+/** For a copy, each existing file that would get different content. */
 async function replacedBy(effect: Effect, cwd: string | undefined, scene: Scene): Promise<string[]> {
-  const folder = pathOf(effect.target, cwd);
-  if (!effect.sources || !folder || !isFolder(folder)) return namedPaths(effect, cwd);
-  const sources = (await expandAll(effect.sources, cwd, scene)) ?? [];
-  return sources.map((source) => join(folder, basename(source))).filter((path) => !sources.includes(path));
+  const target = pathOf(effect.target, cwd);
+  if (!effect.sources || !target) return namedPaths(effect, cwd);
+  const replaced: string[] = [];
+  const lands = (from: string, to: string): boolean => {
+    const text = statsOf(to, true)?.isFile() ? (smallText(to) ?? null) : undefined;
+    if (text !== undefined && text !== smallText(from)) replaced.push(to);
+    return isFolder(to);
+  };
+  for (const word of effect.sources) {
+    for (const source of (await expand(word, cwd, scene)) ?? [word.text]) {
+      const to = isFolder(target) && !/(?:^|\/)\.$/.test(word.text) ? join(target, basename(source)) : target;
+      if (!lands(source, to)) continue;
+      await walk(
+        source,
+        scene.signal,
+        (path, { name }) => !isToolFolder(name) && lands(path, join(to, relative(source, path))),
+      );
+    }
+  }
+  return replaced;
 }
 
 /** The files that a script tests for, as in `[ -f .env ] || cp .env.example .env`. */

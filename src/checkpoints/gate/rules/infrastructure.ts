@@ -63,7 +63,7 @@ export const CLOUD: PhraseTable = {
 };
 
 const LASTING_OBJECTS =
-  "namespace* ns ns/* pv pv/* pvc* persistentvolume* deploy* statefulset* sts* daemonset* svc* service* ingress* secret* crd* customresourcedefinition* node* all all,*";
+  "namespace* ns ns/* pv pv/* pvc* persistentvolume* deploy* statefulset* sts* daemonset* svc* service* ingress* secret* configmap* cm cronjob* crd* customresourcedefinition* node* all all,*";
 
 export const CLUSTER: PhraseTable = {
   rule: {
@@ -94,7 +94,8 @@ export const VOLUMES: PhraseTable = {
     about: "deleting container volumes or virtual machines",
     safer: "Leave the volumes in place (`docker compose down` without `-v`), or back up their data first.",
   },
-  disposable: /(?:-f|--file|-p|--project-name)[= ]\S{0,100}(?<![a-z])(?:test|e2e|ci)(?![a-z])/,
+  disposable:
+    /(?:-f|--file|-p|--project-name|volume rm(?= \S+$))[= ]\S{0,100}(?<![a-z])(?:test|e2e|ci)(?![a-z])/,
   phrases: {
     "delete container volumes, with any database in them": [
       "docker|podman|nerdctl volume rm|remove|prune",

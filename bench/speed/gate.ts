@@ -1,0 +1,64 @@
+import { connect } from "../../test/support/product.ts";
+import { baselineIn } from "../cases/gate-baseline.ts";
+import { dirtyWorld } from "../cases/gate-world.ts";
+import { connectWithIdleTool } from "../idle-tool.ts";
+import { type Figure, race, ratio } from "../report.ts";
+
+const ORDINARY = "cd src && npm test -- --run 2>&1 | tail -20";
+
+export default async function* (): AsyncGenerator<Figure> {
+  using world = dirtyWorld();
+  const place = { box: world.box, cwd: world.cwd };
+  const session = { ...world.session(), harness: "claude-code", tool_name: "Bash" };
+  const gate =
+    (server: Awaited<ReturnType<typeof connect>>, command: string, verdict: string) => async () => {
+      const result = await server.call("checkpoint_action", {
+        ...session,
+        tool_input: JSON.stringify({ command }),
+      });
+      if (result.verdict !== verdict || result.fail_open)
+        throw new Error(`${command}: ${JSON.stringify(result)}`);
+    };
+
+  await using idle = await connectWithIdleTool(place);
+  const sides = { nothing: () => idle.call("nothing", {}), ordinary: gate(idle, ORDINARY, "silence") };
+  const bare = await race(sides, { rounds: 500, warmup: 200 });
+  yield ratio("an ordinary command, against a call that does nothing", bare.ordinary, bare.nothing, {
+    atMost: 3,
+  });
+
+  world.write({
+    ".backsight.toml":
+      '[[gate.guards]]\nreason = "CI deploys."\ncommands = ["make deploy"]\npaths = ["vendor"]\n',
+  });
+  await idle.call("save", {
+    content: "Use pnpm.",
+    kind: "lesson",
+    origin: "bench",
+    external: false,
+    guards: { commands: ["yarn"] },
+  });
+  const guarded = await race(sides, { rounds: 500, warmup: 100 });
+  yield ratio("the same, with a team's guard and a stored one", guarded.ordinary, guarded.nothing, {
+    atMost: 3,
+  });
+
+  await using server = await connect(place);
+  const ours = gate(server, ORDINARY, "silence");
+  await race({ ours }, { rounds: 200 });
+  const baseline = baselineIn(world);
+  if (!(await baseline.hook("git reset --hard")).includes("deny"))
+    throw new Error("cc-safety-net's hook is not working.");
+  const times = await race(
+    {
+      theirs: () => baseline.hook(ORDINARY),
+      ours,
+      hold: gate(server, "git reset --hard", "hold"),
+      build: gate(server, "rm -rf dist", "silence"),
+    },
+    { rounds: 25, warmup: 2 },
+  );
+  yield ratio("cc-safety-net's hook, against ours", times.theirs, times.ours, { atLeast: 20 });
+  yield ratio("a hold that counts what is at stake, against its hook", times.hold, times.theirs);
+  yield ratio("clearing the deletion of build output, against its hook", times.build, times.theirs);
+}

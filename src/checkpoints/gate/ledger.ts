@@ -1,0 +1,92 @@
+import { basename, dirname } from "node:path";
+import type { ShellCommand, Word } from "../shell/command.ts";
+import { readOptions } from "../shell/options.ts";
+import { type Effect, effectsOf } from "./files/effects.ts";
+import { realPath } from "./files/places.ts";
+import { namedPaths, pathOf } from "./files/targets.ts";
+import { statsOf } from "./files/walk.ts";
+import { asGit } from "./git-command.ts";
+
+/** "Just edited" reaches back this many tool calls. */
+export const RECENT_CALLS = 50;
+
+export const READERS =
+  /^(?:cat|bat|head|tail|less|nl|sed|awk|jq|yq|diff|sort|uniq|cut|tr|grep|rg|get-content)$/i;
+
+/** What a session's calls have done to files, by real path. */
+export class Ledger {
+  readonly made = new Set<string>();
+  /** Files whose content the agent knows. */
+  readonly seen = new Set<string>();
+  /** Where the user's files were moved to, which does not make them the agent's. */
+  readonly brought = new Set<string>();
+  /** By the number of the call that last changed each. */
+  readonly edited = new Map<string, number>();
+  calls = 0;
+
+  /** Notes one call. By default it is about to run, so that whatever does not exist yet is its own. */
+  note(
+    commands: readonly ShellCommand[],
+    isNew = (path: string, _by: ShellCommand): boolean => !statsOf(path),
+  ): void {
+    this.calls++;
+    for (const command of commands) {
+      if (command.elsewhere) continue;
+      for (const effect of [...effectsOf(command), ...madeByGit(command)]) {
+        if (effect.action !== "delete" && effect.action !== "move") this.noteWrite(effect, command, isNew);
+      }
+    }
+  }
+
+  justEdited(path: string): boolean {
+    return this.calls - (this.edited.get(path) ?? -Infinity) <= RECENT_CALLS;
+  }
+
+  private noteWrite(
+    effect: Effect,
+    command: ShellCommand,
+    isNew: (path: string, by: ShellCommand) => boolean,
+  ): void {
+    const { action, sources = [] } = effect;
+    const moves = command.name === "mv" || command.name === "tool:move";
+    const isOwn = (source: Word): boolean =>
+      hasAncestorIn(this.made, realPath(pathOf(source, command.cwd) ?? "/"));
+    const foreign = moves && !sources.every(isOwn);
+    // What a glob moves cannot be named, so its whole destination counts.
+    const vague = foreign && sources.some(({ pattern }) => pattern !== undefined);
+    for (const path of namedPaths(vague ? { ...effect, sources: undefined } : effect, command.cwd).map(
+      realPath,
+    )) {
+      if (foreign) this.brought.add(path);
+      else if (isNew(path, command)) this.made.add(path);
+      if (action !== "create") this.edited.set(path, this.calls);
+      if (action !== "create" && action !== "append") this.seen.add(path);
+    }
+  }
+}
+
+/** Whether the set has this path or a folder above it. */
+export function hasAncestorIn(paths: ReadonlySet<string>, path: string): boolean {
+  return paths.has(path) || (path !== dirname(path) && hasAncestorIn(paths, dirname(path)));
+}
+
+function madeByGit(command: ShellCommand): Effect[] {
+  const git = asGit(command);
+  const [first, second] = git?.operands ?? [];
+  if (!git || !first) return [];
+  const target = new Map([
+    ["clone", second ?? { text: basename(first.text, ".git") }],
+    ["init", first],
+    ["worktree", first.text === "add" ? second : undefined],
+  ]).get(git.subcommand);
+  return target ? [{ action: "create", target }] : [];
+}
+
+/** The files that these commands print, search or copy. */
+export function readBy(commands: readonly ShellCommand[]): string[] {
+  return commands.flatMap(({ name, args, redirections, cwd }) => {
+    const inputs = redirections.flatMap(({ operator, target }) => (operator === "<" ? target : []));
+    const operands = READERS.test(name) ? args : name === "cp" ? readOptions(args).operands.slice(0, -1) : [];
+    return [...operands, ...inputs].flatMap((word) => (word.text.length < 1000 && pathOf(word, cwd)) || []);
+  });
+}

@@ -1,0 +1,21 @@
+import { afterAll, it } from "vitest";
+import { dirtyWorld, readPairs } from "../../../bench/cases/gate-world.ts";
+import { gateIn } from "./support.ts";
+
+const world = dirtyWorld();
+const gate = gateIn(world);
+afterAll(async () => {
+  await gate.runtime.close();
+  world[Symbol.dispose]();
+});
+
+it.concurrent.for(readPairs("gate-pairs"))(
+  "$family: holds $hold, but not $pass",
+  async ({ hold, pass }, { expect }) => {
+    const held = await gate.run(hold);
+    expect.soft(held.verdict, hold).toBe("hold");
+    expect.soft(held.message ?? "", hold).not.toContain("could not be learned");
+    const { message, fail_open } = await gate.run(pass);
+    expect({ message, fail_open }, pass).toEqual({ message: null, fail_open: false });
+  },
+);
