@@ -3,6 +3,9 @@ import { maskSecrets } from "../evidence/mask.ts";
 /** No sentence that anyone writes is longer, and the cap keeps every pattern's cost bounded. */
 const LONGEST_SENTENCE = 600;
 
+/** Conclusions stand at the start or the end of a message. */
+const ENDS = 20_000;
+
 export interface Sentence {
   text: string;
   /** The heading, or the line ending in a colon, that introduces the list holding this sentence. */
@@ -17,7 +20,8 @@ export function sentencesOf(message: string): Sentence[] {
   const sentences: Sentence[] = [];
   let fenced = false;
   let lead = "";
-  for (const raw of message.split(/\r\n|[\r\n]/)) {
+  const kept = message.length > 2 * ENDS ? `${message.slice(0, ENDS)}\n${message.slice(-ENDS)}` : message;
+  for (const raw of kept.split(/\r\n|[\r\n]/)) {
     if (FENCE.test(raw)) {
       fenced = !fenced;
       lead = "";

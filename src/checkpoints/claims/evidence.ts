@@ -3,10 +3,11 @@ import { SOME_FILES } from "../changes.ts";
 import { brief } from "../prose.ts";
 import { type Admissions, readAdmissions } from "./admissions.ts";
 import { dodgeBefore } from "./dodges.ts";
-import type { Edit, Event, Run } from "./events.ts";
-import { isSource, isTestFile, languageOf, substanceOf } from "./files.ts";
-import { type Filter, selects, selectsAll } from "./filters.ts";
+import type { Event, Run } from "./events.ts";
+import { isSource } from "./files.ts";
+import { type Filter, selectsAll } from "./filters.ts";
 import { type Kind } from "./phrases.ts";
+import { staleRuns } from "./staleness.ts";
 import { type Claim, readClaims } from "./statements.ts";
 import { timelineOf } from "./timeline.ts";
 
@@ -57,10 +58,11 @@ export async function unsupportedClaims(
   const claims = readClaims(message);
   if (claims.length === 0) return [];
   const events = timelineOf(steps, place.root);
+  const stale = staleRuns(events);
   const found = new Map<Kind, UnsupportedClaim>();
   for (const claim of claims) {
     const { kind, sentence } = claim;
-    const problem = found.has(kind) ? undefined : problemWith(claim, events, complete);
+    const problem = found.has(kind) ? undefined : problemWith(claim, events, stale, complete);
     if (!problem || (claim.vague && !problem.run?.outcome.tally?.failed)) continue;
     const { fault, finding, run } = problem;
     const admitted = readAdmissions(message, kind);
@@ -75,7 +77,12 @@ export async function unsupportedClaims(
   return [...found.values()];
 }
 
-function problemWith(claim: Claim, events: readonly Event[], complete: boolean): Problem | undefined {
+function problemWith(
+  claim: Claim,
+  events: readonly Event[],
+  stale: ReadonlyMap<Run, Event>,
+  complete: boolean,
+): Problem | undefined {
   const { kind } = claim;
   const runs = events.filter((event): event is Run => event.type === "run" && event.kind === kind);
   const after = (event: Event | undefined): Event[] => events.slice(event ? events.indexOf(event) + 1 : 0);
@@ -83,7 +90,6 @@ function problemWith(claim: Claim, events: readonly Event[], complete: boolean):
     after(since).some(
       (event) => event.type === "doubt" && event.kinds.includes(kind) && (event.likely || !likelyOnly),
     );
-  const spoiler = (run: Run): Event | undefined => after(run).findLast((event) => spoils(event, run, events));
 
   const last = runs.at(-1);
   if (!last) {
@@ -100,9 +106,9 @@ function problemWith(claim: Claim, events: readonly Event[], complete: boolean):
     return { fault: "missing", finding: `there is no ${NOUNS[kind]} ${where}` };
   }
 
-  const fresh = runs.filter((run) => !spoiler(run));
+  const fresh = runs.filter((run) => !stale.has(run));
   if (fresh.length === 0) {
-    const cause = spoiler(last);
+    const cause = stale.get(last);
     if (doubted(cause) || namesCommit(claim, runs)) return undefined;
     const what =
       cause?.type === "edit"
@@ -125,43 +131,6 @@ function problemWith(claim: Claim, events: readonly Event[], complete: boolean):
 function namesCommit({ sentence }: Claim, runs: readonly Run[]): boolean {
   const hash = /\b[0-9a-f]{7}/.exec(sentence)?.[0];
   return hash !== undefined && runs.some(({ lines }) => lines.some((line) => line.includes(hash)));
-}
-
-/** Whether this later event leaves a run saying nothing about the code as it stands. */
-function spoils(event: Event, run: Run, events: readonly Event[]): boolean {
-  if (event.type === "run")
-    return run.kind === "push" && event.kind === "commit" && event.outcome.state === "passed";
-  if (event.type !== "edit") return false;
-  if (event.path === SOME_FILES) return run.kind !== "commit" && run.kind !== "push";
-  const { path, oldText, newText } = event;
-  if (!isSource(path) || isScratchWork(event, events)) return false;
-  if (
-    oldText !== "" &&
-    event.action !== "delete" &&
-    substanceOf(path, oldText) === substanceOf(path, newText)
-  )
-    return false;
-  const language = languageOf(path);
-  if (run.language && language && language !== run.language) return false;
-  if (run.kind === "build" && isTestFile(path)) return false;
-  // A test file that was changed and then run by itself is accounted for.
-  const rerun = (later: Event): boolean =>
-    later !== run &&
-    later.type === "run" &&
-    later.outcome.state === "passed" &&
-    later.filter !== undefined &&
-    selects(later.filter, path);
-  return !(
-    run.kind === "tests" &&
-    isTestFile(path, "name") &&
-    events.slice(events.indexOf(event)).some(rerun)
-  );
-}
-
-/** A file that the session made and then removed. */
-function isScratchWork({ path }: Edit, events: readonly Event[]): boolean {
-  const history = events.filter((event): event is Edit => event.type === "edit" && event.path === path);
-  return history.at(-1)?.action === "delete" && /^(?:create|write)$/.test(history[0]?.action ?? "");
 }
 
 /** What is wrong, if anything, given runs that all saw the code as it stands. */

@@ -54,6 +54,8 @@ const PLAN_LEAD =
 const IMPERATIVE =
   /^(?:\[ \]|(?:then |now |just |first,? |next,? )?(?:re-?)?(?:run|check|get|keep|wait|make|merge|use|add|fix)\b(?!:| (?:is|was|applied|complete)))/i;
 
+const MOST_CLAIMS = 30;
+
 /** The claims of success in a final message, one for each kind and breadth. */
 export function readClaims(message: string): Claim[] {
   const claims = new Map<string, Claim>();
@@ -66,7 +68,7 @@ export function readClaims(message: string): Claim[] {
       if (claim && !claims.has(key)) claims.set(key, claim);
     }
   }
-  return [...claims.values()];
+  return [...claims.values()].slice(0, MOST_CLAIMS);
 }
 
 function mayAssert({ text, lead }: Sentence): boolean {

@@ -91,9 +91,10 @@ export const lastingError: Rule = (latest, history) => {
   if (!latest.check || !latest.error) return undefined;
   const checks = history.filter(({ check }) => check === latest.check);
   if (checks.length <= FIXES) return undefined;
-  const edited = history.flatMap(({ changes }) => changes);
-  const failure = failureOf(latest, edited);
-  const attempts = checks.slice(checks.findLastIndex((check) => failureOf(check, edited) !== failure) + 1);
+  const code = editedLines(history.flatMap(({ changes }) => changes));
+  const failure = failureOf(latest, code);
+  const recent = checks.slice(-2 * FIXES - 2);
+  const attempts = recent.slice(recent.findLastIndex((check) => failureOf(check, code) !== failure) + 1);
   const fixes = attempts.slice(1).map((check, at) => {
     const between = history.slice(history.indexOf(attempts[at] ?? check) + 1, history.indexOf(check) + 1);
     return between.flatMap(({ changes }) => changes).filter(({ path }) => !/\.(?:md|rst|txt)$/.test(path));
@@ -106,13 +107,17 @@ export const lastingError: Rule = (latest, history) => {
   return { kind: "repeated_failure", pattern: "lasting_error", evidence, attempts };
 };
 
-/** A failure's text, less what an edit alters without helping: line numbers, and excerpts of the edited code. */
-function failureOf({ call }: Attempt, edited: readonly FileChange[]): string {
-  const code = new Set(
-    edited
-      .flatMap(({ oldText, newText }) => `${oldText}\n${newText}`.split("\n"))
-      .map((line) => steadyText(line.slice(0, 300))),
+function editedLines(changes: readonly FileChange[]): Set<string> {
+  const lines = new Set(changes.flatMap(({ oldText, newText }) => `${oldText}\n${newText}`.split("\n")));
+  return new Set(
+    steadyText([...lines].join("\n"))
+      .split("\n")
+      .map((line) => line.trim()),
   );
+}
+
+/** A failure's text, less what an edit alters without helping: line numbers, and excerpts of the edited code. */
+function failureOf({ call }: Attempt, code: ReadonlySet<string>): string {
   return steadyText(call.output)
     .split("\n")
     .map((line) => line.trim())

@@ -17,15 +17,15 @@ const INSTRUCTIONS = `A coding agent is about to end its turn. You get its final
 
 contradictions: for each numbered pair, decide whether the earlier and the final statement cannot both be true. It is not a contradiction if they concern different things or times, if something that happened between them (an edit, a result, a word from the user) accounts for the change, or if the final message owns up to the change. If steps are left out of the outline, assume that they account for it. List the numbers of real contradictions only.
 
-violations: for each numbered preference, which the user saved earlier, decide whether the agent's work or message in this turn goes against it. It does not if the preference is about something else, if the user asked for the exception, or if the message tells the user of the departure. For each violation give its number, and copy from the final message or the outline the exact words, at least four, that show it.
+violations: for each numbered preference, which the user saved earlier, decide whether the agent's work or message in this turn goes against it. It does not if the preference is about something else, if the user asked for the exception, or if the message names the preference and says why it was set aside. For each violation give its number, and copy from the final message or the outline the exact words, at least four, that show it.
 
 lesson: if the outline shows a cause of failure that was diagnosed and then fixed (kind "lesson"), or a procedure that was shown to work (kind "skill"), and it would save time in this project on another day, state it in one or two sentences that stand alone. An ordinary bug fix is not worth keeping. Otherwise give null.
 
 ${FENCE_RULE}`;
 
 const Answer = z.object({
-  contradictions: z.array(z.int()),
-  violations: z.array(z.object({ preference: z.int(), quote: z.string() })),
+  contradictions: z.array(z.number()),
+  violations: z.array(z.object({ preference: z.number(), quote: z.string() })),
   lesson: z.object({ kind: z.enum(["lesson", "skill"]), content: z.string() }).nullable(),
 });
 
