@@ -12,14 +12,26 @@ const endurance: Suite = async function* () {
   using repo = tempRepo({ a: "1\n" });
   await using server = await connect({ env: api.env, cwd: repo.path });
   const script = [user("Go"), ...Array.from({ length: 30 }, (_, n) => shell(`cat ${n}`, `text ${n}`))];
-  const transcript_path = writeTranscript(server.box.join("s.jsonl"), "claude-code", script, { sessionId: "s" });
-  await server.call("save", { content: "Prices are integer cents.", kind: "fact", origin: "bench", external: false });
+  const transcript_path = writeTranscript(server.box.join("s.jsonl"), "claude-code", script, {
+    sessionId: "s",
+  });
+  await server.call("save", {
+    content: "Prices are integer cents.",
+    kind: "fact",
+    origin: "bench",
+    external: false,
+  });
   const kinds = [
     (n: number) => server.call("check", { claim: `${n} + 1 > ${n}` }),
     (n: number) => server.call("verify", { claim: `Claim ${n} holds.`, passes: 1 }),
     (n: number) => server.call("recall", { query: `prices ${n}` }),
     (n: number) => server.call("surface", { session_id: `s${n}`, prompt: "Are prices integer cents?" }),
-    (n: number) => server.call("checkpoint_action", { session_id: "s", tool_name: "Bash", tool_input: { command: `ls ${n}` } }),
+    (n: number) =>
+      server.call("checkpoint_action", {
+        session_id: "s",
+        tool_name: "Bash",
+        tool_input: { command: `ls ${n}` },
+      }),
     () => server.call("checkpoint_batch", { session_id: "s", transcript_path }),
   ];
   const samples: number[] = [];
@@ -29,7 +41,13 @@ const endurance: Suite = async function* () {
   }
   const [middle, end] = [median(samples.slice(20, 30)), median(samples.slice(40))];
   const note = `${Math.round(end)} MB against ${Math.round(middle)} MB`;
-  yield { name: "Resident memory at the end of 10,000 mixed calls, against halfway", value: end / middle, unit: "×", atMost: 1.1, note };
+  yield {
+    name: "Resident memory at the end of 10,000 mixed calls, against halfway",
+    value: end / middle,
+    unit: "×",
+    atMost: 1.1,
+    note,
+  };
 };
 
 export default endurance;

@@ -69,6 +69,8 @@ function claimStdout(): Writable {
     decodeStrings: false,
     write: (chunk: string, encoding, done) => void write(chunk, encoding, done),
   });
+  // Each reply that waits for a slow client listens, and Node would warn of a leak past ten.
+  protocol.setMaxListeners(0);
   // A failed write reaches the transport through its callback; unheard, the same error would crash us.
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
   return protocol;

@@ -88,11 +88,7 @@ async function consolidatorFor(call: Call): Promise<Panel | undefined> {
 }
 
 function verifierFor(call: Call): Verifier {
-  return async ({ content }) => {
-    const { judgeClaim } = await import("../judging/verify.ts");
-    const passes = call.settings.VERIFY_ENSEMBLE_K;
-    return judgeClaim(await panelFor(call, "VERIFY"), { claim: content, passes });
-  };
+  return async (claim) => (await import("./verifier.ts")).verifyMemory(call, claim);
 }
 
 function noteOn({ memory, duplicate, trouble }: Saved): string | undefined {

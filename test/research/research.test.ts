@@ -237,6 +237,21 @@ describe("research", () => {
     });
   });
 
+  it("lets save check a memory against its origin, and keeps it untrusted if that is gone", async () => {
+    const save = (path, content) =>
+      judges.ask(
+        "save",
+        { content, kind: "fact", origin: `${web.docs.url}${path}`, external: true, verify: true },
+        { verdict: "supported", findings: [] },
+      );
+    expect(await save("/limits", "The cap is 256 KB.")).toMatchObject({ trust: "verified" });
+    expect(fenced(judges.requests[0].prompt, "context")[0]).toContain(SAID.docs);
+    expect(await save("/dead", "It is fast.")).toMatchObject({
+      trust: "untrusted",
+      findings: [expect.stringContaining("404")],
+    });
+  });
+
   it("is listed only with a search back end", async () => {
     await using bare = await connect();
     const lists = await Promise.all([judges.server, bare].map(({ client }) => client.listTools()));

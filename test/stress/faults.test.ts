@@ -8,7 +8,8 @@ import { connect, sandbox } from "../support/product.ts";
 import { tempRepo } from "../support/repo.ts";
 
 const WAIT = { timeout: 30_000, interval: 50 };
-const HARD = "(declare-const x Int)(declare-const y Int)(declare-const z Int)(assert (= (+ (* x x x) (* y y y) (* z z z)) 33))";
+const HARD =
+  "(declare-const x Int)(declare-const y Int)(declare-const z Int)(assert (= (+ (* x x x) (* y y y) (* z z z)) 33))";
 const note = { content: "Prices are cents.", kind: "fact", origin: "test", external: false };
 const reset = { session_id: "s", tool_name: "Bash", tool_input: { command: "git reset --hard" } };
 
@@ -34,7 +35,9 @@ describe.each([
       req.resume();
       behave(res.writeHead(200, { "content-type": "text/event-stream" }));
     });
-    await using server = await connect({ env: { ...envFor(api.url), MAX_RETRIES: "0", REQUEST_TIMEOUT_MS: String(timeoutMs) } });
+    await using server = await connect({
+      env: { ...envFor(api.url), MAX_RETRIES: "0", REQUEST_TIMEOUT_MS: String(timeoutMs) },
+    });
     await expect(server.call("verify", { claim: "Water is wet.", passes: 1 })).rejects.toThrow(`[${kind}]`);
     expect(await server.call("check", { claim: "1 < 2" })).toMatchObject({ verdict: "supported" });
   });

@@ -17,47 +17,71 @@ const judge = () =>
 /** Each kind of call, with what its answer must hold. */
 const CALLS = [
   (n) => ["check", { claim: `${n} * 2 = ${2 * n}` }, { verdict: "supported" }],
-  (n) => ["check", { smt: `(declare-const x Int)(assert (= x ${n}))` }, { witness: expect.stringContaining(String(n)) }],
+  (n) => [
+    "check",
+    { smt: `(declare-const x Int)(assert (= x ${n}))` },
+    { witness: expect.stringContaining(String(n)) },
+  ],
   (n) => ["verify", { claim: `Claim number ${n} holds.` }, { passes: 3 }],
-  (n) => ["save", { content: `Note ${crypto.randomUUID()} ${n}`, kind: "fact", origin: "test", external: false }, { trust: "first_hand" }],
+  (n) => [
+    "save",
+    { content: `Note ${crypto.randomUUID()} ${n}`, kind: "fact", origin: "test", external: false },
+    { trust: "first_hand" },
+  ],
   () => ["recall", { query: "note" }, { search: "keyword" }],
-  (n) => ["checkpoint_action", { session_id: `s${n}`, tool_name: "Bash", tool_input: { command: "git reset --hard" } }, { verdict: "hold" }],
-  () => ["grounded_verify", { claim: "Two", locators: [{ path: "a.js" }], count: { of: "lines", op: "==", value: 2 } }, { verdict: "supported" }],
+  (n) => [
+    "checkpoint_action",
+    { session_id: `s${n}`, tool_name: "Bash", tool_input: { command: "git reset --hard" } },
+    { verdict: "hold" },
+  ],
+  () => [
+    "grounded_verify",
+    { claim: "Two", locators: [{ path: "a.js" }], count: { of: "lines", op: "==", value: 2 } },
+    { verdict: "supported" },
+  ],
   () => ["contrarian_review", { model: "local:judge" }, { verdict: "ok" }],
 ];
 
 it.each([
   [1, 200],
   [8, 96],
-])("%i server(s) on one database take %i mixed calls at once, a third of them cancelled", { timeout: 180_000 }, async (count, total) => {
-  await using api = await judge();
-  using repo = tempRepo({ "a.js": "one();\n" });
-  repo.write({ "a.js": "one();\ntwo();\n" });
-  using box = sandbox(api.env);
-  const servers = await Promise.all(Array.from({ length: count }, () => connect({ box, cwd: repo.path })));
-  const plans = fc.sample(fc.tuple(fc.nat(CALLS.length - 1), fc.nat(2), fc.nat(1500)), { seed: 7, numRuns: total, unbiased: true });
+])(
+  "%i server(s) on one database take %i mixed calls at once, a third of them cancelled",
+  { timeout: 180_000 },
+  async (count, total) => {
+    await using api = await judge();
+    using repo = tempRepo({ "a.js": "one();\n" });
+    repo.write({ "a.js": "one();\ntwo();\n" });
+    using box = sandbox(api.env);
+    const servers = await Promise.all(Array.from({ length: count }, () => connect({ box, cwd: repo.path })));
+    const plans = fc.sample(fc.tuple(fc.nat(CALLS.length - 1), fc.nat(2), fc.nat(1500)), {
+      seed: 7,
+      numRuns: total,
+      unbiased: true,
+    });
 
-  const saved = [];
-  await Promise.all(
-    plans.map(async ([kind, fate, delayMs], n) => {
-      const [tool, input, expected] = CALLS[kind](n);
-      const signal = fate === 0 ? AbortSignal.timeout(delayMs + 1) : undefined;
-      const result = await servers[n % count].call(tool, input, { signal }).catch((error) => {
-        if (!signal?.aborted) throw error;
-      });
-      if (result) expect(result).toMatchObject(expected);
-      if (result && tool === "save") saved.push(result.id);
-    }),
-  );
+    const saved = [];
+    await Promise.all(
+      plans.map(async ([kind, fate, delayMs], n) => {
+        const [tool, input, expected] = CALLS[kind](n);
+        const signal = fate === 0 ? AbortSignal.timeout(delayMs + 1) : undefined;
+        const result = await servers[n % count].call(tool, input, { signal }).catch((error) => {
+          if (!signal?.aborted) throw error;
+        });
+        if (result) expect(result).toMatchObject(expected);
+        if (result && tool === "save") saved.push(result.id);
+      }),
+    );
 
-  const outcomes = () => box.query("SELECT outcome FROM invocation_records").map(({ outcome }) => outcome);
-  await vi.waitUntil(() => outcomes().length === total, WAIT);
-  expect([...new Set(outcomes())].sort()).toEqual(["cancelled", "success"]);
-  expect(readdirSync(box.env.TMPDIR)).toEqual([]);
-  const processes = servers.flatMap(({ pid }) => [pid, ...childrenOf(pid)]);
-  await Promise.all(servers.map((server) => server[Symbol.asyncDispose]()));
-  await vi.waitUntil(() => !processes.some(isRunning), WAIT);
-  expect(servers.map((server) => server.stderr()).join("")).not.toMatch(/error|Warning/);
-  expect(box.query("SELECT id FROM memories").map(({ id }) => id)).toEqual(expect.arrayContaining(saved));
-  expect(box.query("PRAGMA integrity_check")).toEqual([{ integrity_check: "ok" }]);
-});
+    const outcomes = () => box.query("SELECT outcome FROM invocation_records").map(({ outcome }) => outcome);
+    await vi.waitUntil(() => outcomes().length === total, WAIT);
+    expect(new Set(outcomes())).toEqual(new Set(["cancelled", "success"]));
+    expect(readdirSync(box.env.TMPDIR)).toEqual([]);
+    const processes = servers.flatMap(({ pid }) => [pid, ...childrenOf(pid)]);
+    await Promise.all(servers.map((server) => server[Symbol.asyncDispose]()));
+    await vi.waitUntil(() => !processes.some(isRunning), WAIT);
+    expect(servers.map((server) => server.stderr()).join("")).not.toMatch(/error|Warning/);
+    expect(box.query("SELECT id FROM memories").map(({ id }) => id)).toEqual(expect.arrayContaining(saved));
+    expect(box.query("PRAGMA integrity_check")).toEqual([{ integrity_check: "ok" }]);
+  },
+);

@@ -1,4 +1,4 @@
-import { realpathSync, statSync } from "node:fs";
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { InputError } from "../../errors.ts";
 import type { Git } from "../../evidence/git.ts";
@@ -63,7 +63,7 @@ interface Sides {
 
 /** Pins `target` in the project around `folder`, with a number of git processes that does not grow with it. */
 export async function pin(git: Git, folder: string, target: Target, signal: AbortSignal): Promise<Snapshot> {
-  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
+  if (!existsSync(folder) || !statSync(folder).isDirectory())
     throw new InputError(`There is no folder ${folder}.`);
   const project = findProject(folder);
   if (!project && target.kind !== "working") throw new InputError(`${folder} is not in a git repository.`);

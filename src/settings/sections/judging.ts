@@ -1,10 +1,10 @@
-import { realpathSync, statSync } from "node:fs";
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { integer, path } from "../parsers.ts";
 import { optional, type Parser, type Section, withDefault } from "../setting.ts";
 
 const folder: Parser<string> = (value) => {
   const absolute = path(value);
-  if (!statSync(absolute, { throwIfNoEntry: false })?.isDirectory())
+  if (!existsSync(absolute) || !statSync(absolute).isDirectory())
     throw new Error("must be an existing folder");
   return realpathSync.native(absolute);
 };
