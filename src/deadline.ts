@@ -25,3 +25,13 @@ export async function withDeadline<T>(
     parent.removeEventListener("abort", follow);
   }
 }
+
+/** Stops waiting, without stopping the work, which others may share. */
+export function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const leave = (): void => reject(signal.reason);
+    if (signal.aborted) leave();
+    signal.addEventListener("abort", leave);
+    void work.then(resolve, reject).finally(() => signal.removeEventListener("abort", leave));
+  });
+}

@@ -2,6 +2,7 @@ import Anthropic, { APIError } from "@anthropic-ai/sdk";
 import { zodOutputFormat } from "@anthropic-ai/sdk/helpers/zod";
 import { Failure } from "../errors.ts";
 import { Transient } from "../retry.ts";
+import { boundedFetch } from "./bounded-fetch.ts";
 import { accountOf } from "./endpoints.ts";
 import { classify, excerpt, garbled, refusal, rootCause, truncation } from "./faults.ts";
 import { MAX_OUTPUT_TOKENS, type ModelReply, type ModelRequest, type Provider } from "./provider.ts";
@@ -14,6 +15,7 @@ export function createAnthropic(endpoint: Endpoint): Provider {
     apiKey: endpoint.apiKey,
     authToken: null,
     baseURL: endpoint.baseUrl,
+    fetch: boundedFetch,
     maxRetries: 0,
     logLevel: "off",
     openTelemetry: false,

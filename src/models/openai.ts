@@ -1,6 +1,7 @@
 import OpenAI, { APIError } from "openai";
 import { Failure } from "../errors.ts";
 import { Transient } from "../retry.ts";
+import { boundedFetch } from "./bounded-fetch.ts";
 import { accountOf } from "./endpoints.ts";
 import { classify, excerpt, garbled, refusal, rootCause, truncation } from "./faults.ts";
 import { jsonSchemaOf, withSchemaInWords } from "./json.ts";
@@ -32,6 +33,7 @@ export function createOpenAi(endpoint: Endpoint, dialect: Dialect): Provider {
     apiKey: endpoint.apiKey ?? "none",
     adminAPIKey: null,
     ...(dialect !== "openai" && { organization: null, project: null }),
+    fetch: boundedFetch,
     maxRetries: 0,
     timeout: 2 ** 31 - 1,
     logLevel: "off",

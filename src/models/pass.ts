@@ -58,8 +58,8 @@ export async function runPass<T>(spec: ModelSpec, pass: Pass<T>, sitting: Sittin
     throw new InputError(`${spec.name} keeps no sessions, so it cannot resume one. Only CLI judges do.`);
   }
   const signal = pass.signal ?? sitting.signal;
-  const { provider, limit } = await sitting.providers(spec);
-  return limit(signal, async () => {
+  const { provider, slots } = await sitting.providers(spec);
+  return slots.hold(signal, async () => {
     await sitting.budget.admit(spec, signal);
     const startedAt = new Date();
     const bills: Tokens[] = [];

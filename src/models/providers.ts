@@ -1,14 +1,14 @@
 import { ConfigError } from "../errors.ts";
 import type { Environment } from "../settings/setting.ts";
 import type { Settings } from "../settings/table.ts";
+import { createSlots, type Slots } from "../slots.ts";
 import { JUDGE_MARK } from "./cli/environment.ts";
 import { endpointOf } from "./endpoints.ts";
-import { createLimit, type Limit } from "./limit.ts";
 import type { Provider } from "./provider.ts";
 import type { ModelSpec } from "./spec.ts";
 
 /** A provider, with the queue that all of this process's passes on it share. */
-export type Providers = (spec: ModelSpec) => Promise<{ provider: Provider; limit: Limit }>;
+export type Providers = (spec: ModelSpec) => Promise<{ provider: Provider; slots: Slots }>;
 
 export interface Surroundings {
   settings: Settings;
@@ -26,7 +26,7 @@ export function createProviders(surroundings: Surroundings): Providers {
       spec.provider === "cli" ? settings.BACKSIGHT_CLI_CONCURRENCY : settings.BACKSIGHT_API_CONCURRENCY;
     const entry =
       made.get(key) ??
-      create(spec, surroundings).then((provider) => ({ provider, limit: createLimit(most) }));
+      create(spec, surroundings).then((provider) => ({ provider, slots: createSlots(most) }));
     made.set(key, entry);
     entry.catch(() => made.delete(key));
     return entry;

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { untilAborted } from "./limit.ts";
+import { untilAborted } from "../deadline.ts";
 
 /** A shorter prefix (about 4,000 tokens) may not be cached at all, and would save little. */
 const LEAST_CHARS = 16_000;

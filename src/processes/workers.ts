@@ -1,7 +1,7 @@
 import { Failure } from "../errors.ts";
 import { installedPath } from "../installation.ts";
+import { createSlots } from "../slots.ts";
 import { startWorker, type WorkerProcess } from "./worker-process.ts";
-import { createSlots } from "./worker-slots.ts";
 
 export { WorkerStopped } from "./worker-process.ts";
 

@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { asFailure, type Failure } from "../errors.ts";
-import { createLimit } from "../models/limit.ts";
 import type { Panel, Pass } from "../models/panel.ts";
+import { createSlots } from "../slots.ts";
 
 /** The share of the time, and of the tokens, that may be gone by the end of each phase. */
 const CEILINGS = {
@@ -47,7 +47,7 @@ export interface Ceilings {
 /** Shares a run's time and tokens among its phases, so that each leaves room for those after it. */
 export function createAllowance(ceilings: Ceilings, spent: () => number, parent: AbortSignal): Allowance {
   const started = Date.now();
-  const limit = createLimit(ceilings.concurrency);
+  const slots = createSlots(ceilings.concurrency);
   let promised = 0;
   let failures = 0;
   let stopped: ReturnType<Allowance["stopped"]>;
@@ -72,7 +72,7 @@ export function createAllowance(ceilings: Ceilings, spent: () => number, parent:
       const chars = pass.instructions.length + (pass.evidence?.length ?? 0) + pass.prompt.length;
       const estimate = chars / CHARS_PER_TOKEN + REPLY_TOKENS;
       return attempt(() =>
-        limit(signal, async () => {
+        slots.hold(signal, async () => {
           const room = mostTokens - spent() - promised;
           if (estimate > room) {
             broke = true;

@@ -1,5 +1,5 @@
-import { createSlots } from "../../processes/worker-slots.ts";
 import { createWorkerPool, WorkerStopped } from "../../processes/workers.ts";
+import { createSlots } from "../../slots.ts";
 
 export interface Query {
   /** Declarations, definitions and assertions. */

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
-import { createSlots } from "../../processes/worker-slots.ts";
+import { createSlots } from "../../slots.ts";
 import { ask, type Patience, type Search } from "./search.ts";
 
 const MOST_WORDS = 50;

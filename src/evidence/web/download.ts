@@ -4,7 +4,7 @@ import { type Agent, fetch, type Response } from "undici";
 import { withDeadline } from "../../deadline.ts";
 import { asFailure, messageOf } from "../../errors.ts";
 import { VERSION } from "../../installation.ts";
-import { createSlots } from "../../processes/worker-slots.ts";
+import { createSlots, type Slots } from "../../slots.ts";
 import { webUrl } from "./sites.ts";
 
 /** Why a page could not be had, as the rest of a sentence that starts with its URL. */
@@ -26,7 +26,7 @@ export interface Download {
 type Hop = Download | { location: string };
 
 interface Host {
-  limit: ReturnType<typeof createSlots>;
+  limit: Slots;
   /** When the next request may start. */
   readyAt: number;
   /** By origin. */

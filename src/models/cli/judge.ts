@@ -1,11 +1,10 @@
 import { join } from "node:path";
-import { withDeadline } from "../../deadline.ts";
+import { untilAborted, withDeadline } from "../../deadline.ts";
 import { asFailure, ConfigError, Failure, InputError } from "../../errors.ts";
 import { findOnPath, programAt } from "../../processes/programs.ts";
 import { type Ending, type Launch, runProcess } from "../../processes/run.ts";
 import { Transient } from "../../retry.ts";
 import { excerpt } from "../faults.ts";
-import { untilAborted } from "../limit.ts";
 import { type ModelReply, type ModelRequest, type Provider, type Tokens, UNREPORTED } from "../provider.ts";
 import type { Surroundings } from "../providers.ts";
 import type { Cli } from "../spec.ts";
@@ -14,7 +13,7 @@ import { codex } from "./codex.ts";
 import type { Driver, Job, Probe } from "./driver.ts";
 import { judgeEnvironment } from "./environment.ts";
 import { opencode } from "./opencode.ts";
-import { createSessions, type Note, remove } from "./sessions.ts";
+import { createSessions, type Note } from "./sessions.ts";
 
 const DRIVERS: Record<Cli, Driver> = { claude, codex, opencode };
 
@@ -36,10 +35,10 @@ export function createCliJudge(cli: Cli, { env, settings, home }: Surroundings):
   }
 
   async function examine(model: string): Promise<string> {
-    const cwd = await sessions.desk(undefined, false);
+    const desk = await sessions.desk(undefined, false);
     try {
       return await withDeadline(PROBE_MS, new AbortController().signal, async (signal) => {
-        const probe: Probe = async (args) => run({ args, cwd, env: {} }, signal);
+        const probe: Probe = async (args) => run({ args, cwd: desk.path, env: {} }, signal);
         const version = versionOf(driver, await probe(["--version"]));
         return `${await driver.account(model, env, named, probe)} (${driver.title} ${version})`;
       });
@@ -49,7 +48,7 @@ export function createCliJudge(cli: Cli, { env, settings, home }: Surroundings):
         `${driver.title} did not start within ${PROBE_MS / 1000} s. See that \`${cli}\` runs.`,
       );
     } finally {
-      await remove(cwd);
+      await desk.remove();
     }
   }
 
@@ -69,8 +68,8 @@ export function createCliJudge(cli: Cli, { env, settings, home }: Surroundings):
     const desk = await sessions.desk(note, lasting);
     let kept = note?.desk !== undefined;
     try {
-      const cwd = request.workspace ?? join(desk, "empty");
-      const job: Job = { request, desk, cwd, resume, retries: settings.MAX_RETRIES };
+      const cwd = request.workspace ?? join(desk.path, "empty");
+      const job: Job = { request, desk: desk.path, cwd, resume, retries: settings.MAX_RETRIES };
       const launch = await driver.launch(job, env);
       request.bill(UNREPORTED);
       const ending = await run(launch, request.signal);
@@ -80,7 +79,7 @@ export function createCliJudge(cli: Cli, { env, settings, home }: Surroundings):
       const session = request.session && report.session;
       if (tokens) request.bill(since(note, tokens, driver));
       if (session && tokens) {
-        await sessions.keep(session, totalsOf(tokens, driver), lasting ? desk : undefined);
+        await sessions.keep(session, totalsOf(tokens, driver), lasting ? desk.path : undefined);
         kept = lasting;
       }
       if (outcome instanceof Error) throw outcome;
@@ -90,7 +89,7 @@ export function createCliJudge(cli: Cli, { env, settings, home }: Surroundings):
       // The CLI has made the retries.
       throw new Failure("retries_exhausted", `${error.message} Try again later.`, { cause: error });
     } finally {
-      if (!kept) await remove(desk);
+      if (!kept) await desk.remove();
     }
   }
 

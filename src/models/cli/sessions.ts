@@ -1,8 +1,8 @@
 import { mkdir, mkdtemp, readdir, realpath, rm, stat, utimes, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import * as z from "zod";
 import { ConfigError, InputError, messageOf } from "../../errors.ts";
+import { makeTempFolder } from "../../temp-folder.ts";
 import { readConfig } from "./config.ts";
 
 const KEPT_MS = 30 * 24 * 60 * 60 * 1000;
@@ -23,7 +23,13 @@ export interface Sessions {
   noteOf(id: string): Promise<Note>;
   keep(id: string, totals: Note["totals"], desk: string | undefined): Promise<void>;
   /** The desk that `note` names, or a new one, which is in our home if it must last. */
-  desk(note: Note | undefined, lasting: boolean): Promise<string>;
+  desk(note: Note | undefined, lasting: boolean): Promise<Desk>;
+}
+
+/** A folder for a judge's files. Its `empty` folder is where the judge works, unless given a workspace. */
+export interface Desk {
+  path: string;
+  remove(): Promise<void>;
 }
 
 export function createSessions(folder: string): Sessions {
@@ -41,6 +47,13 @@ export function createSessions(folder: string): Sessions {
     }
   }
 
+  async function lastingDesk(name: string | undefined): Promise<Desk> {
+    await mkdir(folder, { recursive: true, mode: 0o700 });
+    const parent = await realpath(folder);
+    const path = name ? join(parent, name) : await mkdtemp(join(parent, "desk-"));
+    return { path, remove: () => remove(path) };
+  }
+
   return {
     noteOf: async (id) => readConfig(fileOf(id), JSON.parse, Note),
     async keep(id, totals, desk) {
@@ -50,14 +63,12 @@ export function createSessions(folder: string): Sessions {
       await forgetOld();
     },
     async desk(note, lasting) {
-      const parent = lasting ? folder : tmpdir();
       try {
-        await mkdir(parent, { recursive: true, mode: 0o700 });
-        const desk = note?.desk ? join(folder, note.desk) : await mkdtemp(join(parent, "backsight-judge-"));
-        await mkdir(join(desk, "empty"), { recursive: true });
-        return await realpath(desk);
+        const desk = note?.desk || lasting ? await lastingDesk(note?.desk) : await passingDesk();
+        await mkdir(join(desk.path, "empty"), { recursive: true });
+        return desk;
       } catch (error) {
-        throw new ConfigError(`A CLI judge needs a folder in ${parent}: ${messageOf(error)}.`, {
+        throw new ConfigError(`A CLI judge needs a folder to work in: ${messageOf(error)}.`, {
           cause: error,
         });
       }
@@ -65,6 +76,11 @@ export function createSessions(folder: string): Sessions {
   };
 }
 
-export function remove(path: string): Promise<void> {
+async function passingDesk(): Promise<Desk> {
+  const temp = await makeTempFolder("judge");
+  return { path: temp.path, remove: async () => temp[Symbol.asyncDispose]() };
+}
+
+function remove(path: string): Promise<void> {
   return rm(path, { recursive: true, force: true, maxRetries: 3 });
 }
