@@ -14,7 +14,7 @@ export interface Recorder {
   flush(): Promise<void>;
 }
 
-export function createRecorder(store: Store): Recorder {
+export function createRecorder(store: Store, afterWriting: () => void = () => {}): Recorder {
   let waiting: CallRecord[] = [];
   let writing: Promise<void> | undefined;
   let complaint: string | undefined;
@@ -28,6 +28,7 @@ export function createRecorder(store: Store): Recorder {
           return waiting.length;
         });
         waiting = waiting.slice(written);
+        afterWriting();
       }
     } catch (error) {
       waiting = waiting.slice(-MOST_WAITING);

@@ -4,9 +4,11 @@ import { log, setLogLevel } from "../log.ts";
 import { homeOf, withEnvFile } from "../settings/home.ts";
 import type { Environment } from "../settings/setting.ts";
 import { parseSettings, type Settings } from "../settings/table.ts";
+import { createPruner } from "../store/pruner.ts";
 import { createRecorder } from "../store/recorder.ts";
 import type { CallRecord } from "../store/records.ts";
 import { createStore, type Store } from "../store/store.ts";
+import { createExporter } from "../telemetry/exporter.ts";
 
 /** What lasts as long as the process. Tools take from it what their logic needs, and pass on only that. */
 export interface Runtime {
@@ -29,7 +31,9 @@ export function createRuntime(processEnv: Environment, cwd: string): Runtime {
   const settings = parseSettings(env);
   setLogLevel(settings.LOG_LEVEL);
   const store = createStore(settings.DATABASE_PATH ?? join(home, "backsight.db"));
-  const recorder = createRecorder(store);
+  const pruner = createPruner(store, settings.BACKSIGHT_RETENTION_DAYS);
+  const recorder = createRecorder(store, () => void pruner.pruneIfDue());
+  const exporter = createExporter(settings, env, cwd);
   const cleanups: (() => unknown)[] = [];
   let sessionId: string | undefined;
 
@@ -43,7 +47,10 @@ export function createRuntime(processEnv: Environment, cwd: string): Runtime {
       return (sessionId ??= crypto.randomUUID());
     },
     store,
-    record: (call) => recorder.add(call),
+    record(call) {
+      recorder.add(call);
+      exporter?.add(call);
+    },
     onClose: (cleanup) => void cleanups.push(cleanup),
     async close() {
       const endings = await Promise.allSettled([
@@ -53,6 +60,9 @@ export function createRuntime(processEnv: Environment, cwd: string): Runtime {
       for (const ending of endings) {
         if (ending.status === "rejected") log.warn(`While closing: ${messageOf(ending.reason)}`);
       }
+      // A service may record a last request as it stops, so these come after.
+      await exporter?.close();
+      pruner.stop();
       store.close();
     },
   };

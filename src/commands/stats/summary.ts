@@ -1,0 +1,133 @@
+import {
+  type Alarm,
+  type CallCounts,
+  callsByTool,
+  firstCallAt,
+  latestAlarms,
+  type PassCounts,
+  passesByToolAndModel,
+} from "../../store/activity.ts";
+import type { Database } from "../../store/driver.ts";
+import { dayOf, daysFrom } from "./period.ts";
+
+export interface Spend extends PassCounts {
+  /** Null if any pass has an unknown price. */
+  cost_usd: number | null;
+}
+
+export interface Latency {
+  p50: number;
+  p95: number;
+  max: number;
+}
+
+export type Usage = CallCounts & Spend;
+
+/** What `--json` prints, and all that the other two views are given. */
+export interface Summary {
+  since: string;
+  until: string;
+  /** Null if records are kept for ever. */
+  retention_days: number | null;
+  totals: Usage;
+  days: (Usage & { day: string; models: (Spend & { model: string })[] })[];
+  tools: (Usage & { tool: string; latency_ms: Latency | null })[];
+  models: (Spend & { model: string })[];
+  /** The latest holds and flags, newest first. */
+  recent: Alarm[];
+}
+
+export interface Scope {
+  since: Date | undefined;
+  now: Date;
+  retentionDays: number;
+}
+
+const RECENT = 50;
+/** In a longer period, the days before the first record are left out. */
+const SHOWN_WHOLE_MS = 32 * 86_400_000;
+
+export function summarize(db: Database, { since, now, retentionDays }: Scope): Summary {
+  const first = new Date(Math.min(firstCallAt(db)?.getTime() ?? Infinity, now.getTime()));
+  const start = since && (since > first || now.getTime() - since.getTime() <= SHOWN_WHOLE_MS) ? since : first;
+  // A day at a time, so that SQLite sorts little at once, and the days are the user's own.
+  const days = daysFrom(start, now).map((period) => ({
+    ...period,
+    calls: callsByTool(db, period),
+    passes: passesByToolAndModel(db, period),
+  }));
+  const calls = days.flatMap((day) => day.calls);
+  const passes = days.flatMap((day) => day.passes);
+  const tools = [...new Set([...calls, ...passes].map(({ tool }) => tool))].map((tool) => {
+    const own = calls.filter((row) => row.tool === tool);
+    const spend = spendOf(passes.filter((row) => row.tool === tool));
+    return { tool, ...countsOf(own), ...spend, latency_ms: latencyOf(own.map((row) => row.microseconds)) };
+  });
+  return {
+    since: (since ?? first).toISOString(),
+    until: now.toISOString(),
+    retention_days: retentionDays || null,
+    totals: { ...countsOf(calls), ...spendOf(passes) },
+    days: days.map((day) => ({
+      day: dayOf(day.start),
+      ...countsOf(day.calls),
+      ...spendOf(day.passes),
+      models: byModel(day.passes),
+    })),
+    tools: tools.sort((a, b) => bySpend(a, b) || b.calls - a.calls || a.tool.localeCompare(b.tool)),
+    models: byModel(passes),
+    recent: latestAlarms(db, { start, end: days.at(-1)?.end ?? now }, RECENT),
+  };
+}
+
+function sum<Key extends string>(rows: readonly Record<Key, number>[], key: Key): number {
+  return rows.reduce((total, row) => total + row[key], 0);
+}
+
+function countsOf(rows: readonly CallCounts[]): CallCounts {
+  return {
+    calls: sum(rows, "calls"),
+    errors: sum(rows, "errors"),
+    holds: sum(rows, "holds"),
+    flags: sum(rows, "flags"),
+    observed: sum(rows, "observed"),
+    fail_opens: sum(rows, "fail_opens"),
+  };
+}
+
+export function spendOf(rows: readonly PassCounts[]): Spend {
+  const known = Number(sum(rows, "known_cost_usd").toFixed(9));
+  const unpriced = sum(rows, "unpriced_passes");
+  return {
+    passes: sum(rows, "passes"),
+    input_tokens: sum(rows, "input_tokens"),
+    output_tokens: sum(rows, "output_tokens"),
+    cost_usd: unpriced > 0 ? null : known,
+    known_cost_usd: known,
+    unpriced_passes: unpriced,
+  };
+}
+
+function bySpend(a: Spend, b: Spend): number {
+  return b.known_cost_usd - a.known_cost_usd || b.passes - a.passes;
+}
+
+function byModel(rows: readonly (PassCounts & { model: string })[]): Summary["models"] {
+  return [...new Set(rows.map(({ model }) => model))]
+    .map((model) => ({ model, ...spendOf(rows.filter((row) => row.model === model)) }))
+    .sort(bySpend);
+}
+
+/** By nearest rank, so each figure is the time of a real call. */
+function latencyOf(batches: readonly number[][]): Latency | null {
+  const all = new Float64Array(batches.reduce((count, batch) => count + batch.length, 0));
+  if (all.length === 0) return null;
+  let filled = 0;
+  for (const batch of batches) {
+    all.set(batch, filled);
+    filled += batch.length;
+  }
+  all.sort();
+  const at = (percent: number): number => (all[Math.ceil((percent * all.length) / 100) - 1] ?? 0) / 1000;
+  return { p50: at(50), p95: at(95), max: at(100) };
+}

@@ -1,0 +1,125 @@
+import type { Alarm } from "../../store/activity.ts";
+import type { Summary } from "./summary.ts";
+import * as say from "./wording.ts";
+
+const RECENT = 10;
+const MOST_DAYS = 31;
+const BAR = 24;
+
+export function renderText(summary: Summary): string {
+  const since = say.moment(summary.since);
+  if (say.isEmpty(summary)) {
+    return (
+      `No calls are recorded since ${since}. ${say.retentionNote(summary)}\n` +
+      "For older ones, pass --since all. To see that the hooks are installed, run: backsight doctor"
+    );
+  }
+  const notes = [say.unpricedNote(summary), say.retentionNote(summary)];
+  return [
+    [`Backsight since ${since}`, "", ...headline(summary)],
+    toolTable(summary),
+    modelTable(summary),
+    dayTable(summary),
+    alarmList(summary),
+    notes.filter((note) => note !== undefined),
+  ]
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join("\n"))
+    .join("\n\n");
+}
+
+function headline({ totals }: Summary): string[] {
+  const { plural } = say;
+  const observed = totals.observed > 0 ? `; ${say.count(totals.observed)} more only observed` : "";
+  const spent =
+    totals.passes > 0
+      ? `${say.cost(totals)} on ${plural(totals.passes, "model pass", "model passes")}`
+      : "nothing";
+  return [
+    `Calls   ${say.count(totals.calls)}, with ${plural(totals.errors, "error")} and ${plural(totals.fail_opens, "fail-open")}`,
+    `Spent   ${spent}`,
+    `Caught  ${plural(totals.holds, "hold")} and ${plural(totals.flags, "flag")}${observed}`,
+  ];
+}
+
+/** The first column is set to the left, and the others to the right. With no rows, there is no table. */
+function table(head: string[], rows: string[][]): string[] {
+  if (rows.length === 0) return [];
+  const all = [head, ...rows];
+  const widths = head.map((_, column) => Math.max(...all.map((row) => row[column]?.length ?? 0)));
+  return all.map((row) =>
+    widths
+      .map((width, column) => (row[column] ?? "")[column === 0 ? "padEnd" : "padStart"](width))
+      .join("  "),
+  );
+}
+
+function toolTable({ tools }: Summary): string[] {
+  return table(
+    ["Tool", "Calls", "Errors", "Median", "95%", "Tokens", "Cost"],
+    tools.map((row) => [
+      row.tool,
+      say.count(row.calls),
+      say.count(row.errors),
+      say.duration(row.latency_ms?.p50),
+      say.duration(row.latency_ms?.p95),
+      say.tokens(row.input_tokens + row.output_tokens),
+      say.cost(row),
+    ]),
+  );
+}
+
+function modelTable({ models }: Summary): string[] {
+  return table(
+    ["Model", "Passes", "Tokens in", "Tokens out", "Cost"],
+    models.map((row) => [
+      say.clip(row.model, 48),
+      say.count(row.passes),
+      say.tokens(row.input_tokens),
+      say.tokens(row.output_tokens),
+      say.cost(row),
+    ]),
+  );
+}
+
+function dayTable({ days }: Summary): string[] {
+  const active = days.filter(({ calls, passes }) => calls + passes > 0);
+  const shown = active.slice(-MOST_DAYS);
+  const most = Math.max(...shown.map((day) => day.known_cost_usd));
+  const lines = table(
+    ["Day", "Calls", "Holds", "Flags", "Cost"],
+    shown.map((day) => [
+      day.day,
+      say.count(day.calls),
+      say.count(day.holds),
+      say.count(day.flags),
+      say.cost(day),
+    ]),
+  ).map((line, at) => {
+    const spent = shown[at - 1]?.known_cost_usd;
+    return spent ? `${line}  ${"▇".repeat(Math.ceil((BAR * spent) / most))}` : line;
+  });
+  const hidden = active.length - shown.length;
+  return hidden > 0
+    ? [...lines, `--json and --html also have the ${say.plural(hidden, "day")} before.`]
+    : lines;
+}
+
+function alarmList(summary: Summary): string[] {
+  const shown = summary.recent.slice(0, RECENT);
+  if (shown.length === 0) return [];
+  const total = say.alarmCount(summary);
+  const title =
+    total > shown.length
+      ? `The latest ${shown.length} of ${say.count(total)} holds and flags`
+      : "Holds and flags";
+  return [title, ...shown.flatMap(alarmLines)];
+}
+
+function alarmLines(alarm: Alarm): string[] {
+  // On one line each, so that recorded text cannot pass for a line of the report.
+  const quoted = [alarm.command && `$ ${alarm.command}`, alarm.reason].flatMap((text) =>
+    text ? `    ${say.clip(text.replaceAll(/\s+/g, " "), 240)}` : [],
+  );
+  return [`${say.moment(alarm.at)}  ${say.alarmLabel(alarm)}: ${say.alarmCause(alarm)}`, ...quoted];
+}

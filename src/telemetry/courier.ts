@@ -1,0 +1,80 @@
+import { messageOf } from "../errors.ts";
+import { log } from "../log.ts";
+import { createWorkerPool } from "../processes/workers.ts";
+import type { CallRecord } from "../store/records.ts";
+import type { Exporter } from "./exporter.ts";
+import type { Setup } from "./setup.ts";
+
+/** `last` asks for everything to be sent now. The reply is what the SDK has logged since the one before. */
+export interface Delivery {
+  setup: Setup;
+  records: CallRecord[];
+  last: boolean;
+}
+
+/** Leaves time, within the second that we promise, to end the process. */
+const FAREWELL_MS = 850;
+const STUCK_MS = 30_000;
+const MOST_WAITING = 2000;
+/** A process that keeps dying must not be started again for every call. */
+const MOST_FAILURES = 3;
+const MOST_WARNINGS = 100;
+
+/**
+ * Hands records to the SDK, which runs in a child process. There it takes no time from a call, cannot write
+ * to our stdout or pick up other libraries' spans, and can be ended whatever it is waiting for.
+ */
+export function createCourier(setup: Setup): Exporter {
+  // It holds the metrics' running totals, so it is never let go for being idle.
+  const pool = createWorkerPool<Delivery, string[]>({
+    name: "telemetry",
+    size: 1,
+    memoryMb: 512,
+    idleMs: 2 ** 31 - 1,
+  });
+  const leaving = new AbortController();
+  const warned = new Set<string>();
+  const waiting: CallRecord[] = [];
+  let sending: Promise<void> | undefined;
+  let failures = 0;
+
+  function warn(message: string): void {
+    if (warned.has(message) || warned.size >= MOST_WARNINGS) return;
+    warned.add(message);
+    log.warn(`Telemetry: ${message}`);
+  }
+
+  async function deliver(last: boolean): Promise<void> {
+    const records = waiting.splice(0);
+    if (failures >= MOST_FAILURES) return;
+    try {
+      const said = await pool.run({ setup, records, last }, { timeoutMs: STUCK_MS, signal: leaving.signal });
+      for (const message of said) warn(message);
+    } catch (error) {
+      failures++;
+      warn(messageOf(error));
+    }
+  }
+
+  async function drain(): Promise<void> {
+    // After the call's answer has gone out.
+    await new Promise(setImmediate);
+    while (waiting.length > 0) await deliver(false);
+    sending = undefined;
+  }
+
+  return {
+    add(record) {
+      if (waiting.length < MOST_WAITING) waiting.push(record);
+      sending ??= drain();
+    },
+    async close() {
+      const late = new Error("The last records were not sent in time. Is the collector running?");
+      const timer = setTimeout(() => leaving.abort(late), FAREWELL_MS);
+      await sending;
+      await deliver(true);
+      clearTimeout(timer);
+      await pool.close();
+    },
+  };
+}
