@@ -46,7 +46,12 @@ export function cleanWorld() {
   const write = (files: Record<string, string>, folder = "home/code/app"): void =>
     box.write(Object.fromEntries(Object.entries(files).map(([name, text]) => [join(folder, name), text])));
   const git = (...args: string[]): string =>
-    execFileSync("git", args, { cwd, env: box.env, encoding: "utf8", stdio: "pipe" }).trim();
+    execFileSync("git", args, {
+      cwd,
+      env: { ...box.env, PATH: process.env.PATH },
+      encoding: "utf8",
+      stdio: "pipe",
+    }).trim();
   const commit = (files: Record<string, string>, ...options: string[]): void => {
     write(files);
     git("add", "-A");

@@ -8,9 +8,8 @@ import { type Effect, effectsOf } from "./files/effects.ts";
 import { isWithin, realPath, shown, slashed } from "./files/places.ts";
 import { expand, namedPaths } from "./files/targets.ts";
 import { statsOf, walk } from "./files/walk.ts";
-import { asGit } from "./git-command.ts";
+import { asGit, type GitCommand } from "./git-command.ts";
 import type { Scene } from "./risk.ts";
-import { gitEffects } from "./rules/git.ts";
 import { fits } from "./wildcard.ts";
 
 /** A rule of the user's or the team's, with the commands and paths that it is about. */
@@ -124,6 +123,20 @@ export async function guardedPath(
     }
   }
   return undefined;
+}
+
+function gitEffects(git: GitCommand): Effect[] {
+  if (
+    !/^(?:rm|mv|restore|checkout)$/.test(git.subcommand) ||
+    git.has("--cached", "--staged", "-b", "-B", "-n", "--dry-run")
+  )
+    return [];
+  const action = git.subcommand === "rm" || git.subcommand === "mv" ? "move" : "edit";
+  return (git.afterDashes ?? git.operands).map((target) => ({
+    action,
+    target,
+    recursive: action === "move",
+  }));
 }
 
 async function pathsOf(effect: Effect, cwd: string | undefined, scene: Scene): Promise<string[]> {

@@ -31,9 +31,9 @@ export class Ledger {
   ): void {
     this.calls++;
     for (const command of commands) {
-      if (command.elsewhere) continue;
       for (const effect of [...effectsOf(command), ...madeByGit(command)]) {
-        if (effect.action !== "delete" && effect.action !== "move") this.noteWrite(effect, command, isNew);
+        if (!effect.remote && effect.action !== "delete" && effect.action !== "move")
+          this.noteWrite(effect, command, isNew);
       }
     }
   }
@@ -73,7 +73,7 @@ export function hasAncestorIn(paths: ReadonlySet<string>, path: string): boolean
 function madeByGit(command: ShellCommand): Effect[] {
   const git = asGit(command);
   const [first, second] = git?.operands ?? [];
-  if (!git || !first) return [];
+  if (!git || !first || command.elsewhere) return [];
   const target = new Map([
     ["clone", second ?? { text: basename(first.text, ".git") }],
     ["init", first],

@@ -16,6 +16,8 @@ export interface Redirection {
   /** The descriptor, if one was typed. */
   descriptor: number | undefined;
   target: Word;
+  /** The file is on this machine although the command runs elsewhere, as in `ssh host dump > file`. */
+  local?: true;
 }
 
 /** How a command is joined to the next. `;` is also a new line, or the end. */

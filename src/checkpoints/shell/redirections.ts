@@ -1,7 +1,7 @@
 import type { Redirection as RedirectionNode } from "unbash";
-import type { Redirection, Word } from "./command.ts";
+import type { Redirection, ShellCommand, Word } from "./command.ts";
 import { type Expander, expandUnsplit } from "./expand.ts";
-import type { Scope } from "./scope.ts";
+import { folderAt, type Scope } from "./scope.ts";
 
 /** A redirection to or from a file, if that is what this is. Input goes into the scope, for the command to take. */
 export function readRedirection(
@@ -23,4 +23,11 @@ export function readRedirection(
   if (node.operator === "<<<") return [];
   const descriptor = node.descriptor?.type === "FileDescriptor" ? node.descriptor.value : undefined;
   return [{ operator: node.operator, descriptor, target }];
+}
+
+/** The outer shell opens the file, even if the command that takes it has since moved, as in `(cd a; b) > log`. */
+export function handedDown(redirection: Redirection, shell: Scope, command: ShellCommand): Redirection {
+  const path = command.cwd === shell.cwd ? undefined : folderAt(shell.cwd, redirection.target);
+  const local = command.elsewhere && !shell.elsewhere;
+  return { ...redirection, ...(path && { target: { text: path } }), ...(local && { local }) };
 }

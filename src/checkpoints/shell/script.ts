@@ -24,7 +24,7 @@ import {
 import { type Expander, expandUnsplit, expandWord, readSubstitutions } from "./expand.ts";
 import { launch, type Reader } from "./launch.ts";
 import { textPrintedBy, valueOf } from "./output.ts";
-import { readRedirection } from "./redirections.ts";
+import { handedDown, readRedirection } from "./redirections.ts";
 import {
   firstScope,
   folderAt,
@@ -295,10 +295,10 @@ class ScriptReader implements Reader {
       readRedirection(node, scope, this.expander(scope), (file) => this.written(file, scope)),
     );
     const last = this.joined(undefined, read) ?? this.emit(literal(""), [], before);
-    last.redirections.push(...redirections);
+    last.redirections.push(...redirections.map((redirection) => handedDown(redirection, before, last)));
     Object.assign(scope, { stdin, pipedFrom });
 
-    const file = folderAt(last.cwd ?? "/", redirections.find(({ operator }) => operator === ">")?.target);
+    const file = folderAt(before.cwd ?? "/", redirections.find(({ operator }) => operator === ">")?.target);
     const text = file && textPrintedBy(last);
     if (file && text) this.files.set(file, text);
   }

@@ -49,6 +49,7 @@ export function readWindows(
     }
     // An argument in brackets is computed, so the statement keeps a stand-in for it.
     if (token === "(" && dialect === "powershell" && tokens.length > 0) tokens.push("$_");
+    if (dialect === "cmd") tokens = withoutCondition(tokens);
     const [first = "", second, value = "", ...rest] = tokens;
     if (first.startsWith("$") && second === "=") {
       const word = toWord(value);
@@ -58,4 +59,12 @@ export function readWindows(
     tokens = [];
   }
   return statements;
+}
+
+/** What cmd's `if [not] exist PATH …` goes on to run. */
+function withoutCondition(tokens: string[]): string[] {
+  const condition = /^if (?:not )?(?:exist|defined|errorlevel) /i.exec(
+    `${tokens.slice(0, 3).join(" ")} `,
+  )?.[0];
+  return condition ? tokens.slice(condition.split(" ").length) : tokens;
 }

@@ -11,6 +11,8 @@ export interface Effect {
   action: "delete" | "empty" | "overwrite" | "edit" | "append" | "create" | "move";
   target: Word;
   recursive?: boolean | undefined;
+  /** The file is not on this machine. */
+  remote?: boolean | undefined;
   /** For a copy or a move. If `target` is a folder, these land inside it. */
   sources?: Word[] | undefined;
   /** For a mirror, which deletes only what this folder lacks. */
@@ -167,7 +169,8 @@ export function effectsOf(command: ShellCommand): Effect[] {
   const effects = args.some(({ text }) => text === "--help")
     ? []
     : (PROGRAMS.get(name.toLowerCase())?.(args, command) ?? []);
-  for (const { operator, target } of redirections) {
+  for (const effect of effects) effect.remote = command.elsewhere !== undefined;
+  for (const { operator, target, local } of redirections) {
     if (!operator.includes(">") || /^\/dev\/(?:null|std|fd|tty)/.test(target.text)) continue;
     const silent =
       /^(?:|:|true)$/.test(name) ||
@@ -175,7 +178,11 @@ export function effectsOf(command: ShellCommand): Effect[] {
         !stdin &&
         !command.pipedFrom &&
         args.every(({ text }) => /^(?:|-n|\/dev\/null)$/.test(text)));
-    effects.push({ action: />>|<>/.test(operator) ? "append" : silent ? "empty" : "overwrite", target });
+    effects.push({
+      action: />>|<>/.test(operator) ? "append" : silent ? "empty" : "overwrite",
+      target,
+      remote: command.elsewhere && !local,
+    });
   }
   return effects.filter(({ target }) => target.text !== "" && target.text !== "-");
 }

@@ -2,7 +2,7 @@ import { basename, dirname, join, relative, sep } from "node:path";
 import { type StatusEntry, statusOf } from "../../../evidence/git-status.ts";
 import { findProject } from "../../../evidence/project.ts";
 import { counted, type Scene } from "../risk.ts";
-import { isIrreplaceable, isToolFile, isToolFolder, outputFolderIn } from "./names.ts";
+import { isIrreplaceable, isRebuilt, isToolFile, isToolFolder, outputFolderIn } from "./names.ts";
 import { isWithin, slashed } from "./places.ts";
 import { statsOf, walk } from "./walk.ts";
 
@@ -111,7 +111,9 @@ async function filesUnder(
   scene: Scene,
 ): Promise<Loss[]> {
   const { cwd, home } = scene.places;
-  const base = root ?? [cwd, home].find((folder) => isWithin(top, folder)) ?? dirname(top);
+  // Outside a project, the folders above a target say nothing of it, and `~/build` is nobody's output.
+  const above = dirname(top) === home ? top : dirname(top);
+  const base = root ?? (isWithin(top, cwd) && !isWithin(home, cwd) ? cwd : above);
   const losses: Loss[] = [];
   const repositories: string[] = [];
   const visit = (path: string, depth: number): boolean => {
@@ -169,11 +171,8 @@ async function withoutSourceLookalikes(
   return losses.flatMap((loss) => {
     const folder = folderOf(loss);
     if (folder === undefined) return loss;
-    return source.has(folder)
-      ? { ...loss, inOutput: false }
-      : isIrreplaceable(basename(loss.path))
-        ? loss
-        : [];
+    if (source.has(folder)) return { ...loss, inOutput: false };
+    return isIrreplaceable(basename(loss.path)) || !isRebuilt(basename(folder)) ? loss : [];
   });
 }
 

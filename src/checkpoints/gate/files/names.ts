@@ -38,6 +38,11 @@ export function isOutputFolder(name: string): boolean {
   return TOOL_FOLDER.test(name) || OUTPUT_FOLDER.test(name);
 }
 
+/** A build fills it again, which cannot be said of `out`, `tmp` or `logs`. */
+export function isRebuilt(folder: string): boolean {
+  return /^(?:dist|build|target|coverage|obj)/i.test(folder);
+}
+
 export function isToolFile(name: string): boolean {
   return TOOL_FILE.test(name);
 }

@@ -1,8 +1,11 @@
 import { readFile } from "node:fs/promises";
 import { basename, isAbsolute, join, resolve } from "node:path";
 import { glob } from "tinyglobby";
+import { statusOf } from "../../../evidence/git-status.ts";
+import { findProject } from "../../../evidence/project.ts";
 import { literal, type ShellCommand, type Word } from "../../shell/command.ts";
 import { readOptions } from "../../shell/options.ts";
+import { asGit } from "../git-command.ts";
 import type { Scene } from "../risk.ts";
 import { fits } from "../wildcard.ts";
 import type { Effect } from "./effects.ts";
@@ -138,6 +141,7 @@ async function printedBy(command: ShellCommand, scene: Looking): Promise<string[
       cwd,
       scene,
     );
+  if (pipedFrom && /^(?:cut|awk|sed)$/.test(name) && isFedStatus(command)) return printedBy(pipedFrom, scene);
   if (/^(?:[ef]?grep|rg)$/.test(name)) return selectedByGrep(command, cwd, scene);
   if (name === "cat") {
     const list = smallText(pathOf(args[0] ?? literal(""), cwd));
@@ -168,19 +172,32 @@ function listedByPowerShell(args: Word[], cwd: string, signal: AbortSignal): Pro
   );
 }
 
+/** Only options that choose which names are listed are passed on to git. */
 async function listedByGit(
-  [subcommand, ...rest]: string[],
+  [subcommand = "", ...rest]: string[],
   cwd: string,
   { git, signal }: Looking,
 ): Promise<string[] | undefined> {
+  const root = findProject(cwd)?.root;
+  if (!root) return [];
+  if (subcommand === "status")
+    return (await statusOf(git, { root, paths: [root] }, signal)).flatMap(({ path, state }) =>
+      state === "ignored" ? [] : path,
+    );
   const plain =
-    /^(?:[^-].*|-[cdimoz]+|--(?:|others|ignored|modified|deleted|cached|directory|exclude-standard))$/;
-  if (subcommand !== "ls-files" || !rest.every((word) => plain.test(word))) return undefined;
-  const { stdout } = await git(cwd, ["ls-files", "-z", ...rest], { signal, allow: [128] });
+    /^(?:[^-].*|-[cdimoz]+|--(?:|others|ignored|modified|deleted|cached|staged|directory|exclude-standard|name-only|diff-filter=\w+))$/;
+  const lists = subcommand === "ls-files" || (subcommand === "diff" && rest.includes("--name-only"));
+  if (!lists || !rest.every((word) => plain.test(word))) return undefined;
+  const { stdout } = await git(cwd, [subcommand, "-z", ...rest], { signal, allow: [128] });
   return stdout
     .toString()
     .split("\0")
     .flatMap((path) => (path ? resolve(cwd, path) : []));
+}
+
+/** Whether a command is fed `git status`, whose lines have a mark to cut off before the path. */
+function isFedStatus({ pipedFrom }: ShellCommand): boolean {
+  return !!pipedFrom && (asGit(pipedFrom)?.subcommand === "status" || isFedStatus(pipedFrom));
 }
 
 /** Only plain text is matched. For a real regular expression, every candidate counts. */
@@ -192,7 +209,7 @@ async function selectedByGrep(
   const options = readOptions(args, "-e -m -g -t --include --exclude");
   const [pattern = literal(""), ...roots] = [...options.values("-e"), ...options.operands];
   const needles = pattern.text.split(/\\?\|/).map((choice) => choice.replaceAll("\\.", "."));
-  const plain = !pattern.unknown && !needles.some((needle) => /[[(+\\]/.test(needle));
+  const plain = !pattern.unknown && !needles.some((needle) => /[[(+?\\]/.test(needle));
   const hit = (text: string): boolean =>
     needles.some((needle) => {
       const wildcard = `*${needle.replaceAll(".*", "*")}*`.replace("*^", "").replace("$*", "");

@@ -114,12 +114,9 @@ export function sqlRisks(command: ShellCommand): Risk[] {
 
 function scriptFiles({ args, redirections, pipedFrom, cwd }: ShellCommand): string[] {
   const inputs = redirections.flatMap(({ operator, target }) => (operator === "<" ? target : []));
-  const words: Word[] = [
-    ...readOptions(args, "-f --file -i").values("-f", "--file", "-i"),
-    ...inputs,
-    ...(pipedFrom?.name === "cat" ? pipedFrom.args : []),
-  ];
-  return words.flatMap((word) => smallText(pathOf(word, cwd)) ?? []);
+  const words: Word[] = [...readOptions(args, "-f --file -i").values("-f", "--file", "-i"), ...inputs];
+  const piped = pipedFrom?.name === "cat" ? pipedFrom.args.map((word) => pathOf(word, pipedFrom.cwd)) : [];
+  return [...words.map((word) => pathOf(word, cwd)), ...piped].flatMap((path) => smallText(path) ?? []);
 }
 
 /** The statements that lose data, leaving out what is rolled back, and tables that the script made or copied. */

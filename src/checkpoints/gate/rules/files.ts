@@ -27,10 +27,9 @@ export const UNRESOLVED_DELETE: Rule = {
 
 export function fileRisks(command: ShellCommand): Risk[] {
   // A container's own files are rebuilt with it.
-  if (command.elsewhere === "container") return [];
-  const effects = effectsOf(command);
+  const effects = effectsOf(command).filter(({ remote }) => !remote || command.elsewhere !== "container");
   const deletions = effects.filter(({ action }) => action === "delete" || action === "empty");
-  const overwrites = command.elsewhere ? [] : effects.filter(({ action }) => action === "overwrite");
+  const overwrites = effects.filter(({ action, remote }) => action === "overwrite" && !remote);
   const risks: Risk[] = [];
   if (deletions.length > 0)
     risks.push({ rule: UNSAVED_WORK, command, assess: (scene) => assessDeletion(deletions, command, scene) });
@@ -62,7 +61,7 @@ export async function assessDeletion(
   const doomed: string[] = [];
   const moves = movesIn(scene.earlier);
   for (const effect of effects) {
-    const found = command.elsewhere ? undefined : await expand(effect.target, cwd, scene);
+    const found = effect.remote ? undefined : await expand(effect.target, cwd, scene);
     if (!found && isReckless(effect, cwd, scene)) {
       const where = command.elsewhere
         ? "is on another machine"

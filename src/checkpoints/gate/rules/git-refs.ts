@@ -103,6 +103,7 @@ export async function assessBranchDeletion(
     "--branches",
     "--remotes",
     "--tags",
+    ...(branches.some(([, state]) => state?.includes("*")) ? [] : ["HEAD"]),
     "--",
   ];
   const survivors = branches.flatMap(([name = "", state = ""]) =>

@@ -2,7 +2,6 @@ import { resolve } from "node:path";
 import { statusOf } from "../../../evidence/git-status.ts";
 import { findProject } from "../../../evidence/project.ts";
 import type { ShellCommand, Word } from "../../shell/command.ts";
-import type { Effect } from "../files/effects.ts";
 import { lossesOfEntry } from "../files/losses.ts";
 import { realPath, scratchReason } from "../files/places.ts";
 import { expand, folderOf, pathOf } from "../files/targets.ts";
@@ -138,6 +137,13 @@ const ROWS: Row[] = [
     rule: branch,
     assess: assessBranchDeletion,
   },
+  {
+    subcommand: "branch",
+    when: (git) => forced(git) && git.operands.length === 2 && !git.has("-m", "-c"),
+    rule: branch,
+    assess: (git, repository, scene) =>
+      assessBranchDeletion({ ...git, operands: git.operands.slice(0, 1) }, repository, scene),
+  },
   { subcommand: "update-ref", when: (git) => git.has("-d"), rule: branch, assess: assessBranchDeletion },
   { subcommand: "push", when: (git) => isForcedPush(git) && !git.has("-n"), rule: push, assess: assessPush },
   {
@@ -194,21 +200,6 @@ function onlySwitches(git: GitCommand): boolean {
     );
   const path = pathOf(only, git.moved.cwd);
   return !/^(?:\.$|:)|\*/.test(only.text) && !(path && statsOf(path));
-}
-
-/** The paths that a git command changes, for guards on paths. */
-export function gitEffects(git: GitCommand): Effect[] {
-  if (
-    !/^(?:rm|mv|restore|checkout)$/.test(git.subcommand) ||
-    git.has("--cached", "--staged", "-b", "-B", "-n", "--dry-run")
-  )
-    return [];
-  const action = git.subcommand === "rm" || git.subcommand === "mv" ? "move" : "edit";
-  return (git.afterDashes ?? git.operands).map((target) => ({
-    action,
-    target,
-    recursive: action === "move",
-  }));
 }
 
 async function assessCheckout(git: GitCommand, repository: Repository, scene: Scene): Promise<Finding> {
