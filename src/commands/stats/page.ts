@@ -74,6 +74,11 @@ ${totals.unpriced_passes > 0 && html`<p class="aside">${say.unpricedNote(summary
 
 function spendByDay({ totals, days, models }: Summary): Markup {
   const priced = models.filter((row) => row.known_cost_usd > 0).map(({ model }) => model);
+  if (priced.length === 0) {
+    const why =
+      totals.unpriced_passes > 0 ? "No pass in this period has a known cost." : "Every pass was free.";
+    return html`<h2>Spend by day</h2><p class="aside">${why}</p>`;
+  }
   const keys = [
     ...TONES.slice(0, priced.length).map((tone, at) => ({ tone, label: priced[at] ?? "" })),
     ...(priced.length > TONES.length ? [{ tone: "plain", label: "other models" }] : []),
