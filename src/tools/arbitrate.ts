@@ -1,0 +1,57 @@
+import * as z from "zod";
+import { renderArbitration } from "../review/arbitration/report.ts";
+import { Arbitration } from "../review/arbitration/result.ts";
+import { MOST_DECISION_CHARS, MOST_STATEMENT_CHARS } from "../review/arbitration/terms.ts";
+import { inline } from "../review/trailer.ts";
+import { effort, nonBlank } from "./arguments.ts";
+import { defineTool, usage } from "./tool.ts";
+
+/** It comes back in the trailer, and must come back unchanged. */
+const name = nonBlank
+  .trim()
+  .normalize()
+  .refine((text) => text.length <= 200, "must be at most 200 characters")
+  .refine((text) => inline(text) === text, "must be plain text on one line, with single spaces");
+
+const model = z.string().trim().optional();
+
+const Input = z.strictObject({
+  repo_path: nonBlank.describe("Absolute."),
+  decision: nonBlank.max(MOST_DECISION_CHARS).describe("The question, put neutrally."),
+  options: z
+    .array(z.strictObject({ id: name, statement: nonBlank.max(MOST_STATEMENT_CHARS) }))
+    .min(2)
+    .max(4)
+    .describe("Deciders see no ids, so each statement must stand alone."),
+  stakes: nonBlank.max(20_000).describe('Real deployment, trust and scale, or "unstated".'),
+  context: z.string().max(20_000).optional().describe("Facts common to all options. A preference here fails the run."),
+  files: z
+    .array(z.strictObject({ path: nonBlank, reason: z.string().max(MOST_STATEMENT_CHARS).optional() }))
+    .max(32)
+    .optional(),
+  subject: z.string().optional().describe("A label for the record."),
+  clean: z.boolean().default(true).describe("Strip advocacy first."),
+  cleaner_model: model,
+  models: z.strictObject({ codex: model, claude: model }).optional().describe("Any two model specs from different labs."),
+  order_seed: name.optional(),
+  retain_snapshot: z.boolean().default(false).describe("Keep it under a git ref."),
+  research: z.boolean().optional().describe("False: the repository only."),
+  effort,
+  web_search: z.boolean().optional(),
+});
+export type ArbitrateInput = z.output<typeof Input>;
+
+export const arbitrate = defineTool({
+  name: "arbitrate",
+  title: "Have two vendors decide between options",
+  group: "review",
+  description:
+    "Settle a choice between 2-4 options that is costly to undo and turns on a repository's code. " +
+    "Two vendors' models vote independently and their quotes are checked. Takes minutes. " +
+    "Returns CONVERGED with the option, or UNRESOLVED, BLOCKED or REFRAME_REQUIRED, and a next step.",
+  annotations: { readOnlyHint: false, destructiveHint: false, openWorldHint: true },
+  input: Input,
+  output: Arbitration.extend({ usage }),
+  run: async (input, call) => (await import("./review-arbitrate.ts")).runArbitration(input, call),
+  text: renderArbitration,
+});
