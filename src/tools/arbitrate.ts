@@ -24,7 +24,11 @@ const Input = z.strictObject({
     .max(4)
     .describe("Deciders see no ids, so each statement must stand alone."),
   stakes: nonBlank.max(20_000).describe('Real deployment, trust and scale, or "unstated".'),
-  context: z.string().max(20_000).optional().describe("Facts common to all options. A preference here fails the run."),
+  context: z
+    .string()
+    .max(20_000)
+    .optional()
+    .describe("Facts common to all options. A preference here fails the run."),
   files: z
     .array(z.strictObject({ path: nonBlank, reason: z.string().max(MOST_STATEMENT_CHARS).optional() }))
     .max(32)
@@ -32,7 +36,10 @@ const Input = z.strictObject({
   subject: z.string().optional().describe("A label for the record."),
   clean: z.boolean().default(true).describe("Strip advocacy first."),
   cleaner_model: model,
-  models: z.strictObject({ codex: model, claude: model }).optional().describe("Any two model specs from different labs."),
+  models: z
+    .strictObject({ codex: model, claude: model })
+    .optional()
+    .describe("Any two model specs from different labs."),
   order_seed: name.optional(),
   retain_snapshot: z.boolean().default(false).describe("Keep it under a git ref."),
   research: z.boolean().optional().describe("False: the repository only."),

@@ -28,7 +28,11 @@ type Hearings = Record<"offline" | "online", Hearing>;
 /** However the run ends, it writes one audit file and gives the whole trailer. */
 export async function runArbitration(input: ArbitrateInput, call: Call): Promise<Arbitration> {
   const hearings = { offline: hearingFor(call, false), online: hearingFor(call, true) };
-  const minutes: Minutes = { seed: input.order_seed ?? crypto.randomUUID().slice(0, 8), rounds: [], notes: [] };
+  const minutes: Minutes = {
+    seed: input.order_seed ?? crypto.randomUUID().slice(0, 8),
+    rounds: [],
+    notes: [],
+  };
   if (!input.clean) minutes.cleaning = "skipped";
   if (input.research === false) minutes.research = repositoryOnly();
   const audit = (ending: object): Promise<string | undefined> =>
@@ -42,21 +46,33 @@ export async function runArbitration(input: ArbitrateInput, call: Call): Promise
   try {
     const ruling = await hold(input, call, hearings, minutes);
     const trailer = trailerOf(minutes, ruling, await audit({ ruling }));
-    return { ...summarise(minutes, ruling, input), subject: input.subject && clip(input.subject, 200), trailer };
+    return {
+      ...summarise(minutes, ruling, input),
+      subject: input.subject && clip(input.subject, 200),
+      trailer,
+    };
   } catch (error) {
     const failure = asFailure(error);
     const trailer = trailerOf(minutes, undefined, await audit({ failure: describeFailure(failure) }));
     if (failure.kind === "cancelled" || failure.kind === "internal_error") throw error;
-    throw new Failure(failure.kind, renderFailure(failure.message, minutes.retained, trailer), { cause: error });
+    throw new Failure(failure.kind, renderFailure(failure.message, minutes.retained, trailer), {
+      cause: error,
+    });
   }
 }
 
 /** All that can be refused is refused before the ref is written or a model is asked. */
-async function hold(input: ArbitrateInput, call: Call, hearings: Hearings, minutes: Minutes): Promise<Ruling> {
+async function hold(
+  input: ArbitrateInput,
+  call: Call,
+  hearings: Hearings,
+  minutes: Minutes,
+): Promise<Ruling> {
   const { root } = projectAt(input.repo_path);
   const { config, notes } = await readReviewConfig(root);
   if (!(input.web_search ?? config.web_search ?? true) && !minutes.research) {
-    if (input.research) throw new InputError("research needs web_search. Pass web_search: true, or research: false.");
+    if (input.research)
+      throw new InputError("research needs web_search. Pass web_search: true, or research: false.");
     minutes.research = repositoryOnly("Nothing outside the repository was checked, as web_search is off.");
   }
   await using snapshot = await pin(gitOf(call.runtime), root, { kind: "working" }, call.signal);
@@ -108,7 +124,8 @@ async function hintsIn(snapshot: Snapshot, { repo_path, files = [] }: ArbitrateI
     );
   });
   for (const [path, content] of await snapshot.read(hints.map((hint) => hint.path))) {
-    if ("withheld" in content) throw new InputError(`files: ${path} is never shown to a model (${content.withheld}). Leave it out.`);
+    if ("withheld" in content)
+      throw new InputError(`files: ${path} is never shown to a model (${content.withheld}). Leave it out.`);
   }
   return hints;
 }

@@ -7,7 +7,11 @@ import { rig } from "./rig/rig.ts";
 const FACT = "Decimal numbers can be represented exactly.";
 
 const READ = {
-  codex: { tool: "exec", namespace: "functions", input: 'text(await tools.exec_command({cmd:"cat forecast.py"}))' },
+  codex: {
+    tool: "exec",
+    namespace: "functions",
+    input: 'text(await tools.exec_command({cmd:"cat forecast.py"}))',
+  },
   claude: { tool: "Grep", input: { pattern: "debits", output_mode: "content" } },
 };
 
@@ -49,7 +53,10 @@ it("Codex and Claude Code clean, research, split and converge", { timeout: 300_0
     ],
     trailer: { CLEANING: "attested", RESEARCH: "complete 1 packets", ROUNDS: "2" },
   });
-  expect(sent.slice(0, 2).map(({ step, body }) => `${step} ${body.model}`)).toEqual(["clean claude-opus-5", "attest gpt-6-astra"]);
+  expect(sent.slice(0, 2).map(({ step, body }) => `${step} ${body.model}`)).toEqual([
+    "clean claude-opus-5",
+    "attest gpt-6-astra",
+  ]);
   const last = (cli, step) => sent.findLast((each) => each.cli === cli && each.step === step);
   expect(last("codex", "vote").prompt).toContain("import numpy");
   expect(last("claude", "vote").prompt).toContain("sum(credits)");

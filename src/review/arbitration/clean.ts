@@ -86,7 +86,11 @@ async function rewrite(
   hearing: Hearing,
 ): Promise<Fields | undefined> {
   const again = rejected
-    ? ["An earlier rewrite was rejected. Here it is, and then why.", shown(rejected.draft, "rejected"), fence("faults", rejected.faults.join("\n"))]
+    ? [
+        "An earlier rewrite was rejected. Here it is, and then why.",
+        shown(rejected.draft, "rejected"),
+        fence("faults", rejected.faults.join("\n")),
+      ]
     : [];
   try {
     const { value } = await hearing.ask(route, {
@@ -95,7 +99,9 @@ async function rewrite(
       prompt: [fenceAll(original), ...again].join("\n\n"),
       schema: z.object(Object.fromEntries(Object.keys(original).map((name) => [name, z.string()]))),
       objections: (draft) =>
-        Object.keys(original).flatMap((name) => (draft[name]?.trim() || name.startsWith("hint") ? [] : `${name} is blank.`)),
+        Object.keys(original).flatMap((name) =>
+          draft[name]?.trim() || name.startsWith("hint") ? [] : `${name} is blank.`,
+        ),
     });
     return value;
   } catch (error) {
@@ -104,7 +110,12 @@ async function rewrite(
   }
 }
 
-async function attest(framing: Framing, draft: Fields | undefined, route: Route, hearing: Hearing): Promise<Attestation> {
+async function attest(
+  framing: Framing,
+  draft: Fields | undefined,
+  route: Route,
+  hearing: Hearing,
+): Promise<Attestation> {
   const { stakes, context } = framing;
   const { value } = await hearing.ask(route, {
     label: "attest",

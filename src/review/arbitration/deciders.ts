@@ -35,16 +35,23 @@ export async function seat(wanted: Wanted, available: Available): Promise<Seatin
   const codex = seated.codex ?? (await usual("codex", seated.claude ?? cliSpec("claude"), available, notes));
   const claude = seated.claude ?? (await usual("claude", codex, available, notes));
   if (!apart(codex, claude))
-    throw new InputError(`${codex.name} and ${claude.name} are from one lab, so they would share their blind spots. ${WAY_OUT}`);
+    throw new InputError(
+      `${codex.name} and ${claude.name} are from one lab, so they would share their blind spots. ${WAY_OUT}`,
+    );
   for (const spec of [codex, claude]) {
-    if (labOf(spec) === "unknown") notes.push(`The lab behind ${spec.name} is not known, so the two may share one.`);
+    if (labOf(spec) === "unknown")
+      notes.push(`The lab behind ${spec.name} is not known, so the two may share one.`);
   }
   if (!wanted.clean) return { deciders: [codex, claude], cleaning: undefined, notes };
 
   const isClaudeCode = claude.provider === "cli" && claude.cli === "claude";
   const name = wanted.cleaner ?? (isClaudeCode ? `cli:claude:${USUAL_CLEANER}` : undefined);
   const cleaner = name ? await named("cleaner_model", name, "claude", available, isClaudeCode) : claude;
-  return { deciders: [codex, claude], cleaning: { cleaner, attester: apart(cleaner, codex) ? codex : claude }, notes };
+  return {
+    deciders: [codex, claude],
+    cleaning: { cleaner, attester: apart(cleaner, codex) ? codex : claude },
+    notes,
+  };
 }
 
 function apart(a: ModelSpec, b: ModelSpec): boolean {
@@ -70,7 +77,12 @@ async function named(
 }
 
 /** The seat's own CLI or, failing that, the first model at hand that is not from the lab of `other`. */
-async function usual(engine: Engine, other: ModelSpec, available: Available, notes: string[]): Promise<ModelSpec> {
+async function usual(
+  engine: Engine,
+  other: ModelSpec,
+  available: Available,
+  notes: string[],
+): Promise<ModelSpec> {
   const installed = ENGINES.filter((cli) => cli !== engine && available.clis.includes(cli));
   const candidates = [cliSpec(engine), ...available.configured, ...installed.map((cli) => cliSpec(cli))];
   let cause: ConfigError | undefined;

@@ -30,7 +30,9 @@ const RESERVED = ["none", "decision", "context", "hints", "stakes"];
 export function frame({ decision, options, hints, stakes, context }: Framing): Framing {
   for (const [at, { id, statement }] of options.entries()) {
     if (RESERVED.includes(id.toLowerCase()))
-      throw new InputError(`An option's id cannot be ${JSON.stringify(id)}. Reserved: ${RESERVED.join(", ")}.`);
+      throw new InputError(
+        `An option's id cannot be ${JSON.stringify(id)}. Reserved: ${RESERVED.join(", ")}.`,
+      );
     const twin = options
       .slice(0, at)
       .find((other) => same(other.id, id) || other.statement.trim() === statement.trim());
@@ -41,7 +43,13 @@ export function frame({ decision, options, hints, stakes, context }: Framing): F
         : `Options ${twin.id} and ${id} have the same statement. Say how they differ.`,
     );
   }
-  const texts = [decision, stakes, context, ...options.map(({ statement }) => statement), ...hints.map(({ reason }) => reason)];
+  const texts = [
+    decision,
+    stakes,
+    context,
+    ...options.map(({ statement }) => statement),
+    ...hints.map(({ reason }) => reason),
+  ];
   refusePointers(texts.join("\n"), options);
   return {
     decision,
@@ -68,7 +76,10 @@ function refusePointers(text: string, options: readonly Option[]): void {
 
 /** One ballot is in the order of the ids and the other reversed. The seed settles whose is which, and every label. */
 export function ballotFor({ options }: Framing, seed: string, seat: number): Ballot {
-  const draw = (...parts: number[]): Buffer => createHash("sha256").update(JSON.stringify([seed, ...parts])).digest();
+  const draw = (...parts: number[]): Buffer =>
+    createHash("sha256")
+      .update(JSON.stringify([seed, ...parts]))
+      .digest();
   const reversed = (draw().readUInt8() + seat) % 2 === 1;
   return (reversed ? options.toReversed() : options).map((option, at) => ({
     ...option,

@@ -30,7 +30,9 @@ export async function groundOf(cited: Citation, { snapshot, sources }: Citable):
   if (cited.path.startsWith(SOURCE)) {
     const source = sources.find(({ id }) => id === cited.path.slice(SOURCE.length).trim());
     if (!source) return `${JSON.stringify(cited.path)} is not among the sources.`;
-    return holdsQuote(source, quote) ? { source, quote } : `The quote for ${cited.path} is not on that page, or is too short to prove anything.`;
+    return holdsQuote(source, quote)
+      ? { source, quote }
+      : `The quote for ${cited.path} is not on that page, or is too short to prove anything.`;
   }
   const citation = { ...cited };
   const [problem] = await resolveCitations([citation], { snapshot });

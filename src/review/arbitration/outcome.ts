@@ -35,21 +35,24 @@ export function ruleOn(votes: readonly Vote[], reconciled: boolean): Ruling {
       reason: reconciled
         ? "The deciders still differ after seeing each other's evidence."
         : "The deciders differ, and a second round would have shown one of them nothing new.",
-      next_step: "Put both views to the user, or find the fact on which they differ and call again with it in context.",
+      next_step:
+        "Put both views to the user, or find the fact on which they differ and call again with it in context.",
     };
   }
   if (worried) {
     return {
       outcome: "BLOCKED",
       reason: `Both chose ${choice}, but ${worried} found a risk that must be dealt with first.`,
-      next_step: "Do not go ahead as stated. Change the option so that it meets the risk and call again, or ask the user.",
+      next_step:
+        "Do not go ahead as stated. Change the option so that it meets the risk and call again, or ask the user.",
     };
   }
   if (doubted) {
     return {
       outcome: "UNRESOLVED",
       reason: `Both chose ${choice}, but the vote of ${doubted} is not substantiated.`,
-      next_step: "Take this as opinion. Name the files that bear on it in files and call again, or ask the user.",
+      next_step:
+        "Take this as opinion. Name the files that bear on it in files and call again, or ask the user.",
     };
   }
   const isOwners = votes.some(({ authority }) => authority === "human-owner");

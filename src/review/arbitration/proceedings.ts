@@ -48,7 +48,11 @@ export interface Court {
 }
 
 /** Cleans, researches, votes and, if that could help, reconciles. */
-export async function arbitrate(given: Case, { hearing, online, progress }: Court, minutes: Minutes): Promise<Ruling> {
+export async function arbitrate(
+  given: Case,
+  { hearing, online, progress }: Court,
+  minutes: Minutes,
+): Promise<Ruling> {
   const { snapshot, seating, tuning } = given;
   const routeOf = (spec: ModelSpec): Route => routeFor({ models: [spec] }, tuning);
   // Done first, since it can fail and costs nothing.
@@ -71,7 +75,11 @@ export async function arbitrate(given: Case, { hearing, online, progress }: Cour
 
   if (online) {
     progress("Researching");
-    minutes.research = await research({ framing, snapshot, evidence: code, deciders }, online.hearing, online.web);
+    minutes.research = await research(
+      { framing, snapshot, evidence: code, deciders },
+      online.hearing,
+      online.web,
+    );
   }
   const { sources = [], text } = minutes.research ?? {};
   const matter = { framing, snapshot, sources, evidence: [code, text].filter(Boolean).join("\n\n") };
@@ -99,7 +107,11 @@ async function evidenceFor({ framing, snapshot, seating }: Case, notes: string[]
   });
   const blind = seating.deciders.filter((spec) => !canRead(spec)).map(({ name }) => name);
   if (blind.length > 0 && packet.omitted.length > 0)
-    notes.push(`These files did not fit, so ${blind.join(" and ")} did not see them: ${someOf(packet.omitted, 10)}.`);
+    notes.push(
+      `These files did not fit, so ${blind.join(" and ")} did not see them: ${someOf(packet.omitted, 10)}.`,
+    );
   const subjects = (await snapshot.history()).map((subject) => clip(subject, 200));
-  return [packet.text, fenceAll({ "recent-commit-subjects": subjects.join("\n") })].filter(Boolean).join("\n\n");
+  return [packet.text, fenceAll({ "recent-commit-subjects": subjects.join("\n") })]
+    .filter(Boolean)
+    .join("\n\n");
 }

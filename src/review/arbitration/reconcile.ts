@@ -12,13 +12,18 @@ const MOST_LINE_CHARS = 1000;
 
 /** With nothing new for one side, a second round could only test which of them gives way. */
 export function canReconcile(votes: readonly Vote[]): boolean {
-  const cited = votes.flatMap(({ grounds }) => grounds).map((ground) => ("path" in ground ? { ...ground, quoted: ground } : ground));
+  const cited = votes
+    .flatMap(({ grounds }) => grounds)
+    .map((ground) => ("path" in ground ? { ...ground, quoted: ground } : ground));
   return votes.every(({ grounds }) => cited.some((ground) => isNewTo(grounds, ground)));
 }
 
 /** A second vote, in which each sees all that was cited, and nothing of who cited it or why. */
 export async function reconcile(votes: readonly Vote[], matter: Matter, hearing: Hearing): Promise<Vote[]> {
-  const excerpts = await excerptsOf(votes.flatMap(({ grounds }) => grounds), matter.snapshot);
+  const excerpts = await excerptsOf(
+    votes.flatMap(({ grounds }) => grounds),
+    matter.snapshot,
+  );
   return forEach(votes, async (before) => {
     const after = await castVote(before.decider, matter, hearing, secondLook(before, excerpts));
     const owes = after.choice !== before.choice || before.doubt !== undefined;
@@ -30,13 +35,16 @@ export async function reconcile(votes: readonly Vote[], matter: Matter, hearing:
 
 function secondLook({ decider, choice, grounds, doubt }: Vote, excerpts: string): string {
   const label = decider.ballot.find(({ id }) => id === choice)?.label;
-  const cited = grounds.length > 0 ? `, citing:\n${fence("cited-before", grounds.map(placeOfGround).join("\n"))}` : ".";
+  const cited =
+    grounds.length > 0 ? `, citing:\n${fence("cited-before", grounds.map(placeOfGround).join("\n"))}` : ".";
   return [
     `This is a second look. The first time, you chose ${label}${cited}`,
     "A program has copied out these places, which may bear on the decision. Some you did not cite.",
     excerpts,
     "Decide afresh. Keeping your choice and changing it are equally acceptable: follow the evidence. " +
-      (doubt ? "Your first vote had no sound decisive citation, so whichever you choose" : "If you change it") +
+      (doubt
+        ? "Your first vote had no sound decisive citation, so whichever you choose"
+        : "If you change it") +
       ", your decisive citation must quote a line or a page that you did not cite before.",
   ].join("\n\n");
 }
@@ -54,6 +62,8 @@ async function excerptsOf(grounds: readonly Ground[], snapshot: Snapshot): Promi
     );
     parts.push(fence("excerpt", [`path: ${JSON.stringify(path)}`, ...rows].join("\n")));
   }
-  const onPages = grounds.flatMap((ground) => ("source" in ground ? `${placeOfGround(ground)}\n${ground.quote}` : []));
+  const onPages = grounds.flatMap((ground) =>
+    "source" in ground ? `${placeOfGround(ground)}\n${ground.quote}` : [],
+  );
   return [...parts, ...[...new Set(onPages)].sort().map((text) => fence("excerpt", text))].join("\n\n");
 }

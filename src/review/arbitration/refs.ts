@@ -15,11 +15,15 @@ const IDENTITY = {
 export async function retain({ origin, scratch, id, head, root }: Snapshot): Promise<string> {
   if (!origin) throw new InputError(`retain_snapshot needs a git repository, and ${root} is not in one.`);
   // `--local` leaves out all that the scratch repository only borrows.
-  const pack = await scratch.git(["pack-objects", "--quiet", "--revs", "--local", "--stdout"], { input: `${id}\n` });
+  const pack = await scratch.git(["pack-objects", "--quiet", "--revs", "--local", "--stdout"], {
+    input: `${id}\n`,
+  });
   await origin(["unpack-objects", "-q"], { input: pack.stdout });
   const parent = head ? ["-p", head] : [];
   const commit = lineOf(
-    await origin(["commit-tree", "--no-gpg-sign", ...parent, "-m", "Snapshot for arbitration", id], { env: IDENTITY }),
+    await origin(["commit-tree", "--no-gpg-sign", ...parent, "-m", "Snapshot for arbitration", id], {
+      env: IDENTITY,
+    }),
   );
   const ref = `${RETAINED}${new Date().toISOString().replaceAll(/[-:.]/g, "")}-${crypto.randomUUID().slice(0, 8)}`;
   await origin(["update-ref", ref, commit, ""], { env: IDENTITY });

@@ -54,12 +54,17 @@ export async function research(inquiry: Inquiry, hearing: Hearing, web: Web): Pr
       prompt: showFraming(framing, ballot),
       schema: z.object({ claims: z.array(Lead) }),
       workspace: () => snapshot.checkout(),
-      objections: ({ claims }) => (claims.length > MOST_CLAIMS ? [`Give at most ${MOST_CLAIMS} claims.`] : []),
+      objections: ({ claims }) =>
+        claims.length > MOST_CLAIMS ? [`Give at most ${MOST_CLAIMS} claims.`] : [],
     });
     return value.claims;
   });
   const gathered = await gatherSources(merged(suggested.flat()), web);
-  const failures = clipAll(gathered.flatMap((each) => each.failures), 5, 300).join(" ");
+  const failures = clipAll(
+    gathered.flatMap((each) => each.failures),
+    5,
+    300,
+  ).join(" ");
   const { sources, text } = packetsOf(gathered);
   if (sources.length === 0 && failures) {
     throw new Failure(
@@ -91,7 +96,11 @@ function merged(leads: readonly Lead[]): Lead[] {
     .sort()
     .map((claim) => {
       const alike = leads.filter((lead) => claimOf(lead) === claim);
-      return { claim, urls: alike.flatMap(({ urls }) => urls), queries: alike.flatMap(({ queries }) => queries) };
+      return {
+        claim,
+        urls: alike.flatMap(({ urls }) => urls),
+        queries: alike.flatMap(({ queries }) => queries),
+      };
     });
 }
 

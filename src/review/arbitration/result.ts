@@ -12,7 +12,9 @@ export const ShownVote = z.object({
   better_option: z.string().optional(),
   substantiated: z.boolean(),
   problems: z.array(z.string()),
-  citations: z.array(z.object({ place: z.string(), url: z.string().optional(), quote: z.string(), decisive: z.boolean() })),
+  citations: z.array(
+    z.object({ place: z.string(), url: z.string().optional(), quote: z.string(), decisive: z.boolean() }),
+  ),
 });
 export type ShownVote = z.infer<typeof ShownVote>;
 

@@ -11,9 +11,15 @@ import type { Vote } from "./vote.ts";
 type Wording = Pick<Framing, "decision" | "options">;
 
 /** Every field, however far the run got. Without a ruling it failed, and so did any step that it never finished. */
-export function trailerOf(minutes: Minutes, ruling: Ruling | undefined, audit: string | undefined): Record<string, string> {
+export function trailerOf(
+  minutes: Minutes,
+  ruling: Ruling | undefined,
+  audit: string | undefined,
+): Record<string, string> {
   const { rounds, refsMoved, research } = minutes;
-  const owners = rounds.flat().flatMap(({ authority, decider }) => (authority === "human-owner" ? decider.spec.name : []));
+  const owners = rounds
+    .flat()
+    .flatMap(({ authority, decider }) => (authority === "human-owner" ? decider.spec.name : []));
   return trailerFields({
     ARBITRATION: ruling?.outcome ?? "FAILED",
     SELECTED: ruling?.selected ?? "none",
@@ -33,11 +39,16 @@ export function trailerOf(minutes: Minutes, ruling: Ruling | undefined, audit: s
 /** The minutes at a size that a caller can read. The audit file has them whole. */
 export function summarise(minutes: Minutes, ruling: Ruling, asked: Wording): Omit<Arbitration, "trailer"> {
   const [first = [], second] = minutes.rounds;
-  const moved = minutes.refsMoved ? ["A ref moved during the run. The outcome is for the files as they were at its start."] : [];
+  const moved = minutes.refsMoved
+    ? ["A ref moved during the run. The outcome is for the files as they were at its start."]
+    : [];
   return {
     ...ruling,
     selected: ruling.selected ?? null,
-    votes: (second ?? first).map((vote, seat) => ({ ...showVote(vote), first_choice: second && first[seat]?.choice })),
+    votes: (second ?? first).map((vote, seat) => ({
+      ...showVote(vote),
+      first_choice: second && first[seat]?.choice,
+    })),
     reworded: reworded(asked, minutes.framing ?? asked),
     retained_ref: minutes.retained,
     notes: clipAll([...moved, ...minutes.notes, ...(minutes.research?.notes ?? [])], 8, 500),
@@ -66,9 +77,13 @@ function showVote(vote: Vote): ShownVote {
 }
 
 function reworded(asked: Wording, put: Wording): Arbitration["reworded"] {
-  const options = put.options.filter(({ statement }) => !asked.options.some((option) => option.statement === statement));
+  const options = put.options.filter(
+    ({ statement }) => !asked.options.some((option) => option.statement === statement),
+  );
   return [
-    ...(put.decision === asked.decision ? [] : [{ field: "decision", text: clip(put.decision, MOST_DECISION_CHARS) }]),
+    ...(put.decision === asked.decision
+      ? []
+      : [{ field: "decision", text: clip(put.decision, MOST_DECISION_CHARS) }]),
     ...options.map(({ id, statement }) => ({ field: id, text: clip(statement, MOST_STATEMENT_CHARS) })),
   ];
 }
@@ -77,7 +92,10 @@ function reworded(asked: Wording, put: Wording): Arbitration["reworded"] {
 export function recordOf({ research, rounds, ...minutes }: Minutes): object {
   return {
     ...minutes,
-    research: research && { ...research, sources: research.sources.map(({ text: _page, ...source }) => source) },
+    research: research && {
+      ...research,
+      sources: research.sources.map(({ text: _page, ...source }) => source),
+    },
     rounds: rounds.map((votes) =>
       votes.map(({ decider, decisive, grounds, ...vote }) => ({
         model: decider.spec.name,

@@ -30,7 +30,9 @@ const Answer = z.object({
   reasoning: z.string(),
   decisive: Citation.nullable(),
   others: z.array(Citation),
-  source_check: z.object({ authoritative: z.boolean(), entails: z.boolean(), relevant: z.boolean() }).nullable(),
+  source_check: z
+    .object({ authoritative: z.boolean(), entails: z.boolean(), relevant: z.boolean() })
+    .nullable(),
   choice: z.string(),
   risk: z.enum(RISKS),
   risk_reason: z.string(),
@@ -60,7 +62,12 @@ export interface Matter extends Citable {
 }
 
 /** One cold vote. `secondLook` is added to the prompt in the second round. */
-export async function castVote(decider: Decider, matter: Matter, hearing: Hearing, secondLook?: string): Promise<Vote> {
+export async function castVote(
+  decider: Decider,
+  matter: Matter,
+  hearing: Hearing,
+  secondLook?: string,
+): Promise<Vote> {
   const { route, ballot } = decider;
   const reach = explores(route)
     ? "Your working folder is a read-only copy of the repository. Search it and open whatever you need."
@@ -93,7 +100,9 @@ function flawsIn({ reasoning, others, risk, risk_reason }: Answer): string[] {
   return [
     ...(reasoning.trim() ? [] : ["reasoning is blank."]),
     ...(others.length > MOST_OTHERS ? [`others may hold at most ${MOST_OTHERS} citations.`] : []),
-    ...(risk !== "NONE" && !risk_reason.trim() ? [`risk is ${risk}, so risk_reason must say what the harm is.`] : []),
+    ...(risk !== "NONE" && !risk_reason.trim()
+      ? [`risk is ${risk}, so risk_reason must say what the harm is.`]
+      : []),
   ];
 }
 
@@ -102,7 +111,9 @@ async function read(answer: Answer, decider: Decider, matter: Matter): Promise<V
   const withIds = (text: string): string =>
     text.replaceAll(/OPT-[\da-f]{8}/g, (found) => ballot.find(({ label }) => label === found)?.id ?? found);
   const [first, ...others] = await Promise.all(
-    [answer.decisive, ...answer.others.slice(0, MOST_OTHERS)].map(async (cited) => cited && groundOf(cited, matter)),
+    [answer.decisive, ...answer.others.slice(0, MOST_OTHERS)].map(
+      async (cited) => cited && groundOf(cited, matter),
+    ),
   );
   const all = [first, ...others].flatMap((ground) => ground ?? []);
   const better = answer.better_option?.trim() ?? "";
@@ -122,7 +133,10 @@ async function read(answer: Answer, decider: Decider, matter: Matter): Promise<V
   };
 }
 
-function doubtAbout(decisive: Ground | string | null | undefined, { source_check }: Answer): string | undefined {
+function doubtAbout(
+  decisive: Ground | string | null | undefined,
+  { source_check }: Answer,
+): string | undefined {
   if (!decisive) return "It cites nothing as decisive.";
   if (typeof decisive === "string") return decisive;
   if (!("source" in decisive)) return undefined;

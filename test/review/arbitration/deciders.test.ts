@@ -29,11 +29,31 @@ it.each([
   ],
   [{ models: { claude: "gemini:gemini-3" } }, "cli:codex gemini:gemini-3 gemini:gemini-3 cli:codex", 0],
   [{ models: { claude: "openai:gpt-6" } }, "cli:claude openai:gpt-6 openai:gpt-6 cli:claude", 0],
-  [{ clis: ["codex"], models: { claude: "claude-opus-5-6" } }, "cli:codex claude-opus-5-6 claude-opus-5-6 cli:codex", 0],
-  [{ clis: ["codex"], configured: "claude-opus-5-6" }, "cli:codex claude-opus-5-6 claude-opus-5-6 cli:codex", 1],
-  [{ clis: ["claude"], configured: "ollama:qwen3" }, "ollama:qwen3 cli:claude cli:claude:claude-opus-5 ollama:qwen3", 1],
-  [{ clis: [], configured: "claude-opus-5-6+ollama:qwen3" }, "ollama:qwen3 claude-opus-5-6 claude-opus-5-6 ollama:qwen3", 2],
-  [{ clis: [], configured: "openai:gpt-6+ollama:qwen3" }, "openai:gpt-6 ollama:qwen3 ollama:qwen3 openai:gpt-6", 2],
+  [
+    { clis: ["codex"], models: { claude: "claude-opus-5-6" } },
+    "cli:codex claude-opus-5-6 claude-opus-5-6 cli:codex",
+    0,
+  ],
+  [
+    { clis: ["codex"], configured: "claude-opus-5-6" },
+    "cli:codex claude-opus-5-6 claude-opus-5-6 cli:codex",
+    1,
+  ],
+  [
+    { clis: ["claude"], configured: "ollama:qwen3" },
+    "ollama:qwen3 cli:claude cli:claude:claude-opus-5 ollama:qwen3",
+    1,
+  ],
+  [
+    { clis: [], configured: "claude-opus-5-6+ollama:qwen3" },
+    "ollama:qwen3 claude-opus-5-6 claude-opus-5-6 ollama:qwen3",
+    2,
+  ],
+  [
+    { clis: [], configured: "openai:gpt-6+ollama:qwen3" },
+    "openai:gpt-6 ollama:qwen3 ollama:qwen3 openai:gpt-6",
+    2,
+  ],
   [{ models: { codex: "local:one", claude: "local:two" } }, "local:one local:two local:two local:one", 2],
 ])("seats %j", async (given, names, notes) => {
   expect(await seated(given)).toEqual([names, notes]);

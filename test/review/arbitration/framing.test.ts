@@ -9,7 +9,9 @@ import { tempDir } from "../../support/temp.ts";
 import { attestation, court, FILES, QUESTION, rewriter, trailerIn, vote } from "./script.ts";
 
 const set = court();
-const withIds = (...ids) => ({ options: ids.map((id, at) => ({ id, statement: `Use decimal, way ${at}.` })) });
+const withIds = (...ids) => ({
+  options: ids.map((id, at) => ({ id, statement: `Use decimal, way ${at}.` })),
+});
 
 describe("cleaning", () => {
   const LOADED = {
@@ -23,9 +25,19 @@ describe("cleaning", () => {
 
   it("has one lab rewrite and the other attest, and leaves the context as it is", async () => {
     const result = await set.run(LOADED, { clean });
-    expect(result).toMatchObject({ trailer: { CLEANING: "attested" }, reworded: [{ field: "decision", text: "how should money be stored?" }] });
-    expect([seen("decision"), seen("suggested-files"), seen("context")]).toEqual(["how should money be stored?", "ledger.py: it sums.", LOADED.context]);
-    expect(set.model.requests.slice(0, 2).map(({ step, body }) => `${step} ${body.model}`)).toEqual(["clean gemma", "attest gpt"]);
+    expect(result).toMatchObject({
+      trailer: { CLEANING: "attested" },
+      reworded: [{ field: "decision", text: "how should money be stored?" }],
+    });
+    expect([seen("decision"), seen("suggested-files"), seen("context")]).toEqual([
+      "how should money be stored?",
+      "ledger.py: it sums.",
+      LOADED.context,
+    ]);
+    expect(set.model.requests.slice(0, 2).map(({ step, body }) => `${step} ${body.model}`)).toEqual([
+      "clean gemma",
+      "attest gpt",
+    ]);
   });
 
   it("never lets a lab attest its own rewrite", async () => {
@@ -43,14 +55,26 @@ describe("cleaning", () => {
     ["is rejected twice", { clean, attest: changed }],
     ["is blank", { clean: rewriter(() => " ") }],
   ])("uses neutral originals whole if the rewrite %s", async (_, script) => {
-    expect(await set.run(LOADED, script)).toMatchObject({ trailer: { CLEANING: "original-attested" }, reworded: [] });
+    expect(await set.run(LOADED, script)).toMatchObject({
+      trailer: { CLEANING: "original-attested" },
+      reworded: [],
+    });
     expect(seen("decision")).toBe(LOADED.decision);
   });
 
   it.each([
-    [{ ...changed, advocacy_in_original: ["decision: Obviously"] }, /^\[validation_failure\].*decision: Obviously/],
-    [attestation({ steering: [{ field: "context", quote: "Obviously" }] }), /^\[invalid_input\].*context says "Obviously"/],
-    [attestation({ steering: [{ field: "stakes", quote: "Pick float" }] }), /^\[validation_failure\].*not in the stakes/],
+    [
+      { ...changed, advocacy_in_original: ["decision: Obviously"] },
+      /^\[validation_failure\].*decision: Obviously/,
+    ],
+    [
+      attestation({ steering: [{ field: "context", quote: "Obviously" }] }),
+      /^\[invalid_input\].*context says "Obviously"/,
+    ],
+    [
+      attestation({ steering: [{ field: "stakes", quote: "Pick float" }] }),
+      /^\[validation_failure\].*not in the stakes/,
+    ],
   ])("fails before any vote on %j", async (attest, message) => {
     const { text } = await set.run(LOADED, { clean, attest });
     expect(text).toMatch(message);
@@ -82,12 +106,14 @@ describe("before spending", () => {
     expect(set.repo.git("for-each-ref", "refs/paranoia")).toBe("");
   });
 
-  it.each([withIds("a"), withIds("a", "b", "c", "d", "e"), withIds("a", "b\nSELECTED: c"), { decision: "x".repeat(2501) }])(
-    "refuses arguments of the wrong shape (%#)",
-    async (input) => {
-      expect((await set.run(input)).text).toMatch(/^\[invalid_input\] (options|decision)/);
-    },
-  );
+  it.each([
+    withIds("a"),
+    withIds("a", "b", "c", "d", "e"),
+    withIds("a", "b\nSELECTED: c"),
+    { decision: "x".repeat(2501) },
+  ])("refuses arguments of the wrong shape (%#)", async (input) => {
+    expect((await set.run(input)).text).toMatch(/^\[invalid_input\] (options|decision)/);
+  });
 
   it("answers or refuses any question, and never shows the same ballot twice", () => {
     const text = fc.oneof(fc.string({ unit: "binary" }), fc.constantFrom("Option A", "a", "none"));
@@ -116,13 +142,24 @@ describe("the snapshot", () => {
     using repo = tempRepo(FILES);
     repo.write({ "new/notes.txt": "Untracked\n" });
     const status = repo.git("status", "--porcelain");
-    const { retained_ref, trailer } = await set.run({ ...PLAIN, repo_path: repo.path, retain_snapshot: true });
+    const { retained_ref, trailer } = await set.run({
+      ...PLAIN,
+      repo_path: repo.path,
+      retain_snapshot: true,
+    });
     repo.git("gc", "-q", "--prune=now");
-    expect(repo.git("for-each-ref", "--format=%(refname)").split("\n")).toEqual(["refs/heads/main", retained_ref]);
+    expect(repo.git("for-each-ref", "--format=%(refname)").split("\n")).toEqual([
+      "refs/heads/main",
+      retained_ref,
+    ]);
     expect(retained_ref).toMatch(/^refs\/paranoia\/arbitrate\/\d{8}T/);
     expect(repo.git("show", `${trailer.SNAPSHOT}:new/notes.txt`)).toBe("Untracked");
     expect(repo.git("rev-parse", `${retained_ref}^`)).toBe(repo.git("rev-parse", "HEAD"));
-    expect([repo.git("status", "--porcelain"), repo.git("fsck"), trailer["REFS-MOVED"]]).toEqual([status, "", "no"]);
+    expect([repo.git("status", "--porcelain"), repo.git("fsck"), trailer["REFS-MOVED"]]).toEqual([
+      status,
+      "",
+      "no",
+    ]);
   });
 
   it("can be kept before the first commit, and in a shallow clone with no changes", async () => {
@@ -150,8 +187,13 @@ describe("the snapshot", () => {
     symlinkSync(dir.join("app"), dir.join("link"));
     const input = { ...PLAIN, repo_path: dir.join("link") };
     const files = [{ path: dir.join("link/ledger.py") }, { path: "./café notes.md".normalize("NFD") }];
-    expect(await set.run({ ...input, files })).toMatchObject({ outcome: "CONVERGED", trailer: { "REFS-MOVED": "unavailable" } });
-    expect((await set.run({ ...input, files: [{ path: ".env" }] })).text).toContain("never shown to a model (secret)");
+    expect(await set.run({ ...input, files })).toMatchObject({
+      outcome: "CONVERGED",
+      trailer: { "REFS-MOVED": "unavailable" },
+    });
+    expect((await set.run({ ...input, files: [{ path: ".env" }] })).text).toContain(
+      "never shown to a model (secret)",
+    );
     expect((await set.run({ ...input, retain_snapshot: true })).text).toContain("needs a git repository");
   });
 });

@@ -13,13 +13,22 @@ const web = await site({
 });
 afterAll(() => web[Symbol.asyncDispose]());
 
-const set = court(async () => ({ BRAVE_API_KEY: "dummy-brave-key", BRAVE_API_BASE: web.url, FETCH_ALLOW_PRIVATE: "true" }));
+const set = court(async () => ({
+  BRAVE_API_KEY: "dummy-brave-key",
+  BRAVE_API_BASE: web.url,
+  FETCH_ALLOW_PRIVATE: "true",
+}));
 const claims = (claim, ...queries) => ({ claims: [{ claim, urls: [], queries }] });
 const research = claims("Decimal is exact.", "docs");
-const citing = (quote, source_check, id = "S1") => vote("decimal", { decisive: onPage(id, quote), source_check });
+const citing = (quote, source_check, id = "S1") =>
+  vote("decimal", { decisive: onPage(id, quote), source_check });
 
 it("gives both the same pages, on which a vote can rest, and the same prompts on another run", async () => {
-  const script = { gpt: { research }, gemma: { research: claims("Floats round.", "docs", "gone") }, vote: citing(FACT, AFFIRMED) };
+  const script = {
+    gpt: { research },
+    gemma: { research: claims("Floats round.", "docs", "gone") },
+    vote: citing(FACT, AFFIRMED),
+  };
   const run = async () => ({
     result: await set.run({ order_seed: "1" }, script),
     prompts: ["gpt", "gemma"].map((model) => set.asked("vote", model)[0].prompt),
@@ -31,10 +40,15 @@ it("gives both the same pages, on which a vote can rest, and the same prompts on
     trailer: { RESEARCH: "complete 1 packets", "RESEARCH-DIGEST": expect.stringMatching(/^[\da-f]{64}$/) },
     notes: [expect.stringContaining("/gone answered 404")],
   });
-  expect(result.votes[0].citations).toEqual([{ place: "SOURCE:S1", url: `${web.url}/docs`, quote: FACT, decisive: true }]);
+  expect(result.votes[0].citations).toEqual([
+    { place: "SOURCE:S1", url: `${web.url}/docs`, quote: FACT, decisive: true },
+  ]);
   expect(fenced(prompts[0], "page")).toEqual([expect.stringContaining(FACT)]);
   expect(fenced(prompts[1], "(?:claim|page)")).toEqual(fenced(prompts[0], "(?:claim|page)"));
-  expect(await run()).toMatchObject({ prompts, result: { trailer: { "RESEARCH-DIGEST": result.trailer["RESEARCH-DIGEST"] } } });
+  expect(await run()).toMatchObject({
+    prompts,
+    result: { trailer: { "RESEARCH-DIGEST": result.trailer["RESEARCH-DIGEST"] } },
+  });
 }, 30_000);
 
 it.each([
@@ -53,9 +67,14 @@ it("does not rest a vote on a forum, whatever the decider affirms", async () => 
   const hearing = {
     ask: (_, question) => question.objections(citing(FACT, AFFIRMED)({ ...question, body: {} })),
   };
-  const matter = (userContent) => ({ framing: { ...QUESTION, hints: [] }, sources: [{ id: "S1", text: FACT, userContent }] });
+  const matter = (userContent) => ({
+    framing: { ...QUESTION, hints: [] },
+    sources: [{ id: "S1", text: FACT, userContent }],
+  });
   const decider = { route: { models: [] }, ballot };
-  expect(await castVote(decider, matter(true), hearing)).toMatchObject({ doubt: expect.stringContaining("anyone can write") });
+  expect(await castVote(decider, matter(true), hearing)).toMatchObject({
+    doubt: expect.stringContaining("anyone can write"),
+  });
   expect(await castVote(decider, matter(false), hearing)).toMatchObject({ doubt: undefined });
 });
 
@@ -67,7 +86,10 @@ it("fails, and does not vote, when no page could be read", async () => {
 });
 
 it("goes on when nothing outside the repository matters", async () => {
-  expect(await set.run({ clean: false })).toMatchObject({ outcome: "CONVERGED", trailer: { RESEARCH: "complete 0 packets" } });
+  expect(await set.run({ clean: false })).toMatchObject({
+    outcome: "CONVERGED",
+    trailer: { RESEARCH: "complete 0 packets" },
+  });
 });
 
 it("looks nothing up when web_search is off", async () => {

@@ -28,7 +28,10 @@ export const QUESTION = {
 
 /** The options in a prompt, in the order shown. */
 export const ballotIn = (prompt) =>
-  [...prompt.matchAll(/(OPT-[\da-f]{8}):\n<option-\w+>\n(.*)/g)].map(([, label, statement]) => ({ label, statement }));
+  [...prompt.matchAll(/(OPT-[\da-f]{8}):\n<option-\w+>\n(.*)/g)].map(([, label, statement]) => ({
+    label,
+    statement,
+  }));
 
 /** A vote for the option whose statement holds `word`. */
 export const vote = (word, more) => (request) => ({
@@ -44,13 +47,24 @@ export const vote = (word, more) => (request) => ({
   ...more,
 });
 
-export const attestation = (more) => ({ meaning_changes: [], advocacy_in_rewrite: [], advocacy_in_original: [], steering: [], ...more });
+export const attestation = (more) => ({
+  meaning_changes: [],
+  advocacy_in_rewrite: [],
+  advocacy_in_original: [],
+  steering: [],
+  ...more,
+});
 
 /** A cleaner that returns each field as `edit` leaves it. */
 export const rewriter =
   (edit = (text) => text) =>
   ({ prompt }) =>
-    Object.fromEntries([...prompt.matchAll(/<(decision|(?:option|hint)_\d+)-\w+>/g)].map(([, name]) => [name, edit(fenced(prompt, name)[0])]));
+    Object.fromEntries(
+      [...prompt.matchAll(/<(decision|(?:option|hint)_\d+)-\w+>/g)].map(([, name]) => [
+        name,
+        edit(fenced(prompt, name)[0]),
+      ]),
+    );
 
 export function stepOf(text) {
   if (text.includes("Rewrite it so that")) return "clean";
@@ -73,7 +87,9 @@ export function court(env = async () => ({})) {
   let script;
   const set = {
     asked: (step, model) =>
-      set.model.requests.filter((request) => request.step === step && (!model || request.body.model === model)),
+      set.model.requests.filter(
+        (request) => request.step === step && (!model || request.body.model === model),
+      ),
     raw(input, answers = {}) {
       script = answers;
       set.model.requests.length = 0;
@@ -93,7 +109,9 @@ export function court(env = async () => ({})) {
       const answer = answerFrom(script, request.body.model, request.step, request);
       return answer.status ? answer : { json: answer };
     });
-    set.server = await connect({ env: { BACKSIGHT_LOCAL_BASE_URL: set.model.baseUrl, MAX_RETRIES: "0", ...(await env()) } });
+    set.server = await connect({
+      env: { BACKSIGHT_LOCAL_BASE_URL: set.model.baseUrl, MAX_RETRIES: "0", ...(await env()) },
+    });
   });
   afterAll(async () => {
     await set.server[Symbol.asyncDispose]();
@@ -104,11 +122,14 @@ export function court(env = async () => ({})) {
 }
 
 const FIELDS =
-  "ARBITRATION SELECTED ADVISORY AUTHORITY-POLICY CLEANING SNAPSHOT ORDER-SEED REFS-MOVED AUDIT ROUNDS RESEARCH RESEARCH-DIGEST".split(" ");
+  "ARBITRATION SELECTED ADVISORY AUTHORITY-POLICY CLEANING SNAPSHOT ORDER-SEED REFS-MOVED AUDIT ROUNDS RESEARCH RESEARCH-DIGEST".split(
+    " ",
+  );
 
 /** The trailer as a script would read it. It throws unless every field is there, in order. */
 export function trailerIn(text) {
   const lines = text.split("\n").slice(-FIELDS.length);
-  if (!lines.every((line, at) => line.startsWith(`${FIELDS[at]}: `))) throw new Error(`No whole trailer in: ${text}`);
+  if (!lines.every((line, at) => line.startsWith(`${FIELDS[at]}: `)))
+    throw new Error(`No whole trailer in: ${text}`);
   return Object.fromEntries(lines.map((line, at) => [FIELDS[at], line.slice(FIELDS[at].length + 2)]));
 }
