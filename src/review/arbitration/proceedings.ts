@@ -44,7 +44,7 @@ export interface Court {
   hearing: Hearing;
   /** Absent if there is to be no research. */
   online: { hearing: Hearing; web: Web } | undefined;
-  progress(message: string): void;
+  progress: (message: string) => void;
 }
 
 /** Cleans, researches, votes and, if that could help, reconciles. */
