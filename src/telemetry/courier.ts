@@ -14,6 +14,8 @@ export interface Delivery {
 
 /** Leaves time, within the second that we promise, to end the process. */
 const FAREWELL_MS = 850;
+/** Hooks come in bursts, and waking the child for each would take the processor from the next. */
+const GATHER_MS = 250;
 const STUCK_MS = 30_000;
 const MOST_WAITING = 2000;
 /** A process that keeps dying must not be started again for every call. */
@@ -36,6 +38,7 @@ export function createCourier(setup: Setup): Exporter {
   const warned = new Set<string>();
   const waiting: CallRecord[] = [];
   let sending: Promise<void> | undefined;
+  let gathering: NodeJS.Timeout | undefined;
   let failures = 0;
 
   function warn(message: string): void {
@@ -56,22 +59,25 @@ export function createCourier(setup: Setup): Exporter {
     }
   }
 
-  async function drain(): Promise<void> {
-    // After the call's answer has gone out.
-    await new Promise(setImmediate);
-    while (waiting.length > 0) await deliver(false);
-    sending = undefined;
+  function schedule(): void {
+    gathering = setTimeout(() => {
+      sending = deliver(false).then(() => {
+        gathering = undefined;
+        if (waiting.length > 0) schedule();
+      });
+    }, GATHER_MS).unref();
   }
 
   return {
     add(record) {
       if (waiting.length < MOST_WAITING) waiting.push(record);
-      sending ??= drain();
+      if (!gathering) schedule();
     },
     async close() {
       const late = new Error("The last records were not sent in time. Is the collector running?");
       const timer = setTimeout(() => leaving.abort(late), FAREWELL_MS);
       await sending;
+      clearTimeout(gathering);
       await deliver(true);
       clearTimeout(timer);
       await pool.close();

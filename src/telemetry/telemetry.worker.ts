@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { format } from "node:util";
 import { DiagLogLevel, diag, metrics, trace } from "@opentelemetry/api";
 import { core, NodeSDK, resources } from "@opentelemetry/sdk-node";
@@ -31,7 +32,8 @@ function say(...parts: unknown[]): void {
 
 function start({ env: { OTEL_LOG_LEVEL: level, ...env }, cwd, prefix, namedModels }: Setup): Pipeline {
   Object.assign(process.env, env);
-  process.chdir(cwd);
+  // The work tree that the server started in may have been removed since.
+  if (existsSync(cwd)) process.chdir(cwd);
   const logger = { error: say, warn: say, info: say, debug: say, verbose: say };
   diag.setLogger(logger, core.diagLogLevelFromString(level) ?? DiagLogLevel.WARN);
   core.setGlobalErrorHandler((error) => say(`An export failed. ${messageOf(error)}`));

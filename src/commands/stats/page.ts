@@ -18,14 +18,17 @@ export function renderPage(summary: Summary): string {
 <title>Backsight, ${period}</title><style>${STYLE}</style></head>
 <body><main>
 <header><div><p class="brand">Backsight</p><h1>What it cost, and what it caught</h1></div><p>${period}</p></header>
-${say.isEmpty(summary) ? EMPTY : [figures(summary), spend(summary), catches(summary), calls(summary)]}
+${say.isEmpty(summary) ? empty(summary) : [figures(summary), spend(summary), catches(summary), calls(summary)]}
 <footer>Made from the records on this computer. Days and times are local. ${say.retentionNote(summary)}</footer>
 </main></body></html>`.source;
 }
 
-const EMPTY = html`<section class="empty"><h2>No calls in this period</h2>
+function empty(summary: Summary): Markup {
+  const older = !say.coversAll(summary) && html`For older records, pass <code>--since all</code>. `;
+  return html`<section class="empty"><h2>No calls in this period</h2>
 <p>Once an agent uses Backsight, this page shows its spend, its speed, and each hold and flag.</p>
-<p>For older records, pass <code>--since all</code>. To see that the hooks are installed, run <code>backsight doctor</code>.</p></section>`;
+<p>${older}To see that the hooks are installed, run <code>backsight doctor</code>.</p></section>`;
+}
 
 function figures({ totals }: Summary): Markup {
   const figure = (label: string, value: string, note: string): Markup =>

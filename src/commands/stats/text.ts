@@ -9,10 +9,8 @@ const BAR = 24;
 export function renderText(summary: Summary): string {
   const since = say.moment(summary.since);
   if (say.isEmpty(summary)) {
-    return (
-      `No calls are recorded since ${since}. ${say.retentionNote(summary)}\n` +
-      "For older ones, pass --since all. To see that the hooks are installed, run: backsight doctor"
-    );
+    const none = say.coversAll(summary) ? "yet." : `since ${since}. For older ones, pass --since all.`;
+    return `No calls are recorded ${none}\nTo see that the hooks are installed, run: backsight doctor`;
   }
   const notes = [say.unpricedNote(summary), say.retentionNote(summary)];
   return [

@@ -69,4 +69,7 @@ export function retentionNote({ retention_days: days }: Summary): string {
 
 export const isEmpty = ({ totals }: Summary): boolean => totals.calls + totals.passes === 0;
 
+/** With `--since all` and no records, the period has no length. */
+export const coversAll = ({ since, until }: Summary): boolean => since === until;
+
 export const alarmCount = ({ totals }: Summary): number => totals.holds + totals.flags + totals.observed;
