@@ -54,10 +54,9 @@ export async function runArbitration(input: ArbitrateInput, call: Call): Promise
   } catch (error) {
     const failure = asFailure(error);
     const trailer = trailerOf(minutes, undefined, await audit({ failure: describeFailure(failure) }));
-    if (failure.kind === "cancelled" || failure.kind === "internal_error") throw error;
-    throw new Failure(failure.kind, renderFailure(failure.message, minutes.retained, trailer), {
-      cause: error,
-    });
+    const text = renderFailure(failure.message, minutes.retained, trailer);
+    // A bug is logged by its stack, which must stay that of the first error.
+    throw Object.assign(new Failure(failure.kind, text, { cause: error }), error instanceof Error && { stack: error.stack });
   }
 }
 

@@ -1,3 +1,4 @@
+import { appendFileSync } from "node:fs";
 import { expect, it } from "vitest";
 import { answerFrom, FAST, FILES, onPage, QUESTION, stepOf, vote } from "../review/arbitration/script.ts";
 import { connect } from "../support/product.ts";
@@ -40,6 +41,8 @@ it("Codex and Claude Code clean, research, split and converge", { timeout: 300_0
   };
   const env = { MAX_RETRIES: "0", FETCH_ALLOW_PRIVATE: "true" };
   await using box = await rig({ judges: ["claude", "codex"], route, files: FILES, env });
+  // Codex gives its newest models a search tool only if the provider has one, as OpenAI's own does.
+  appendFileSync(box.join("home/.codex/config.toml"), "supports_standalone_web_search = true\n");
   await using server = await connect({ box, name: "claude-code" });
   const result = await server.call("arbitrate", { repo_path: box.cwd, ...QUESTION });
 

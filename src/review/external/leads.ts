@@ -22,8 +22,11 @@ const BEST_SOURCES =
   "A program downloads the pages and picks passages by the words of the claim, so write each claim as one sentence that stands alone and names the product and version. " +
   "Queries leave this machine: put no code, secret or private name in them.";
 
-/** Tells a model how to fill in a `Lead`. It belongs in the instructions. */
+/**
+ * Tells a model how to fill in a `Lead`. It belongs in the instructions. Behind a gateway, Codex may withhold
+ * its search tool without saying so, which is why a model that should have one is told what to do without.
+ */
 export const LEAD_RULES: Record<Finder, string> = {
-  model: `For each claim, search the web and put in urls the addresses of up to 3 pages that would settle it, best first. Do not report what they say, and leave queries empty. ${BEST_SOURCES}`,
+  model: `For each claim, search the web and put in urls the addresses of up to 3 pages that would settle it, best first. Do not report what they say. Leave queries empty, unless you find that you cannot search: then put one or two short searches there, and in urls only addresses that you are sure of. ${BEST_SOURCES}`,
   "back end": `You cannot browse. For each claim, put in queries one or two short searches that would find a page that settles it. Put an address in urls only if you are sure of it. ${BEST_SOURCES}`,
 };
