@@ -22,24 +22,20 @@ const Input = z.strictObject({
     .array(z.strictObject({ id: name, statement: nonBlank.max(MOST_STATEMENT_CHARS) }))
     .min(2)
     .max(4)
-    .describe("Deciders see no ids, so each statement must stand alone."),
+    .describe("Each statement must stand alone; ids are hidden."),
   stakes: nonBlank.max(20_000).describe('Real deployment, trust and scale, or "unstated".'),
-  context: z
-    .string()
-    .max(20_000)
-    .optional()
-    .describe("Facts common to all options. A preference here fails the run."),
+  context: z.string().max(20_000).optional().describe("Facts common to all options; no preferences."),
   files: z
     .array(z.strictObject({ path: nonBlank, reason: z.string().max(MOST_STATEMENT_CHARS).optional() }))
     .max(32)
     .optional(),
-  subject: z.string().optional().describe("A label for the record."),
+  subject: z.string().optional(),
   clean: z.boolean().default(true).describe("Strip advocacy first."),
   cleaner_model: model,
   models: z
     .strictObject({ codex: model, claude: model })
     .optional()
-    .describe("Any two model specs from different labs."),
+    .describe("Any two specs from different labs."),
   order_seed: name.optional(),
   retain_snapshot: z.boolean().default(false).describe("Keep it under a git ref."),
   research: z.boolean().optional().describe("False: the repository only."),
@@ -55,7 +51,7 @@ export const arbitrate = defineTool({
   description:
     "Settle a choice between 2-4 options that is costly to undo and turns on a repository's code. " +
     "Two vendors' models vote independently and their quotes are checked. Takes minutes. " +
-    "Returns CONVERGED with the option, or UNRESOLVED, BLOCKED or REFRAME_REQUIRED, and a next step.",
+    "Returns CONVERGED and the option, or UNRESOLVED, BLOCKED or REFRAME_REQUIRED.",
   annotations: { readOnlyHint: false, destructiveHint: false, openWorldHint: true },
   input: Input,
   output: Arbitration.extend({ usage }),

@@ -56,7 +56,10 @@ export async function runArbitration(input: ArbitrateInput, call: Call): Promise
     const trailer = trailerOf(minutes, undefined, await audit({ failure: describeFailure(failure) }));
     const text = renderFailure(failure.message, minutes.retained, trailer);
     // A bug is logged by its stack, which must stay that of the first error.
-    throw Object.assign(new Failure(failure.kind, text, { cause: error }), error instanceof Error && { stack: error.stack });
+    throw Object.assign(
+      new Failure(failure.kind, text, { cause: error }),
+      error instanceof Error && { stack: error.stack },
+    );
   }
 }
 

@@ -60,7 +60,7 @@ function showVote(vote: Vote): ShownVote {
   return {
     model: decider.spec.name,
     choice,
-    reasoning: clip(vote.reasoning, 2000),
+    reasoning: clip(vote.reasoning, 1500),
     risk,
     risk_reason: clip(vote.risk_reason, 600),
     authority,
@@ -68,8 +68,8 @@ function showVote(vote: Vote): ShownVote {
     substantiated: doubt === undefined,
     problems: clipAll([doubt ?? "", ...vote.miscited], 4, 200),
     citations: vote.grounds.map((ground) => ({
-      place: clip(placeOfGround(ground), 300),
-      url: "source" in ground ? clip(ground.source.url, 300) : undefined,
+      place: clip(placeOfGround(ground), 200),
+      url: "source" in ground ? clip(ground.source.url, 250) : undefined,
       quote: clip(ground.quote, 300),
       decisive: ground === vote.decisive,
     })),

@@ -22,7 +22,8 @@ risk: the worst harm from carrying out your choice as it is stated, within the s
 authority: human-owner if the choice turns on what only the project's owner can settle, such as product aims, spending, legal exposure or appetite for risk. Otherwise technical.
 better_option: null, unless a different course is clearly better than every option given. Then state it so that it stands alone. This sends the question back to be asked again, so never use it for a refinement of your choice.
 
-${CITATION_RULE} A citation spans at most ${MOST_CITED_LINES} lines. To cite a captured page, give a path such as "${SOURCE}S1", 0 for both lines, and a quote from it. A page where anyone can write cannot be decisive. ${PACKET_GUIDE}
+${CITATION_RULE} A citation spans at most ${MOST_CITED_LINES} lines. ${PACKET_GUIDE}
+A captured page has no line numbers: cite it with a path such as "${SOURCE}S1", 0 for both lines, and a quote from it. A page where anyone can write cannot be decisive.
 
 ${FENCE_RULE}`;
 
