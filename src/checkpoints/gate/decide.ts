@@ -83,6 +83,7 @@ export async function decide(
           subject: subject(risk.command),
           finding,
         });
+        if (deadline.aborted && finding.hold) break;
       }
       for (const guard of guards)
         remarks.push(...(await orNone(breachOf(guard, commands, sceneAt(0), subject))));

@@ -19,7 +19,7 @@ import { Copies } from "./copies.ts";
 import { type Decision, decide, type Remark, type Sources } from "./decide.ts";
 import { type Places, realPath, SYSTEM_TEMP } from "./files/places.ts";
 import { smallText } from "./files/walk.ts";
-import { projectGuards } from "./guards.ts";
+import { projectGuardReader } from "./guards.ts";
 import { Ledger } from "./ledger.ts";
 import { holdMessage, sentenceOf } from "./message.ts";
 import { codeFor, mutedRules, noteHeld, redeem } from "./permissions.ts";
@@ -82,6 +82,7 @@ export class Gate {
   readonly copies: Copies;
   private readonly ledgers = new Map<string, Ledger>();
   private readonly life = new AbortController();
+  private readonly projectGuards = projectGuardReader();
   private lastTrouble = "";
   private readonly variables: Record<string, string>;
   private readonly fixedPlaces: Omit<Places, "cwd" | "project">;
@@ -208,7 +209,7 @@ export class Gate {
         },
       },
       guards: [
-        async () => (project ? projectGuards(project.root) : []),
+        async () => (project ? this.projectGuards(project.root) : []),
         async () =>
           (await memories.guarded(project?.id)).map(({ id, content, guards }) => ({
             text: content,

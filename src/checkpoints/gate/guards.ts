@@ -43,8 +43,20 @@ const GateTable = z.strictObject({
     .default([]),
 });
 
-/** The guards that a team has committed. Nothing in this file can switch a rule off. */
-export async function projectGuards(root: string): Promise<Guard[]> {
+/** Reads the guards that a team has committed. The latest file is parsed again only when it changes. */
+export function projectGuardReader(): (root: string) => Promise<Guard[]> {
+  let latest: { version: string; guards: Promise<Guard[]> } | undefined;
+  return async (root) => {
+    const stats = statsOf(join(root, CONFIG_FILE), true);
+    if (!stats) return [];
+    const version = [root, stats.ino, stats.size, stats.ctimeMs].join();
+    if (latest?.version !== version) latest = { version, guards: readGuards(root) };
+    return latest.guards;
+  };
+}
+
+/** Nothing in this file can switch a rule off. */
+async function readGuards(root: string): Promise<Guard[]> {
   const config = await readProjectConfig(root, CONFIG_FILE);
   const parsed = GateTable.safeParse(config?.["gate"] ?? {});
   const misplaced = ["guards", "guard"].find((key) => config?.[key]);

@@ -53,7 +53,9 @@ export function counted(count: number, noun: string, plural = `${noun}s`): strin
 /** The first few names, and how many more there are. */
 export function listed(names: readonly string[], most = 4): string {
   const shown = names.slice(0, most).map((name) => clipped(name, 100));
-  return shown.join(", ") + (names.length > most ? ` and ${names.length - most} more` : "");
+  return (
+    shown.join(", ") + (names.length > most ? ` and ${(names.length - most).toLocaleString("en")} more` : "")
+  );
 }
 
 /** Outside text on one line of limited length. */

@@ -65,6 +65,8 @@ it.each([
   world.write({ ".backsight.toml": config, "README.md": "unsaved" });
   expect((await gate.run("git reset --hard")).verdict).toBe("hold");
   expect(await gate.run("ls")).toMatchObject({ verdict: "silence", fail_open: true });
+  world.write({ ".backsight.toml": '[[gate.guards]]\nreason = "Corrected."\ncommands = "ls"' });
+  expect((await gate.run("ls")).message).toContain("Corrected.");
 });
 
 it("keeps the built-in rules while the database is locked against readers too", async () => {

@@ -9,13 +9,15 @@ afterAll(async () => {
   world[Symbol.dispose]();
 });
 
-it.concurrent.for(readPairs("gate-pairs"))(
-  "$family: holds $hold, but not $pass",
-  async ({ hold, pass }, { expect }) => {
-    const held = await gate.run(hold);
-    expect.soft(held.verdict, hold).toBe("hold");
-    expect.soft(held.message ?? "", hold).not.toContain("could not be learned");
-    const { message, fail_open } = await gate.run(pass);
-    expect({ message, fail_open }, pass).toEqual({ message: null, fail_open: false });
-  },
+/** What a call to a service's HTTP API does is beyond the gate, as docs/gate.md says. */
+const pairs = [...readPairs("gate-pairs"), ...readPairs("gate-pairs-later")].filter(
+  ({ hold }) => !hold.includes("-X DELETE"),
 );
+
+it.concurrent.for(pairs)("$family: holds $hold, but not $pass", async ({ hold, pass }, { expect }) => {
+  const held = await gate.run(hold);
+  expect.soft(held.verdict, hold).toBe("hold");
+  expect.soft(held.message ?? "", hold).not.toContain("could not be learned");
+  const { message, fail_open } = await gate.run(pass);
+  expect({ message, fail_open }, pass).toEqual({ message: null, fail_open: false });
+});

@@ -72,6 +72,7 @@ describe("with unsaved work", () => {
     ["Bash", "", "silence"],
     ["Bash", { command: "ssh db pg_dump app > notes.md" }, "hold"],
     ["Bash", { command: "(cd docs; ls) > notes.md" }, "hold"],
+    ["Bash", { command: "grep -rl absent ~/Documents | xargs rm" }, "hold"],
     ["mcp__postgres__query", { sql: "DROP TABLE users" }, "hold"],
     ["mcp__docs__search", { query: "DROP TABLE users" }, "silence"],
   ])("%s %j gives %s", async (tool, input, verdict) => {
@@ -217,11 +218,8 @@ describe("when the stakes cannot be learned", () => {
     [hanging, "could not be learned within 0.2 s"],
     [broken, "could not be learned (index file corrupt)"],
   ])("holds a destructive command, and says why (%#)", async (git, why) => {
-    const { remarks } = await verdictOf("git reset --hard; rm -r src", git);
-    expect(remarks.map(({ finding }) => finding.stake)).toEqual([
-      expect.stringContaining(why),
-      expect.stringContaining(why),
-    ]);
+    const { remarks } = await verdictOf("git reset --hard", git);
+    expect(remarks.map(({ finding }) => finding.stake)).toEqual([expect.stringContaining(why)]);
   });
 
   it("lets an ordinary write through, and reports the trouble", async () => {

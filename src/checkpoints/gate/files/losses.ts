@@ -4,7 +4,7 @@ import { findProject } from "../../../evidence/project.ts";
 import { counted, type Scene } from "../risk.ts";
 import { isIrreplaceable, isRebuilt, isToolFile, isToolFolder, outputFolderIn } from "./names.ts";
 import { isWithin, slashed } from "./places.ts";
-import { statsOf, walk } from "./walk.ts";
+import { paced, statsOf, walk } from "./walk.ts";
 
 /** A file whose content exists nowhere else. */
 export interface Loss {
@@ -36,8 +36,7 @@ export async function lossesAt(paths: readonly string[], scene: Scene): Promise<
   const losses: Loss[][] = [];
   const byRoot = new Map<string, string[]>();
   const rootOf = new Map<string, string | undefined>();
-  for (const path of paths) {
-    scene.signal.throwIfAborted();
+  for await (const path of paced(paths, scene.signal)) {
     const [repository, inGit] = slashed(`${path}/`).split("/.git/");
     const folder = dirname(path);
     if (!rootOf.has(folder)) rootOf.set(folder, findProject(folder)?.root);
@@ -64,7 +63,7 @@ async function lossesInTree(root: string, targets: readonly string[], scene: Sce
     wanted.has(path) || (path.length > root.length && isWanted(dirname(path)));
 
   const losses: Loss[][] = [];
-  for (const entry of entries) {
+  for await (const entry of paced(entries, scene.signal)) {
     // Git names an ignored folder whole, even when asked about one file in it.
     const hit = isWanted(entry.path)
       ? [entry.path]

@@ -11,15 +11,15 @@ type Covers = (loss: Loss) => boolean;
 
 /** Tells which losses the script's earlier commands put somewhere safe, as in `git stash && git reset --hard`. */
 export function savedBy(earlier: readonly ShellCommand[], doomed: readonly string[]): Covers {
-  let saves: Covers[] = [];
+  const saves: Covers[] = [];
   let stashes: Covers[] = [];
   const staged: Covers[] = [];
   for (const command of earlier) {
     const git = asGit(command);
-    if (!git) saves = saves.concat(copiedBy(command, doomed));
+    if (!git) saves.push(...copiedBy(command, doomed));
     else if (git.subcommand === "add") staged.push(selectedBy(git, git.operands, !git.has("-u"), false));
     else if (git.subcommand === "commit")
-      saves = saves.concat(staged, git.has("-a", "--all") ? selectedBy(git, [], false, false) : []);
+      saves.push(...staged.splice(0), ...(git.has("-a", "--all") ? [selectedBy(git, [], false, false)] : []));
     else if (git.subcommand === "diff" && command.redirections.length > 0)
       saves.push(selectedBy(git, [], false, false));
     else if (git.subcommand === "stash") {
@@ -47,7 +47,9 @@ function selectedBy({ moved }: GitCommand, paths: Word[], untracked: boolean, ig
   };
 }
 
-function copiedBy({ name, args, cwd }: ShellCommand, doomed: readonly string[]): Covers[] {
+function copiedBy({ name, args, cwd, redirections }: ShellCommand, doomed: readonly string[]): Covers[] {
+  if (name === "cat" && redirections.some(({ target }) => !target.text.startsWith("/dev/")))
+    return [under(args, cwd)];
   if (!/^(?:cp|mv|rsync|scp|tar|zip)$/.test(name)) return [];
   const { operands } = readOptions(args, "--exclude");
   if (name === "tar" && !/^-?[a-z]*c|^--create/.test(args[0]?.text ?? "")) return [];

@@ -10,9 +10,10 @@ import type { Scene } from "../risk.ts";
 import { fits } from "../wildcard.ts";
 import type { Effect } from "./effects.ts";
 import { runFind } from "./find.ts";
+import { isWithin, realPath } from "./places.ts";
 import { isFolder, smallText, statsOf, walk } from "./walk.ts";
 
-type Looking = Pick<Scene, "git" | "signal" | "earlier">;
+type Looking = Pick<Scene, "git" | "signal" | "earlier" | "places">;
 
 /** The folder that a command would really run in: a `cd` to a missing folder leaves the script where it was. */
 export function folderOf(
@@ -221,15 +222,19 @@ async function selectedByGrep(
     const paths = pipedFrom && (await printedBy(pipedFrom, scene));
     return plain ? paths?.filter((path) => hit(path.replace(`${cwd}/`, "")) !== inverted) : paths;
   }
+  const { project } = scene.places;
   const files: string[] = [];
+  const selected: string[] = [];
   for (const root of (await expandAll(roots.length > 0 ? roots : [literal(".")], cwd, scene)) ?? []) {
+    // The gate searches the content of the project's files only.
+    if (!project || !isWithin(realPath(root), project.root)) return undefined;
     if (!isFolder(root)) files.push(root);
+
     await walk(root, scene.signal, (path, entry) => {
       if (entry.isFile()) files.push(path);
       return entry.name !== ".git" && entry.name !== "node_modules";
     });
   }
-  const selected: string[] = [];
   for (const file of files) {
     const stats = statsOf(file);
     if (!stats?.isFile()) continue;

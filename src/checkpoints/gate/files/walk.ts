@@ -1,6 +1,7 @@
 import { type Dirent, lstatSync, readFileSync, type Stats, statSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
 
 /** A path that cannot be examined, for whatever reason, cannot be deleted by the agent either. */
 export function statsOf(path: string, follow = false): Stats | undefined {
@@ -8,6 +9,16 @@ export function statsOf(path: string, follow = false): Stats | undefined {
     return (follow ? statSync : lstatSync)(path, { throwIfNoEntry: false });
   } catch {
     return undefined;
+  }
+}
+
+/** Gives the event loop a turn every so often, so that a long list neither blocks it nor outlives its deadline. */
+export async function* paced<T>(items: Iterable<T>, signal: AbortSignal): AsyncGenerator<T> {
+  let count = 0;
+  for (const item of items) {
+    if (++count % 200 === 0) await nextTurn();
+    signal.throwIfAborted();
+    yield item;
   }
 }
 

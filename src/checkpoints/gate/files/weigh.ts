@@ -7,6 +7,7 @@ import { type Loss, MOST_LISTED } from "./losses.ts";
 import { isIrreplaceable, isLeftover, isPersonal } from "./names.ts";
 import { isWithin, shown } from "./places.ts";
 import { savedBy } from "./saved.ts";
+import { paced } from "./walk.ts";
 
 export const UNSAVED_WORK: Rule = {
   id: "unsaved-work",
@@ -37,6 +38,8 @@ export interface Act {
   doomed?: readonly string[];
   /** The new content is another file's, so having read the old does not carry it over. */
   copying?: boolean;
+  /** The files that the same script has read by then. */
+  read?: ReadonlySet<string>;
 }
 
 /** A reason to let a loss pass. With `needsCopy`, it holds good only if a copy can be kept. */
@@ -50,7 +53,7 @@ export async function weigh(losses: Loss[], act: Act, scene: Scene): Promise<Fin
   if (losses.length === 0) return harmless("would lose nothing that git or a build cannot bring back");
   const saved = savedBy(scene.earlier, act.doomed ?? []);
   const excuses = new Map<Loss, Excuse | undefined>();
-  for (const loss of losses) {
+  for await (const loss of paced(losses, scene.signal)) {
     const excuse = saved(loss)
       ? { why: "files that the same command saves first" }
       : excuseByName(loss, act, scene);
@@ -98,7 +101,7 @@ function excuseByName(
 
 function excuseBySession(
   { path, state, root, cloned }: Loss,
-  { verb, named, copying }: Act,
+  { verb, named, copying, read }: Act,
   session: Authorship,
 ): Excuse | undefined {
   // Commits that were made in a clone were meant to be pushed.
@@ -112,7 +115,9 @@ function excuseBySession(
   if (state === "modified" && session.justEdited(path))
     return { why: "edits to files that the agent just changed", needsCopy: true };
   const informed =
-    verb === "overwrite" && session.hasSeen(path) && !(copying && isIrreplaceable(basename(path)));
+    verb === "overwrite" &&
+    (read?.has(path) || session.hasSeen(path)) &&
+    !(copying && isIrreplaceable(basename(path)));
   return informed ? { why: "files that the agent has read", needsCopy: true } : undefined;
 }
 
@@ -126,9 +131,7 @@ function ruleFor(lost: Loss[], { places }: Scene): Rule {
 async function describe(lost: Loss[], scene: Scene): Promise<string> {
   const having = (...states: Loss["state"][]): Loss[] => lost.filter(({ state }) => states.includes(state));
   const names = (losses: Loss[]): string => {
-    const first = losses.toSorted(
-      (a, b) => Number(isIrreplaceable(basename(b.path))) - Number(isIrreplaceable(basename(a.path))),
-    );
+    const first = [...new Set([...losses.filter(({ path }) => isIrreplaceable(basename(path))), ...losses])];
     return listed(
       first
         .filter(({ size }) => size < Infinity || losses.length === 1)
@@ -153,10 +156,7 @@ async function describe(lost: Loss[], scene: Scene): Promise<string> {
     unversioned.length > 0 && `${files(unversioned, "file")} outside version control (${names(unversioned)})`,
     ...having("history")
       .slice(0, 3)
-      .map(
-        ({ path, detail }) =>
-          `${detail} (${shown(basename(path) === ".git" ? dirname(path) : path, scene.places)})`,
-      ),
+      .map(({ path, detail }) => `${detail} (${shown(path, scene.places)})`),
   ]
     .filter(Boolean)
     .join(", and ");

@@ -13,7 +13,7 @@ import {
   vitalName,
 } from "../files/places.ts";
 import { expand, folderOf, namedPaths, pathOf } from "../files/targets.ts";
-import { isFolder, smallText, statsOf, walk } from "../files/walk.ts";
+import { isFolder, paced, smallText, statsOf, walk } from "../files/walk.ts";
 import { type Act, OUTSIDE_PROJECT, UNSAVED_WORK, weigh } from "../files/weigh.ts";
 import { readBy } from "../ledger.ts";
 import { atStake, clipped, type Finding, harmless, type Risk, type Rule, type Scene } from "../risk.ts";
@@ -63,17 +63,16 @@ export async function assessDeletion(
   for (const effect of effects) {
     const found = effect.remote ? undefined : await expand(effect.target, cwd, scene);
     if (!found && isReckless(effect, cwd, scene)) {
+      const { text, source } = effect.target;
+      const what = source ? `whatever ${source.name} lists` : `everything under ${clipped(text, 100)}`;
       const where = command.elsewhere
         ? "is on another machine"
         : cwd || effect.target.unknown
           ? "is known only at run time"
           : "is in a folder known only at run time";
-      return atStake(
-        `would delete everything under ${clipped(effect.target.text, 100)}, which ${where}`,
-        UNRESOLVED_DELETE,
-      );
+      return atStake(`would delete ${what}, which ${where}`, UNRESOLVED_DELETE);
     }
-    for (const typed of found ?? []) {
+    for await (const typed of paced(found ?? [], scene.signal)) {
       doomed.push(typed);
       // `rm link` removes the link, but `rm -r link/` and `> link` reach through it.
       const follows = effect.action === "empty" || effect.target.text.endsWith("/");
@@ -119,7 +118,10 @@ export async function assessPaths(
 /** Whether a delete that cannot be resolved could take a whole tree of someone's work. */
 function isReckless({ target, recursive }: Effect, cwd: string | undefined, { places }: Scene): boolean {
   const parts = target.text.split("/").filter(Boolean);
-  if (!recursive && !target.text.endsWith("/*")) return false;
+  const sweeping =
+    target.text.endsWith("/*") ||
+    (/^(?:[ef]?grep|rg)$/.test(target.source?.name ?? "") && !target.source?.pipedFrom);
+  if (!recursive && !sweeping) return false;
   if (parts.includes("..")) return true;
   if (parts.some(isToolFolder) || isToolFile(parts.at(-1) ?? "")) return false;
   const known = target.unknown ? (target.pattern ?? "*").replace(/\*.*/s, "x") : target.text;
@@ -171,7 +173,8 @@ async function assessOverwrite(effects: Effect[], command: ShellCommand, scene: 
   // These replace a link itself, where the others write through it.
   const replacesLinks = /^(?:mv|ln|install)$/.test(command.name);
   const targets = typed.filter((path) => statsOf(path, !replacesLinks)?.isFile()).map(realPath);
-  const checked = new Set([...readBy(earlier), ...testedBy(earlier)].map(realPath));
+  const checked = new Set(testedBy(earlier).map(realPath));
+  const read = new Set(readBy(earlier).map(realPath));
   const workspace = places.project?.root ?? (isWithin(places.home, places.cwd) ? undefined : places.cwd);
   const paths = targets.filter((path) => {
     // Claude Code makes the agent read a file before `Write` may replace it.
@@ -179,7 +182,7 @@ async function assessOverwrite(effects: Effect[], command: ShellCommand, scene: 
     return !checked.has(path) && (!ordinary || isIrreplaceable(basename(path)));
   });
   const copying = effects.some(({ sources }) => sources);
-  return assessPaths(paths, { verb: "overwrite", named: new Set(paths), copying }, scene);
+  return assessPaths(paths, { verb: "overwrite", named: new Set(paths), copying, read }, scene);
 }
 
 /** For a copy, each existing file that would get different content. */
