@@ -137,7 +137,9 @@ describe("the page", () => {
       .array(fc.oneof(piece, fc.string({ minLength: 1 })), { minLength: 1 })
       .map((parts) => parts.join(""));
     fc.assert(
-      fc.property(junk, (command) => expect(shape(command)).toEqual({ command, elements })),
+      fc.property(junk, (command) => {
+        expect(shape(command)).toEqual({ command, elements });
+      }),
       { seed: 1, numRuns: 30 },
     );
   });
