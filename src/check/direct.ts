@@ -10,9 +10,10 @@ const OTHER_MEANINGS = new RegExp(
     /mod(?:ulo|ular|ulus)?|clock|finite field|gf ?\(?\d+|z\/\d*n?z?|boolean|bitwise|xor|tropical|concatenat\w+/,
     /u?int\d*(?:_t)?|[iuf](?:8|16|32|64|128)|\d+[- ]bit|(?:un)?signed|(?:over|under)flow\w*|wrap(?:s|ping|around)?|saturat\w+/,
     /float(?:s|ing|\d+)?|doubles|ieee|precision|(?:integer|floor) (?:division|arithmetic|maths?)|integers/,
-    /round(?:s|ed|ing)?|truncat\w+|nearest|tolerance|approx\w*|roughly|significant|decimal places?|degrees/,
+    /round(?:s|ed|ing)?|truncat\w+|nearest|tolerance|approx\w*|roughly|significant|decimal places?|\d ?(?:d\.?p|s\.?f)|degrees/,
     /javascript|js|typescript|node(?:js)?|python\d?|java|rust|golang|ruby|php|sql\w*|postgres\w*|excel|bash|in (?:c|go|r)/,
-    /means?|denotes?|(?:re)?defined?|stands? for|notation|convention|interpret\w*|treat\w*|precedence|left to right/,
+    /c(?=\+\+|#)|kotlin|swift|scala|dart|lua|perl|solidity|(?:in|as|into) (?:a|one) (?:single )?(?:byte|char|short|long|double)/,
+    /means|mean(?! (?:of|latency|time|value))|denotes?|(?:re)?defined?|stands? for|notation|convention|interpret\w*|treat\w*|precedence|left to right/,
     /separators?|decimal (?:comma|point|mark)|locale|german|european|1,?024|(?:business|working|work) ?(?:day|week)s?/,
   ]
     .map(({ source }) => `\\b(?:${source})\\b`)

@@ -217,3 +217,26 @@ describe("division by zero", () => {
     expect(await check(smt, more)).toMatchObject({ verdict: "supported", witness });
   });
 });
+
+describe("what Z3 lacks or misreads", () => {
+  it.each([
+    ["(assert (= x 6))", "((_ divisible 3) x)", "((_ divisible 4) x)"],
+    ["(assert (= x 3))", "(= (max x 5) (min 5 (** x 2)))", "(= (min x 2.5) 2)"],
+    ["(assert (= x (^ 2 1000)))", "(= (mod x 7) 2)", "(= (mod (^ x 1) 7) 1)"],
+    ["(define-fun max ((a Int) (b Int)) Int a)", "(= (max 1 2) 1)", "(= (max 1 2) 2)"],
+  ])("given %s, proves %s and refutes %s", async (smt, right, wrong) => {
+    expect((await check(X + smt, { prove: right })).verdict).toBe("supported");
+    expect((await check(X + smt, { prove: wrong })).verdict).toBe("refuted");
+  });
+
+  it.each([
+    ["(declare-const x Real)(assert (= x (^ -4 0.5)))", /root of a negative/],
+    ["(declare-const f Float32)(assert (fp.isNaN f))(assert (= (fp.to_real f) 0.5))", /NaN/],
+    [`${X}(assert (> x))`, /second term/],
+  ])("gives no verdict on %s", async (smt, reason) => {
+    expect(await check(smt)).toMatchObject({
+      verdict: "not_checkable",
+      reason: expect.stringMatching(reason),
+    });
+  });
+});

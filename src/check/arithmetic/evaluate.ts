@@ -11,7 +11,8 @@ import { merge, number, product, unitless, type Value } from "./value.ts";
 /** Departures from the standard meaning of a claim, which its author may have had in mind. */
 export interface Reading {
   binaryPrefixes?: boolean;
-  noConversions?: boolean;
+  /** Units that are taken to have another size. */
+  sizes?: ReadonlyMap<Unit, Q.Rational>;
 }
 
 // Work is counted in bits of intermediate results, and not timed, so that a claim always gets the same answer.
@@ -46,10 +47,8 @@ export class Evaluator implements Workspace {
 
   readonly charge = (): void => this.budget.spend(SLOW_STEP);
 
-  readonly sizeOf = ({ size, binarySize }: Unit): Q.Rational => {
-    if (this.reading.noConversions) return Q.ONE;
-    return (this.reading.binaryPrefixes && binarySize) || size;
-  };
+  readonly sizeOf = (unit: Unit): Q.Rational =>
+    this.reading.sizes?.get(unit) ?? ((this.reading.binaryPrefixes && unit.binarySize) || unit.size);
 
   multiplierOf(quantity: Quantity): Q.Rational {
     return this.reading.binaryPrefixes ? quantity.binaryMultiplier : quantity.multiplier;

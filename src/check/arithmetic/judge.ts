@@ -76,10 +76,10 @@ function judgeComparison(comparison: Comparison, evaluator: Evaluator): Judgemen
   const { relation, left, right } = comparison;
   const isReversed = literal(left) !== undefined && literal(right) === undefined;
   const sides = isReversed ? sidesOf(right, left, evaluator) : sidesOf(left, right, evaluator);
-  refuseNonArithmetic(comparison, sides.actual, sides.stated);
+  refuseNonArithmetic(comparison, sides);
   const judgement =
     relation === "≈" || relation === "about"
-      ? judgeApproximation(sides, relation)
+      ? judgeApproximation(sides, relation === "≈" && !isReversed)
       : judgeOrder(sides, relation, isReversed);
   // A guessed unit is borne out only by a calculation that then comes out right.
   const isBorneOut = isEquation(relation) && judgement.holds && !literal(sides.worked);
@@ -105,13 +105,12 @@ function judgeOrder(sides: Sides, relation: keyof typeof SIGNS, isReversed: bool
   return { holds, grounds: [() => explain(sides, sign)] };
 }
 
-function judgeApproximation(given: Sides, relation: "≈" | "about"): Judgement {
+/** Not `refutable`: "about" states no tolerance, and in `0.34 ≈ 1/3` the calculation may be the approximation. */
+function judgeApproximation(given: Sides, refutable: boolean): Judgement {
   if (R.order(given.actual.real, given.stated.real) === 0) return judgeOrder(given, "==", false);
   const sides = facingTheRounding(given);
   const fit = roundingFit(sides);
-  // In words, "about" asks for less than a rounding, and does not say how much less.
-  if (fit !== "rounded" && (fit !== "wrong" || relation === "about"))
-    throw new Declined(askForTolerance(sides));
+  if (fit !== "rounded" && (fit !== "wrong" || !refutable)) throw new Declined(askForTolerance(sides));
   const holds = fit === "rounded";
   return { holds, grounds: [() => explainRounding(sides, holds)] };
 }

@@ -7,7 +7,10 @@ import type { Sides } from "./sides.ts";
 import type { Value } from "./value.ts";
 
 /** Refuses what gets no verdict either way. */
-export function refuseNonArithmetic({ relation, left, right }: Comparison, a: Value, b: Value): void {
+export function refuseNonArithmetic({ relation, left, right }: Comparison, sides: Sides): void {
+  const { actual: a, stated: b } = sides;
+  // `30 / 120 * 100 > 50%`
+  if (!isEquation(relation) && relation !== "!=" && scalesPercentageTwice(sides)) throw scaledTwice();
   const [first, second] = [literal(left), literal(right)];
   if (first && second && mayBeVersions(first.text, second.text)) {
     throw new Declined(
@@ -45,11 +48,31 @@ export function refuseDoubtfulRefutation({ right }: Comparison, sides: Sides): v
       "It is false as an equation but true as a congruence. Take the remainder on both sides.",
     );
   }
-  if (isScaledPercentage(sides)) {
+  if (isScaledPercentage(sides)) throw scaledTwice();
+  if (sharesScale(sides)) {
     throw new Declined(
-      "It multiplies by 100 and also writes %, which has two readings. Drop one of the two.",
+      "It has two readings, as a scale such as % or million may apply to every term. Write it on each.",
     );
   }
+}
+
+function scaledTwice(): Declined {
+  return new Declined("It multiplies by 100 and also writes %, which has two readings. Drop one of the two.");
+}
+
+/** `100 - 30 = 70%`, `1 + 2 + 3 million = 6 million` */
+function sharesScale({ worked, claimed }: Sides): boolean {
+  if (worked.kind !== "operation" || claimed.kind !== "quantity") return false;
+  const { multiplier: scale, numeral } = claimed;
+  function total(sum: Expression): Q.Rational | undefined {
+    if (sum.kind === "quantity")
+      return [Q.ONE, scale].some((one) => Q.compare(one, sum.multiplier) === 0) ? sum.numeral : undefined;
+    if (sum.kind !== "operation" || !["+", "-"].includes(sum.operator)) return undefined;
+    const [a, b] = [total(sum.left), total(sum.right)];
+    return a && b && (sum.operator === "+" ? Q.add(a, b) : Q.subtract(a, b));
+  }
+  const unscaled = Q.compare(scale, Q.ONE) === 0 ? undefined : total(worked);
+  return unscaled !== undefined && Q.compare(unscaled, numeral) === 0;
 }
 
 /** `2 crates * 3 = 72 bottles`, `1 crate + 2 bottles = 14 bottles`, `$12/box * 24 eggs = $24` */
@@ -58,7 +81,9 @@ function mayHideConversion({ worked, actual, stated }: Sides): boolean {
   const areBothCounts = actual.labels.size > 0 && stated.labels.size > 0;
   if (haveSameLabels(actual, stated) || !(areBothCounts || hasUnmatchedRate)) return false;
   const isSum = worked.kind === "operation" && ["+", "-"].includes(worked.operator);
-  if (isSum && [...stated.labels.keys()].some((label) => actual.labels.has(label))) return true;
+  const countsTheSame = [...stated.labels.keys()].some((label) => actual.labels.has(label));
+  // In `5 workers * 10 connections = 50 connections`, the product is itself the conversion.
+  if (countsTheSame && (isSum || !hasUnmatchedRate)) return isSum;
   if (R.mayBeZero(actual.real) || R.mayBeZero(stated.real)) return false;
   return isWhole(R.divide(actual.real, stated.real)) || isWhole(R.divide(stated.real, actual.real));
 }
@@ -70,10 +95,15 @@ function isCongruence({ actual, stated, evaluator }: Sides, last: Expression): b
 }
 
 /** `27 / 60 * 100 = 45%` */
-function isScaledPercentage({ worked, claimed, actual, stated }: Sides): boolean {
-  if (!literal(claimed)?.percent || !hasFactorOfHundred(worked)) return false;
+function isScaledPercentage(sides: Sides): boolean {
+  if (!scalesPercentageTwice(sides)) return false;
+  const { claimed, actual, stated } = sides;
   const meant = R.multiply(stated.real, R.integer(100n));
   return R.order(R.abs(R.subtract(actual.real, meant)), R.exact(literal(claimed)?.step ?? Q.ONE)) === -1;
+}
+
+function scalesPercentageTwice({ worked, claimed }: Sides): boolean {
+  return !!literal(claimed)?.percent && hasFactorOfHundred(worked);
 }
 
 function hasFactorOfHundred(expression: Expression): boolean {

@@ -13,36 +13,79 @@ export interface OtherReading {
 
 const MAX_FACTORS = 6;
 const MAX_UNITS = 6;
-/** The end of the 2 in `2 + 3 million`. */
-const SHARED_SCALE = /(?<=\d)(?= ?[+-] ?[\d.]+ (dozen|hundred|thousand|[mb]illion|trillion)\b)/g;
+const EIGHT = Q.rational(8n);
+const BINARY = "kilo, mega and giga are powers of 1,024. Write KiB, MiB or GiB for those";
+const BY_HAND = "a bare number in it converts between units. Give that number its unit, as in 60 min/h";
+
+const REWORDINGS: [shorthand: RegExp, meant: string, condition: string][] = [
+  [
+    /(?<=\d)(?= ?[+-] ?[\d.]+ (dozen|hundred|thousand|[mb]illion|trillion)\b)/g,
+    " $1",
+    "a word such as million applies to both terms of a sum. Write the numbers in full",
+  ],
+  [/(?<=\d%)\(/g, " * (", "the % is a percentage of the bracket. Write * or mod"],
+  [/(?<![\d.,])([1-9]\d{0,2})\.(\d00)(?!\d)/g, "$1$2", "a full stop separates thousands. Write 1500 or 1.5"],
+  [/(?<![\w)] ?)-[\d.]+(?= squared)/g, "($&)", "the minus sign is squared too. Add brackets"],
+  [/!$/, "", "the closing ! is punctuation. Remove it, or write factorial(n)"],
+  [
+    /([/÷] ?)([\d.]+ ?[*×x·] ?10(?:(?:\^|\*\*)[-−]?\d+|[⁻⁰¹²³⁴-⁹]+))/g,
+    "$1($2)",
+    "the power of ten belongs to the divisor. Add brackets, or write it as 2e3",
+  ],
+  [/(?<=\d\^)\d\/\d(?![\d.])/g, "($&)", "the whole fraction is the exponent. Add brackets"],
+  [/^(\d+) ?\^ ?(\d+)(?= ?==? ?\d+$)/, "xor($1, $2)", "^ is an exclusive or. Write pow(a, b) or xor(a, b)"],
+];
 
 /** What the author of a false claim may have meant instead. It is refuted only if none of these makes it true. */
 export function otherReadings(text: string, quantities: Quantity[]): OtherReading[] {
   const units = [...new Set(quantities.flatMap((quantity) => [...quantity.units.keys()]))];
   const readings: OtherReading[] = [];
-  const binaryPrefixes = mayMeanBinary(quantities, units);
-  if (binaryPrefixes) {
-    const condition = "kilo, mega and giga are powers of 1,024. Write KiB, MiB or GiB for those";
-    readings.push({ reading: { binaryPrefixes }, condition });
-  }
-  if (mayConvertByHand(quantities, units)) {
-    const condition = "a bare number in it converts between units. Give that number its unit, as in 60 min/h";
-    readings.push({ reading: { noConversions: true }, condition });
-  }
+  if (mayMeanBinary(quantities, units))
+    readings.push({ reading: { binaryPrefixes: true }, condition: BINARY });
+  // KB is written for KiB even by those who write MiB and GiB.
+  else if (/KB/.test(text) && !/Ki|kibi/.test(text))
+    readings.push({ text: text.replaceAll("KB", "KiB"), reading: {}, condition: BINARY });
+  for (const sizes of [...conversionsByHand(quantities, units), ...conversionsPartWay(text, units)])
+    readings.push({ reading: { sizes }, condition: BY_HAND });
   const inBillions = text.replace(/(?<=\d)B\b/g, " billion");
   if (inBillions !== text && units.some(({ symbol }) => symbol === "bytes")) {
     readings.push({ text: inBillions, reading: {}, condition: "B means billion. Write bytes or billion" });
   }
-  const scaledAlike = text.replace(SHARED_SCALE, " $1");
-  if (scaledAlike !== text) {
-    const condition = "a word such as million applies to both terms of a sum. Write the numbers in full";
-    readings.push({ text: scaledAlike, reading: {}, condition });
-  }
-  if (text.endsWith("!")) {
-    const condition = "the closing ! is punctuation. Remove it, or write factorial(n)";
-    readings.push({ text: text.slice(0, -1), reading: {}, condition });
+  for (const [shorthand, meant, condition] of REWORDINGS) {
+    const reworded = text.replace(shorthand, meant);
+    if (reworded !== text) readings.push({ text: reworded, reading: {}, condition });
   }
   return readings;
+}
+
+/** Sizes that leave a conversion to the bare numbers: of every unit, of one dimension, or of bytes to bits. */
+function conversionsByHand(quantities: Quantity[], units: Unit[]): Map<Unit, Q.Rational>[] {
+  const dimensions = [...new Set(units.map(({ dimension }) => dimension))];
+  const ofOneDimension = dimensions.map((wanted) => units.filter(({ dimension }) => dimension === wanted));
+  const conversions = [units, ...(dimensions.length > 1 ? ofOneDimension : [])]
+    .filter((group) => mayConvertByHand(quantities, group))
+    .map((group) => new Map(group.map((unit) => [unit, Q.ONE])));
+  const bytes = units.filter(({ symbol }) => /B$|^bytes$/.test(symbol));
+  const hasBits = units.some(({ symbol }) => /bits?$/.test(symbol));
+  if (hasBits && bytes.length > 0 && quantities.some(({ text }) => text === "8"))
+    conversions.push(new Map(bytes.map((unit) => [unit, Q.divide(unit.size, EIGHT)])));
+  return conversions;
+}
+
+/** `2 days * 24 = 2880 min` converts days to hours by hand, and leaves the rest to the units. */
+function conversionsPartWay(text: string, units: Unit[]): Map<Unit, Q.Rational>[] {
+  const steps = [...text.matchAll(/([*×x/÷]) ?(24|60|1,?000|3,?600)(?![\d,.]| ?[a-zA-Z])/g)];
+  return steps.slice(0, MAX_FACTORS).flatMap(([, sign = "", digits = ""]) => {
+    const factor = Q.fromDecimal(digits.replace(",", ""));
+    const grows = "/÷".includes(sign);
+    return units.slice(0, MAX_UNITS).flatMap((unit) => {
+      const size = grows ? Q.multiply(unit.size, factor) : Q.divide(unit.size, factor);
+      const isPartWay = units.some(
+        (other) => other.dimension === unit.dimension && Q.compare(other.size, size) === (grows ? 1 : -1),
+      );
+      return isPartWay ? [new Map([[unit, size]])] : [];
+    });
+  });
 }
 
 /** Whoever writes GiB knows the difference. */

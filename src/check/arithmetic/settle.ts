@@ -2,6 +2,7 @@ import { Budget, Evaluator } from "./evaluate.ts";
 import { denies, formalForm } from "./expression.ts";
 import { judge } from "./judge.ts";
 import { type Claim, parseClaim } from "./reading/parse.ts";
+import { respell } from "./reading/spellings.ts";
 import { unwrap } from "./reading/tokens.ts";
 import { type OtherReading, otherReadings } from "./readings.ts";
 import { Declined, Unread } from "./refusal.ts";
@@ -24,7 +25,7 @@ export function settleArithmetic(claim: string): Settlement {
   try {
     if (claim.length > MAX_LENGTH)
       throw new Unread(`It is longer than the ${MAX_LENGTH} characters that a formula may have.`);
-    const text = unwrap(claim);
+    const text = respell(unwrap(claim));
     const parsed = parseClaim(text);
     form = formalForm(parsed.statement);
     return { status: "decided", formalForm: form, ...decide(text, parsed) };

@@ -34,13 +34,16 @@ function defineRate(top: Unit, bottom: Unit, symbols: string): void {
 
 define("time", "1e-9", "ns", "nanosecond nsec");
 define("time", "1e-6", "µs μs us", "microsecond usec");
-define("time", "1e-3", "ms", "millisecond msec");
+define("time", "1e-3", "ms", "millisecond msec milli");
 const second = define("time", "1", "s", "second sec");
-define("time", "60", "min", "minute min");
+const minute = define("time", "60", "min", "minute min");
 const hour = define("time", "3600", "h", "hour hr");
 define("time", "86400", "days d", "day");
 define("time", "604800", "weeks", "week wk");
 define("time", "1209600", "fortnights", "fortnight");
+// Requests, queries, transactions, frames or operations: what is counted is only a label.
+register(new Map([[second, -1]]), "rps RPS qps QPS tps TPS fps FPS iops IOPS");
+register(new Map([[minute, -1]]), "rpm RPM");
 
 // A month or a year has no fixed number of days, so these convert only among themselves.
 define("calendar time", "1", "months mo", "month");
@@ -53,7 +56,7 @@ define("length", "1e-6", "µm μm", "micrometer micrometre micron");
 define("length", "1e-3", "mm", "millimeter millimetre");
 define("length", "1e-2", "cm", "centimeter centimetre");
 define("length", "1", "m", "meter metre");
-const kilometre = define("length", "1e3", "km kms", "kilometer kilometre");
+const kilometre = define("length", "1e3", "km kms Km KM", "kilometer kilometre");
 define("length", "0.0254", "inches in", "inch");
 define("length", "0.3048", "ft", "foot feet");
 define("length", "0.9144", "yd yds", "yard");
@@ -66,7 +69,7 @@ defineRate(kilometre, hour, "kph kmh");
 define("mass", "1e-6", "µg μg mcg", "microgram");
 define("mass", "1e-3", "mg", "milligram");
 define("mass", "1", "g", "gram gramme");
-define("mass", "1e3", "kg kgs", "kilogram kilo");
+define("mass", "1e3", "kg kgs Kg KG", "kilogram kilo");
 define("mass", "1e6", "tonnes", "tonne");
 define("mass", "28.349523125", "oz", "ounce");
 define("mass", "453.59237", "lb lbs", "pound");
@@ -87,7 +90,14 @@ for (const [index, prefixes] of DATA_PREFIXES.entries()) {
   const [lower, upper] = [decimal.charAt(0), decimal.charAt(0).toUpperCase()];
   const [thousands, twos] = [1000n ** BigInt(index + 1), 1024n ** BigInt(index + 1)];
   const spell = (ending: string): string => (index === 0 ? `k${ending} K${ending}` : upper + ending);
-  define("data", `${8n * thousands}`, `${spell("B")} ${upper}Bs`, `${decimal}byte ${lower}byte`, 8n * twos);
+  const byte = define(
+    "data",
+    `${8n * thousands}`,
+    `${spell("B")} ${upper}Bs`,
+    `${decimal}byte ${lower}byte`,
+    8n * twos,
+  );
+  defineRate(byte, second, spell("Bps"));
   define("data", `${8n * twos}`, `${upper}iB ${upper}iBs ${upper}i`, `${binary}byte`);
   define("data", `${twos}`, `${upper}ibit`, `${binary}bit`);
   const bit = define(
@@ -97,7 +107,7 @@ for (const [index, prefixes] of DATA_PREFIXES.entries()) {
     `${decimal}bit`,
     twos,
   );
-  defineRate(bit, second, spell("bps"));
+  defineRate(bit, second, `${spell("bps")} ${lower}bps`);
   define("data in lower case (bits or bytes)", `${thousands}`, `${lower}b`, "", twos);
 }
 
@@ -105,12 +115,13 @@ for (const [dimension, symbol, name] of [
   ["frequency", "Hz", "hertz"],
   ["power", "W", "watt"],
   ["energy", "J", "joule"],
-  ["energy in watt-hours", "Wh", "watthour"],
 ] as const) {
-  define(dimension, "1", symbol, name);
-  define(dimension, "1e3", `k${symbol}`, `kilo${name}`);
-  define(dimension, "1e6", `M${symbol}`, `mega${name}`);
-  define(dimension, "1e9", `G${symbol}`, `giga${name}`);
+  for (const [index, prefix] of ["", "kilo", "mega", "giga"].entries()) {
+    const letter = ["", "k", "M", "G"][index];
+    const unit = define(dimension, `1e${3 * index}`, `${letter}${symbol}`, prefix + name);
+    if (symbol === "W")
+      register(new Map<Unit, number>().set(unit, 1).set(hour, 1), `${letter}Wh`, `${prefix}watthour`);
+  }
 }
 
 const currencies = new Set([

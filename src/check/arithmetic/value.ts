@@ -22,6 +22,16 @@ export interface Measures {
 
 const MAX_UNIT_POWER = 12;
 
+/** The likely cause of a mismatch, by the dimensions that it names. */
+const HINTS: [RegExp, string][] = [
+  [
+    /calendar time.*(?<!calendar )time|(?<!calendar )time.*calendar/,
+    "Months and years vary in length, so write them as days.",
+  ],
+  [/[·/^]/, "Give every rate and every factor its full unit, as in $50/hour * 40 hours."],
+  [/^(?:length and time|time and length)$/, "m is metres; write min for minutes."],
+];
+
 export function number(real: R.Real): Value {
   return { real, units: new Map(), labels: new Map(), unitAssumed: false };
 }
@@ -65,8 +75,8 @@ export function align(a: Value, b: Value, measures: Measures): [Value, Value] {
   if (mayTakeUnits(a, measures)) return [withUnitsOf(a, b), b];
   if (mayTakeUnits(b, measures)) return [a, withUnitsOf(b, a)];
   const found = `${dimensions(a)} and ${dimensions(b)}`;
-  const hint = found.includes("calendar") ? " Months and years vary in length, so write them as days." : "";
-  throw new Declined(`It adds or compares different dimensions: ${found}.${hint}`);
+  const hint = HINTS.find(([shape]) => shape.test(found))?.[1] ?? "";
+  throw new Declined(`It adds or compares different dimensions: ${found}. ${hint}`.trim());
 }
 
 function mayTakeUnits({ real, units, labels }: Value, { uniform }: Measures): boolean {

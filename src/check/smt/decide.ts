@@ -15,7 +15,8 @@ export interface Problem {
 
 const MAX_FORM = 4000;
 const DIVISION_ADVICE =
-  "which SMT-LIB lets have any value. Assert that the divisor is not 0, or say what happens then.";
+  "a root of a negative number, or a NaN or infinity converted to a number, which SMT-LIB lets have any value. " +
+  "Rule that case out, as by asserting that the divisor is not 0, or say what happens then.";
 
 /** Decides a problem. Throws `RejectedForm` if the script is at fault. */
 export async function decideProblem(

@@ -15,6 +15,7 @@ const MAX_ATOMS = 500_000;
 const twin = (name: Sexpr): string => symbol(`${nameOf(String(name))}!defined`);
 const isNonZero = (term: Sexpr): boolean =>
   typeof term === "string" && /^-?[\d.]+$/.test(term) && /[1-9]/.test(term);
+const isPositive = (term: Sexpr): boolean => isNonZero(term) && !String(term).startsWith("-");
 
 /** Further commands that confine a script to assignments in which `terms` divide by no zero. */
 export function divisionGuards(commands: readonly Sexpr[][], terms: readonly Sexpr[]): Sexpr[][] {
@@ -102,9 +103,9 @@ function definedCall(head: Sexpr, args: readonly Sexpr[], conditions: readonly S
     const divisors = args.slice(1).filter((divisor) => !isNonZero(divisor));
     return all([...conditions, ...divisors.map((divisor) => ["distinct", divisor, "0"])]);
   }
-  if (head === "^" && !(isNonZero(second) && !String(second).startsWith("-"))) {
-    return all([...conditions, ["or", ["distinct", first, "0"], [">", second, "0"]]]);
-  }
+  if (head === "^") return all([...conditions, ...definedPower(first, second)]);
+  if (head === "fp.to_real") return all([...conditions, isFinite(first)]);
+  if (/^fp\.to_[su]bv$/.test(String(itemsOf(head)[1]))) return all([...conditions, isFinite(second)]);
   if (all(conditions) === ALWAYS) return ALWAYS;
   if (head === "ite" || head === "if") {
     const [test = ALWAYS, ...branches] = conditions;
@@ -125,6 +126,21 @@ function definedCall(head: Sexpr, args: readonly Sexpr[], conditions: readonly S
       ...args.map((arg, i) => ["and", flag(i), settles(arg, i)]),
     ],
   ];
+}
+
+/** The solver may also choose 0^0, and a fractional power of a negative number. */
+function definedPower(base: Sexpr, exponent: Sexpr): Sexpr[] {
+  if (isPositive(base)) return [];
+  const isWhole = typeof exponent === "string" && /^-?\d+(?:\.0+)?$/.test(exponent);
+  return [
+    isPositive(exponent) ? ALWAYS : ["or", ["distinct", base, "0"], [">", exponent, "0"]],
+    isWhole ? ALWAYS : ["or", [">=", base, "0"], ["is_int", ["+", "0.0", exponent]]],
+  ];
+}
+
+/** It may also choose the number that NaN or an infinity converts to. */
+function isFinite(float: Sexpr): Sexpr {
+  return ["not", ["or", ["fp.isNaN", float], ["fp.isInfinite", float]]];
 }
 
 function definedLet(bindings: readonly Sexpr[][], body: Sexpr, outer: Doubtful): Sexpr {

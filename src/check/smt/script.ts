@@ -1,4 +1,5 @@
 import { RejectedForm, shorten } from "../result.ts";
+import { forZ3 } from "./dialect.ts";
 import { markerFor } from "./names.ts";
 import { type Form, headOf, itemsOf, readForms, reject, type Sexpr } from "./sexpr.ts";
 
@@ -31,9 +32,7 @@ const STATEMENTS = new Set([
 ]);
 
 /** These never reach the solver, where options outlive the call and `echo` can forge an answer. */
-const HARMLESS = /^(?:set-(?:logic|info|option)|get-[a-z-]+|echo)$/;
-
-const MAX_FACTORS = 256;
+const HARMLESS = /^(?:set-(?:logic|info|option)|get-[a-z-]+|echo|eval)$/;
 
 export function readScript(smt: string, prove: string | undefined): Script {
   const statements = statementsIn(readForms(unfenced(smt)));
@@ -42,7 +41,7 @@ export function readScript(smt: string, prove: string | undefined): Script {
     throw new RejectedForm("The script asserts nothing. Add (assert …), or pass a term in `prove`.");
   }
   const mark = markerFor(statements.map(({ expr }) => expr));
-  const prepare = (term: Sexpr): Sexpr => multipliedOut(mark(term));
+  const prepare = (term: Sexpr): Sexpr => forZ3(mark(term));
   return {
     commands: statements.map(({ expr, line, source }) => ({
       expr: widened(itemsOf(expr).map((item, index) => (index === 0 ? item : prepare(item)))),
@@ -51,17 +50,6 @@ export function readScript(smt: string, prove: string | undefined): Script {
     })),
     goal: goal && { term: prepare(goal.expr), source: goal.source },
   };
-}
-
-/** To Z3 every power is a Real, even (^ n 2) of an Int. A product keeps the sort of its base. */
-function multipliedOut(term: Sexpr): Sexpr {
-  if (typeof term === "string") return term;
-  const items = term.map(multipliedOut);
-  const [head, base = [], exponent] = items;
-  if (head !== "^" || items.length !== 3 || typeof exponent !== "string") return items;
-  const factors = /^\d+$/.test(exponent) ? Number(exponent) : 0;
-  if (factors < 2 || factors > MAX_FACTORS) return items;
-  return ["let", [["base", base]], ["*", ...Array.from({ length: factors }, () => "base")]];
 }
 
 /** Z3 takes 5 for a Real everywhere but in the body of a definition, where adding 0.0 makes it one. */

@@ -194,8 +194,10 @@ class Outliner {
     const relation = RELATIONS.find((symbol) => symbol === text);
     const passed = PASSED_ON.get(text);
     const token = cursor.take();
-    if (product) this.emitProduct(product);
-    else if (relation) {
+    if (product) {
+      this.emitProduct(product);
+      if (product === "/") this.readFractionalDivisor(token);
+    } else if (relation) {
       this.result.relations.push(relation);
       this.emit("==", false);
     } else if (passed && passed !== "not") this.emit(passed, false);
@@ -207,6 +209,34 @@ class Outliner {
       this.emit("^", false);
       this.emitOperand(wholeNumber(text === "squared" ? 2n : 3n));
     } else throw unknownWord(token);
+  }
+
+  /** `3/4 ÷ 2/3` divides by two thirds, though from left to right it would divide by 2 and then by 3. */
+  private readFractionalDivisor(sign: Token): void {
+    const { cursor } = this;
+    const isSchoolSign = sign.spelling !== "/";
+    const at = cursor.peek().kind === "number" ? 1 : 2;
+    const [bar, denominator] = [cursor.peek(at), cursor.peek(at + 1)];
+    const isFraction =
+      cursor.peek(at - 1).kind === "number" &&
+      bar.text === "/" &&
+      bar.spelling !== "÷" &&
+      denominator.kind === "number" &&
+      !bar.spaced &&
+      !denominator.spaced;
+    if (!isFraction || !(isSchoolSign || sign.spaced) || cursor.peek().text === "(") return;
+    const followsFraction = cursor.peek(-3).text === "/" && !cursor.peek(-3).spaced;
+    if (
+      at > 1 ||
+      !(isSchoolSign || followsFraction) ||
+      (["^", "!", "/"].includes(cursor.peek(3).text) && !cursor.peek(3).spaced)
+    )
+      throw new Declined("It has two readings: it divides by a fraction, or twice over. Add brackets.");
+    const start = cursor.at;
+    const top = this.readOneQuantity();
+    if (cursor.at > start + 1) return this.emitOperand(top);
+    cursor.take();
+    this.emitOperand(operation("/", top, this.readOneQuantity()));
   }
 
   /** `2(3 + 4)` and `2π` are products, but `4 (2 * 2)` may be a remark. */

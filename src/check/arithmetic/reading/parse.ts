@@ -42,9 +42,12 @@ export function parseClaim(text: string): Claim {
   return { statement: new TreeBuilder(parts).statement(parseSource(parts)), quantities: parts.quantities };
 }
 
-function parseSource({ source }: Outline): MathNode {
+function parseSource({ source, relations }: Outline): MathNode {
+  const text = source.join(" ");
+  // To mathjs, as to C, `5 & 3 == 1` is `5 & (3 == 1)`. With more comparisons, & may be meant to join them.
+  const bracketsSides = relations.length === 1 && /[&|]/.test(text) && !source.includes("not");
   try {
-    return mathjs.parse(source.join(" "));
+    return mathjs.parse(bracketsSides ? `(${text.replace("==", ") == (")})` : text);
   } catch (cause) {
     throw new Unread("It is not a complete formula: a bracket or an operand is missing.", { cause });
   }
@@ -128,9 +131,9 @@ class TreeBuilder {
     const operator = OPERATORS.find((known) => known === op);
     if (!operator) throw mixedUp();
     const right = this.expression(second);
-    if (operator === "^" && isBitPattern(left) && isBitPattern(right)) {
+    if (operator === "^" && (isBitPattern(left) || isBitPattern(right))) {
       throw new Declined(
-        "Between bit patterns, ^ could be a power or an exclusive or. Write pow(a, b) or xor(a, b).",
+        "Beside a bit pattern, ^ could be a power or an exclusive or. Write pow(a, b) or xor(a, b).",
       );
     }
     return operator === "+" || operator === "-"

@@ -4,7 +4,7 @@ import { Declined, Unread } from "../refusal.ts";
 import { combine, findUnit, type Units, withUnits } from "../units.ts";
 import { readLabel } from "./labels.ts";
 import { type Cursor, unknownWord } from "./tokens.ts";
-import { ASIDES, MULTIPLIERS, mayLabel, NUMBER_WORDS, stem } from "./vocabulary.ts";
+import { ASIDES, MEASURED, MULTIPLIERS, mayLabel, NUMBER_WORDS, stem } from "./vocabulary.ts";
 
 type Numeral = Pick<Quantity, "text" | "numeral" | "step">;
 
@@ -147,6 +147,7 @@ function describe(cursor: Cursor, bare: Quantity, currency?: Units): Quantity {
   if (units && !(currency && units === currency)) {
     if (currency) throw unknownWord(cursor.peek(-1));
     quantity.units = units;
+    skipMeasured(cursor);
   }
   // A word after money is rarely what is counted, and often gives its sign: `$100 gains + $30 losses`.
   const names = quantity.percent || currency ? [] : readLabel(cursor, isFew);
@@ -154,6 +155,11 @@ function describe(cursor: Cursor, bare: Quantity, currency?: Units): Quantity {
   const per = readRates(cursor, quantity);
   while (ASIDES.has(cursor.peek().text)) cursor.take();
   return { ...quantity, text: [withUnits(number, quantity.units, names), ...per].join("/") };
+}
+
+function skipMeasured(cursor: Cursor): void {
+  const length = cursor.peek().text === "of" ? 2 : 1;
+  if (MEASURED.has(cursor.peek(length - 1).text) && cursor.peek(length).kind !== "word") cursor.take(length);
 }
 
 /** Applies `k`, `million` and `%` to the quantity, and returns them as text. */
@@ -170,13 +176,13 @@ function readMultipliers(cursor: Cursor, quantity: Quantity): string {
     return "%";
   }
   // Without a currency, `5m` is metres and `5B` is bytes.
-  const letters = quantity.units.size > 0 ? ["kK", "mM", "bB"] : ["kK", "M"];
+  const letters = quantity.units.size > 0 ? ["kK", "mM", "bB", "T"] : ["kK", "M"];
   const thousands = spaced || text.length > 1 ? 0 : letters.findIndex((group) => group.includes(text)) + 1;
   if (thousands > 0) {
     const decimal = Q.powerOfTen(3 * thousands);
     scale(decimal, quantity.units.size > 0 ? decimal : Q.rational(1024n ** BigInt(thousands)));
     cursor.take();
-    return ` ${["thousand", "million", "billion"][thousands - 1]}`;
+    return ` ${["thousand", "million", "billion", "trillion"][thousands - 1]}`;
   }
   let written = "";
   for (;;) {
@@ -205,9 +211,27 @@ function readUnit(cursor: Cursor): Units | undefined {
   return combine(NO_UNITS, units, Number(cursor.take().text));
 }
 
+/** Applies the `per 1,000 tokens` of a price, and returns it as text. */
+function readBatch(cursor: Cursor, quantity: Quantity): string[] {
+  if (cursor.peek().text !== "per" || cursor.peek(1).kind !== "number" || quantity.units.size === 0)
+    return [];
+  const start = cursor.at;
+  cursor.take();
+  const batch = readQuantity(cursor);
+  const size = Q.multiply(batch.numeral, batch.multiplier);
+  if (size.n === 0n || batch.percent || batch.units.size > 0 || batch.labels.size !== 1) {
+    cursor.at = start;
+    return [];
+  }
+  quantity.multiplier = Q.divide(quantity.multiplier, size);
+  quantity.binaryMultiplier = Q.divide(quantity.binaryMultiplier, size);
+  quantity.labels = combine(quantity.labels, batch.labels, -1);
+  return [`(${batch.text})`];
+}
+
 /** Applies each `/hour` or `per shirt` to the quantity, and returns the labels among them. */
 function readRates(cursor: Cursor, quantity: Quantity): string[] {
-  const per: string[] = [];
+  const per = readBatch(cursor, quantity);
   while (
     ["/", "per"].includes(cursor.peek().text) &&
     cursor.peek(1).kind === "word" &&

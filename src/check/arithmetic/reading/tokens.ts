@@ -8,6 +8,8 @@ export interface Token {
   spaced: boolean;
   /** An operator that was written in words. */
   inWords?: true;
+  /** A symbol as it was written, which is all that tells `÷` from `/`. */
+  spelling?: string;
 }
 
 const NUMBER =
@@ -20,12 +22,12 @@ const SPELLINGS = new Map(
   Object.entries({
     "==": "= ===",
     "!=": "≠ !== <>",
-    "<=": "≤ ⩽",
-    ">=": "≥ ⩾",
+    "<=": "≤ ⩽ ≦",
+    ">=": "≥ ⩾ ≧",
     "≈": "~= ≅ ≃",
     "*": "× · ⋅ ∗ ✕",
     "/": "÷ ⁄ ∕",
-    "-": "− –",
+    "-": "− – ‐ ‑",
     "^": "**",
     "&&": "∧",
     "||": "∨",
@@ -61,7 +63,7 @@ export function tokenize(text: string): Token[] {
     if (number) tokens.push({ kind: "number", text: number, spaced });
     else if (word) tokens.push({ kind: "word", text: word.replace("math::", "").replace("’", "'"), spaced });
     else if (/[⁰¹²³⁴-⁹]/.test(symbol)) tokens.push(...exponent(symbol));
-    else tokens.push({ kind: "symbol", text: SPELLINGS.get(symbol) ?? symbol, spaced });
+    else tokens.push({ kind: "symbol", text: SPELLINGS.get(symbol) ?? symbol, spaced, spelling: symbol });
   }
   return joinPhrases(tokens);
 }

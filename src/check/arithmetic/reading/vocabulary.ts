@@ -28,12 +28,17 @@ export const PHRASES: [phrase: string, symbol: string][] = [
   ["is approximately", "about"],
   ["is roughly", "about"],
   ["is about", "about"],
+  ["is approx", "about"],
+  ["is around", "about"],
   ["is equal to", "=="],
   ["is exactly", "=="],
   ["is not", "!="],
   ["isn't", "!="],
   ["is", "=="],
   ["equals", "=="],
+  ["equal", "=="],
+  ["are", "=="],
+  ["exceeds", ">"],
   ["plus", "+"],
   ["minus", "-"],
   ["times", "*"],
@@ -81,10 +86,16 @@ export const MULTIPLIERS = new Map([
 /** Words that say nothing about a value, as in `25 feet long` or `$36 remaining`. */
 export const ASIDES = new Set(words("total remaining left altogether wide long deep tall high each apiece"));
 
+/** Words that say what a size or a duration is of, as in `8 GB RAM` or `30 s timeout`. */
+export const MEASURED = new Set(
+  words(`RAM VRAM memory disk storage heap cache buffer payload header overhead bandwidth
+    timeout delay backoff interval latency window TTL budget quota limit`),
+);
+
+/** Names of many things that have no plural ending. */
 const IRREGULAR_PLURALS = new Set(
-  words(
-    "people men women children teeth mice geese oxen sheep fish deer cattle staff aircraft data indices vertices",
-  ),
+  words(`people men women children teeth mice geese oxen sheep fish deer cattle staff aircraft data indices
+    vertices dice req ops msg tok cpu vcpu gpu loc passed failed skipped`),
 );
 
 /** Words that can change a value or the sense of a claim, in the singular. */
@@ -101,7 +112,7 @@ const MEANINGFUL = new Set(
     circa ish maybe perhap sometime alway unless if when except but than then versu vs
     a an the in on at to by for from with without per as was were are be has doe make give yield become
     am pm bc ad bce ce ago early late before after celsiu fahrenheit centigrade penny pennie
-    gig meg mil tsp tbsp cal kcal nautical fluid loss debit debt deficit refund discount decrease increase troy metric imperial light leap business working`),
+    gig meg kib mib gib tib percent mil tsp tbsp cal kcal nautical fluid loss debit debt deficit refund discount decrease increase troy metric imperial light leap business working`),
 );
 
 /** `kilocalories` and `megapixels` are multiples of something. */
@@ -125,6 +136,7 @@ export function looksPlural(word: string): boolean {
 /** Whether a word could be part of the name of a thing that is counted. */
 export function mayLabel(word: string): boolean {
   const lower = word.toLowerCase();
+  if (IRREGULAR_PLURALS.has(lower)) return true;
   const meaningful = [
     lower,
     lower.replace(/s$/, ""),
