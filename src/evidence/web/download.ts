@@ -139,7 +139,10 @@ async function hopOf(url: string, response: Response, maxBytes: number): Promise
   const location = response.headers.get("location");
   if (location && response.status >= 300 && response.status < 400) return { location };
   if (!response.ok) throw new Unfetchable(`answered ${response.status}`);
-  const contentType = response.headers.get("content-type") ?? "text/html";
+  const declared = response.headers.get("content-type") ?? "text/html";
+  // File hosts give every download one type.
+  const isPdf = /octet-stream/i.test(declared) && /\.pdf$/i.test(new URL(url).pathname);
+  const contentType = isPdf ? "application/pdf" : declared;
   if (!READABLE.test(contentType)) throw new Unfetchable("is not HTML, text, Markdown or PDF");
   const chunks: Uint8Array[] = [];
   let size = 0;

@@ -17,7 +17,7 @@ export async function extractText({ bytes, contentType }: Omit<Download, "url">)
   });
   const unix = text.replaceAll(/\r\n?/g, "\n");
   return /^[^;]*html/i.test(contentType)
-    ? htmlText(unix)
+    ? htmlText(unix, /^[^;]*xml/i.test(contentType))
     : { title: /^# (.+)/m.exec(unix)?.[1] ?? "", text: unix };
 }
 

@@ -1,82 +1,48 @@
 import { Readability } from "@mozilla/readability";
 import { parseHTML } from "linkedom";
+import { parse, serialize } from "parse5";
+import { type Dom, type Element, keepOnlyVisible, spellOutNotation, squareTables } from "./html-repairs.ts";
+import { codeOf, type Node, textOf } from "./text-layout.ts";
 
-/** As much of a DOM node as is needed to read it. */
-interface Node {
-  nodeType: number;
-  nodeName: string;
-  textContent: string | null;
-  childNodes: ArrayLike<Node>;
-}
-
-const TEXT_NODE = 3;
-const BLOCKS =
-  /^(?:p|div|h[1-6]|li|[uod]l|d[td]|tr|table|caption|blockquote|section|article|main|header|footer|figure|figcaption|details|summary|hr|br)$/;
-const NOT_CONTENT = 'nav, script, style, template, svg, iframe, [hidden], [aria-hidden="true"]';
-const HIDING_STYLE = /display\s*:\s*none|visibility\s*:\s*hidden/i;
+const AS_A_CRAWLER = { scriptingEnabled: false };
+const FURNITURE = "footer, noscript, button, select, body > aside, .comments-area, .comment-list, .headerlink";
 
 /** Readability takes seconds over a page with more elements, which is a table or a reference, not an article. */
 const MOST_ARTICLE_ELEMENTS = 12_000;
 
 /** A page's title and main text: a line for each block or table row, and code as it was laid out. */
-export function htmlText(html: string): { title: string; text: string } {
-  const { document } = parseHTML(/<body[\s>]/i.test(html) ? html : `<html><body>${html}</body></html>`);
-  const title = document.querySelector("title")?.textContent ?? "";
-  // What a reader cannot see is not what the page says, and is where orders to a model are hidden.
-  for (const element of document.querySelectorAll(`${NOT_CONTENT}, [style], title`)) {
-    if (element.matches(`${NOT_CONTENT}, title`) || HIDING_STYLE.test(element.getAttribute("style") ?? ""))
-      element.remove();
+export function htmlText(html: string, isXml = false): { title: string; text: string } {
+  // linkedom builds only what is written. parse5 supplies what a browser would, such as an omitted <html>.
+  const { document } = parseHTML(isXml ? html : serialize(parse(html, AS_A_CRAWLER), AS_A_CRAWLER));
+  const title = document.querySelector("title:not(svg title)")?.textContent ?? "";
+  const isLarge = document.querySelectorAll("*").length > MOST_ARTICLE_ELEMENTS;
+  spellOutNotation(document);
+  squareTables(document);
+  keepOnlyVisible(document);
+
+  const main = document.querySelector('main, [role="main"]');
+  // Readability keeps one run of prose. A manual's other sections, and the answers to a question, count as much.
+  if (isLarge || main?.querySelector("pre, code, dl, th")) {
+    for (const element of document.querySelectorAll(FURNITURE)) element.remove();
+    return { title, text: textOf(main ?? document.querySelector("body")) };
   }
-  if (document.querySelectorAll("*").length > MOST_ARTICLE_ELEMENTS) {
-    for (const element of document.querySelectorAll("footer, aside, noscript")) element.remove();
-    return { title, text: textOf(document.querySelector("main") ?? document.querySelector("body")) };
-  }
-  // Highlighters give code classes such as "comment", for which Readability would throw it away.
-  for (const block of document.querySelectorAll("pre")) block.textContent = codeOf(block);
+  shieldFromReadability(document);
   const article = new Readability<Node>(document, { serializer: (node) => node }).parse();
   return { title, text: textOf(article?.content) };
 }
 
-function codeOf(node: Node): string {
-  if (node.nodeType === TEXT_NODE) return node.textContent ?? "";
-  const inner = Array.from(node.childNodes, codeOf).join("");
-  return /^(?:br|div)$/i.test(node.nodeName) && !inner.endsWith("\n") ? `${inner}\n` : inner;
+/** Readability throws away whatever has a word such as "comment" or "header" in its class or id. */
+function shieldFromReadability(document: Dom): void {
+  for (const block of document.querySelectorAll("pre")) block.textContent = codeOf(block);
+  for (const heading of document.querySelectorAll("h1, h2, h3, h4, h5, h6")) {
+    heading.removeAttribute("id");
+    if (isNamedAfter(heading.parentElement, heading)) heading.parentElement?.removeAttribute("id");
+  }
 }
 
-function textOf(root: Node | null | undefined): string {
-  const lines: string[] = [];
-  let line = "";
-  function endLine(): void {
-    const text = line.replaceAll(/\s+/g, " ").trim();
-    if (text) lines.push(text);
-    line = "";
-  }
-
-  function visit(node: Node, inRow: boolean): void {
-    const name = node.nodeName.toLowerCase();
-    if (node.nodeType === TEXT_NODE) {
-      line += node.textContent;
-    } else if (name === "pre") {
-      endLine();
-      lines.push(codeOf(node).trimEnd());
-    } else {
-      const children = Array.from(node.childNodes);
-      const part = (): void => {
-        if (!BLOCKS.test(name)) return;
-        if (inRow) line += " ";
-        else endLine();
-      };
-      // Without these, 10<sup>6</sup> would read as 106, and two cells as one number.
-      if (name === "sup") line += "^";
-      if ((name === "td" || name === "th") && line.trim()) line += " | ";
-      part();
-      const isDataRow = name === "tr" && (node.textContent?.length ?? 0) < 2000;
-      for (const child of children) visit(child, inRow || isDataRow);
-      part();
-    }
-  }
-
-  if (root) visit(root, false);
-  endLine();
-  return lines.join("\n");
+function isNamedAfter(section: Element | null, heading: Element): boolean {
+  const [id, words] = [section?.getAttribute("id"), heading.textContent].map((text) =>
+    text?.toLowerCase().replaceAll(/[^\p{L}\p{N}]/gu, ""),
+  );
+  return id === words;
 }

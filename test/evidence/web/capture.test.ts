@@ -61,6 +61,11 @@ describe.concurrent("a page", () => {
     expect(web.visits.map(({ path }) => path).join()).not.toMatch(/private|denied/);
   });
 
+  it("is read from a PDF that its host calls a download", async () => {
+    await using web = await fresh({ "/a.pdf": typed("application/octet-stream", pdf("Portable words").body) });
+    expect(await open.capture(`${web.url}/a.pdf`, wish)).toMatchObject({ page: { text: "Portable words" } });
+  });
+
   it("is given up if it trickles", async () => {
     const hasty = createCapture({ timeoutMs: 200, allowPrivate: true });
     await using web = await fresh({ "/": (_, res) => void res.write("<p>") });
