@@ -95,7 +95,8 @@ const research: Suite = async function* () {
     .call("research", { question: "Queue sizes?", urls: [`${sites[0].url}/table`] })
     .finally(() => (running = false));
   const busy = await gateTimes(() => running);
-  await run;
+  const { unfetched } = await run;
+  if (unfetched.length > 0) throw new Error(`The run did not read its pages: ${unfetched.join("; ")}`);
   yield ratio("The gate's median during a run with a 1 MB table, against idle", median(busy), median(idle), {
     atMost: 2,
   });

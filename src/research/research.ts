@@ -43,13 +43,15 @@ const TIERS = {
 };
 
 /** The room for findings and their sources. With the answer, that is what a harness shows inline. */
-const MOST_EVIDENCE_CHARS = 22_000;
+const MOST_EVIDENCE_CHARS = 20_000;
 
 export async function research(request: Request, services: Services): Promise<Report> {
   const { panels, progress, spent } = services;
   const started = Date.now();
   const tier = TIERS[request.depth];
-  const { concurrency, urls, max_sources: sources = tier.sources } = request;
+  const { concurrency, urls, max_sources: sources = tier.sources + urls.length } = request;
+  if (urls.length > sources)
+    throw new InputError(`There are ${urls.length} urls, but max_sources is ${sources}. Raise it, or give fewer.`);
   const terms = { urls, sources, concurrency, admits: filterOf(request) };
   const ceilings = {
     tokens: request.budget_tokens ?? tier.tokens,
@@ -87,8 +89,9 @@ export async function research(request: Request, services: Services): Promise<Re
     (outcome && "fault" in outcome ? outcome.fault : undefined) ?? allowance.stopped() ?? null;
   const unquoted = harvest.offered - harvest.claims.length;
   const mean = (total: number, count: number): number => (count > 0 ? rounded(total / count) : 0);
+  const unshown = rulings.filter(({ finding }) => finding).length - findings.length;
   return {
-    ...conclusionOf(outcome, inquiry),
+    ...conclusionOf(outcome, inquiry, unshown),
     confidence: mean(
       findings.reduce((sum, { confidence }) => sum + confidence, 0),
       findings.length,
@@ -157,6 +160,7 @@ function evidenceFrom(rulings: readonly Ruling[], fetched: readonly Source[]): E
 function conclusionOf(
   outcome: Outcome | undefined,
   { subQuestions }: Inquiry,
+  unshown: number,
 ): Pick<Report, "answer" | "gaps" | "coverage" | "sub_question_status"> {
   const written = outcome && "answer" in outcome ? outcome : undefined;
   const open = written?.gaps.map(({ sub_question }) => sub_question);
@@ -166,13 +170,14 @@ function conclusionOf(
   }));
   const why =
     outcome && "fault" in outcome && outcome.fault ? "it did not pass the checks" : "time or tokens ran out";
+  const cut = unshown > 0 ? [`${unshown} lesser findings were left out for length. Ask a narrower question for more.`] : [];
   return {
     answer:
       written?.answer ??
       (outcome
         ? `There is no written answer, because ${why}. The findings have been checked, and stand.`
         : ""),
-    gaps: clipAll(written?.gaps.map(({ gap }) => gap) ?? subQuestions, 10, 500),
+    gaps: [...clipAll(written?.gaps.map(({ gap }) => gap) ?? subQuestions, 10 - cut.length, 300), ...cut],
     coverage: rounded(status.filter(({ settled }) => settled).length / status.length),
     sub_question_status: status,
   };

@@ -34,8 +34,11 @@ export interface Evidence {
 export type Outcome = Synthesis | { fault: "grounding" | "malformedsynthesis" | undefined };
 
 const MOST_ANSWER_CHARS = 8000;
-const CITATION = /\[\s{0,3}(?:s|source)?\s?\d[^\]\n]{0,40}\]/gi;
-const QUOTATION = /["“]([^"“”\n]{1,600})["”]/g;
+const CODE = /```[^]*?```|`[^`\n]*`/g;
+/** Also a bare `[2]`, though not as an index, as in argv[2]. */
+const CITATION = /\[\s{0,3}(?:s|source)\s?\d[^\]\n]{0,40}\]|(?<!\w|\w\[\d\])\[\d{1,2}\]/gi;
+/** A mark after a digit, as in 27", opens nothing. */
+const QUOTATION = /(?<!\d)["“]([^"“”\n]{1,600})["”]/g;
 const FEWEST_QUOTED_WORDS = 4;
 
 export async function synthesize(
@@ -79,8 +82,8 @@ function inventionsIn(
   { findings, sources }: Evidence,
 ): string[] {
   const text = [answer, ...gaps.map(({ gap }) => gap)].join("\n");
-  // Code such as `rows[0]` is not a citation, but a source's id always is.
-  const prose = text.replaceAll(/`[^`\n]*`/g, (code) => (/\[s\d/i.test(code) ? code : ""));
+  // Code such as `rows[0]` holds neither citations nor quotations, but a source's id is always a citation.
+  const prose = text.replaceAll(CODE, (code) => code.match(/\[s\d[^\]\n]{0,40}\]/gi)?.join("") ?? "");
   const quotes = findings.flatMap((finding) => finding.quotes.map(({ quote }) => quote));
   const known = [
     inquiry.question,

@@ -179,6 +179,10 @@ describe("research", () => {
     ["Yes [S1].", [], "grounding"],
     ["Yes [s1, s2].", [], "grounding"],
     ["Yes.", [], "grounding"],
+    ["Yes [s1], and more [2].", [], "grounding"],
+    ["Yes [s1].\n```\n// [s7]\n```", [], "grounding"],
+    ['Check argv[1] in [0, 255] [s1]:\n```\nlog("this one is too large", [1])\n```', [], null],
+    ['It fits 24" but not the larger 27" screens [s1].', [], null],
     ["Yes [s1], see https://invented.test/page.", [], "grounding"],
     ['It says "there is no limit at all" [s1].', [], "grounding"],
     ["Yes [s1].", [{ gap: "g", sub_question: 9 }], "malformedsynthesis"],
@@ -191,6 +195,31 @@ describe("research", () => {
       stats: { stop_reason },
     });
     expect(report.answer === answer).toBe(!stop_reason);
+  });
+
+  it("reads every page that it is given as well as those it finds, or says why not", async () => {
+    const urls = Array.from({ length: 8 }, (_, at) => `${web.paper.url}/paper.pdf?${at}`);
+    expect((await ask({ depth: "quick", urls })).stats.sources_fetched).toBe(9);
+    await expect(ask({ urls, constraints: { max_sources: 2 } })).rejects.toThrow(
+      "[invalid_input] There are 8 urls, but max_sources is 2.",
+    );
+  });
+
+  it("says how many findings it left out for length", async () => {
+    const claims = Array.from({ length: 12 }, (_, at) => `Rule ${at} of Heron ${"is very long, ".repeat(40)}really.`);
+    await using wordy = await site({ "/": article("Rules", ...claims) }, "127.0.2.9");
+    const report = await ask(
+      {},
+      {
+        claims: ({ index, prompt }) => ({
+          claims: claims.filter((quote) => prompt.includes(quote)).map((quote) => ({ quote, claim: `${index} ${quote}` })),
+        }),
+        groups: () => ({ groups: Array.from({ length: 32 }, (_, at) => ({ same: [at + 1], against: [] })) }),
+      },
+      [1, 2, 3, 4].map((page) => `${wordy.url}/?${page}`),
+    );
+    expect(report.gaps.at(-1)).toContain(`${32 - report.key_findings.length} lesser findings were left out`);
+    expect(JSON.stringify(report).length).toBeLessThan(30_000);
   });
 
   it("gives no answer without evidence", async () => {
