@@ -51,7 +51,9 @@ export async function research(request: Request, services: Services): Promise<Re
   const tier = TIERS[request.depth];
   const { concurrency, urls, max_sources: sources = tier.sources + urls.length } = request;
   if (urls.length > sources)
-    throw new InputError(`There are ${urls.length} urls, but max_sources is ${sources}. Raise it, or give fewer.`);
+    throw new InputError(
+      `There are ${urls.length} urls, but max_sources is ${sources}. Raise it, or give fewer.`,
+    );
   const terms = { urls, sources, concurrency, admits: filterOf(request) };
   const ceilings = {
     tokens: request.budget_tokens ?? tier.tokens,
@@ -170,7 +172,10 @@ function conclusionOf(
   }));
   const why =
     outcome && "fault" in outcome && outcome.fault ? "it did not pass the checks" : "time or tokens ran out";
-  const cut = unshown > 0 ? [`${unshown} lesser findings were left out for length. Ask a narrower question for more.`] : [];
+  const cut =
+    unshown > 0
+      ? [`${unshown} lesser findings were left out for length. Ask a narrower question for more.`]
+      : [];
   return {
     answer:
       written?.answer ??

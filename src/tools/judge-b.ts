@@ -20,7 +20,9 @@ export function judgeSpecs(
     keyVariable: "JUDGE_B_API_KEY",
     keyless,
   };
-  return [...new Map(parseSpecs(text, endpoint).map((spec) => [spec.name, spec])).values()];
+  return [
+    ...new Map(parseSpecs(text.replaceAll(",", "+"), endpoint).map((spec) => [spec.name, spec])).values(),
+  ];
 }
 
 /** The judges that the call or the settings name, or else the best that there is from another lab than the caller's. */

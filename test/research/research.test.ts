@@ -206,13 +206,18 @@ describe("research", () => {
   });
 
   it("says how many findings it left out for length", async () => {
-    const claims = Array.from({ length: 12 }, (_, at) => `Rule ${at} of Heron ${"is very long, ".repeat(40)}really.`);
+    const claims = Array.from(
+      { length: 12 },
+      (_, at) => `Rule ${at} of Heron ${"is very long, ".repeat(40)}really.`,
+    );
     await using wordy = await site({ "/": article("Rules", ...claims) }, "127.0.2.9");
     const report = await ask(
       {},
       {
         claims: ({ index, prompt }) => ({
-          claims: claims.filter((quote) => prompt.includes(quote)).map((quote) => ({ quote, claim: `${index} ${quote}` })),
+          claims: claims
+            .filter((quote) => prompt.includes(quote))
+            .map((quote) => ({ quote, claim: `${index} ${quote}` })),
         }),
         groups: () => ({ groups: Array.from({ length: 32 }, (_, at) => ({ same: [at + 1], against: [] })) }),
       },

@@ -5,12 +5,18 @@ import {
   type Point,
   type SecondOpinions,
 } from "../../review/contrarian/opinion.ts";
+import { REPORT } from "../../review/contrarian/root-files.ts";
 
 const RULES: Record<Category, string> = {
   exactitude: "The logic is wrong",
   missing: "A case is not handled",
   premises: "An assumption is doubtful",
   alternatives: "Another approach may be better",
+};
+
+/** GitHub refuses a whole file if one result has no location. */
+const IN_THE_REPORT = {
+  physicalLocation: { artifactLocation: { uri: REPORT, uriBaseId: "%SRCROOT%" }, region: { startLine: 1 } },
 };
 
 /** SARIF reads brackets in a message as links, and braces as placeholders. */
@@ -32,7 +38,7 @@ export function sarifOf({ reviews, unread }: SecondOpinions): object {
         ruleId: category,
         level: levels[category],
         message: message(text),
-        locations: place ? [locationOf(place)] : [],
+        locations: [place ? locationOf(place) : IN_THE_REPORT],
         partialFingerprints: { "backsight/v1": id },
         properties: { model: review.model },
       };

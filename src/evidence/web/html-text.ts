@@ -5,7 +5,8 @@ import { type Dom, type Element, keepOnlyVisible, spellOutNotation, squareTables
 import { codeOf, type Node, textOf } from "./text-layout.ts";
 
 const AS_A_CRAWLER = { scriptingEnabled: false };
-const FURNITURE = "footer, noscript, button, select, body > aside, .comments-area, .comment-list, .headerlink";
+const FURNITURE =
+  "footer, noscript, button, select, body > aside, .comments-area, .comment-list, .headerlink";
 
 /** Readability takes seconds over a page with more elements, which is a table or a reference, not an article. */
 const MOST_ARTICLE_ELEMENTS = 12_000;

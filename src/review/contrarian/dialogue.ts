@@ -1,4 +1,5 @@
 import { splitLines } from "../../evidence/lines.ts";
+import { answerReader, type Settled } from "./answers.ts";
 import { CATEGORIES, type Category } from "./opinion.ts";
 
 export interface Raised {
@@ -11,20 +12,20 @@ export interface Raised {
 /** What REPORT.md holds. */
 export interface Dialogue {
   reviews: { model: string; verdict: string; findings: Raised[] }[];
-  /** The last word on each finding that Judge A has closed. */
-  settled: Map<string, { mark: string; line: string }>;
+  settled: Settled;
   /** The text of Judge A's blocks, oldest first. */
   replies: string[];
 }
 
-const BLOCK = /^(?:#{1,6} {0,4})?\*{0,2}\[Judge ([AB])\]\*{0,2}(.*)/i;
+/** `[Judge A]` at the start of a line. In a heading the brackets may be left out. */
+const BLOCK = /^(?:#{1,6} {0,4}\*{0,2}\[?|\*{0,2}\[)Judge ([AB])\b\]?\*{0,2}(.*)/i;
 const FINDING = /^- \*\*([0-9a-f]{6})\*\* (?:`([^`]+):\d+(?:-\d+)?` )?(.*)/;
-const MARK = /(?<!\b(?:not|partly|partially|be|never|yet) |n['’]t )\b(addressed|won['’]?t[ -]?fix|disagree)/i;
 
 /** Reads our own blocks exactly, and Judge A's as people and agents write them. */
 export function parseDialogue(text: string): Dialogue {
   const dialogue: Dialogue = { reviews: [], settled: new Map(), replies: [] };
   const known = new Set<string>();
+  let readAnswers = answerReader(known, dialogue.settled);
   let speaker: string | undefined;
   let category: Category = "exactitude";
   for (const line of splitLines(text).map((one) => one.trim())) {
@@ -32,7 +33,10 @@ export function parseDialogue(text: string): Dialogue {
     speaker = opener?.toUpperCase() ?? speaker;
     if (opener && speaker === "B")
       dialogue.reviews.push({ model: rest.trim(), verdict: "unknown", findings: [] });
-    if (opener && speaker === "A") dialogue.replies.push("");
+    if (opener && speaker === "A") {
+      dialogue.replies.push("");
+      readAnswers = answerReader(known, dialogue.settled);
+    }
     const review = dialogue.reviews.at(-1);
 
     if (speaker === "B" && review) {
@@ -43,22 +47,10 @@ export function parseDialogue(text: string): Dialogue {
       if (id) known.add(id);
     } else if (speaker === "A" && line) {
       dialogue.replies.push(`${dialogue.replies.pop() ?? ""}${opener ? rest.trim() : line}\n`);
-      readAnswers(line, known, dialogue.settled);
+      readAnswers(opener ? rest : line);
     }
   }
   return dialogue;
-}
-
-/** One line may answer several findings, alike (`a, b: addressed`) or not (`a: addressed; b: later`). */
-function readAnswers(line: string, known: ReadonlySet<string>, settled: Dialogue["settled"]): void {
-  for (const clause of line.split(/[;.] (?=\W{0,3}[0-9a-f]{6}\b)/i)) {
-    const ids = (clause.toLowerCase().match(/\b[0-9a-f]{6}\b/g) ?? []).filter((id) => known.has(id));
-    const mark = MARK.exec(clause)?.[1]?.toLowerCase();
-    for (const id of ids) {
-      if (mark) settled.set(id, { mark: mark.startsWith("won") ? "won't fix" : mark, line: clause });
-      else if (/\breopen|\bnot (?:yet )?addressed/i.test(clause)) settled.delete(id);
-    }
-  }
 }
 
 /** Each finding once, in its latest wording, oldest first. */

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { normalize } from "node:path/posix";
 import { describeFailure, type Failure } from "../../errors.ts";
 import { checkCitation, type Source } from "../../evidence/quotes.ts";
 import type { Panel, Pass } from "../../models/panel.ts";
@@ -7,7 +7,7 @@ import type { Packet } from "../source/packet.ts";
 import type { Snapshot } from "../source/snapshot.ts";
 import { clip, inline, someOf } from "../trailer.ts";
 import { type Dialogue, raisedIn } from "./dialogue.ts";
-import { wordLikeness } from "./likeness.ts";
+import { idsFor } from "./ids.ts";
 import { CATEGORIES, type Category, type Given, type Point, worst } from "./opinion.ts";
 import { type Claim, INSTRUCTIONS, promptFor, Reading } from "./pass.ts";
 
@@ -28,8 +28,6 @@ export interface Brief {
 type Vetted = Claim & { category: Category; problem?: string };
 
 const MOST_IN_A_LIST = 15;
-/** A finding in the same file that is worded this much like an earlier one is that one. */
-const SAME_FINDING = 0.7;
 
 /** Has one judge read every part. It fails only if no part was finished. */
 export async function hear({ spec, panel, timeoutMs }: Judge, brief: Brief): Promise<Given | Failure> {
@@ -47,7 +45,8 @@ export async function hear({ spec, panel, timeoutMs }: Judge, brief: Brief): Pro
         repair: true,
         workspace,
         timeoutMs,
-        violation: async (reading) => violationIn(reading, await vet(reading, snapshot), tries++ > 0),
+        violation: async (reading) =>
+          violationIn(reading, await vet(reading, snapshot, workspace), tries++ > 0),
       };
     }),
   );
@@ -56,7 +55,7 @@ export async function hear({ spec, panel, timeoutMs }: Judge, brief: Brief): Pro
   if (failure && readings.length === 0) return failure;
 
   const sorted = await Promise.all(
-    readings.map(async (reading) => sift(reading, await vet(reading, snapshot), dialogue)),
+    readings.map(async (reading) => sift(reading, await vet(reading, snapshot, workspace), dialogue)),
   );
   const listed = (wanted: Category): Point[] => {
     const points = sorted.flatMap(({ kept }) =>
@@ -83,14 +82,21 @@ export async function hear({ spec, panel, timeoutMs }: Judge, brief: Brief): Pro
   };
 }
 
-async function vet(reading: Reading, snapshot: Snapshot): Promise<Vetted[]> {
+async function vet(reading: Reading, snapshot: Snapshot, workspace = "."): Promise<Vetted[]> {
+  // An agent names files as its tools do, which is often in full.
+  const fromRoot = (path: string): string =>
+    normalize(path.startsWith(`${workspace}/`) ? path.slice(workspace.length + 1) : path);
   const claims = CATEGORIES.flatMap((category) =>
     (category === "exactitude" ? reading.exactitude.findings : reading[category])
       .filter(({ text }) => text.trim())
       .slice(0, MOST_IN_A_LIST)
-      .map((claim) => ({ ...claim, category })),
+      .map((claim) => ({
+        ...claim,
+        category,
+        place: claim.place && { ...claim.place, path: fromRoot(claim.place.path) },
+      })),
   );
-  const contents = await snapshot.read(claims.flatMap(({ place }) => place?.path.replace(/^\.\//, "") ?? []));
+  const contents = await snapshot.read(claims.flatMap(({ place }) => place?.path ?? []));
   const sources = [...contents].flatMap(([path, content]): Source[] =>
     "lines" in content && content.regular ? [{ path, lines: content.lines }] : [],
   );
@@ -134,23 +140,15 @@ interface Sifted {
 
 /** Gives each finding its lasting id, and drops those that are settled or unfounded. */
 function sift({ exactitude }: Reading, claims: readonly Vetted[], dialogue: Dialogue): Sifted {
-  const raised = raisedIn(dialogue);
-  const points = claims.flatMap(({ problem, earlier, place, text, topic, category }) => {
-    if (problem) return [];
-    const known =
-      raised.find(({ id }) => id === earlier) ??
-      raised.find((one) => one.path === place?.path && wordLikeness(one.text, text) >= SAME_FINDING);
-    const id = known?.id ?? createHash("sha256").update(`${place?.path}\n${text}`).digest("hex").slice(0, 6);
-    return [
-      {
-        id,
-        category,
-        topic,
-        text: inline(text, 800),
-        place: place && { ...place, quote: clip(place.quote, 200) },
-      },
-    ];
-  });
+  const founded = claims.filter(({ problem }) => !problem);
+  const ids = idsFor(founded, raisedIn(dialogue));
+  const points = founded.map(({ place, text, topic, category }, at) => ({
+    id: ids[at] ?? "",
+    category,
+    topic,
+    text: inline(text, 800),
+    place: place && { ...place, quote: clip(place.quote, 200) },
+  }));
   const kept = points.filter(({ id }) => !dialogue.settled.has(id));
   const wrong = (list: typeof points): boolean => list.some(({ category }) => category === "exactitude");
   const stated = wrong(points) ? "ok" : exactitude.verdict;

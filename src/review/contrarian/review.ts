@@ -42,7 +42,7 @@ export async function secondOpinions(
   const { parts, unread, withheld } = await partsOf(scope, packetChars);
   if (parts.length === 0) {
     const why = someOf([...unread, ...withheld].map(described), 5);
-    const remedy = unread.length > 0 ? " Raise JUDGE_B_PACKET_CHARS." : "";
+    const remedy = unread.some((gap) => gap.why === "did not fit") ? " Raise JUDGE_B_PACKET_CHARS." : "";
     throw new InputError(`There is nothing to review in ${scope.what}${why && `, but for ${why}`}.${remedy}`);
   }
 
@@ -66,7 +66,7 @@ export async function secondOpinions(
   }
 
   const notes = [
-    ...notesOn(judges),
+    ...notesOn(judges.filter(({ spec }) => given.some(({ model }) => model === spec.name))),
     ...(withheld.length > 0 ? [`Left out: ${someOf(withheld.map(described), MOST_NAMED)}.`] : []),
     ...(rubric === undefined ? [`${RUBRIC} is not a regular file, so it was not read.`] : []),
     ...(log === undefined ? [`${REPORT} is not a regular file, so it was neither read nor written.`] : []),

@@ -31,8 +31,8 @@ export async function scopeOf(git: Git, folder: string, wanted: Wanted, signal: 
   if (audit && base) throw new InputError("An audit reads whole files, so it takes no base.");
   const snapshot = await pin(git, folder, { kind: "working", base, paths }, signal);
   if (paths.length > 0) {
-    const subjects =
-      base && !full ? changed(snapshot).filter((path) => snapshot.named.includes(path)) : [...snapshot.named];
+    const named = new Set(reviewable(snapshot.named));
+    const subjects = base && !full ? changed(snapshot).filter((path) => named.has(path)) : [...named];
     return { snapshot, what: "the named paths", subjects, whole: full || audit };
   }
   const everything = {
@@ -68,7 +68,8 @@ export async function partsOf(
   );
   const parts: Packet[] = [];
   const unread: Gap[] = [];
-  const withheld: Gap[] = [];
+  const untaken = snapshot.named.length > 0 ? [] : snapshot.passedOver;
+  const withheld = untaken.map((path): Gap => ({ path, why: "not taken" }));
   let waiting = subjects;
   while (waiting.length > 0 && parts.length < MOST_PARTS) {
     // An estimate, with room for line numbers. Whatever turns out not to fit goes back to wait.

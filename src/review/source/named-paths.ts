@@ -24,7 +24,7 @@ export function expandNamed(named: readonly NamedPath[], known: readonly string[
   const found = named.flatMap(({ path, written }) => {
     const matches = known.filter((one) => path === "" || one === path || one.startsWith(`${path}/`));
     if (matches.length > 0) return matches;
-    throw new InputError(`${written} is not a file of the project, nor a folder that holds any.`);
+    throw new InputError(`${written} is not a file, nor a folder with any that git tracks or would add.`);
   });
   return [...new Set(found)];
 }

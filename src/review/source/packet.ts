@@ -1,6 +1,7 @@
 import { numberLines, splitLines } from "../../evidence/lines.ts";
 import { holdsPrivateKey, secretByName } from "../../evidence/secret-files.ts";
 import { fence, fenceAll } from "../../models/fence.ts";
+import { languageOf } from "./imports.ts";
 import { type Edge, edgesAround } from "./neighbours.ts";
 import type { Change } from "./objects.ts";
 import type { Content } from "./read.ts";
@@ -18,7 +19,7 @@ export interface PacketOptions {
 
 export interface Gap {
   path: string;
-  why: "did not fit" | "too large" | "secret" | "binary" | "generated" | "not taken";
+  why: "did not fit" | "too large" | "not UTF-8 text" | "secret" | "binary" | "generated" | "not taken";
 }
 
 /** What a reviewer is sent. */
@@ -44,6 +45,7 @@ export const PACKET_GUIDE =
 
 const GENERATED =
   /(?:^|\/)(?:package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.sum|[^/]+\.lock)$|\.min\.(?:js|css)$|\.(?:js|css)\.map$/;
+const UNREAD = new Set<Gap["why"]>(["did not fit", "too large", "not UTF-8 text"]);
 const MOST_LISTED = 200;
 /** Bounds what is read to fill a packet, allowing for files that turn out to be binary. */
 const READ_AHEAD = 20;
@@ -111,7 +113,7 @@ export async function packetOf(snapshot: Snapshot, options: PacketOptions): Prom
     ]),
   });
   const absent = new Set(gaps.map(({ path }) => path));
-  const isUnread = ({ why }: Gap): boolean => why === "did not fit" || why === "too large";
+  const isUnread = ({ why }: Gap): boolean => UNREAD.has(why);
   return {
     text: [overview, ...parts, missing].filter(Boolean).join("\n\n"),
     shown: subjects.filter((path) => !absent.has(path)),
@@ -131,7 +133,9 @@ function reasonToWithhold(
 ): Gap["why"] | undefined {
   if (secretByName(path) || secretByName(change?.from ?? "") || holdsPrivateKey(diff)) return "secret";
   if (GENERATED.test(path) && !named) return "generated";
-  return content && "withheld" in content ? content.withheld : undefined;
+  if (!content || !("withheld" in content)) return undefined;
+  // Code that was saved as UTF-16, or holds a NUL, still needs a reader.
+  return content.withheld === "binary" && languageOf(path) ? "not UTF-8 text" : content.withheld;
 }
 
 /** Importers come before imports, since a change breaks those who rely on it. */

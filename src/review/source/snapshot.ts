@@ -104,7 +104,7 @@ export async function pin(git: Git, folder: string, target: Target, signal: Abor
       changes,
       named: expandNamed(named, [...files.keys(), ...changes.map(({ path }) => path)]),
       passedOver,
-      read: (paths) => readContents(scratch, files, paths),
+      read: (paths) => readContents(scratch, tree, files, paths),
       hunks: () => listHunks(scratch, before, tree),
       checkout: () => (checkout ??= writeInert(scratch, files)),
       history: async () =>
@@ -151,5 +151,11 @@ async function sidesOf(
   if (target.kind === "branch")
     return { tree, head, base: await baseOf(git, head, target.base), passedOver: [] };
   const parent = await findCommit(git, `${head}^`);
+  // Where a shallow clone ends, a commit would seem to have added every file.
+  if (!parent && /^tree \w+\nparent /.test(lineOf(await git(["cat-file", "commit", head])))) {
+    throw new InputError(
+      "This clone is too shallow to show what the last commit changed. Run: git fetch --deepen=1",
+    );
+  }
   return { tree, head, base: parent ? { ref: "HEAD^", commit: parent } : undefined, passedOver: [] };
 }

@@ -43,8 +43,15 @@ export async function writeWorkingTree(
     await copyFile(repository.index, index);
     await utimes(index, atime, Math.floor(mtime.getTime() / 1000));
   }
-  const assumed = (await list("-v")).flatMap((line) => (line.startsWith("h ") ? [line.slice(2)] : []));
+  const forced = named.map((path) => Buffer.from(path).toString("latin1"));
+  const flagged = await list("-v");
+  const marked = (tag: RegExp): string[] =>
+    flagged.flatMap((line) => (tag.test(line) ? [line.slice(2)] : []));
+  const assumed = marked(/^[hs]/);
   if (assumed.length > 0) await update(assumed, "--no-assume-unchanged");
+  // Git would take a named file that is marked skip-worktree for a deleted one.
+  const skipped = marked(/^s/i).filter((path) => forced.includes(path));
+  if (skipped.length > 0) await update(skipped, "--no-skip-worktree");
 
   const excludes = repository ? [] : NEVER_SOURCE.map((pattern) => `--exclude=${pattern}`);
   const [modified, stored, untracked] = await Promise.all([
@@ -65,7 +72,6 @@ export async function writeWorkingTree(
     (path, at) => path.endsWith("/") || (sizes[at] ?? 0) > MOST_NEW_FILE_BYTES,
   );
   const left = new Set([...passedOver, ...(await matchingPointers(stored, onDisk, scratch))]);
-  const forced = named.map((path) => Buffer.from(path).toString("latin1"));
   const fresh = new Set(untracked);
   // What lay in a folder that is now a link goes when the link replaces it, and must not be read through it.
   const behindLink = (path: string): boolean =>

@@ -62,7 +62,9 @@ describe.concurrent("a page", () => {
   });
 
   it("is read from a PDF that its host calls a download", async () => {
-    await using web = await fresh({ "/a.pdf": typed("application/octet-stream", pdf("Portable words").body) });
+    await using web = await fresh({
+      "/a.pdf": typed("application/octet-stream", pdf("Portable words").body),
+    });
     expect(await open.capture(`${web.url}/a.pdf`, wish)).toMatchObject({ page: { text: "Portable words" } });
   });
 

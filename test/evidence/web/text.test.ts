@@ -52,7 +52,10 @@ it.each([
     "<table><tr><th colspan=3>Caps<tr><td rowspan=2>Pro<td>EU<td>5<tr><td>US<td>9<tr><td colspan=2>All<td>1</table>",
     "Caps\nPro | EU | 5\nPro | US | 9\nAll | All | 1",
   ],
-  ['<section id="request-headers"><h2>Request headers</h2><p>At most 8 KB.', "Request headers\nAt most 8 KB."],
+  [
+    '<section id="request-headers"><h2>Request headers</h2><p>At most 8 KB.',
+    "Request headers\nAt most 8 KB.",
+  ],
   ["<aside>Since 3.2, <code>open</code> is deprecated.</aside>", "Since 3.2, open is deprecated."],
 ])("keeps the meaning of %s", (html, text) => {
   expect(read(html)).toBe(text);
@@ -65,10 +68,19 @@ it("keeps the answers to a question, and the short sections of a manual", () => 
 });
 
 it("reads any junk", () => {
-  const tags = "html body frameset main table tr th pre svg math sup sub title template select h2 form".split(" ");
+  const tags = "html body frameset main table tr th pre svg math sup sub title template select h2 form".split(
+    " ",
+  );
   const piece = fc.oneof(
     fc.constantFrom(...tags.flatMap((tag) => [`<${tag}>`, `</${tag}>`])),
-    fc.constantFrom("<td rowspan=1e9 colspan=-1>", "<td colspan=2.5>", "<img alt>", "<!--", "<div hidden>", FILLER),
+    fc.constantFrom(
+      "<td rowspan=1e9 colspan=-1>",
+      "<td colspan=2.5>",
+      "<img alt>",
+      "<!--",
+      "<div hidden>",
+      FILLER,
+    ),
     fc.string({ unit: "binary" }),
   );
   fc.assert(

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { parseDialogue } from "../../../src/review/contrarian/dialogue.ts";
+import { idsFor } from "../../../src/review/contrarian/ids.ts";
 import { agreementsAmong } from "../../../src/review/contrarian/likeness.ts";
 import { blockFor } from "../../../src/review/contrarian/markdown.ts";
 
@@ -29,8 +30,36 @@ it.each([
   ["### [Judge A]\n- aaa111: not addressed yet\n- bbb222: will be addressed", []],
   ["## [Judge A]\n- aaa111: addressed\n\n## [Judge A]\n- aaa111: reopened", []],
   ["- aaa111: addressed", []],
+  ["## Judge A\n| aaa111 | addressed |\n| bbb222 | open |", ["aaa111"]],
+  ["## [Judge A]\naaa111 addressed, bbb222 still open", ["aaa111"]],
+  ["## [Judge A]\n- aaa111: disagree, but bbb222 is real", ["aaa111"]],
+  ["## [Judge A]\n- aaa111: has not been addressed\n- bbb222: not fully addressed", []],
+  ["## [Judge A]\n- aaa111: I don't really disagree\n- bbb222: needs to get addressed", []],
+  ["## [Judge A]\n- aaa111: addressed\n- aaa111: reopened, as it was only marked addressed", []],
+  [
+    "## [Judge A]\n- aaa111: It is not a list. Disagree.\n- bbb222: won't fix, not reachable",
+    ["aaa111", "bbb222"],
+  ],
+  ["## [Judge A]\nAddressed: `aaa111` and `bbb222`", ["aaa111", "bbb222"]],
+  [
+    "## [Judge A]\n### aaa111\n\n**Status:** addressed\n### bbb222\nLater.\nAddressed other things.",
+    ["aaa111"],
+  ],
 ])("reads the answer %j", (answer, settled) => {
   expect([...parseDialogue(`${RAISED}\n\n${answer}\n`).settled.keys()]).toEqual(settled);
+});
+
+it("gives a reworded finding its old id, and a lookalike one of its own", () => {
+  const said = (name, end) => `${name} reads the row without checking whether the lookup found one, ${end}.`;
+  const raised = [{ id: "aaa111", path: "a.ts", text: said("getUser", "and crashes") }];
+  const idsOf = (...claims) =>
+    idsFor(
+      claims.map(([text, line]) => point("", text, "other", line)),
+      raised,
+    );
+  expect(idsOf([said("getUser", "so it crashes"), 9])).toEqual(["aaa111"]);
+  expect(idsOf([said("getOrder", "and crashes"), 9])).not.toEqual(["aaa111"]);
+  expect(new Set(idsOf([raised[0].text, 9], [raised[0].text, 40], [raised[0].text, 70])).size).toBe(3);
 });
 
 it("reads back exactly one block with one finding, whatever the model wrote", () => {

@@ -234,6 +234,35 @@ describe("backsight review", () => {
     ]);
   });
 
+  it("names what it left out, and is not held up by a large picture", async () => {
+    await using p = await project(() => review("ok"));
+    p.repo.write({ "logo.png": "\0".repeat(3e6), "vendor/lib.js": "lib();\n" });
+    p.repo.git("init", "-q", "vendor");
+    expect(await p.json()).toMatchObject({
+      verdict: "ok",
+      notes: ["Left out: vendor/ (not taken), logo.png (binary)."],
+    });
+    fs.writeFileSync(p.repo.join("wide.py"), "\ufeffprint(1)\n", "utf16le");
+    expect(await p.json(".")).toMatchObject({ verdict: "incomplete", unread: ["wide.py (not UTF-8 text)"] });
+    expect(p.api.requests[1].prompt).not.toContain('"REPORT.md"');
+  });
+
+  it("takes models with commas, and does not take a path for one", async () => {
+    await using p = await project(() => review("ok"));
+    expect((await p.json("--models", "a,b")).reviews.map(({ model }) => model)).toEqual(["a", "b"]);
+    expect(await p.cli("review", "--models", "a", "sum.js")).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("Put paths before --models"),
+    });
+  });
+
+  it("gives every SARIF result a location", async () => {
+    const { json } = review("ok");
+    await using p = await project(() => ({ json: { ...json, missing: [finding({ place: null })] } }));
+    const [{ results }] = JSON.parse((await p.cli("review", "--sarif")).stdout).runs;
+    expect(results[0].locations[0].physicalLocation.artifactLocation.uri).toBe("REPORT.md");
+  });
+
   it("prints SARIF", async () => {
     await using p = await project(() => review("fail", finding({ text: "See [this](x) {0}" })));
     const [run] = JSON.parse((await p.cli("review", "--sarif")).stdout).runs;

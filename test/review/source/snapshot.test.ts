@@ -199,6 +199,20 @@ it("runs nothing that the repository configures, and leaves nothing in the copy 
   expect(fs.existsSync(join(repo.path, "ran"))).toBe(false);
 });
 
+it("reads a named file that is marked skip-worktree", async () => {
+  using repo = tempRepo({ a: "1\n" });
+  repo.git("update-index", "--skip-worktree", "a");
+  repo.write({ a: "22\n" });
+  await using snapshot = await take(repo, { kind: "working", paths: ["a"] });
+  expect(summary(snapshot)).toEqual(["modified a"]);
+});
+
+it("does not take the end of a shallow clone for the first commit", async () => {
+  using repo = tempRepo({ a: "1\n" });
+  repo.write({ ".git/shallow": `${repo.commit({ b: "2\n" })}\n` });
+  await expect(take(repo, { kind: "last-commit" })).rejects.toThrow("git fetch --deepen=1");
+});
+
 it("takes as many git processes for 200 files as for 2", async () => {
   const counts = [];
   for (const size of [2, 200]) {
