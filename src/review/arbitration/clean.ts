@@ -16,7 +16,7 @@ const REWRITE = `Someone who may already have a favourite has written out a deci
 
 ${ADVOCACY}
 
-Return every field under its own name. Take the advocacy out and change as little else as you can; return a field that is already neutral word for word. Keep every fact, number, name and condition in the field where it stands: add none, drop none, and move none to another field. Where loaded words carry a factual claim, keep the claim in plain words. Do not improve, merge or judge the options. A hint is the reason given for reading a file, and may become empty if it was nothing but advocacy.
+Return every field under its own name. Take the advocacy out and change as little else as you can; return a field that is already neutral word for word. Keep every fact, number, name and condition in the field where it stands: add none, drop none, and move none to another field. Where loaded words state a definite fact, keep it in plain words; where they only praise or scorn, drop them and do not guess at a fact behind them. Do not improve, merge or judge the options. A hint is the reason given for reading a file, and may become empty if it was nothing but advocacy.
 
 ${FENCE_RULE}`;
 
