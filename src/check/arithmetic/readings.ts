@@ -38,14 +38,14 @@ const REWORDINGS: [shorthand: RegExp, meant: string, condition: string][] = [
 
 /** What the author of a false claim may have meant instead. It is refuted only if none of these makes it true. */
 export function otherReadings(text: string, quantities: Quantity[]): OtherReading[] {
-  const units = [...new Set(quantities.flatMap((quantity) => [...quantity.units.keys()]))];
+  const units = unitsOf(quantities);
   const readings: OtherReading[] = [];
   if (mayMeanBinary(quantities, units))
     readings.push({ reading: { binaryPrefixes: true }, condition: BINARY });
   // KB is written for KiB even by those who write MiB and GiB.
   else if (/KB/.test(text) && !/Ki|kibi/.test(text))
     readings.push({ text: text.replaceAll("KB", "KiB"), reading: {}, condition: BINARY });
-  for (const sizes of [...conversionsByHand(quantities, units), ...conversionsPartWay(text, units)])
+  for (const sizes of [...conversionsByHand(quantities, units), ...conversionsPartWay(text, quantities)])
     readings.push({ reading: { sizes }, condition: BY_HAND });
   const inBillions = text.replace(/(?<=\d)B\b/g, " billion");
   if (inBillions !== text && units.some(({ symbol }) => symbol === "bytes")) {
@@ -73,12 +73,14 @@ function conversionsByHand(quantities: Quantity[], units: Unit[]): Map<Unit, Q.R
 }
 
 /** `2 days * 24 = 2880 min` converts days to hours by hand, and leaves the rest to the units. */
-function conversionsPartWay(text: string, units: Unit[]): Map<Unit, Q.Rational>[] {
+function conversionsPartWay(text: string, quantities: Quantity[]): Map<Unit, Q.Rational>[] {
+  // The last quantity is the result, which is not converted.
+  const [units, converted] = [unitsOf(quantities), unitsOf(quantities.slice(0, -1))];
   const steps = [...text.matchAll(/([*×x/÷]) ?(24|60|1,?000|3,?600)(?![\d,.]| ?[a-zA-Z])/g)];
   return steps.slice(0, MAX_FACTORS).flatMap(([, sign = "", digits = ""]) => {
     const factor = Q.fromDecimal(digits.replace(",", ""));
     const grows = "/÷".includes(sign);
-    return units.slice(0, MAX_UNITS).flatMap((unit) => {
+    return converted.slice(0, MAX_UNITS).flatMap((unit) => {
       const size = grows ? Q.multiply(unit.size, factor) : Q.divide(unit.size, factor);
       const isPartWay = units.some(
         (other) => other.dimension === unit.dimension && Q.compare(other.size, size) === (grows ? 1 : -1),
@@ -116,6 +118,10 @@ function mayConvertByHand(quantities: Quantity[], units: Unit[]): boolean {
   const factors = single.flatMap((a) => [a, a ** 3, ...single.map((b) => a * b)]);
   // People round their factors: 2.2 pounds to the kilogram, 1.6 kilometres to the mile.
   return factors.some((factor) => products.some((product) => Math.abs(product / factor - 1) < 0.02));
+}
+
+function unitsOf(quantities: Quantity[]): Unit[] {
+  return [...new Set(quantities.flatMap((quantity) => [...quantity.units.keys()]))];
 }
 
 function toNumber({ n, d }: Q.Rational): number {
