@@ -14,7 +14,7 @@ export const critiqueBranch = defineTool({
   cue: "a finished change, before merging",
   annotations: { readOnlyHint: true, openWorldHint: true },
   input: BranchInput,
-  output: Critique.extend({ usage }),
+  output: Critique.omit({ claims: true }).extend({ usage }),
   run: async (input, call) => (await import("./review-critique.ts")).critique("branch", input, call),
   text: renderCritique,
 });

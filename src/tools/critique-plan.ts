@@ -8,7 +8,7 @@ export const critiquePlan = defineTool({
   title: "Have another vendor test a plan against the code",
   group: "review",
   description:
-    "Have another vendor's model test a plan against the real code before you build it. Give plan_text or an " +
+    "Have another vendor's model test a plan against the real code, and its outside claims against the web, before you build it. Give plan_text or an " +
     "absolute plan_path. Takes minutes. Returns findings with checked quotes, tracked across rounds: follow " +
     "next_step until convergence is NOT-BLOCKED.",
   cue: "a plan, before building it",

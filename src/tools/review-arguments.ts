@@ -17,6 +17,15 @@ const reviewerArguments = {
   web_search: z.boolean().optional(),
 };
 
+const Disposition = z.strictObject({
+  proposal_audit: name.refine((file) => /^.{1,1000}\.json$/.test(file), "must name a proposal's audit file, which ends in .json"),
+  status: z.enum(["applied", "partially-applied", "departed"]),
+  departed_targets: z
+    .object({})
+    .catchall(name.refine((reason) => /^.{1,500}$/u.test(reason), "must be one line of at most 500 characters"))
+    .optional(),
+});
+
 const critiqueArguments = {
   repo_path: repoPath,
   round: z.int().min(1).optional().describe("Required when tracked. Start at 1; add 1 after each result."),
@@ -29,6 +38,8 @@ const critiqueArguments = {
   ...reviewerArguments,
   review_model_policy: z.enum(["tiered", "strongest"]).optional(),
   effort_by_model: z.object({}).catchall(effort.unwrap()).optional(),
+  propose_patch: z.boolean().optional(),
+  prior_proposal_disposition: Disposition.optional(),
 };
 
 const site = { class_id: z.string(), path: z.string(), line: z.int() };
@@ -55,6 +66,7 @@ export const PlanInput = z.strictObject({
   ...critiqueArguments,
   lineage: lineageKey.optional().describe("Required when tracked: a key of yours, the same each round."),
   context: z.string().optional(),
+  claim_verification: z.boolean().optional(),
 });
 
 /** The arguments of either critique. */

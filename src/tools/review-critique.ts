@@ -12,13 +12,20 @@ import { limitText } from "./arguments.ts";
 import { gitOf } from "./git.ts";
 import type { CritiqueInput } from "./review-arguments.ts";
 import { type Commission, oneShot, trackedRound } from "./review-round.ts";
-import { audited, hearingFor, projectAt, reviewerFor } from "./review-services.ts";
+import { audited, type Convene, projectAt, reviewerFor } from "./review-services.ts";
 import type { Call } from "./tool.ts";
 
 const PACKET_CHARS = { usual: 400_000, most: 4_000_000 };
 
-/** Either critique, from its arguments to its result. All that can be refused is refused before any spending. */
+/** Either critique, from its arguments to its result. */
 export async function critique(mode: Mode, input: CritiqueInput, call: Call): Promise<Critique> {
+  const result = await audited(call, { tool: `critique_${mode}`, input }, (convene) => review(mode, input, call, convene));
+  call.note({ phase: result.phase, convergence: result.convergence ?? null });
+  return fitted(result);
+}
+
+/** All that can be refused is refused before any spending. */
+async function review(mode: Mode, input: CritiqueInput, call: Call, convene: Convene): Promise<Critique> {
   const project = projectAt(input.repo_path);
   const { config, policyFile, notes } = await readReviewConfig(project.root);
   const { class_closure, converge, ...shared } = config;
@@ -30,8 +37,7 @@ export async function critique(mode: Mode, input: CritiqueInput, call: Call): Pr
   refuseMismatched(mode, options, { tracked, hasPlan: plan !== undefined });
 
   const reviewer = await reviewerFor(call, { ...input, projectModel: config.model });
-  const hearing = hearingFor(call, options.web_search);
-  const result = await audited(call, { tool: `critique_${mode}`, input, hearing }, async () => {
+  const hearing = convene(options.web_search);
     await using snapshot = await pin(gitOf(call.runtime), project.root, targetOf(mode, options), call.signal);
     if (mode === "branch") {
       refuseEmpty(snapshot, options);
@@ -62,9 +68,6 @@ export async function critique(mode: Mode, input: CritiqueInput, call: Call): Pr
     } catch (error) {
       throw error instanceof StateUnavailable ? unfinished(error, hearing, tracked) : error;
     }
-  });
-  call.note({ phase: result.phase, convergence: result.convergence ?? null });
-  return fitted(result);
 }
 
 function targetOf(mode: Mode, { include_uncommitted, base_ref, head_ref }: CritiqueInput): Target {
@@ -83,6 +86,7 @@ function refuseMismatched(
   { tracked, hasPlan }: { tracked: boolean; hasPlan: boolean },
 ): void {
   const once = "For a single review that keeps no history, set class_closure to false.";
+  const prior = options.prior_proposal_disposition;
   const problems: [unknown, string][] = [
     [mode === "plan" && !hasPlan, "Give the plan, as plan_text or plan_path."],
     [tracked && options.converge === false, `converge cannot be false on its own. ${once}`],
@@ -98,6 +102,18 @@ function refuseMismatched(
     [
       options.include_uncommitted && (options.head_ref || "HEAD") !== "HEAD",
       "include_uncommitted reviews the working tree, so leave out head_ref.",
+    ],
+    [
+      options.claim_verification && options.web_search === false,
+      "claim_verification needs web_search, which is false here. Set web_search to true, or leave out claim_verification.",
+    ],
+    [
+      options.propose_patch && (!tracked || options.include_uncommitted),
+      "propose_patch needs a tracked review of a plan or of committed work. Leave it out for this one.",
+    ],
+    [
+      prior?.status === "applied" && Object.keys(prior.departed_targets ?? {}).length > 0,
+      "prior_proposal_disposition has departed_targets, so its status is partially-applied or departed.",
     ],
     [
       (options.max_packet_chars ?? 0) > PACKET_CHARS.most,

@@ -15,13 +15,17 @@ import { clip, someOf } from "../review/trailer.ts";
 import { limitText } from "./arguments.ts";
 import { gitOf } from "./git.ts";
 import type { QueryInput, QueryOutput } from "./review-arguments.ts";
-import { audited, hearingFor, projectAt, remember, reviewerFor } from "./review-services.ts";
+import { audited, type Convene, projectAt, remember, reviewerFor } from "./review-services.ts";
 import type { Call } from "./tool.ts";
 
-export async function runQuery(
-  input: z.output<typeof QueryInput>,
-  call: Call,
-): Promise<z.input<typeof QueryOutput>> {
+type Input = z.output<typeof QueryInput>;
+type Output = z.input<typeof QueryOutput>;
+
+export function runQuery(input: Input, call: Call): Promise<Output> {
+  return audited(call, { tool: "query", input }, (convene) => ask(input, call, convene));
+}
+
+async function ask(input: Input, call: Call, convene: Convene): Promise<Output> {
   const { question, focus, files = [], repo_path } = input;
   limitText(
     { question, focus, files: files.flatMap(({ path, reason = "" }) => [path, reason]) },
@@ -34,9 +38,8 @@ export async function runQuery(
   const config = project && (await readReviewConfig(project.root)).config;
   const reviewer = await reviewerFor(call, { ...input, projectModel: config?.model });
   const route = routeFor(reviewer, { effort: input.effort ?? config?.effort });
-  const hearing = hearingFor(call, input.web_search ?? config?.web_search);
+  const hearing = convene(input.web_search ?? config?.web_search);
 
-  return audited(call, { tool: "query", input, hearing }, async () => {
     await using snapshot =
       project && (await pin(gitOf(call.runtime), project.root, { kind: "working" }, call.signal));
     const hints = files.map(({ path, reason }) => {
@@ -75,5 +78,4 @@ export async function runQuery(
       model: heard.model,
       session_ref,
     };
-  });
 }

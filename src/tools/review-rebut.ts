@@ -15,12 +15,17 @@ import { limitText } from "./arguments.ts";
 import { gitOf } from "./git.ts";
 import { labOf } from "./panels.ts";
 import type { RebutInput, RebutOutput } from "./review-arguments.ts";
-import { audited, hearingFor, projectAt, remember, reviewerFor } from "./review-services.ts";
+import { audited, type Convene, projectAt, remember, reviewerFor } from "./review-services.ts";
 import type { Call } from "./tool.ts";
 
 type Input = z.output<typeof RebutInput>;
+type Output = z.input<typeof RebutOutput>;
 
-export async function runRebut(input: Input, call: Call): Promise<z.input<typeof RebutOutput>> {
+export function runRebut(input: Input, call: Call): Promise<Output> {
+  return audited(call, { tool: "rebut", input }, (convene) => dispute(input, call, convene));
+}
+
+async function dispute(input: Input, call: Call, convene: Convene): Promise<Output> {
   const { rebuttal } = input;
   const { store, home } = call.runtime;
   limitText({ rebuttal }, call.settings);
@@ -38,12 +43,10 @@ export async function runRebut(input: Input, call: Call): Promise<z.input<typeof
   }
   const reviewer = await sameReviewer(session, input, call);
   const route = routeFor(reviewer, { effort: input.effort });
-  const hearing = hearingFor(
-    call,
+  const hearing = convene(
     input.web_search ?? (await readReviewConfig(project.root)).config.web_search,
   );
 
-  return audited(call, { tool: "rebut", input, hearing }, async () => {
     using ledger = binding && openLedger(store, home, { project: project.id, key: binding.key });
     const before = binding && (await ledger?.load(binding.mode));
     if (binding && !before)
@@ -80,7 +83,6 @@ export async function runRebut(input: Input, call: Call): Promise<z.input<typeof
       model: heard.model,
       session_ref: await remember(call.runtime, { ...session, exchanges }),
     };
-  });
 }
 
 function bindingOf({

@@ -1,4 +1,6 @@
 import type { Route } from "../models/routing.ts";
+import { NO_CLAIMS, type Register } from "../review/claims/register.ts";
+import { claimAdvice, claimNotes, claimTrailer, reportedClaims } from "../review/claims/standing.ts";
 import { fileOf } from "../review/citations.ts";
 import { marksOf } from "../review/critique/edits.ts";
 import { unfinished } from "../review/critique/failure.ts";
@@ -16,11 +18,13 @@ import { looseConcessions, refOf } from "../review/sessions.ts";
 import type { Packet } from "../review/source/packet.ts";
 import { openLedger } from "../review/tracking/ledger.ts";
 import { newLineage } from "../review/tracking/lineage.ts";
-import type { Terms } from "../review/tracking/machine.ts";
+import { type Terms, withClaims } from "../review/tracking/machine.ts";
 import { createScanner } from "../review/tracking/scanner.ts";
 import { someOf, trailerFields } from "../review/trailer.ts";
 import { gitOf } from "./git.ts";
 import type { CritiqueInput } from "./review-arguments.ts";
+import { checkClaims } from "./review-claims.ts";
+import { proposalFor, proposalTrailer, unavailable } from "./review-proposal.ts";
 import { remember } from "./review-services.ts";
 import type { Call } from "./tool.ts";
 
@@ -43,7 +47,12 @@ export async function trackedRound(commission: Commission, hearing: Hearing, cal
   const key = options.lineage ?? (await derivedKey(snapshot, options));
   using ledger = openLedger(store, home, { project, key });
   const scanner = createScanner(gitOf(call.runtime), () => snapshot.checkout(), call.signal);
-  const round = await openRound((await ledger.load(mode)) ?? newLineage(mode), termsOf(commission), scanner);
+  const before = (await ledger.load(mode)) ?? newLineage(mode);
+  const opened = await openRound(before, termsOf(commission), scanner);
+  const claims = await checkClaims(before.claims, commission, hearing, call);
+  if (claims) await ledger.saveMidway({ ...before, claims });
+  const round = claims ? withClaims(opened, claims) : opened;
+  const claimPasses = hearing.passes.length;
 
   const { state } = round;
   const route = routeFor(reviewer, tuning, state.phase === "correction");
@@ -58,8 +67,11 @@ export async function trackedRound(commission: Commission, hearing: Hearing, cal
     after: settled?.after ?? state,
     unread: settled?.unread ?? [],
     withheld: dossier.packet.withheld.length > 0,
-    discarded: hearing.passes.filter((pass) => pass.outcome === "validation_failure").length,
+    discarded: hearing.passes.slice(claimPasses).filter((pass) => pass.outcome === "validation_failure").length,
   };
+  // Saved last, so that a caller who gives up during the proposal can repeat the round, and keeps its lanes.
+  const occasion = { options: { ...options, lineage: key }, dossier, route, phase: state.phase, after: outcome.after };
+  const proposal = await proposalFor(occasion, call);
   await ledger.save(outcome.after);
 
   async function hold(): Promise<Settled> {
@@ -80,12 +92,15 @@ export async function trackedRound(commission: Commission, hearing: Hearing, cal
     lineage: key,
     strengths: settled?.heard.value.strengths ?? [],
     not_reviewed: notReviewed(dossier.packet, outcome.unread),
-    notes: [...commission.notes, ...standing.notes],
+    ...withClaimsTold(claims, [...commission.notes, ...standing.notes]),
+    proposal,
     session_ref: settled && (await keepSession(call, told, settled.heard, standing.findings, key)),
     trailer: trailerFields({
       ...routing,
       STAKES: state.stakes === null ? "unstated" : undefined,
       ...stateTrailer(outcome),
+      ...(claims && claimTrailer(claims)),
+      ...proposalTrailer(proposal, options),
       "REVIEW-ATTEMPTS": `${hearing.passes.length}${reused}`,
       CONVERGENCE: convergenceOf(outcome),
     }),
@@ -110,6 +125,7 @@ export async function oneShot(commission: Commission, hearing: Hearing, call: Ca
   const route = routeFor(reviewer, tuning);
   const dossier = await dossierOf(subject, explores(route));
   const routing = { "REVIEW-ROUTING": routingOf("one-shot", route, commission) };
+  const claims = await checkClaims(NO_CLAIMS, commission, hearing, call);
   const heard = await reviewOnce(dossier, options, route, hearing).catch((error: unknown) => {
     throw unfinished(error, hearing, false, routing);
   });
@@ -117,26 +133,32 @@ export async function oneShot(commission: Commission, hearing: Hearing, call: Ca
   const unread = unreadBy(dossier.packet, explores(route), heard.value.files_read);
   const blockers = findings.filter(({ severity }) => blocks(severity)).map(({ id }) => id);
   const scope = unread.length > 0 ? " in what was read, but part of the change was not" : "";
+  const steps = [blockers.length > 0 && `Fix ${someOf(blockers, 20)}, or dispute them with rebut.`, claims && claimAdvice(claims)];
+  const proposal = options.propose_patch === false ? undefined : unavailable("Only a tracked review proposes a patch.");
   return {
     ...provenance(commission, route),
-    next_step:
-      blockers.length > 0
-        ? `Fix ${someOf(blockers, 20)}, or dispute them with rebut.`
-        : `This one review found no blocker${scope}.`,
+    next_step: steps.filter(Boolean).join(" ") || `This one review found no blocker${scope}.`,
     phase: "one-shot",
     strengths: heard.value.strengths,
     findings,
     closed: [],
     classes: [],
     not_reviewed: notReviewed(dossier.packet, unread),
-    notes: commission.notes,
+    ...withClaimsTold(claims, commission.notes),
+    proposal,
     session_ref: await keepSession(call, commission, heard, findings),
     trailer: trailerFields({
       ...routing,
       STAKES: options.stakes?.trim() ? undefined : "unstated",
+      ...(claims && claimTrailer(claims)),
+      ...proposalTrailer(proposal, options),
       "REVIEW-ATTEMPTS": String(hearing.passes.length),
     }),
   };
+}
+
+function withClaimsTold(register: Register | undefined, notes: string[]): Pick<Critique, "claims" | "notes"> {
+  return register ? { claims: reportedClaims(register), notes: [...notes, ...claimNotes(register)] } : { notes };
 }
 
 function provenance(
@@ -156,7 +178,7 @@ function namesOf({ models }: Route): string {
 
 function routingOf(phase: Critique["phase"], route: Route, { tuning, policySource }: Commission): string {
   const who =
-    phase === "clear" ? "no model was called" : `${namesOf(route)}, effort ${route.effort ?? "unset"}`;
+    phase === "clear" ? "nothing to review again" : `${namesOf(route)}, effort ${route.effort ?? "unset"}`;
   return `${phase}; ${who}; policy ${tuning.policy ?? "tiered"} (${policySource}); tiered-review-beta-1`;
 }
 

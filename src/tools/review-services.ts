@@ -56,16 +56,19 @@ export function auditOf({ settings, home, env }: Runtime): Audit {
   return createAudit(settings.BACKSIGHT_LOG_DIR ?? join(home, "logs"), (text) => withoutKeys(text, env));
 }
 
-/** Runs `work` and writes the call's one audit file, however it ends. */
+export type Convene = (webSearch: boolean | undefined) => Hearing;
+
+/** Runs `work`, which opens its hearing with `convene`, and writes the call's one audit file, however it ends. */
 export async function audited<T extends object>(
   call: Call,
-  { tool, input, hearing }: { tool: string; input: object; hearing: Hearing },
-  work: () => Promise<T>,
+  { tool, input }: { tool: string; input: object },
+  work: (convene: Convene) => Promise<T>,
 ): Promise<T & { audit: string | undefined }> {
+  let hearing: Hearing | undefined;
   const write = (ending: object): ReturnType<Audit> =>
-    auditOf(call.runtime)(tool, { input, ...ending, passes: hearing.passes, replies: hearing.transcript });
+    auditOf(call.runtime)(tool, { input, ...ending, passes: hearing?.passes ?? [], replies: hearing?.transcript ?? [] });
   try {
-    const result = await work();
+    const result = await work((webSearch) => (hearing = hearingFor(call, webSearch)));
     return { ...result, audit: await write({ result }) };
   } catch (error) {
     await write({ failure: describeFailure(asFailure(error)) });

@@ -90,7 +90,7 @@ it("leaves what fits alone", () => {
   ]).toEqual([0, 1]);
 });
 
-it.each(Object.entries({ critique_branch: 2800, critique_plan: 1900, query: 900, rebut: 1000 }))(
+it.each(Object.entries({ critique_branch: 3200, critique_plan: 2300, query: 900, rebut: 1000 }))(
   "lists %s within %i bytes",
   (tool, most) => {
     const { name, description, inputSchema } = listingOf(TOOLS.find((candidate) => candidate.name === tool));

@@ -57,6 +57,10 @@ export const CART = {
 
 const TASKS = {
   retry: /answer could not be used/,
+  listing: /List the external claims/,
+  passages: /Pick the passages that settle/,
+  cold: /Rule on each of these exhibits/,
+  proposal: /Draft the patch for these blockers/,
   rebut: /its author disputes/,
   merge: /Group those of their findings/,
   query: /wants a second opinion/,

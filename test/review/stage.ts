@@ -9,18 +9,21 @@ import { CART, reply, taskOf } from "./script.ts";
 /**
  * A repository whose branch `feature` has a planted bug, and an API reviewer. `run(tool, args, answers)` calls
  * a tool in this process. `answers` maps each task (see `taskOf`) to its JSON, or to a step that has `status`
- * or `hang`; a review with no answer finds nothing.
+ * or `hang`, or to a function of the request that gives either; a review with no answer finds nothing.
+ * Critiques propose no patch unless `proposing` is set.
  */
 export async function stage({
   base = { "README.md": "A shop.\n" },
   change = { "cart.js": CART.broken },
   env = {},
   client,
+  proposing = false,
 } = {}) {
   let script = {};
   const api = await fakeAnthropic((request) => {
     request.task = taskOf(`${request.system}\n${request.prompt}`);
-    const answer = script[request.task] ?? (request.task === "merge" ? { groups: [] } : reply());
+    const given = script[request.task] ?? (request.task === "merge" ? { groups: [] } : reply());
+    const answer = typeof given === "function" ? given(request) : given;
     return answer.status || answer.hang ? answer : { json: answer };
   });
   const repo = tempRepo(base);
@@ -40,7 +43,8 @@ export async function stage({
     const requests = answering(answers);
     const tool = TOOLS.find((candidate) => candidate.name === name);
     const origin = { signal: new AbortController().signal, client };
-    const { ok, text, result } = await invoke(tool, { repo_path: repo.path, ...args }, runtime, origin);
+    const usual = name.startsWith("critique") && !proposing ? { propose_patch: false } : {};
+    const { ok, text, result } = await invoke(tool, { repo_path: repo.path, ...usual, ...args }, runtime, origin);
     return {
       ok,
       text,

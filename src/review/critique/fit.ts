@@ -14,8 +14,11 @@ const ALLOWANCES = [
 ];
 
 /** The result cut down until it can be shown, gravest findings last to go. It says if anything was cut. */
-export function fitted(whole: Critique): Critique {
-  if (JSON.stringify(whole).length <= MOST_CHARS) return whole;
+export function fitted(full: Critique): Critique {
+  if (JSON.stringify(full).length <= MOST_CHARS) return full;
+  // Part of a diff is of no use, and all of it is in a file, so it goes first.
+  const whole: Critique = { ...full, proposal: full.proposal && { ...full.proposal, diff: undefined } };
+  if (full.proposal?.patch_file && JSON.stringify(whole).length <= MOST_CHARS) return whole;
   let result = whole;
   for (const allowance of ALLOWANCES) {
     result = shortened(whole, allowance);
@@ -69,6 +72,23 @@ function shortened(whole: Critique, { text, list, entries, minor }: (typeof ALLO
       matches: entry.matches?.slice(0, list).map((match) => ({ ...match, line_text: cut(match.line_text) })),
       members: entry.members?.slice(0, list).map(cut),
     })),
+    claims: whole.claims?.slice(0, entries).map((claim) => ({
+      ...claim,
+      wording: cut(claim.wording),
+      proposition: cut(claim.proposition),
+      reason: cut(claim.reason),
+      replacement: claim.replacement && cut(claim.replacement),
+      evidence: claim.evidence
+        .slice(0, claim.status === "supported" ? 1 : list)
+        .map((entry) => ({ ...entry, url: cut(entry.url), publisher: cut(entry.publisher), passage: cut(entry.passage) })),
+    })),
+    proposal: whole.proposal && {
+      ...whole.proposal,
+      reason: cut(whole.proposal.reason),
+      summary: whole.proposal.summary && cut(whole.proposal.summary),
+      addresses: whole.proposal.addresses?.slice(0, entries),
+      skipped: whole.proposal.skipped?.slice(0, list).map(({ id, reason }) => ({ id, reason: cut(reason) })),
+    },
     not_reviewed: whole.not_reviewed.length > list ? [someOf(whole.not_reviewed, list)] : whole.not_reviewed,
     notes: [
       ...whole.notes.map((note) => clip(note, 600)),

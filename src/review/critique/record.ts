@@ -64,7 +64,7 @@ function headOf({
   return `${id} [${severity}]${classId ? ` (class ${classId})` : ""} ${title}`;
 }
 
-function describeClass(
+export function describeClass(
   { id, severity, status, invariant, rule, matches, exemptions }: DefectClass,
   stuck: boolean,
 ): string {

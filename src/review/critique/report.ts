@@ -1,6 +1,8 @@
 import { placeOf } from "../../evidence/lines.ts";
+import type { ReportedClaim } from "../claims/register.ts";
 import type { Citation, Finding } from "../findings.ts";
-import { blockQuote, inline, renderTrailer } from "../trailer.ts";
+import type { Proposal } from "../proposal/result.ts";
+import { blockQuote, inline, isHarmless, renderTrailer } from "../trailer.ts";
 import type { Critique } from "./result.ts";
 
 const SECTIONS: Record<Finding["kind"], string> = {
@@ -11,7 +13,7 @@ const SECTIONS: Record<Finding["kind"], string> = {
 };
 
 export function renderCritique(result: Critique): string {
-  const { convergence, round, phase, findings, classes } = result;
+  const { convergence, round, phase, findings, classes, claims = [], proposal } = result;
   const stage = convergence ? `round ${round}, ${phase}: ${convergence}` : "one-shot";
   const works = [
     ...result.strengths.map((strength) => `- Checked: ${inline(strength)}`),
@@ -30,6 +32,8 @@ export function renderCritique(result: Critique): string {
     ...result.notes.map((note) => `**Note:** ${inline(note)}`),
     section("What works", works),
     ...sections,
+    claims.length > 0 && `# External claims\n\n${claims.map(renderClaim).join("\n")}`,
+    proposal?.summary !== undefined && renderProposal(proposal),
     renderFooter(result),
     renderTrailer(result.trailer),
   ]
@@ -105,10 +109,43 @@ function renderClass({
   ].join("\n");
 }
 
+function renderClaim({ id, status, wording, proposition, reason, evidence, replacement }: ReportedClaim): string {
+  const head = `- **[${status}] ${id}:** ${code(wording)}`;
+  if (status === "supported") return `${head} (${evidence.map(({ url }) => code(url)).join(", ")})`;
+  return [
+    head,
+    `  - Checked as: ${inline(proposition)}`,
+    `  - Why: ${inline(reason)}`,
+    ...evidence.map(
+      ({ url, location, publisher, source_class, passage }) =>
+        `  - ${inline(publisher)} (${source_class}), ${code(url)}, ${inline(location)}: ${code(passage)}`,
+    ),
+    ...(replacement ? [`  - Replace with: ${inline(replacement)}`] : []),
+  ].join("\n");
+}
+
+function renderProposal({ status, reason, summary = "", addresses, skipped = [], diff, patch_file }: Proposal): string {
+  const points = [
+    `- Summary: ${inline(summary)}`,
+    addresses && `- Addresses: ${inline(addresses.join(", "))}`,
+    ...skipped.map((target) => `- Leaves ${inline(target.id)}: ${inline(target.reason)}`),
+    patch_file && `- The whole patch: ${code(patch_file)}`,
+  ];
+  // Escaping would break a diff, so one that needs it is left to its file.
+  const mark = diff && isHarmless(diff) && "`".repeat(Math.max(3, longestBackticks(diff) + 1));
+  return [`# Patch proposal (${status})`, inline(reason), points.filter(Boolean).join("\n"), mark && `${mark}diff\n${diff}${mark}`]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+function longestBackticks(text: string): number {
+  return (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
+}
+
 /** A code span whose fence is longer than any run of backticks within it. */
 function code(text: string): string {
   const flat = inline(text);
-  const longest = (flat.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
+  const longest = longestBackticks(flat);
   const mark = "`".repeat(longest + 1);
   return longest > 0 ? `${mark} ${flat} ${mark}` : `${mark}${flat}${mark}`;
 }

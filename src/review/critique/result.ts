@@ -1,5 +1,7 @@
 import * as z from "zod";
+import { ReportedClaim } from "../claims/register.ts";
 import { Finding, PHASES } from "../findings.ts";
+import { Proposal } from "../proposal/result.ts";
 
 /** What both critiques return. The report is rendered from this alone. */
 export const Critique = z.object({
@@ -36,6 +38,8 @@ export const Critique = z.object({
       }),
     )
     .describe("Those not closed."),
+  claims: z.array(ReportedClaim).optional().describe("A plan's external claims. All but the supported block."),
+  proposal: Proposal.optional(),
   not_reviewed: z.array(z.string()).describe("Files that nobody read, and why."),
   notes: z.array(z.string()),
   engine: z.string(),

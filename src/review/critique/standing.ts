@@ -1,3 +1,5 @@
+import { blockingClaims, claimsBlock } from "../claims/register.ts";
+import { claimAdvice } from "../claims/standing.ts";
 import { blocks, bySeverity } from "../findings.ts";
 import {
   blockingClasses,
@@ -114,28 +116,35 @@ export function stateTrailer({ round, after, unread, discarded }: Outcome): Trai
 }
 
 export function convergenceOf({ round, after, unread }: Outcome): string {
-  if (isAccepted(after, round.terms.artifact))
-    return "NOT-BLOCKED — a clean final accepted this exact snapshot";
-  if (after.phase === "correction") return `BLOCKED — open: ${someOf(blockersOf(after), 20)}`;
+  const { mode, claims } = after;
+  if (isAccepted(after, round.terms.artifact)) {
+    const caveat = mode === "plan" && claims.audit !== "done" ? "; external claims were not checked" : "";
+    return `NOT-BLOCKED — a clean final accepted this exact snapshot${caveat}`;
+  }
+  if (claims.audit === "failed") return "BLOCKED — the check of external claims failed";
+  const open = [...blockersOf(after), ...blockingClaims(claims).map(({ id }) => id)];
+  if (open.length > 0) return `BLOCKED — open: ${someOf(open, 20)}`;
   if (unread.length > 0) return "BLOCKED — part of the change has not been read";
   return `BLOCKED — a final review${after.owner ? ` by ${after.owner}` : ""} is required`;
 }
 
 function nextStep({ round, after, unread, withheld }: Outcome): string {
-  if (after.phase === "clear") {
+  if (after.phase === "clear" && !claimsBlock(after.claims)) {
     const except = withheld ? " It says nothing of the files listed as not reviewed." : "";
     return `Nothing blocks, and the review is over. It holds for this exact snapshot: any edit needs a new round.${except}`;
   }
   const again = `call again with round ${after.round + 1}`;
+  const advice = claimAdvice(after.claims);
   if (after.phase === "correction") {
     const blockers = someOf(blockersOf(after), 20);
     return needsPerson(after)
       ? `Stop and bring in a person: ${after.blockedRounds} rounds in a row were blocked. Show them ${blockers}, and ask whether to fix, dispute or accept each.`
-      : `Fix ${blockers}, then ${again}. Dispute a mistaken finding with rebut. Findings below MAJOR do not block.`;
+      : `${advice && `${advice} `}Fix ${blockers}, then ${again}. Dispute a mistaken finding with rebut. Findings below MAJOR do not block.`;
   }
   const person = needsPerson(after)
     ? `Bring in a person before going on: ${after.blockedRounds} rounds in a row were blocked. `
     : "";
+  if (advice) return `${person}${advice} Then ${again}.`;
   if (unread.length > 0) {
     return `${person}Nothing that was read blocks, but unread files cannot be accepted. Raise max_packet_chars, use a CLI reviewer or split the change, and ${again}.`;
   }

@@ -30,6 +30,8 @@ export interface Ledger extends Disposable {
   load(mode: Mode): Promise<Lineage | undefined>;
   /** Also forgets the saved lanes, which have now been used. */
   save(lineage: Lineage): Promise<void>;
+  /** Saves work that was paid for in a round that may yet fail, and keeps the lanes. */
+  saveMidway(lineage: Lineage): Promise<void>;
   /** The answer that a lane gave to exactly this question in a round that did not settle. */
   savedLane(lane: string, fingerprint: string): Promise<unknown>;
   saveLane(lane: string, fingerprint: string, answer: unknown): Promise<void>;
@@ -55,6 +57,11 @@ export function openLedger(store: Store, home: string, address: Address): Ledger
         .get({ ...address, ...more }),
     );
 
+  function put(db: Database, lineage: Lineage): void {
+    const row = { ...address, state: JSON.stringify(lineage), now: new Date().toISOString() };
+    db.prepare("REPLACE INTO lineages VALUES (@project, @key, @state, @now)").run(row);
+  }
+
   return {
     async load(mode) {
       const text = await column(`SELECT state FROM lineages WHERE ${MINE}`);
@@ -71,10 +78,10 @@ export function openLedger(store: Store, home: string, address: Address): Ledger
     },
     save: (lineage) =>
       use("write", (db) => {
-        const row = { ...address, state: JSON.stringify(lineage), now: new Date().toISOString() };
-        db.prepare("REPLACE INTO lineages VALUES (@project, @key, @state, @now)").run(row);
+        put(db, lineage);
         db.prepare(`DELETE FROM review_lanes WHERE ${MINE}`).run(address);
       }),
+    saveMidway: (lineage) => use("write", (db) => put(db, lineage)),
     async savedLane(lane, fingerprint) {
       const sql = `SELECT answer FROM review_lanes WHERE ${MINE} AND lane = @lane AND fingerprint = @fingerprint`;
       return parseJson(await column(sql, { lane, fingerprint }));

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { claimsBlock, NO_CLAIMS, Register } from "../claims/register.ts";
 import { blocks, Citation, Finding, MODES, type Mode, PHASES, SEVERITIES } from "../findings.ts";
 
 export const MOST_CLASSES = 100;
@@ -68,6 +69,8 @@ export const Lineage = z.object({
   /** Every finding ever made. None is removed, and a class has one at most. */
   debt: z.array(Debt),
   classes: z.array(DefectClass),
+  /** What a plan says of the outside world. It blocks acceptance, and has no say in the phase. */
+  claims: Register.default(NO_CLAIMS),
   /** The lab that closed the last blocker, and so must run the final. */
   owner: z.string().nullable(),
   acceptance: z
@@ -88,6 +91,7 @@ export function newLineage(mode: Mode): Lineage {
     contract: null,
     debt: [],
     classes: [],
+    claims: NO_CLAIMS,
     owner: null,
     acceptance: null,
   };
@@ -124,5 +128,6 @@ export function lingering(lineage: Lineage, span: number): DefectClass[] {
 
 /** The one test of convergence. */
 export function isAccepted(lineage: Lineage, artifact: string): boolean {
-  return lineage.phase === "clear" && lineage.acceptance?.artifact === artifact && !hasBlockers(lineage);
+  const { phase, acceptance, claims } = lineage;
+  return phase === "clear" && acceptance?.artifact === artifact && !hasBlockers(lineage) && !claimsBlock(claims);
 }

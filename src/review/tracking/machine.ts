@@ -1,4 +1,5 @@
 import { InputError } from "../../errors.ts";
+import { claimsBlock, type Register } from "../claims/register.ts";
 import type { Citation, Phase } from "../findings.ts";
 import { withReply } from "./filing.ts";
 import { debtOfClass, findClass, findDebt, hasBlockers, type Lineage } from "./lineage.ts";
@@ -52,6 +53,17 @@ export function begin(before: Lineage, terms: Terms, scanOf: ScanOf): Round {
   return { before, state: { ...state, phase, acceptance }, terms, reweighing };
 }
 
+/** The round with its plan's claims checked. */
+export function withClaims(round: Round, claims: Register): Round {
+  const { before, state } = round;
+  const blockedRounds = state.phase === "clear" ? blockedOnceClear(before, claims) : state.blockedRounds;
+  return { ...round, state: { ...state, claims, blockedRounds } };
+}
+
+function blockedOnceClear(before: Lineage, claims: Register): number {
+  return claimsBlock(claims) ? before.blockedRounds + 1 : 0;
+}
+
 /** The lineage after a reviewer's usable reply. A round that begins `clear` needs none: its state is the outcome. */
 export function settle(round: Round, verdict: Verdict, scanOf: ScanOf): Lineage {
   const { before, state, terms } = round;
@@ -67,7 +79,7 @@ export function settle(round: Round, verdict: Verdict, scanOf: ScanOf): Lineage 
     model: verdict.model,
     custom: terms.custom,
   };
-  return { ...filed, phase: "clear", owner: null, blockedRounds: 0, acceptance };
+  return { ...filed, phase: "clear", owner: null, blockedRounds: blockedOnceClear(before, state.claims), acceptance };
 }
 
 export interface Binding {

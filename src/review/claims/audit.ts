@@ -1,0 +1,109 @@
+import { createHash } from "node:crypto";
+import { asFailure, describeFailure } from "../../errors.ts";
+import { splitLines } from "../../evidence/lines.ts";
+import { fence } from "../../models/fence.ts";
+import type { Route } from "../../models/routing.ts";
+import { type Finder, finderFor } from "../external/leads.ts";
+import { gatherSources, type Source, type Web } from "../external/sources.ts";
+import { type Hearing, type Question, seated } from "../hearing.ts";
+import { isSettled, Listing, objectionsTo, recordOf, standsIn, withListing } from "./listing.ts";
+import { LISTING_TASK, listingInstructions } from "./prompts.ts";
+import type { Claim, Register } from "./register.ts";
+import { surroundingsOf } from "./surroundings.ts";
+import { type Ask, type Case, weigh } from "./weighing.ts";
+
+/** With three pages each, this keeps a request under about 100,000 characters. */
+const CLAIMS_PER_CALL = 10;
+
+export interface Inquiry {
+  plan: string;
+  route: Route;
+  hearing: Hearing;
+  web: Web;
+  /** A copy of the repository, where a reviewer that can read finds which versions are in use. */
+  workspace(): Promise<string>;
+}
+
+/** Brings a register up to date with the plan. If that fails, it says so and keeps every earlier verdict. */
+export async function auditClaims(register: Register, inquiry: Inquiry): Promise<Register> {
+  const { plan, route, web } = inquiry;
+  const { listedFor } = register;
+  const digest = createHash("sha256").update(plan).digest("hex");
+  const recorded = register.claims.map((claim) => ({ ...claim, retired: claim.retired && !standsIn(plan, claim) }));
+  if (listedFor === digest && recorded.every((claim) => claim.retired || isSettled(claim, plan))) {
+    return { audit: "done", listedFor, claims: recorded };
+  }
+  const spec = seated(route, 0);
+  const finder = spec && finderFor(spec, web.search);
+  if (!finder) return { audit: "no-search", listedFor, claims: recorded };
+  try {
+    const listed = await list(recorded, finder, inquiry);
+    return { audit: "done", listedFor: digest, claims: await check(listed, inquiry) };
+  } catch (error) {
+    web.signal.throwIfAborted();
+    const failure = asFailure(error);
+    if (failure.kind === "internal_error") throw error;
+    return { audit: "failed", cause: describeFailure(failure), listedFor, claims: recorded };
+  }
+}
+
+async function list(recorded: readonly Claim[], finder: Finder, inquiry: Inquiry): Promise<Claim[]> {
+  const { plan, workspace } = inquiry;
+  const listing = await askerOf(inquiry)({
+    label: "claim listing",
+    instructions: listingInstructions(finder),
+    evidence: [fence("plan", plan), recordOf(recorded, plan)].filter(Boolean).join("\n\n"),
+    prompt: LISTING_TASK,
+    schema: Listing,
+    workspace,
+    objections: (answer) => objectionsTo(answer, recorded, plan),
+  });
+  return withListing(recorded, listing, plan);
+}
+
+async function check(claims: readonly Claim[], inquiry: Inquiry): Promise<Claim[]> {
+  const { plan, web } = inquiry;
+  const due = claims.flatMap((claim) => {
+    const surroundings = surroundingsOf(plan, claim.wording);
+    return surroundings === undefined || isSettled(claim, plan) ? [] : { ...claim, surroundings };
+  });
+  const gathered = await gatherSources(
+    due.map(({ proposition, urls, queries, verdict }) => {
+      // The page that decided it before is read again, wherever else the reviewer now points.
+      const decided = verdict.status === "unverified" ? [] : verdict.evidence.slice(0, 1).map(({ url }) => url);
+      return { claim: proposition, urls: [...decided, ...urls], queries };
+    }),
+    web,
+  );
+  const cases = due.map((claim, index): Case => {
+    const { sources = [], failures = [] } = gathered[index] ?? {};
+    return { claim, failures, sources: sources.filter((source) => !isCopyOf(plan, source)) };
+  });
+  const checked = new Map<string, Claim>();
+  for (let start = 0; start < cases.length; start += CLAIMS_PER_CALL) {
+    for (const claim of await weigh(cases.slice(start, start + CLAIMS_PER_CALL), askerOf(inquiry)))
+      checked.set(claim.id, claim);
+  }
+  return claims.map((claim) => checked.get(claim.id) ?? claim);
+}
+
+/** Objects to a first answer only. What is still wrong in the second costs one claim its verdict, and not all. */
+function askerOf({ hearing, route }: Inquiry): Ask {
+  return async <T>(question: Question<T>) => {
+    const sent = hearing.passes.length;
+    const isFirst = (): boolean => hearing.passes.slice(sent).every(({ outcome }) => outcome !== "validation_failure");
+    const objections = (answer: T): ReturnType<Question<T>["objections"]> => (isFirst() ? question.objections(answer) : []);
+    return (await hearing.ask(route, { ...question, objections })).value;
+  };
+}
+
+/** A published plan is no evidence for itself. A page that a plan merely quotes holds little of the rest of it. */
+function isCopyOf(plan: string, { text }: Source): boolean {
+  const letters = (words: string): string => words.replaceAll(/\P{L}+/gu, "");
+  const lines = splitLines(plan)
+    .map(letters)
+    .filter((line) => line.length >= 20)
+    .slice(0, 50);
+  const page = letters(text);
+  return lines.length >= 3 && lines.filter((line) => page.includes(line)).length >= 0.8 * lines.length;
+}

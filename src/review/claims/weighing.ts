@@ -1,0 +1,193 @@
+import * as z from "zod";
+import { splitLines } from "../../evidence/lines.ts";
+import { findQuote } from "../../evidence/quotes.ts";
+import { fenceAll } from "../../models/fence.ts";
+import { type Gathered, holdsQuote, type Source, showSource } from "../external/sources.ts";
+import type { Question } from "../hearing.ts";
+import { clip } from "../trailer.ts";
+import { CHECKING_INSTRUCTIONS, CHECKING_TASK, PICKING_INSTRUCTIONS, PICKING_TASK } from "./prompts.ts";
+import { type Claim, type Evidence, SOURCE_CLASSES, type SourceClass, type Verdict } from "./register.ts";
+
+const PASSAGES_PER_CLAIM = 6;
+const MOST_SURROUNDING_CHARS = 2000;
+
+const attribution = { publisher: z.string(), source_class: z.enum(SOURCE_CLASSES) };
+
+const Choice = z.object({
+  claim: z.string(),
+  source: z.string(),
+  quote: z.string(),
+  ...attribution,
+  relation: z.enum(["supports", "refutes"]),
+  replacement: z.string().nullable(),
+});
+type Choice = z.infer<typeof Choice>;
+
+const Ruling = z.object({
+  exhibit: z.string(),
+  reason: z.string(),
+  ...attribution,
+  relation: z.enum(["supports", "refutes", "neither"]),
+  alternative_proved: z.boolean(),
+});
+type Ruling = z.infer<typeof Ruling>;
+
+/** A claim, and what the server could read about it. */
+export interface Case extends Omit<Gathered, "claim"> {
+  claim: Claim;
+}
+
+/** A passage that the reviewer picked, and that is in its page. */
+interface Exhibit {
+  id: string;
+  claim: Claim;
+  source: Source;
+  pick: Choice;
+}
+
+export type Ask = <T>(question: Question<T>) => Promise<T>;
+
+/** Has passages picked and then checked cold, and gives each claim with its verdict. */
+export async function weigh(cases: readonly Case[], ask: Ask): Promise<Claim[]> {
+  const picks = await pickPassages(
+    cases.filter(({ sources }) => sources.length > 0),
+    ask,
+  );
+  const exhibits = cases
+    .flatMap((entry) => picksFor(entry, picks).found)
+    .map((exhibit, index) => ({ id: `E${index + 1}`, ...exhibit }));
+  const rulings = await checkCold(
+    exhibits.filter((exhibit) => canDecide(classOf(exhibit))),
+    ask,
+  );
+  return (
+    cases.map((entry) => {
+      const weighed = exhibits
+        .filter(({ claim }) => claim === entry.claim)
+        .map((exhibit) => ({ ...exhibit, ruling: rulings.find((ruling) => ruling.exhibit === exhibit.id) }));
+      return { ...entry.claim, verdict: verdictOf(weighed, entry, picksFor(entry, picks).misquoted) };
+    })
+  );
+}
+
+async function pickPassages(cases: readonly Case[], ask: Ask): Promise<Choice[]> {
+  if (cases.length === 0) return [];
+  const { passages } = await ask({
+    label: "claim passages",
+    instructions: PICKING_INSTRUCTIONS,
+    evidence: cases
+      .flatMap(({ claim, sources }) => [`Claim ${claim.id}:\n${showClaim(claim)}`, ...sources.map(showSource)])
+      .join("\n\n"),
+    prompt: PICKING_TASK,
+    schema: z.object({ passages: z.array(Choice) }),
+    objections: (answer) =>
+      answer.passages.flatMap((pick) => {
+        const entry = cases.find(({ claim }) => claim.id === pick.claim);
+        if (!entry) return `${JSON.stringify(pick.claim)} is not the id of a claim here.`;
+        const quote = JSON.stringify(clip(pick.quote, 200));
+        return sourceOf(pick, entry) ? [] : `${quote} is not in ${pick.source}, or that is no source of ${pick.claim}.`;
+      }),
+  });
+  return passages;
+}
+
+/** The checker is told neither which way a passage was said to point nor how its source was rated. */
+async function checkCold(exhibits: readonly Exhibit[], ask: Ask): Promise<Ruling[]> {
+  if (exhibits.length === 0) return [];
+  const show = ({ id, claim, source, pick }: Exhibit): string =>
+    [
+      `Exhibit ${id}:`,
+      showClaim(claim),
+      fenceAll({ passage: pick.quote, "alternative-wording": pick.replacement ?? undefined }),
+      showSource(source),
+    ].join("\n");
+  const { rulings } = await ask({
+    label: "claim check",
+    instructions: CHECKING_INSTRUCTIONS,
+    evidence: exhibits.map(show).join("\n\n"),
+    prompt: CHECKING_TASK,
+    schema: z.object({ rulings: z.array(Ruling) }),
+    objections: (answer) =>
+      exhibits.flatMap(({ id }) => (answer.rulings.some(({ exhibit }) => exhibit === id) ? [] : `${id} has no ruling.`)),
+  });
+  return rulings;
+}
+
+function showClaim({ wording, proposition, surroundings }: Claim): string {
+  const context = surroundings === wording ? undefined : clip(surroundings, MOST_SURROUNDING_CHARS);
+  return fenceAll({ "plan-wording": wording, restatement: proposition, "where-it-stands-in-the-plan": context });
+}
+
+function sourceOf(pick: Choice, { sources }: Case): Source | undefined {
+  return sources.find((source) => source.id === pick.source && holdsQuote(source, pick.quote));
+}
+
+function picksFor(entry: Case, picks: readonly Choice[]): { found: Omit<Exhibit, "id">[]; misquoted: Choice[] } {
+  const own = picks.filter(({ claim }) => claim === entry.claim.id).slice(0, PASSAGES_PER_CLAIM);
+  const found = own.flatMap((pick) => {
+    const source = sourceOf(pick, entry);
+    return source ? { claim: entry.claim, source, pick } : [];
+  });
+  return { found, misquoted: own.filter((pick) => !found.some((exhibit) => exhibit.pick === pick)) };
+}
+
+type Weighed = Exhibit & { ruling?: Ruling | undefined };
+
+/** The lowest that the host, the reviewer or the checker gives it, so a model can lower a class but never raise it. */
+function classOf({ source, pick, ruling }: Weighed): SourceClass {
+  const given = [source.userContent && "ugc", pick.source_class, ruling?.source_class];
+  return SOURCE_CLASSES.findLast((name) => given.includes(name)) ?? "ugc";
+}
+
+function canDecide(sourceClass: SourceClass): boolean {
+  return sourceClass === "primary" || sourceClass === "authoritative";
+}
+
+function verdictOf(exhibits: readonly Weighed[], { sources, failures }: Case, misquoted: readonly Choice[]): Verdict {
+  const eligible = exhibits.filter((exhibit) => canDecide(classOf(exhibit)));
+  const decisive = eligible.filter(({ pick, ruling }) => pick.relation === ruling?.relation);
+  const [first] = decisive;
+  // Support is withheld if the checker read any good source against the claim, or skipped one.
+  const contested =
+    first?.pick.relation === "supports"
+      ? eligible.some(({ ruling }) => !ruling || ruling.relation === "refutes")
+      : decisive.some(({ pick }) => pick.relation === "supports");
+  if (first?.ruling && !contested) {
+    const settled = { reason: first.ruling.reason, evidence: decisive.map(evidenceOf) };
+    if (first.pick.relation === "supports") return { status: "supported", ...settled };
+    const proved = decisive.find(({ pick, ruling }) => pick.replacement && ruling?.alternative_proved);
+    return { status: "refuted", ...settled, replacement: proved?.pick.replacement ?? undefined };
+  }
+  const undone = [
+    ...failures,
+    ...misquoted.map(({ source }) => `A passage that the reviewer quoted from ${clip(source, 20)} is not there.`),
+    ...eligible.flatMap(({ source, ruling }) => (ruling ? [] : `The passage from ${source.url} got no ruling.`)),
+  ];
+  return {
+    status: "unverified",
+    reason: [whyUndecided({ sources, exhibits, eligible, decisive }), ...undone].join(" "),
+    evidence: exhibits.map(evidenceOf),
+    ...(undone.length > 0 && { retry: true }),
+  };
+}
+
+/** Each list is what is left of the one before. */
+function whyUndecided(left: Record<"exhibits" | "eligible" | "decisive", readonly Weighed[]> & { sources: Source[] }): string {
+  if (left.sources.length === 0) return "No page about it was read.";
+  if (left.exhibits.length === 0) return `Nothing settles it in ${left.sources.map(({ url }) => url).join(", ")}.`;
+  if (left.eligible.length === 0) return "Only forums or second-hand sources speak of it, and they decide nothing.";
+  if (left.decisive.length > 0) return "The passages that were found do not agree.";
+  return `The second reader did not confirm the passage. ${left.eligible[0]?.ruling?.reason ?? ""}`.trim();
+}
+
+function evidenceOf(exhibit: Weighed): Evidence {
+  const { source, pick, ruling } = exhibit;
+  const line = findQuote(source.text, pick.quote)?.start_line ?? 1;
+  return {
+    url: source.url,
+    location: `${source.title || "Untitled"}, line ${line} of ${splitLines(source.text).length}`,
+    publisher: (ruling ?? pick).publisher,
+    source_class: classOf(exhibit),
+    passage: pick.quote,
+  };
+}

@@ -1,0 +1,116 @@
+import * as z from "zod";
+import { asFailure } from "../../errors.ts";
+import { FENCE_RULE, fence, fenceAll } from "../../models/fence.ts";
+import type { Route } from "../../models/routing.ts";
+import type { Dossier } from "../critique/subject.ts";
+import type { Mode } from "../findings.ts";
+import { explores, type Hearing } from "../hearing.ts";
+import { PACKET_GUIDE } from "../source/packet.ts";
+import { provenDiff } from "./diff.ts";
+import { Edit, openPlan, openRepository, PLAN_FILE, rewritesOf } from "./edits.ts";
+import type { Proposal } from "./result.ts";
+import type { Target } from "./targets.ts";
+
+const MOST_EDITS = 100;
+
+const Draft = z.object({
+  edits: z.array(Edit),
+  addresses: z.array(z.string()),
+  skipped: z.array(z.object({ id: z.string(), reason: z.string() })),
+  summary: z.string(),
+});
+type Draft = z.infer<typeof Draft>;
+
+const SCOPE: Record<Mode, string> = {
+  branch:
+    "path is from the repository's root. To create a file, give an empty old_text; to delete one, an empty old_text and null for new_text. " +
+    "Follow the style of the code around, and mend or add a test where the project has tests for that code.",
+  plan:
+    `Edit only the plan, whose path is ${PLAN_FILE}. Keep its voice, and carry a correction through to every step that rests on it. ` +
+    "For a refuted claim, say only what the quoted source proves. For an unverified one, remove the sentence and make the plan work whether or not it is true. Add no new claim about the outside world.",
+};
+
+const instructionsFor = (mode: Mode): string => `A review of another agent's work is over, and you are drafting a patch for what blocks it. The author will read your patch and decide. Nothing you write changes the verdict, and nobody has run it, so do not say that it is tested.
+
+- Make the smallest change that removes each blocker at every place where it occurs. Change nothing else.
+- Each edit replaces old_text with new_text in one file. Copy old_text character for character, with its indentation and without the line numbers or diff marks that are shown, and make it just long enough to occur once in the file. Edits are made in order, and a program rejects the whole patch if one does not fit.
+- ${SCOPE[mode]}
+- Put each blocker's id either in addresses, if your edits remove it, or in skipped with the reason. Skip one that needs a decision of the author's or a file that you cannot see; no edit is better than a guess.
+- summary says in a sentence or two what the patch does, and what the author should check.
+
+${PACKET_GUIDE}
+
+${FENCE_RULE}`;
+
+export interface Brief {
+  dossier: Dossier;
+  targets: readonly Target[];
+  stakes: string | undefined;
+  /** A plan under review, exactly as its author has it. */
+  planSource: string | undefined;
+}
+
+/** Asks for edits, and makes a diff of them. It throws if the reviewer cannot be reached. */
+export async function draftPatch(brief: Brief, route: Route, hearing: Hearing): Promise<Proposal> {
+  const { subject, evidence } = brief.dossier;
+  const reach = explores(route)
+    ? "Your working folder is a read-only copy of the repository. Open each file before you edit it."
+    : "You can see only what is given here.";
+  let diff: string | undefined;
+  try {
+    const { value } = await hearing.ask(route, {
+      label: "proposal",
+      instructions: instructionsFor(subject.mode),
+      evidence: [
+        evidence,
+        fenceAll({ stakes: brief.stakes, ...subject.remarks }),
+        fence("blockers", brief.targets.map(({ text }) => text).join("\n\n")),
+      ]
+        .filter(Boolean)
+        .join("\n\n"),
+      prompt: `Draft the patch for these blockers. ${reach}`,
+      schema: Draft,
+      workspace: () => subject.snapshot.checkout(),
+      async objections(draft) {
+        const built = await build(draft, brief);
+        diff = built.diff;
+        return [...built.problems, ...misfiled(draft, brief.targets)];
+      },
+    });
+    const { summary, addresses, skipped } = value;
+    if (diff === undefined) return { status: "DECLINED", reason: "The reviewer offered no edit.", summary, skipped };
+    const source = brief.planSource === undefined ? `commit ${subject.snapshot.head?.slice(0, 10)}` : "the plan as reviewed";
+    const reason = `It applies to ${source}, and has been neither applied nor tested.`;
+    return { status: "PROPOSED", reason, summary, addresses, skipped, diff };
+  } catch (error) {
+    const { kind, message } = asFailure(error);
+    if (kind !== "validation_failure") throw error;
+    return { status: "REJECTED", reason: message };
+  }
+}
+
+async function build({ edits }: Draft, { dossier, planSource }: Brief): Promise<{ diff?: string; problems: string[] }> {
+  if (edits.length === 0) return { problems: [] };
+  if (edits.length > MOST_EDITS) return { problems: [`Give at most ${MOST_EDITS} edits, and skip what does not fit.`] };
+  const { snapshot } = dossier.subject;
+  const ofPlan = planSource !== undefined;
+  const { rewrites, problems } = await rewritesOf(edits, ofPlan ? openPlan(planSource) : openRepository(snapshot));
+  if (problems.length > 0) return { problems };
+  if (rewrites.length === 0) return { problems: ["The edits change nothing."] };
+  if (ofPlan && rewrites.some(({ after }) => !after?.trim())) return { problems: ["The plan cannot be deleted."] };
+  const proof = await provenDiff(snapshot.scratch, ofPlan ? undefined : snapshot.id, rewrites);
+  return "diff" in proof ? { ...proof, problems: [] } : { problems: [proof.problem] };
+}
+
+function misfiled({ edits, addresses, skipped }: Draft, targets: readonly Target[]): string[] {
+  const filed = [...addresses, ...skipped.map(({ id }) => id)];
+  const ids = targets.map(({ id }) => id);
+  const problems: [boolean, string][] = [
+    [
+      filed.length !== ids.length || !ids.every((id) => filed.includes(id)),
+      `addresses and skipped together must hold exactly these ids, once each: ${ids.join(", ")}.`,
+    ],
+    [edits.length > 0 !== addresses.length > 0, "Give edits if you address a blocker, and only then."],
+  ];
+  return problems.flatMap(([found, problem]) => (found ? problem : []));
+}
