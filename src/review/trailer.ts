@@ -27,7 +27,10 @@ export function blockQuote(text: string): string {
 
 /** Whether text of several lines can be shown as it is, with no way to pass for a field or to drive a terminal. */
 export function isHarmless(text: string): boolean {
-  return text.search(VERDICT_FIELD) < 0 && !/^[A-Z-]+:|^#|(?![\n\t])[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/mu.test(text);
+  return (
+    text.search(VERDICT_FIELD) < 0 &&
+    !/^[A-Z-]+:|^#|(?![\n\t])[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/mu.test(text)
+  );
 }
 
 export function clip(text: string, most: number): string {

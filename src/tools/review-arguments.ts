@@ -18,11 +18,16 @@ const reviewerArguments = {
 };
 
 const Disposition = z.strictObject({
-  proposal_audit: name.refine((file) => /^.{1,1000}\.json$/.test(file), "must name a proposal's audit file, which ends in .json"),
+  proposal_audit: name.refine(
+    (file) => /^.{1,1000}\.json$/.test(file),
+    "must name a proposal's audit file, which ends in .json",
+  ),
   status: z.enum(["applied", "partially-applied", "departed"]),
   departed_targets: z
     .object({})
-    .catchall(name.refine((reason) => /^.{1,500}$/u.test(reason), "must be one line of at most 500 characters"))
+    .catchall(
+      name.refine((reason) => /^.{1,500}$/u.test(reason), "must be one line of at most 500 characters"),
+    )
     .optional(),
 });
 

@@ -19,7 +19,9 @@ const PACKET_CHARS = { usual: 400_000, most: 4_000_000 };
 
 /** Either critique, from its arguments to its result. */
 export async function critique(mode: Mode, input: CritiqueInput, call: Call): Promise<Critique> {
-  const result = await audited(call, { tool: `critique_${mode}`, input }, (convene) => review(mode, input, call, convene));
+  const result = await audited(call, { tool: `critique_${mode}`, input }, (convene) =>
+    review(mode, input, call, convene),
+  );
   call.note({ phase: result.phase, convergence: result.convergence ?? null });
   return fitted(result);
 }
@@ -38,36 +40,36 @@ async function review(mode: Mode, input: CritiqueInput, call: Call, convene: Con
 
   const reviewer = await reviewerFor(call, { ...input, projectModel: config.model });
   const hearing = convene(options.web_search);
-    await using snapshot = await pin(gitOf(call.runtime), project.root, targetOf(mode, options), call.signal);
-    if (mode === "branch") {
-      refuseEmpty(snapshot, options);
-      notes.push(...(await scopeNotes(snapshot, options)));
-    }
-    const subject: Subject = {
-      mode,
-      snapshot,
-      plan,
-      remarks,
-      maxChars: options.max_packet_chars ?? PACKET_CHARS.usual,
-    };
-    const commission: Commission = {
-      project: project.id,
-      subject,
-      options,
-      reviewer,
-      tuning: {
-        policy: options.review_model_policy,
-        effort: options.effort,
-        effortByModel: { ...config.effort_by_model, ...input.effort_by_model },
-      },
-      policySource: input.review_model_policy ? "argument" : (policyFile ?? "default"),
-      notes: [...reviewer.notes, ...notes],
-    };
-    try {
-      return await (tracked ? trackedRound : oneShot)(commission, hearing, call);
-    } catch (error) {
-      throw error instanceof StateUnavailable ? unfinished(error, hearing, tracked) : error;
-    }
+  await using snapshot = await pin(gitOf(call.runtime), project.root, targetOf(mode, options), call.signal);
+  if (mode === "branch") {
+    refuseEmpty(snapshot, options);
+    notes.push(...(await scopeNotes(snapshot, options)));
+  }
+  const subject: Subject = {
+    mode,
+    snapshot,
+    plan,
+    remarks,
+    maxChars: options.max_packet_chars ?? PACKET_CHARS.usual,
+  };
+  const commission: Commission = {
+    project: project.id,
+    subject,
+    options,
+    reviewer,
+    tuning: {
+      policy: options.review_model_policy,
+      effort: options.effort,
+      effortByModel: { ...config.effort_by_model, ...input.effort_by_model },
+    },
+    policySource: input.review_model_policy ? "argument" : (policyFile ?? "default"),
+    notes: [...reviewer.notes, ...notes],
+  };
+  try {
+    return await (tracked ? trackedRound : oneShot)(commission, hearing, call);
+  } catch (error) {
+    throw error instanceof StateUnavailable ? unfinished(error, hearing, tracked) : error;
+  }
 }
 
 function targetOf(mode: Mode, { include_uncommitted, base_ref, head_ref }: CritiqueInput): Target {

@@ -41,7 +41,8 @@ export async function proposalFor(occasion: Occasion, call: Call): Promise<Propo
       ? unavailable("A claim that could not be checked is no reason to rewrite the plan.")
       : { status: "NOT-NEEDED", reason: "There is no blocker to fix." };
   }
-  if (phase !== "census" && phase !== "final") return unavailable("A patch is proposed only after a census or a final.");
+  if (phase !== "census" && phase !== "final")
+    return unavailable("A patch is proposed only after a census or a final.");
   if (options.include_uncommitted) return unavailable("No patch is proposed for uncommitted work.");
   return propose(occasion, targets, call);
 }
@@ -56,9 +57,18 @@ async function propose(occasion: Occasion, targets: readonly Target[], call: Cal
       return unavailable("The working tree has uncommitted changes, which a patch might not fit.");
     call.progress("Drafting a patch");
     const planSource = mode === "plan" ? await planSourceOf(occasion) : undefined;
-    proposal = await draftPatch({ dossier, targets, stakes: after.stakes ?? undefined, planSource }, route, hearing);
+    proposal = await draftPatch(
+      { dossier, targets, stakes: after.stakes ?? undefined, planSource },
+      route,
+      hearing,
+    );
     const moved = proposal.diff && (await movement(occasion, call));
-    if (moved) proposal = { ...proposal, status: "STALE", reason: `${moved} since the review began. ${proposal.reason}` };
+    if (moved)
+      proposal = {
+        ...proposal,
+        status: "STALE",
+        reason: `${moved} since the review began. ${proposal.reason}`,
+      };
   } catch (error) {
     call.signal.throwIfAborted();
     proposal = unavailable(describeFailure(asFailure(error)));
@@ -72,11 +82,20 @@ async function propose(occasion: Occasion, targets: readonly Target[], call: Cal
     passes: hearing.passes,
     replies: hearing.transcript,
   });
-  return { ...proposal, audit, patch_file: audit && proposal.diff && (await savePatch(audit, proposal.diff)) };
+  return {
+    ...proposal,
+    audit,
+    patch_file: audit && proposal.diff && (await savePatch(audit, proposal.diff)),
+  };
 }
 
 async function workingTree({ dossier }: Occasion, call: Call): Promise<{ id: string; dirty: boolean }> {
-  await using now = await pin(gitOf(call.runtime), dossier.subject.snapshot.root, { kind: "working" }, call.signal);
+  await using now = await pin(
+    gitOf(call.runtime),
+    dossier.subject.snapshot.root,
+    { kind: "working" },
+    call.signal,
+  );
   return { id: now.id, dirty: now.changes.length > 0 };
 }
 
@@ -89,7 +108,8 @@ async function movement(occasion: Occasion, call: Call): Promise<string | undefi
     return id === snapshot.id ? undefined : "The repository has changed";
   }
   const ref = occasion.options.head_ref || "HEAD";
-  if (snapshot.origin && (await findCommit(snapshot.origin, ref)) !== snapshot.head) return `${ref} has moved`;
+  if (snapshot.origin && (await findCommit(snapshot.origin, ref)) !== snapshot.head)
+    return `${ref} has moved`;
   return dirty ? "The working tree has changed" : undefined;
 }
 
@@ -106,7 +126,9 @@ async function planIsUnchanged({ options, dossier }: Occasion): Promise<boolean>
 async function planSourceOf(occasion: Occasion): Promise<string> {
   const { plan_path, plan_text = "" } = occasion.options;
   if (!plan_path) return plan_text;
-  return (await planIsUnchanged(occasion)) ? readFile(plan_path, "utf8") : `${occasion.dossier.subject.plan}\n`;
+  return (await planIsUnchanged(occasion))
+    ? readFile(plan_path, "utf8")
+    : `${occasion.dossier.subject.plan}\n`;
 }
 
 async function savePatch(audit: string, diff: string): Promise<string | undefined> {
@@ -120,7 +142,10 @@ async function savePatch(audit: string, diff: string): Promise<string | undefine
   }
 }
 
-export function proposalTrailer(proposal: Proposal | undefined, { prior_proposal_disposition: prior }: CritiqueInput): Trailer {
+export function proposalTrailer(
+  proposal: Proposal | undefined,
+  { prior_proposal_disposition: prior }: CritiqueInput,
+): Trailer {
   const departures = Object.entries(prior?.departed_targets ?? {}).map(([id, reason]) => `${id}: ${reason}`);
   return {
     "PATCH-PROPOSAL": proposal && `${proposal.status} — ${proposal.reason}`,

@@ -40,42 +40,42 @@ async function ask(input: Input, call: Call, convene: Convene): Promise<Output> 
   const route = routeFor(reviewer, { effort: input.effort ?? config?.effort });
   const hearing = convene(input.web_search ?? config?.web_search);
 
-    await using snapshot =
-      project && (await pin(gitOf(call.runtime), project.root, { kind: "working" }, call.signal));
-    const hints = files.map(({ path, reason }) => {
-      const readings = project
-        ? [project.folder, project.root].map((from) => pathWithin(project.root, resolve(from, path)))
-        : [];
-      return { path: readings.find((reading) => reading && snapshot?.files.has(reading)) ?? path, reason };
-    });
-    const missing = hints.map(({ path }) => path).filter((path) => !snapshot?.files.has(path));
-    const heard = await answerQuery({ question, focus, hints, snapshot }, route, hearing);
-    const { answer, citations, confidence, unknowns } = heard.value;
-    const shown = fittedReply(answer, citations);
-    const session_ref = await remember(call.runtime, {
-      ...refOf(heard),
-      model: heard.model,
-      pinned: reviewer.pinned,
-      project: project?.id,
-      ofChanges: false,
-      snapshot: snapshot?.id,
-      asked: question,
-      said: [answer, ...citations.map(describeSite)].join("\n"),
-      cited: citations.flatMap(({ path }) => fileOf(path) ?? []),
-      exchanges: [],
-    });
-    const unsent =
-      missing.length > 0
-        ? [clip(`Not files of the repository, so not sent: ${someOf(missing, 10)}.`, 1000)]
-        : [];
-    return {
-      answer: shown.text,
-      confidence,
-      citations: shown.citations,
-      unknowns: unknowns.slice(0, 10).map((unknown) => clip(unknown, 300)),
-      notes: [...reviewer.notes, ...unsent, ...shown.notes],
-      engine: engineOf(reviewer.models[0]),
-      model: heard.model,
-      session_ref,
-    };
+  await using snapshot =
+    project && (await pin(gitOf(call.runtime), project.root, { kind: "working" }, call.signal));
+  const hints = files.map(({ path, reason }) => {
+    const readings = project
+      ? [project.folder, project.root].map((from) => pathWithin(project.root, resolve(from, path)))
+      : [];
+    return { path: readings.find((reading) => reading && snapshot?.files.has(reading)) ?? path, reason };
+  });
+  const missing = hints.map(({ path }) => path).filter((path) => !snapshot?.files.has(path));
+  const heard = await answerQuery({ question, focus, hints, snapshot }, route, hearing);
+  const { answer, citations, confidence, unknowns } = heard.value;
+  const shown = fittedReply(answer, citations);
+  const session_ref = await remember(call.runtime, {
+    ...refOf(heard),
+    model: heard.model,
+    pinned: reviewer.pinned,
+    project: project?.id,
+    ofChanges: false,
+    snapshot: snapshot?.id,
+    asked: question,
+    said: [answer, ...citations.map(describeSite)].join("\n"),
+    cited: citations.flatMap(({ path }) => fileOf(path) ?? []),
+    exchanges: [],
+  });
+  const unsent =
+    missing.length > 0
+      ? [clip(`Not files of the repository, so not sent: ${someOf(missing, 10)}.`, 1000)]
+      : [];
+  return {
+    answer: shown.text,
+    confidence,
+    citations: shown.citations,
+    unknowns: unknowns.slice(0, 10).map((unknown) => clip(unknown, 300)),
+    notes: [...reviewer.notes, ...unsent, ...shown.notes],
+    engine: engineOf(reviewer.models[0]),
+    model: heard.model,
+    session_ref,
+  };
 }

@@ -43,46 +43,43 @@ async function dispute(input: Input, call: Call, convene: Convene): Promise<Outp
   }
   const reviewer = await sameReviewer(session, input, call);
   const route = routeFor(reviewer, { effort: input.effort });
-  const hearing = convene(
-    input.web_search ?? (await readReviewConfig(project.root)).config.web_search,
-  );
+  const hearing = convene(input.web_search ?? (await readReviewConfig(project.root)).config.web_search);
 
-    using ledger = binding && openLedger(store, home, { project: project.id, key: binding.key });
-    const before = binding && (await ledger?.load(binding.mode));
-    if (binding && !before)
-      throw new InputError(`This repository has no review with the lineage "${binding.key}".`);
-    if (binding && before) refuseUnconcedable(before, binding);
-    const target: Target = session.branch ? { kind: "branch", ...session.branch } : { kind: "working" };
-    await using snapshot = await pin(gitOf(call.runtime), project.root, target, call.signal);
-    const debt = before && findDebt(before, binding?.debt_id);
-    const heard = await hearRebuttal({ session, rebuttal, snapshot, debt }, route, hearing);
+  using ledger = binding && openLedger(store, home, { project: project.id, key: binding.key });
+  const before = binding && (await ledger?.load(binding.mode));
+  if (binding && !before)
+    throw new InputError(`This repository has no review with the lineage "${binding.key}".`);
+  if (binding && before) refuseUnconcedable(before, binding);
+  const target: Target = session.branch ? { kind: "branch", ...session.branch } : { kind: "working" };
+  await using snapshot = await pin(gitOf(call.runtime), project.root, target, call.signal);
+  const debt = before && findDebt(before, binding?.debt_id);
+  const heard = await hearRebuttal({ session, rebuttal, snapshot, debt }, route, hearing);
 
-    const { verdict, reason, citations } = heard.value;
-    const concession = { reason, citations, lab: reviewer.lab };
-    const after =
-      binding && before && verdict === "CONCEDE" ? concede(before, binding, concession) : undefined;
-    if (after) await ledger?.save(after);
-    const exchanges = [
-      ...session.exchanges,
-      { rebuttal, verdict, reason, citations, bound: binding !== undefined },
-    ];
-    const shown = fittedReply(reason, citations);
-    const rebuilt =
-      session.native && !heard.resumed
-        ? ["The reviewer's own session was gone, so it was rebuilt from the saved review."]
-        : [];
-    return {
-      verdict,
-      reason: shown.text,
-      citations: shown.citations,
-      next_step: nextStep(heard.value, session, after),
-      closed: after && debt?.id,
-      next_phase: (after ?? before)?.phase,
-      notes: [...rebuilt, ...shown.notes],
-      engine: engineOf(reviewer.models[0]),
-      model: heard.model,
-      session_ref: await remember(call.runtime, { ...session, exchanges }),
-    };
+  const { verdict, reason, citations } = heard.value;
+  const concession = { reason, citations, lab: reviewer.lab };
+  const after = binding && before && verdict === "CONCEDE" ? concede(before, binding, concession) : undefined;
+  if (after) await ledger?.save(after);
+  const exchanges = [
+    ...session.exchanges,
+    { rebuttal, verdict, reason, citations, bound: binding !== undefined },
+  ];
+  const shown = fittedReply(reason, citations);
+  const rebuilt =
+    session.native && !heard.resumed
+      ? ["The reviewer's own session was gone, so it was rebuilt from the saved review."]
+      : [];
+  return {
+    verdict,
+    reason: shown.text,
+    citations: shown.citations,
+    next_step: nextStep(heard.value, session, after),
+    closed: after && debt?.id,
+    next_phase: (after ?? before)?.phase,
+    notes: [...rebuilt, ...shown.notes],
+    engine: engineOf(reviewer.models[0]),
+    model: heard.model,
+    session_ref: await remember(call.runtime, { ...session, exchanges }),
+  };
 }
 
 function bindingOf({

@@ -1,7 +1,7 @@
 import type { Route } from "../models/routing.ts";
+import { fileOf } from "../review/citations.ts";
 import { NO_CLAIMS, type Register } from "../review/claims/register.ts";
 import { claimAdvice, claimNotes, claimTrailer, reportedClaims } from "../review/claims/standing.ts";
-import { fileOf } from "../review/citations.ts";
 import { marksOf } from "../review/critique/edits.ts";
 import { unfinished } from "../review/critique/failure.ts";
 import { reviewOnce } from "../review/critique/one-shot.ts";
@@ -67,10 +67,17 @@ export async function trackedRound(commission: Commission, hearing: Hearing, cal
     after: settled?.after ?? state,
     unread: settled?.unread ?? [],
     withheld: dossier.packet.withheld.length > 0,
-    discarded: hearing.passes.slice(claimPasses).filter((pass) => pass.outcome === "validation_failure").length,
+    discarded: hearing.passes.slice(claimPasses).filter((pass) => pass.outcome === "validation_failure")
+      .length,
   };
   // Saved last, so that a caller who gives up during the proposal can repeat the round, and keeps its lanes.
-  const occasion = { options: { ...options, lineage: key }, dossier, route, phase: state.phase, after: outcome.after };
+  const occasion = {
+    options: { ...options, lineage: key },
+    dossier,
+    route,
+    phase: state.phase,
+    after: outcome.after,
+  };
   const proposal = await proposalFor(occasion, call);
   await ledger.save(outcome.after);
 
@@ -133,8 +140,12 @@ export async function oneShot(commission: Commission, hearing: Hearing, call: Ca
   const unread = unreadBy(dossier.packet, explores(route), heard.value.files_read);
   const blockers = findings.filter(({ severity }) => blocks(severity)).map(({ id }) => id);
   const scope = unread.length > 0 ? " in what was read, but part of the change was not" : "";
-  const steps = [blockers.length > 0 && `Fix ${someOf(blockers, 20)}, or dispute them with rebut.`, claims && claimAdvice(claims)];
-  const proposal = options.propose_patch === false ? undefined : unavailable("Only a tracked review proposes a patch.");
+  const steps = [
+    blockers.length > 0 && `Fix ${someOf(blockers, 20)}, or dispute them with rebut.`,
+    claims && claimAdvice(claims),
+  ];
+  const proposal =
+    options.propose_patch === false ? undefined : unavailable("Only a tracked review proposes a patch.");
   return {
     ...provenance(commission, route),
     next_step: steps.filter(Boolean).join(" ") || `This one review found no blocker${scope}.`,
@@ -158,7 +169,9 @@ export async function oneShot(commission: Commission, hearing: Hearing, call: Ca
 }
 
 function withClaimsTold(register: Register | undefined, notes: string[]): Pick<Critique, "claims" | "notes"> {
-  return register ? { claims: reportedClaims(register), notes: [...notes, ...claimNotes(register)] } : { notes };
+  return register
+    ? { claims: reportedClaims(register), notes: [...notes, ...claimNotes(register)] }
+    : { notes };
 }
 
 function provenance(

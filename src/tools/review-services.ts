@@ -66,7 +66,12 @@ export async function audited<T extends object>(
 ): Promise<T & { audit: string | undefined }> {
   let hearing: Hearing | undefined;
   const write = (ending: object): ReturnType<Audit> =>
-    auditOf(call.runtime)(tool, { input, ...ending, passes: hearing?.passes ?? [], replies: hearing?.transcript ?? [] });
+    auditOf(call.runtime)(tool, {
+      input,
+      ...ending,
+      passes: hearing?.passes ?? [],
+      replies: hearing?.transcript ?? [],
+    });
   try {
     const result = await work((webSearch) => (hearing = hearingFor(call, webSearch)));
     return { ...result, audit: await write({ result }) };

@@ -1,5 +1,6 @@
 import { rmSync } from "node:fs";
 import { expect, it } from "vitest";
+import { listed, listing, readers, SAYS, widgetWeb } from "../review/claims/widgets.ts";
 import { expectConvergence } from "../review/journey.ts";
 import { CART, cite, finding, reply, taskOf } from "../review/script.ts";
 import { connect } from "../support/product.ts";
@@ -21,7 +22,7 @@ const READ = {
 };
 
 /** Both CLIs on one scripted model. The caller's name decides which of them reviews. */
-async function reviewedBy(cli) {
+async function reviewedBy(cli, env = {}) {
   let script = {};
   const route = (body) => {
     const task = taskOf(JSON.stringify(body));
@@ -30,7 +31,7 @@ async function reviewedBy(cli) {
     if (answer.tool || answer.status) return answer;
     return cli === "codex" ? { text: JSON.stringify(answer) } : { tool: "StructuredOutput", input: answer };
   };
-  const box = await rig({ judges: ["claude", "codex"], route, env: { MAX_RETRIES: "0" } });
+  const box = await rig({ judges: ["claude", "codex"], route, env: { MAX_RETRIES: "0", ...env } });
   const server = await connect({ box, name: TIERS[cli].caller });
   const repo = tempRepo({ "notes.txt": "Prices are whole cents, never fractions.\n" });
   repo.git("checkout", "-q", "-b", "feature");
@@ -88,6 +89,37 @@ it.each(["codex", "claude"])(
     expect(set.model.saw("never fractions")).toBe(true);
     expect(result.findings[0].citations).toEqual([cite("repository/notes.txt", 1, "Prices are whole cents")]);
     expect(result.trailer["REVIEW-ATTEMPTS"]).toBe("2");
+  },
+);
+
+it.each(["codex", "claude"])(
+  "%s searches only to list claims, and patches the plan",
+  { timeout: 300_000 },
+  async (cli) => {
+    await using web = await widgetWeb();
+    await using set = await reviewedBy(cli, { FETCH_ALLOW_PRIVATE: "true" });
+    const shown = `Source S1: ${SAYS.batch} A batch may hold at most 100 items.`;
+    set.answer({
+      listing: listing([listed("batch", { urls: [`${web.url}/batch`], queries: [] })]),
+      passages: readers().passages({ prompt: `Claim C1: ${shown}` }),
+      cold: readers().cold({ prompt: `Exhibit E1: ${shown}` }),
+      proposal: {
+        edits: [{ path: "plan-artifact.md", old_text: "500", new_text: "100" }],
+        addresses: ["C1"],
+        skipped: [],
+        summary: "Corrects the limit.",
+      },
+    });
+    const args = { repo_path: set.repo.path, plan_text: SAYS.batch, lineage: "sync", round: 1 };
+    expect(await set.server.call("critique_plan", args)).toMatchObject({
+      claims: [{ status: "refuted" }],
+      proposal: { status: "PROPOSED" },
+    });
+    const searches = (task) => {
+      const { body } = set.model.requests.find((request) => taskOf(JSON.stringify(request.body)) === task);
+      return /"(?:web_search|WebSearch)"|web__run/.test(JSON.stringify(body));
+    };
+    expect(["listing", "passages", "cold", "proposal"].filter(searches)).toEqual(["listing"]);
   },
 );
 

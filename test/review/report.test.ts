@@ -30,6 +30,22 @@ const critique = (text, findings) => ({
       matches: [{ path: text, line: 1, line_text: text }],
     },
   ],
+  claims: ["refuted", "supported"].map((status) => ({
+    id: "C1",
+    status,
+    wording: text,
+    proposition: text,
+    reason: text,
+    replacement: text,
+    evidence: [{ url: text, location: text, publisher: text, source_class: "primary", passage: text }],
+  })),
+  proposal: {
+    status: "PROPOSED",
+    reason: text,
+    summary: text,
+    skipped: [{ id: text, reason: text }],
+    diff: `+${text}\n`,
+  },
   not_reviewed: [text],
   notes: [text],
   trailer: { "CLASS-CLOSURE": `1 open; ${text}`, CONVERGENCE: "BLOCKED" },
@@ -79,6 +95,15 @@ it.each([
   expect(Math.max(JSON.stringify(result).length, renderCritique(result).length)).toBeLessThan(30_000);
   expect(result.findings[0].id).toBe("F1");
   expect(result.notes.at(-1)).toMatch(/shortened.*\/logs\/one.json/);
+});
+
+it("fits any number of long claims", () => {
+  const whole = critique("text", []);
+  const claims = Array.from({ length: 200 }, () => critique("x".repeat(5000), []).claims[0]);
+  for (const { evidence } of claims) evidence[0].location = "A title, line 3 of 9";
+  const result = fitted({ ...whole, claims });
+  expect(Math.max(JSON.stringify(result).length, renderCritique(result).length)).toBeLessThan(30_000);
+  expect(result.notes.at(-1)).toContain("shortened");
 });
 
 it("leaves what fits alone", () => {

@@ -58,6 +58,7 @@ describe("a census", () => {
       CLASS-CLOSURE: 0 open, 0 closed
       STRUCTURAL-PHASE: correction
       STRUCTURAL-DEBT: 1 blocking open
+      PROPOSAL-DISPOSITION: none-recorded
       REVIEW-ATTEMPTS: 3
       CONVERGENCE: BLOCKED — open: F1"
     `);

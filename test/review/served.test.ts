@@ -14,7 +14,9 @@ it("takes a planted bug to NOT-BLOCKED with an API reviewer, and leaves no trace
   expect(final.notes).toEqual([expect.stringContaining("your own vendor")]);
   expect(set.repo.git("status", "--porcelain", "--ignored")).toBe("");
   expect(set.repo.git("for-each-ref", "--format=%(refname:short)")).toBe("feature\nmain");
-  expect(readdirSync(set.box.join("state/logs")).filter((name) => !name.includes("proposal"))).toHaveLength(7);
+  expect(readdirSync(set.box.join("state/logs")).filter((name) => !name.includes("proposal"))).toHaveLength(
+    7,
+  );
 }, 60_000);
 
 it("after a crash leaves no lock, and does not pay for finished lanes again", async () => {

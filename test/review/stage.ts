@@ -44,7 +44,12 @@ export async function stage({
     const tool = TOOLS.find((candidate) => candidate.name === name);
     const origin = { signal: new AbortController().signal, client };
     const usual = name.startsWith("critique") && !proposing ? { propose_patch: false } : {};
-    const { ok, text, result } = await invoke(tool, { repo_path: repo.path, ...usual, ...args }, runtime, origin);
+    const { ok, text, result } = await invoke(
+      tool,
+      { repo_path: repo.path, ...usual, ...args },
+      runtime,
+      origin,
+    );
     return {
       ok,
       text,

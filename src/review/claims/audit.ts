@@ -29,7 +29,10 @@ export async function auditClaims(register: Register, inquiry: Inquiry): Promise
   const { plan, route, web } = inquiry;
   const { listedFor } = register;
   const digest = createHash("sha256").update(plan).digest("hex");
-  const recorded = register.claims.map((claim) => ({ ...claim, retired: claim.retired && !standsIn(plan, claim) }));
+  const recorded = register.claims.map((claim) => ({
+    ...claim,
+    retired: claim.retired && !standsIn(plan, claim),
+  }));
   if (listedFor === digest && recorded.every((claim) => claim.retired || isSettled(claim, plan))) {
     return { audit: "done", listedFor, claims: recorded };
   }
@@ -70,7 +73,8 @@ async function check(claims: readonly Claim[], inquiry: Inquiry): Promise<Claim[
   const gathered = await gatherSources(
     due.map(({ proposition, urls, queries, verdict }) => {
       // The page that decided it before is read again, wherever else the reviewer now points.
-      const decided = verdict.status === "unverified" ? [] : verdict.evidence.slice(0, 1).map(({ url }) => url);
+      const decided =
+        verdict.status === "unverified" ? [] : verdict.evidence.slice(0, 1).map(({ url }) => url);
       return { claim: proposition, urls: [...decided, ...urls], queries };
     }),
     web,
@@ -91,8 +95,10 @@ async function check(claims: readonly Claim[], inquiry: Inquiry): Promise<Claim[
 function askerOf({ hearing, route }: Inquiry): Ask {
   return async <T>(question: Question<T>) => {
     const sent = hearing.passes.length;
-    const isFirst = (): boolean => hearing.passes.slice(sent).every(({ outcome }) => outcome !== "validation_failure");
-    const objections = (answer: T): ReturnType<Question<T>["objections"]> => (isFirst() ? question.objections(answer) : []);
+    const isFirst = (): boolean =>
+      hearing.passes.slice(sent).every(({ outcome }) => outcome !== "validation_failure");
+    const objections = (answer: T): ReturnType<Question<T>["objections"]> =>
+      isFirst() ? question.objections(answer) : [];
     return (await hearing.ask(route, { ...question, objections })).value;
   };
 }

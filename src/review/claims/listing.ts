@@ -53,7 +53,8 @@ export function objectionsTo(listing: Listing, recorded: readonly Claim[], plan:
     const { id, retired } = claim;
     if (retired) return [];
     const retiring = listing.retired.includes(id);
-    if (standsIn(plan, claim)) return retiring ? `${id} cannot retire: its wording is still in the plan.` : [];
+    if (standsIn(plan, claim))
+      return retiring ? `${id} cannot retire: its wording is still in the plan.` : [];
     const accounted = retiring || listing.claims.some((entry) => entry.id === id);
     return accounted ? [] : `The wording of ${id} has left the plan. Retire it, or list its new wording.`;
   });
@@ -74,7 +75,8 @@ export function withListing(recorded: readonly Claim[], listing: Listing, plan: 
     const old =
       same ??
       claims.find(
-        (entry) => entry.id === id && !relisted.has(entry) && (entry.wording === wording || !standsIn(plan, entry)),
+        (entry) =>
+          entry.id === id && !relisted.has(entry) && (entry.wording === wording || !standsIn(plan, entry)),
       );
     const listed = { kind, wording, proposition, urls, queries, retired: false };
     const entry = old ?? { id: `C${claims.length + 1}`, ...listed, surroundings: "", verdict: UNCHECKED };

@@ -1,6 +1,13 @@
 import { NO_SEARCH } from "../external/leads.ts";
 import { someOf, type Trailer } from "../trailer.ts";
-import { activeClaims, blockingClaims, type Claim, faultyClaims, type Register, type ReportedClaim } from "./register.ts";
+import {
+  activeClaims,
+  blockingClaims,
+  type Claim,
+  faultyClaims,
+  type Register,
+  type ReportedClaim,
+} from "./register.ts";
 
 const GRAVEST_FIRST = ["refuted", "unverified", "supported"] as const;
 
@@ -41,9 +48,22 @@ export function claimAdvice(register: Register): string {
   const blocking = blockingClaims(register);
   const faulty = faultyClaims(register);
   const say = (claims: readonly Claim[], sentence: (ids: string) => string): string[] =>
-    claims.length > 0 ? [sentence(someOf(claims.map(({ id }) => id), 20))] : [];
+    claims.length > 0
+      ? [
+          sentence(
+            someOf(
+              claims.map(({ id }) => id),
+              20,
+            ),
+          ),
+        ]
+      : [];
   if (register.audit === "no-search") {
-    return say(blocking, (ids) => `Provide a way to search, or set claim_verification to false: ${ids} cannot be checked again without one.`).join("");
+    return say(
+      blocking,
+      (ids) =>
+        `Provide a way to search, or set claim_verification to false: ${ids} cannot be checked again without one.`,
+    ).join("");
   }
   return [
     ...say(
@@ -52,11 +72,13 @@ export function claimAdvice(register: Register): string {
     ),
     ...say(
       faulty.filter(({ verdict }) => verdict.status === "unverified"),
-      (ids) => `For the unverified ${ids}, give the address of the maker's own page in the plan, or take the sentence out and stop relying on it.`,
+      (ids) =>
+        `For the unverified ${ids}, give the address of the maker's own page in the plan, or take the sentence out and stop relying on it.`,
     ),
     ...say(
       blocking.filter((claim) => !faulty.includes(claim)),
-      (ids) => `The check of ${ids} broke off and will be tried again; if that keeps happening, give the address of a readable source in the plan.`,
+      (ids) =>
+        `The check of ${ids} broke off and will be tried again; if that keeps happening, give the address of a readable source in the plan.`,
     ),
   ].join(" ");
 }

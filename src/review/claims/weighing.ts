@@ -60,14 +60,12 @@ export async function weigh(cases: readonly Case[], ask: Ask): Promise<Claim[]> 
     exhibits.filter((exhibit) => canDecide(classOf(exhibit))),
     ask,
   );
-  return (
-    cases.map((entry) => {
-      const weighed = exhibits
-        .filter(({ claim }) => claim === entry.claim)
-        .map((exhibit) => ({ ...exhibit, ruling: rulings.find((ruling) => ruling.exhibit === exhibit.id) }));
-      return { ...entry.claim, verdict: verdictOf(weighed, entry, picksFor(entry, picks).misquoted) };
-    })
-  );
+  return cases.map((entry) => {
+    const weighed = exhibits
+      .filter(({ claim }) => claim === entry.claim)
+      .map((exhibit) => ({ ...exhibit, ruling: rulings.find((ruling) => ruling.exhibit === exhibit.id) }));
+    return { ...entry.claim, verdict: verdictOf(weighed, entry, picksFor(entry, picks).misquoted) };
+  });
 }
 
 async function pickPassages(cases: readonly Case[], ask: Ask): Promise<Choice[]> {
@@ -76,7 +74,10 @@ async function pickPassages(cases: readonly Case[], ask: Ask): Promise<Choice[]>
     label: "claim passages",
     instructions: PICKING_INSTRUCTIONS,
     evidence: cases
-      .flatMap(({ claim, sources }) => [`Claim ${claim.id}:\n${showClaim(claim)}`, ...sources.map(showSource)])
+      .flatMap(({ claim, sources }) => [
+        `Claim ${claim.id}:\n${showClaim(claim)}`,
+        ...sources.map(showSource),
+      ])
       .join("\n\n"),
     prompt: PICKING_TASK,
     schema: z.object({ passages: z.array(Choice) }),
@@ -85,7 +86,9 @@ async function pickPassages(cases: readonly Case[], ask: Ask): Promise<Choice[]>
         const entry = cases.find(({ claim }) => claim.id === pick.claim);
         if (!entry) return `${JSON.stringify(pick.claim)} is not the id of a claim here.`;
         const quote = JSON.stringify(clip(pick.quote, 200));
-        return sourceOf(pick, entry) ? [] : `${quote} is not in ${pick.source}, or that is no source of ${pick.claim}.`;
+        return sourceOf(pick, entry)
+          ? []
+          : `${quote} is not in ${pick.source}, or that is no source of ${pick.claim}.`;
       }),
   });
   return passages;
@@ -108,21 +111,30 @@ async function checkCold(exhibits: readonly Exhibit[], ask: Ask): Promise<Ruling
     prompt: CHECKING_TASK,
     schema: z.object({ rulings: z.array(Ruling) }),
     objections: (answer) =>
-      exhibits.flatMap(({ id }) => (answer.rulings.some(({ exhibit }) => exhibit === id) ? [] : `${id} has no ruling.`)),
+      exhibits.flatMap(({ id }) =>
+        answer.rulings.some(({ exhibit }) => exhibit === id) ? [] : `${id} has no ruling.`,
+      ),
   });
   return rulings;
 }
 
 function showClaim({ wording, proposition, surroundings }: Claim): string {
   const context = surroundings === wording ? undefined : clip(surroundings, MOST_SURROUNDING_CHARS);
-  return fenceAll({ "plan-wording": wording, restatement: proposition, "where-it-stands-in-the-plan": context });
+  return fenceAll({
+    "plan-wording": wording,
+    restatement: proposition,
+    "where-it-stands-in-the-plan": context,
+  });
 }
 
 function sourceOf(pick: Choice, { sources }: Case): Source | undefined {
   return sources.find((source) => source.id === pick.source && holdsQuote(source, pick.quote));
 }
 
-function picksFor(entry: Case, picks: readonly Choice[]): { found: Omit<Exhibit, "id">[]; misquoted: Choice[] } {
+function picksFor(
+  entry: Case,
+  picks: readonly Choice[],
+): { found: Omit<Exhibit, "id">[]; misquoted: Choice[] } {
   const own = picks.filter(({ claim }) => claim === entry.claim.id).slice(0, PASSAGES_PER_CLAIM);
   const found = own.flatMap((pick) => {
     const source = sourceOf(pick, entry);
@@ -143,7 +155,11 @@ function canDecide(sourceClass: SourceClass): boolean {
   return sourceClass === "primary" || sourceClass === "authoritative";
 }
 
-function verdictOf(exhibits: readonly Weighed[], { sources, failures }: Case, misquoted: readonly Choice[]): Verdict {
+function verdictOf(
+  exhibits: readonly Weighed[],
+  { sources, failures }: Case,
+  misquoted: readonly Choice[],
+): Verdict {
   const eligible = exhibits.filter((exhibit) => canDecide(classOf(exhibit)));
   const decisive = eligible.filter(({ pick, ruling }) => pick.relation === ruling?.relation);
   const [first] = decisive;
@@ -160,8 +176,12 @@ function verdictOf(exhibits: readonly Weighed[], { sources, failures }: Case, mi
   }
   const undone = [
     ...failures,
-    ...misquoted.map(({ source }) => `A passage that the reviewer quoted from ${clip(source, 20)} is not there.`),
-    ...eligible.flatMap(({ source, ruling }) => (ruling ? [] : `The passage from ${source.url} got no ruling.`)),
+    ...misquoted.map(
+      ({ source }) => `A passage that the reviewer quoted from ${clip(source, 20)} is not there.`,
+    ),
+    ...eligible.flatMap(({ source, ruling }) =>
+      ruling ? [] : `The passage from ${source.url} got no ruling.`,
+    ),
   ];
   return {
     status: "unverified",
@@ -172,10 +192,14 @@ function verdictOf(exhibits: readonly Weighed[], { sources, failures }: Case, mi
 }
 
 /** Each list is what is left of the one before. */
-function whyUndecided(left: Record<"exhibits" | "eligible" | "decisive", readonly Weighed[]> & { sources: Source[] }): string {
+function whyUndecided(
+  left: Record<"exhibits" | "eligible" | "decisive", readonly Weighed[]> & { sources: Source[] },
+): string {
   if (left.sources.length === 0) return "No page about it was read.";
-  if (left.exhibits.length === 0) return `Nothing settles it in ${left.sources.map(({ url }) => url).join(", ")}.`;
-  if (left.eligible.length === 0) return "Only forums or second-hand sources speak of it, and they decide nothing.";
+  if (left.exhibits.length === 0)
+    return `Nothing settles it in ${left.sources.map(({ url }) => url).join(", ")}.`;
+  if (left.eligible.length === 0)
+    return "Only forums or second-hand sources speak of it, and they decide nothing.";
   if (left.decisive.length > 0) return "The passages that were found do not agree.";
   return `The second reader did not confirm the passage. ${left.eligible[0]?.ruling?.reason ?? ""}`.trim();
 }

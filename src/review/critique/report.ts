@@ -109,7 +109,15 @@ function renderClass({
   ].join("\n");
 }
 
-function renderClaim({ id, status, wording, proposition, reason, evidence, replacement }: ReportedClaim): string {
+function renderClaim({
+  id,
+  status,
+  wording,
+  proposition,
+  reason,
+  evidence,
+  replacement,
+}: ReportedClaim): string {
   const head = `- **[${status}] ${id}:** ${code(wording)}`;
   if (status === "supported") return `${head} (${evidence.map(({ url }) => code(url)).join(", ")})`;
   return [
@@ -124,8 +132,17 @@ function renderClaim({ id, status, wording, proposition, reason, evidence, repla
   ].join("\n");
 }
 
-function renderProposal({ status, reason, summary = "", addresses, skipped = [], diff, patch_file }: Proposal): string {
+function renderProposal({
+  status,
+  reason,
+  summary = "",
+  addresses,
+  skipped = [],
+  diff,
+  patch_file,
+}: Proposal): string {
   const points = [
+    `- ${inline(reason)}`,
     `- Summary: ${inline(summary)}`,
     addresses && `- Addresses: ${inline(addresses.join(", "))}`,
     ...skipped.map((target) => `- Leaves ${inline(target.id)}: ${inline(target.reason)}`),
@@ -133,7 +150,11 @@ function renderProposal({ status, reason, summary = "", addresses, skipped = [],
   ];
   // Escaping would break a diff, so one that needs it is left to its file.
   const mark = diff && isHarmless(diff) && "`".repeat(Math.max(3, longestBackticks(diff) + 1));
-  return [`# Patch proposal (${status})`, inline(reason), points.filter(Boolean).join("\n"), mark && `${mark}diff\n${diff}${mark}`]
+  return [
+    `# Patch proposal (${status})`,
+    points.filter(Boolean).join("\n"),
+    mark && `${mark}diff\n${diff}${mark}`,
+  ]
     .filter(Boolean)
     .join("\n\n");
 }

@@ -38,7 +38,10 @@ export const Critique = z.object({
       }),
     )
     .describe("Those not closed."),
-  claims: z.array(ReportedClaim).optional().describe("A plan's external claims. All but the supported block."),
+  claims: z
+    .array(ReportedClaim)
+    .optional()
+    .describe("A plan's external claims. All but the supported block."),
   proposal: Proposal.optional(),
   not_reviewed: z.array(z.string()).describe("Files that nobody read, and why."),
   notes: z.array(z.string()),

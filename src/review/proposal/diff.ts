@@ -25,12 +25,20 @@ export async function provenDiff(
   const diff = (await git(["diff-tree", "-r", "--patch", "--text", before, after])).stdout.toString();
   await git(["read-tree", before]);
   await git(["apply", "--cached", "--whitespace=nowarn", "-"], { input: diff, allow: [1, 128] });
-  return lineOf(await git(["write-tree"])) === after ? { diff } : { problem: "The patch does not apply to the pinned source." };
+  return lineOf(await git(["write-tree"])) === after
+    ? { diff }
+    : { problem: "The patch does not apply to the pinned source." };
 }
 
 /** Puts one side of each rewrite in the index, keeping files' modes, and gives the tree. */
-async function writeSide(git: BoundGit, rewrites: readonly Rewrite[], side: "before" | "after"): Promise<string> {
-  const staged = fieldsOf(await git(["ls-files", "--stage", "-z", "--", ...rewrites.map(({ path }) => path)]));
+async function writeSide(
+  git: BoundGit,
+  rewrites: readonly Rewrite[],
+  side: "before" | "after",
+): Promise<string> {
+  const staged = fieldsOf(
+    await git(["ls-files", "--stage", "-z", "--", ...rewrites.map(({ path }) => path)]),
+  );
   const modes = new Map(staged.map((line) => [line.slice(line.indexOf("\t") + 1), line.slice(0, 6)]));
   let entries = "";
   for (const { path, [side]: text } of rewrites) {

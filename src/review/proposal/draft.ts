@@ -30,7 +30,9 @@ const SCOPE: Record<Mode, string> = {
     "For a refuted claim, say only what the quoted source proves. For an unverified one, remove the sentence and make the plan work whether or not it is true. Add no new claim about the outside world.",
 };
 
-const instructionsFor = (mode: Mode): string => `A review of another agent's work is over, and you are drafting a patch for what blocks it. The author will read your patch and decide. Nothing you write changes the verdict, and nobody has run it, so do not say that it is tested.
+const instructionsFor = (
+  mode: Mode,
+): string => `A review of another agent's work is over, and you are drafting a patch for what blocks it. The author will read your patch and decide. Nothing you write changes the verdict, and nobody has run it, so do not say that it is tested.
 
 - Make the smallest change that removes each blocker at every place where it occurs. Change nothing else.
 - Each edit replaces old_text with new_text in one file. Copy old_text character for character, with its indentation and without the line numbers or diff marks that are shown, and make it just long enough to occur once in the file. Edits are made in order, and a program rejects the whole patch if one does not fit.
@@ -78,8 +80,12 @@ export async function draftPatch(brief: Brief, route: Route, hearing: Hearing): 
       },
     });
     const { summary, addresses, skipped } = value;
-    if (diff === undefined) return { status: "DECLINED", reason: "The reviewer offered no edit.", summary, skipped };
-    const source = brief.planSource === undefined ? `commit ${subject.snapshot.head?.slice(0, 10)}` : "the plan as reviewed";
+    if (diff === undefined)
+      return { status: "DECLINED", reason: "The reviewer offered no edit.", summary, skipped };
+    const source =
+      brief.planSource === undefined
+        ? `commit ${subject.snapshot.head?.slice(0, 10)}`
+        : "the plan as reviewed";
     const reason = `It applies to ${source}, and has been neither applied nor tested.`;
     return { status: "PROPOSED", reason, summary, addresses, skipped, diff };
   } catch (error) {
@@ -89,15 +95,23 @@ export async function draftPatch(brief: Brief, route: Route, hearing: Hearing): 
   }
 }
 
-async function build({ edits }: Draft, { dossier, planSource }: Brief): Promise<{ diff?: string; problems: string[] }> {
+async function build(
+  { edits }: Draft,
+  { dossier, planSource }: Brief,
+): Promise<{ diff?: string; problems: string[] }> {
   if (edits.length === 0) return { problems: [] };
-  if (edits.length > MOST_EDITS) return { problems: [`Give at most ${MOST_EDITS} edits, and skip what does not fit.`] };
+  if (edits.length > MOST_EDITS)
+    return { problems: [`Give at most ${MOST_EDITS} edits, and skip what does not fit.`] };
   const { snapshot } = dossier.subject;
   const ofPlan = planSource !== undefined;
-  const { rewrites, problems } = await rewritesOf(edits, ofPlan ? openPlan(planSource) : openRepository(snapshot));
+  const { rewrites, problems } = await rewritesOf(
+    edits,
+    ofPlan ? openPlan(planSource) : openRepository(snapshot),
+  );
   if (problems.length > 0) return { problems };
   if (rewrites.length === 0) return { problems: ["The edits change nothing."] };
-  if (ofPlan && rewrites.some(({ after }) => !after?.trim())) return { problems: ["The plan cannot be deleted."] };
+  if (ofPlan && rewrites.some(({ after }) => !after?.trim()))
+    return { problems: ["The plan cannot be deleted."] };
   const proof = await provenDiff(snapshot.scratch, ofPlan ? undefined : snapshot.id, rewrites);
   return "diff" in proof ? { ...proof, problems: [] } : { problems: [proof.problem] };
 }

@@ -23,11 +23,15 @@ export interface Rewrite {
 export type Open = (path: string) => Promise<Omit<Rewrite, "after"> | { problem: string }>;
 
 /** Works through the edits in memory, in order. */
-export async function rewritesOf(edits: readonly Edit[], open: Open): Promise<{ rewrites: Rewrite[]; problems: string[] }> {
+export async function rewritesOf(
+  edits: readonly Edit[],
+  open: Open,
+): Promise<{ rewrites: Rewrite[]; problems: string[] }> {
   const files = new Map<string, Rewrite>();
   const problems: string[] = [];
   for (const [index, edit] of edits.entries()) {
-    const refuse = (problem: string): number => problems.push(`Edit ${index + 1}, of ${JSON.stringify(clip(edit.path, 200))}: ${problem}.`);
+    const refuse = (problem: string): number =>
+      problems.push(`Edit ${index + 1}, of ${JSON.stringify(clip(edit.path, 200))}: ${problem}.`);
     const opened = await open(edit.path);
     if ("problem" in opened) {
       refuse(opened.problem);
@@ -41,34 +45,50 @@ export async function rewritesOf(edits: readonly Edit[], open: Open): Promise<{ 
   return { rewrites: [...files.values()].filter(({ before, after }) => before !== after), problems };
 }
 
-function edited(text: string | null, { old_text, new_text }: Edit): { text: string | null } | { problem: string } {
+function edited(
+  text: string | null,
+  { old_text, new_text }: Edit,
+): { text: string | null } | { problem: string } {
   if (/[\0\p{Surrogate}]/u.test(new_text ?? "")) return { problem: "new_text is not plain text" };
-  if (text === null) return old_text === "" && new_text !== null ? { text: new_text } : { problem: "there is no such file" };
+  if (text === null)
+    return old_text === "" && new_text !== null ? { text: new_text } : { problem: "there is no such file" };
   if (new_text === null)
-    return old_text === "" ? { text: null } : { problem: "to remove text, give an empty new_text; null deletes the file" };
-  if (old_text === "") return text === "" ? { text: new_text } : { problem: "the file exists, so old_text cannot be empty" };
+    return old_text === ""
+      ? { text: null }
+      : { problem: "to remove text, give an empty new_text; null deletes the file" };
+  if (old_text === "")
+    return text === "" ? { text: new_text } : { problem: "the file exists, so old_text cannot be empty" };
 
   // A model is shown neither line ends nor how accents are composed, so the file's own are used.
   const withCrlf = (words: string): string => words.replaceAll(/\r?\n/g, "\r\n");
-  const spellings = [withCrlf(old_text), old_text].flatMap((old) => [old, old.normalize("NFC"), old.normalize("NFD")]);
+  const spellings = [withCrlf(old_text), old_text].flatMap((old) => [
+    old,
+    old.normalize("NFC"),
+    old.normalize("NFD"),
+  ]);
   const old = spellings.find((spelling) => text.includes(spelling));
-  if (old === undefined) return { problem: "old_text is not in the file; copy it exactly, without line numbers" };
+  if (old === undefined)
+    return { problem: "old_text is not in the file; copy it exactly, without line numbers" };
   const at = text.indexOf(old);
-  if (text.includes(old, at + 1)) return { problem: "old_text is in the file more than once; include more around it" };
+  if (text.includes(old, at + 1))
+    return { problem: "old_text is in the file more than once; include more around it" };
   const crlf = text[text.indexOf("\n", at) - 1] === "\r";
   return { text: text.slice(0, at) + (crlf ? withCrlf(new_text) : new_text) + text.slice(at + old.length) };
 }
 
 export function openPlan(text: string): Open {
   return async (path) =>
-    path === PLAN_FILE || path === "plan" ? { path: PLAN_FILE, before: text } : { problem: `only ${PLAN_FILE} can be edited` };
+    path === PLAN_FILE || path === "plan"
+      ? { path: PLAN_FILE, before: text }
+      : { problem: `only ${PLAN_FILE} can be edited` };
 }
 
 export function openRepository(snapshot: Snapshot): Open {
   const { files, scratch } = snapshot;
   return async (written) => {
     const bare = (fileOf(written) ?? written).replace(/^\.\//, "");
-    const path = [written, bare, bare.normalize("NFC"), bare.normalize("NFD")].find((name) => files.has(name)) ?? bare;
+    const path =
+      [written, bare, bare.normalize("NFC"), bare.normalize("NFD")].find((name) => files.has(name)) ?? bare;
     const entry = files.get(path);
     if (!entry) {
       const problem = problemWithNew(path, [...files.keys()]);
@@ -84,12 +104,18 @@ export function openRepository(snapshot: Snapshot): Open {
 
 function problemWithNew(path: string, existing: readonly string[]): string | undefined {
   const parts = path.split("/");
-  if (/^(?:~|[a-z]:)|[\\\p{Cc}\p{Surrogate}]/iu.test(path) || parts.some((part) => /^\.{0,2}$|^\.git$/i.test(part)))
+  if (
+    /^(?:~|[a-z]:)|[\\\p{Cc}\p{Surrogate}]/iu.test(path) ||
+    parts.some((part) => /^\.{0,2}$|^\.git$/i.test(part))
+  )
     return "it is not a path within the repository; give the path from its root";
   if (secretByName(path)) return "it is the name of a file of secrets";
   // Case is ignored, as it is by the file systems of macOS and Windows.
   const asFolder = (name: string): string => `${name.toLowerCase()}/`;
   const own = asFolder(path);
   const clash = existing.find((name) => own.startsWith(asFolder(name)) || asFolder(name).startsWith(own));
-  return clash && `it clashes with ${clash}; nothing can be written through a link, a submodule or a file, or over a folder`;
+  return (
+    clash &&
+    `it clashes with ${clash}; nothing can be written through a link, a submodule or a file, or over a folder`
+  );
 }

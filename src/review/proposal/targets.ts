@@ -14,7 +14,10 @@ export function targetsOf(lineage: Lineage): Target[] {
   return [
     ...debt.map((entry) => {
       const rule = findClass(lineage, entry.classId);
-      return { id: entry.id, text: describeDebt(entry) + (rule ? `\nIts class: ${describeClass(rule, false)}` : "") };
+      return {
+        id: entry.id,
+        text: describeDebt(entry) + (rule ? `\nIts class: ${describeClass(rule, false)}` : ""),
+      };
     }),
     ...bare.map((entry) => ({ id: entry.id, text: describeClass(entry, false) })),
     ...faultyClaims(lineage.claims).map((claim) => ({ id: claim.id, text: describeClaim(claim) })),

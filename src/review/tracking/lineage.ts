@@ -129,5 +129,7 @@ export function lingering(lineage: Lineage, span: number): DefectClass[] {
 /** The one test of convergence. */
 export function isAccepted(lineage: Lineage, artifact: string): boolean {
   const { phase, acceptance, claims } = lineage;
-  return phase === "clear" && acceptance?.artifact === artifact && !hasBlockers(lineage) && !claimsBlock(claims);
+  return (
+    phase === "clear" && acceptance?.artifact === artifact && !hasBlockers(lineage) && !claimsBlock(claims)
+  );
 }

@@ -79,7 +79,13 @@ export function settle(round: Round, verdict: Verdict, scanOf: ScanOf): Lineage 
     model: verdict.model,
     custom: terms.custom,
   };
-  return { ...filed, phase: "clear", owner: null, blockedRounds: blockedOnceClear(before, state.claims), acceptance };
+  return {
+    ...filed,
+    phase: "clear",
+    owner: null,
+    blockedRounds: blockedOnceClear(before, state.claims),
+    acceptance,
+  };
 }
 
 export interface Binding {

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { InputError } from "../../../src/errors.ts";
 import { isAccepted, Lineage, newLineage } from "../../../src/review/tracking/lineage.ts";
-import { begin, concede, settle } from "../../../src/review/tracking/machine.ts";
+import { begin, concede, settle, withClaims } from "../../../src/review/tracking/machine.ts";
 import { objectionsTo } from "../../../src/review/tracking/objections.ts";
 import { cite, closing, finding, mechanized, procedural, reply } from "../script.ts";
 
@@ -35,6 +35,12 @@ const review = fc.record({
   custom: mostly(false, fc.constant(true), 8),
   partial: mostly(false, fc.constant(true), 8),
   scanFault: mostly(undefined, fc.constantFrom("malformed", "over-broad", "unchecked"), 12),
+  /** How the check of external claims ends, and the verdict on the one claim. */
+  claims: fc.record({
+    audit: mostly("done", fc.constantFrom("failed", "no-search", "off")),
+    status: mostly("supported", fc.constantFrom("refuted", "unverified")),
+    retired: mostly(false, fc.constant(true)),
+  }),
   raised: mostly([], fc.array(raised, { minLength: 1, maxLength: 3 }), 2),
   /** Which recorded things it closes. With null, all of them. */
   closes: mostly(null, fc.array(index, { maxLength: 2 }), 2),
@@ -51,6 +57,23 @@ const scansOf = (version, fault) => () =>
   fault
     ? { status: fault, why: "scripted" }
     : { status: "scanned", matches: version % 2 ? [{ path: "a.js", line: 1, text: "eval(x)" }] : [] };
+
+function registerOf({ audit, status, retired }) {
+  const claim = {
+    id: "C1",
+    kind: "fact",
+    wording: "",
+    proposition: "",
+    surroundings: "",
+    urls: [],
+    queries: [],
+  };
+  return {
+    audit,
+    listedFor: null,
+    claims: [{ ...claim, retired, verdict: { status, reason: "", evidence: [] } }],
+  };
+}
 
 function replyOf({ raised: wanted, closes }, state) {
   const site = cite("repository/a.js", 1, "the fix");
@@ -103,14 +126,23 @@ function expectNothingLost(round, said, after) {
     expect(after.debt.filter(({ classId }) => classId === id)).toHaveLength(1);
 }
 
-it("never reaches NOT-BLOCKED without a clean final on that exact snapshot", () => {
-  const seen = { accepted: 0, afterDebt: 0, lostToEdit: 0, refusedFinal: 0, conceded: 0, rejected: 0 };
+it("never reaches NOT-BLOCKED without a clean final on that exact snapshot, or past a blocking claim", () => {
+  const seen = {
+    accepted: 0,
+    afterDebt: 0,
+    lostToEdit: 0,
+    refusedFinal: 0,
+    conceded: 0,
+    rejected: 0,
+    heldByClaim: 0,
+  };
   const property = fc.property(fc.array(step, { minLength: 8, maxLength: 40, size: "max" }), (steps) => {
     let saved = newLineage("branch");
     let version = 1;
     // Kept apart from the machine: the last review that settled, and who closed the last blocker.
     let last;
     let closer;
+    let claims;
     const blocked = (lineage) =>
       [...lineage.debt, ...lineage.classes].some(
         ({ status, severity }) => !["closed", "conceded"].includes(status) && BLOCKING.includes(severity),
@@ -144,7 +176,7 @@ it("never reaches NOT-BLOCKED without a clean final on that exact snapshot", () 
           unexempt: [],
         };
         const untouched = JSON.stringify(saved);
-        const round = begin(saved, terms, scanOf);
+        const round = withClaims(begin(saved, terms, scanOf), registerOf(action.claims));
         const said = replyOf(action, round.state);
         const rejected = objectionsTo(said, round.state, { scanOf, vanished: new Set() }).length > 0;
         if (rejected) seen.rejected++;
@@ -162,11 +194,16 @@ it("never reaches NOT-BLOCKED without a clean final on that exact snapshot", () 
           if (last.phase === "final" && next.phase === "final") seen.refusedFinal++;
           if (next.phase === "clear") closer = undefined;
         }
+        if (next !== saved) claims = action.claims;
         expect(JSON.stringify(saved)).toBe(untouched);
         saved = Lineage.parse(JSON.parse(JSON.stringify(next)));
       }
 
+      const disputed = claims && claims.audit !== "off" && !claims.retired && claims.status !== "supported";
+      const held = disputed || claims?.audit === "failed";
+      if (held && saved.phase === "clear") seen.heldByClaim++;
       if (!isAccepted(saved, `v${version}`)) continue;
+      expect(held).toBe(false);
       expect(last).toMatchObject({ phase: "final", version, clean: true, partial: false, entitled: true });
       expect(blocked(saved)).toBe(false);
       const matching = saved.classes.filter(
