@@ -21,7 +21,7 @@ export interface Inquiry {
   hearing: Hearing;
   web: Web;
   /** A copy of the repository, where a reviewer that can read finds which versions are in use. */
-  workspace(): Promise<string>;
+  workspace: () => Promise<string>;
 }
 
 /** Brings a register up to date with the plan. If that fails, it says so and keeps every earlier verdict. */

@@ -30,7 +30,7 @@ export const PICKING_INSTRUCTIONS = `You are finding the passages that settle a 
 For each claim, give up to three passages from its own sources that show it true (supports) or false (refutes). If sources disagree, give both sides. A page that is silent, or is about another product or version, does neither: give nothing from it.
 - quote is one to three consecutive sentences, copied character for character with no ellipsis, including any condition that limits them. A program looks for it in the page.
 - publisher is who stands behind the page. ${CLASSES}
-- replacement is for a passage that refutes: the plan's sentence rewritten to say what the passage proves, and no more. Otherwise, or if the passage does not say what is true, it is null.
+- replacement is for a passage that refutes: the plan's sentence rewritten to say what the passage proves, without any conclusion that no longer follows. Otherwise, or if the passage does not say what is true, it is null.
 
 ${FENCE_RULE}`;
 
@@ -40,7 +40,7 @@ export const CHECKING_INSTRUCTIONS = `You are the independent check on evidence 
 
 - reason comes first: in a sentence or two, what the passage establishes, and how that bears on the claim.
 - publisher is who stands behind the page. ${CLASSES}
-- relation is supports if the claim must be true given the passage, refutes if it must be false, and otherwise neither. Mind the product, version, numbers, units and conditions, and whether the rest of the page withdraws or limits the passage. The claim is what the plan's wording asserts; its restatement only supplies the context. If the restatement changes the meaning, answer neither.
+- relation is supports if the claim must be true given the passage, refutes if it must be false, and otherwise neither. Mind the product, version, numbers, units and conditions, and whether the rest of the page withdraws or limits the passage. The claim is the restatement. The plan's wording may say other things besides, which are not at issue, but if the restatement weakens or distorts the part that it covers, answer neither.
 - alternative_proved is true only if the exhibit has an alternative wording, and the passage proves all that it says about the outside world.
 
 ${FENCE_RULE}`;

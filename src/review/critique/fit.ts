@@ -78,14 +78,12 @@ function shortened(whole: Critique, { text, list, entries, minor }: (typeof ALLO
       proposition: cut(claim.proposition),
       reason: cut(claim.reason),
       replacement: claim.replacement && cut(claim.replacement),
-      evidence: claim.evidence
-        .slice(0, claim.status === "supported" ? 1 : list)
-        .map((entry) => ({
-          ...entry,
-          url: cut(entry.url),
-          publisher: cut(entry.publisher),
-          passage: cut(entry.passage),
-        })),
+      evidence: claim.evidence.slice(0, claim.status === "supported" ? 1 : list).map((entry) => ({
+        ...entry,
+        url: cut(entry.url),
+        publisher: cut(entry.publisher),
+        passage: cut(entry.passage),
+      })),
     })),
     proposal: whole.proposal && {
       ...whole.proposal,
