@@ -6,21 +6,38 @@ import { TOOLS } from "../../src/tools/catalog.ts";
 import { aCall, aPass } from "../commands/stats/records.ts";
 import { fakeAnthropic } from "../support/anthropic.ts";
 import { loopback } from "../support/loopback.ts";
+import { fakeOpenAi } from "../support/openai.ts";
 import { connect } from "../support/product.ts";
 import { tempRepo } from "../support/repo.ts";
 import { collector, filled } from "./collector.ts";
 
 const CANARY = "zqcanary";
 
+/** What some tools need, beyond their schemas, to start work. */
+const further = (repo) => ({
+  check: { claim: CANARY },
+  grounded_verify: { locators: [{ path: CANARY }] },
+  unstick: { blocked: CANARY },
+  decide: { options: [CANARY, `not ${CANARY}`] },
+  checkpoint_batch: { transcript_path: repo.join(`${CANARY}.jsonl`) },
+  critique_branch: { round: 1, base_ref: `${CANARY}~1` },
+  critique_plan: { round: 1, plan_text: CANARY, class_closure: false },
+  contrarian_review: { model: `local:qwen-${CANARY}` },
+  arbitrate: { models: { codex: `local:qwen-${CANARY}`, claude: `claude-${CANARY}` } },
+});
+
 it("exports no text that was sent through any tool", { timeout: 180_000 }, async () => {
   await using otlp = await collector();
   await using model = await fakeAnthropic(({ body }) => ({
     json: filled(body.output_config.format.schema, CANARY),
   }));
+  await using otherLab = await fakeOpenAi(() => ({ text: CANARY }));
   await using search = await loopback((_req, res) =>
     res.setHeader("content-type", "application/json").end('{"results":[]}'),
   );
   using repo = tempRepo({ [CANARY]: `${CANARY}\n` }, { branch: CANARY });
+  const said = { type: "user", sessionId: CANARY, uuid: "1", message: { role: "user", content: CANARY } };
+  repo.commit({ [`${CANARY}.jsonl`]: `${JSON.stringify(said)}\n` });
   repo.write({ [CANARY]: `${CANARY} edited\n` });
   await using server = await connect({
     name: CANARY,
@@ -30,6 +47,7 @@ it("exports no text that was sent through any tool", { timeout: 180_000 }, async
       ...otlp.env,
       ...otlp.eager,
       ANTHROPIC_API_KEY: `${CANARY}-key`,
+      BACKSIGHT_LOCAL_BASE_URL: otherLab.baseUrl,
       SEARXNG_URL: search.url,
       GROUNDED_VERIFY_ROOT: repo.path,
       USER: CANARY,
@@ -52,7 +70,7 @@ it("exports no text that was sent through any tool", { timeout: 180_000 }, async
     const usable = Object.entries(real).filter(([key]) => key in inputSchema.properties);
     const shapes = [
       filled(inputSchema, CANARY),
-      { ...least, ...Object.fromEntries(usable) },
+      { ...least, ...Object.fromEntries(usable), ...further(repo)[name] },
       { [CANARY]: CANARY },
     ];
     return shapes.map((args) => ({ name, arguments: args, _meta }));
@@ -69,6 +87,11 @@ it("exports no text that was sent through any tool", { timeout: 180_000 }, async
     expect(otlp.total("backsight.invocations")).toBe(calls.length);
   }, 30_000);
 
+  // Every tool got past its checks of the input, but for two that need the id of an earlier result.
+  const refused = server.box.query(
+    "SELECT tool FROM invocation_records GROUP BY tool HAVING min(outcome = 'invalid_input')",
+  );
+  expect(refused).toEqual([{ tool: "forget" }, { tool: "rebut" }]);
   // The canary did reach the records, by each of its ways in.
   for (const column of ["models", "tracestate", "details ->> 'client'", "details ->> 'command'"]) {
     expect(
