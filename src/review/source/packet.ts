@@ -134,7 +134,7 @@ function reasonToWithhold(
   if (secretByName(path) || secretByName(change?.from ?? "") || holdsPrivateKey(diff)) return "secret";
   if (GENERATED.test(path) && !named) return "generated";
   if (!content || !("withheld" in content)) return undefined;
-  // Code that was saved as UTF-16, or holds a NUL, still needs a reader.
+  // Code that was saved as UTF-16 still needs a reader.
   return content.withheld === "binary" && languageOf(path) ? "not UTF-8 text" : content.withheld;
 }
 

@@ -1,6 +1,8 @@
+import { isUtf8 } from "node:buffer";
 import { splitLines } from "../../evidence/lines.ts";
 import { holdsPrivateKey, secretByName } from "../../evidence/secret-files.ts";
 import { noteOn } from "./checkout.ts";
+import { languageOf } from "./imports.ts";
 import { type Entry, readBlobs } from "./objects.ts";
 import { fieldsOf, MOST_FILE_BYTES, type Scratch } from "./scratch.ts";
 
@@ -42,7 +44,8 @@ function contentOf(path: string, entry: Entry, blob: Buffer | undefined, isLarge
   if (entry.kind !== "file") return { lines: splitLines(noteOn(entry, blob)), regular: false };
   if (secretByName(path)) return { withheld: "secret" };
   if (!blob) return { withheld: isLargeText ? "too large" : "binary" };
-  if (blob.includes(0)) return { withheld: "binary" };
+  // Code may hold a NUL in a string, and is text all the same.
+  if (blob.includes(0) && !(languageOf(path) && isUtf8(blob))) return { withheld: "binary" };
   const text = new TextDecoder().decode(blob);
   return holdsPrivateKey(text) ? { withheld: "secret" } : { lines: splitLines(text), regular: true };
 }

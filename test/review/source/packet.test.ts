@@ -171,3 +171,13 @@ it.each([
   ]);
   expect([...new Set(ends)].filter((end) => end !== path).sort()).toEqual(expected);
 });
+
+it("shows code that holds a NUL, which git calls binary", async () => {
+  using repo = tempRepo({ "a.js": 'join("\0");\n' });
+  repo.write({ "a.js": 'split("\0");\n' });
+  await using snapshot = await take(repo);
+  expect(await packetOf(snapshot, { maxChars: 5000 })).toMatchObject({
+    shown: ["a.js"],
+    text: expect.stringContaining('1| split("\0");'),
+  });
+});
