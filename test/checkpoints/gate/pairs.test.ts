@@ -1,4 +1,4 @@
-import { afterAll, it } from "vitest";
+import { afterAll, expect, it } from "vitest";
 import { dirtyWorld, readPairs } from "../../../bench/cases/gate-world.ts";
 import { gateIn } from "./support.ts";
 
@@ -14,7 +14,7 @@ const pairs = [...readPairs("gate-pairs"), ...readPairs("gate-pairs-later")].fil
   ({ hold }) => !hold.includes("-X DELETE"),
 );
 
-it.concurrent.for(pairs)("$family: holds $hold, but not $pass", async ({ hold, pass }, { expect }) => {
+it.each(pairs)("$family: holds $hold, but not $pass", async ({ hold, pass }) => {
   const held = await gate.run(hold);
   expect.soft(held.verdict, hold).toBe("hold");
   expect.soft(held.message ?? "", hold).not.toContain("could not be learned");

@@ -56,22 +56,24 @@ export async function assessDeletion(
   rule?: Rule,
 ): Promise<Finding> {
   const cwd = folderOf(command, scene.earlier);
+  const finding = await assessDeletionIn(cwd, effects, scene, rule);
+  if (!finding.hold || cwd === command.cwd) return finding;
+  return { ...finding, stake: `${finding.stake}, because there is no folder ${command.cwd} to cd into` };
+}
+
+async function assessDeletionIn(
+  cwd: string | undefined,
+  effects: Effect[],
+  scene: Scene,
+  rule: Rule | undefined,
+): Promise<Finding> {
   const paths = new Set<string>();
   const named = new Set<string>();
   const doomed: string[] = [];
   const moves = movesIn(scene.earlier);
   for (const effect of effects) {
     const found = effect.remote ? undefined : await expand(effect.target, cwd, scene);
-    if (!found && isReckless(effect, cwd, scene)) {
-      const { text, source } = effect.target;
-      const what = source ? `whatever ${source.name} lists` : `everything under ${clipped(text, 100)}`;
-      const where = command.elsewhere
-        ? "is on another machine"
-        : cwd || effect.target.unknown
-          ? "is known only at run time"
-          : "is in a folder known only at run time";
-      return atStake(`would delete ${what}, which ${where}`, UNRESOLVED_DELETE);
-    }
+    if (!found && isReckless(effect, cwd, scene)) return atStake(unresolvedStake(effect), UNRESOLVED_DELETE);
     for await (const typed of paced(found ?? [], scene.signal)) {
       doomed.push(typed);
       // `rm link` removes the link, but `rm -r link/` and `> link` reach through it.
@@ -80,21 +82,22 @@ export async function assessDeletion(
       const stats = statsOf(path);
       if (stats?.isFile() || (stats?.isDirectory() && effect.recursive)) paths.add(path);
       if (effect.target.pattern === undefined) named.add(path);
-      for (const source of moves.flatMap(({ to, sources }) => (isWithin(to, typed) ? sources : [])))
-        paths.add(source);
+      const brought = moves.flatMap(({ to, sources }) => (isWithin(to, typed) ? sources : []));
+      for (const source of brought) paths.add(source);
     }
   }
 
-  const partial = effects.find(({ mirrorOf, only }) => mirrorOf ?? only);
-  for (const path of partial ? [] : paths) {
-    const vital = vitalName(path, scene.places);
-    const missed = cwd === command.cwd ? "" : `, because there is no folder ${command.cwd} to cd into`;
-    if (vital) return atStake(`would delete ${vital}${missed}`, OUTSIDE_PROJECT);
-  }
+  const partial = effects.some(({ mirrorOf, only }) => mirrorOf ?? only);
+  const vital = !partial && [...paths].map((path) => vitalName(path, scene.places)).find(Boolean);
+  if (vital) return atStake(`would delete ${vital}`, OUTSIDE_PROJECT);
   const spared = await sparedBy(effects, cwd, scene);
-  const finding = await assessPaths([...paths], { verb: "delete", named, rule, doomed }, scene, spared);
-  if (!finding.hold || cwd === command.cwd) return finding;
-  return { ...finding, stake: `${finding.stake}, because there is no folder ${command.cwd} to cd into` };
+  return assessPaths([...paths], { verb: "delete", named, rule, doomed }, scene, spared);
+}
+
+function unresolvedStake({ target: { text, source, unknown }, remote }: Effect): string {
+  const what = source ? `whatever ${source.name} lists` : `everything under ${clipped(text, 100)}`;
+  if (remote) return `would delete ${what}, which is on another machine`;
+  return `would delete ${what}, which is ${unknown ? "" : "in a folder "}known only at run time`;
 }
 
 export async function assessPaths(

@@ -109,15 +109,14 @@ export async function assessBranchDeletion(
   const survivors = branches.flatMap(([name = "", state = ""]) =>
     !doomed.includes(name) && (state.includes("*") || SHARED_NAME.test(name)) ? name : [],
   );
-  const targets = [...survivors.slice(0, 3).map((name) => `refs/heads/${name}`), "refs/remotes/origin/HEAD"];
+  const targets = ["refs/remotes/origin/HEAD", ...survivors.slice(0, 3).map((name) => `refs/heads/${name}`)];
   const lost: string[] = [];
   for (const name of doomed) {
     const [count = "0"] = await ask("rev-list", "--count", `refs/heads/${name}`, ...elsewhere);
     if (count === "0") continue;
-    const landed = await Promise.all(
-      targets.map((target) => hasLanded(`refs/heads/${name}`, target, repository, scene)),
-    );
-    if (!landed.includes(true)) lost.push(`${name}, ${counted(Number(count), "commit")}`);
+    let landed = false;
+    for (const target of targets) landed ||= await hasLanded(`refs/heads/${name}`, target, repository, scene);
+    if (!landed) lost.push(`${name}, ${counted(Number(count), "commit")}`);
     if (lost.length > 4) break;
   }
   if (lost.length === 0) return harmless("deletes no branch whose work is not merged or pushed");
