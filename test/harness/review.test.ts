@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { appendFileSync, rmSync } from "node:fs";
 import { expect, it } from "vitest";
 import { listed, listing, readers, SAYS, widgetWeb } from "../review/claims/widgets.ts";
 import { expectConvergence } from "../review/journey.ts";
@@ -98,6 +98,8 @@ it.each(["codex", "claude"])(
   async (cli) => {
     await using web = await widgetWeb();
     await using set = await reviewedBy(cli, { FETCH_ALLOW_PRIVATE: "true" });
+    // Codex gives its newest models a search tool only if the provider has one, as OpenAI's own does.
+    appendFileSync(set.box.join("home/.codex/config.toml"), "supports_standalone_web_search = true\n");
     const shown = `Source S1: ${SAYS.batch} A batch may hold at most 100 items.`;
     set.answer({
       listing: listing([listed("batch", { urls: [`${web.url}/batch`], queries: [] })]),
@@ -117,7 +119,7 @@ it.each(["codex", "claude"])(
     });
     const searches = (task) => {
       const { body } = set.model.requests.find((request) => taskOf(JSON.stringify(request.body)) === task);
-      return /"(?:web_search|WebSearch)"|web__run/.test(JSON.stringify(body));
+      return /WebSearch|web_search|web__run/.test(JSON.stringify(body));
     };
     expect(["listing", "passages", "cold", "proposal"].filter(searches)).toEqual(["listing"]);
   },
