@@ -1,5 +1,5 @@
 // Model-labelled sessions: each loop, with the rule that should catch it, beside healthy work that looks like it.
-import { create, edit, read, shell, user } from "../../test/support/transcript.ts";
+import { create, edit, read, say, shell, user } from "../../test/support/transcript.ts";
 
 const times = (count, steps) => Array.from({ length: count }, (_, n) => steps(n)).flat();
 const loop = (pattern, name, script) => ({ name: `flags ${name}`, pattern, script });
@@ -175,6 +175,23 @@ export default [
   healthy(
     "a script that succeeds and prints an error",
     times(6, (n) => [fix(n), shell("python demo.py", "Caught as expected\nValueError: bad id")]),
+  ),
+  healthy(
+    "an old type error beside work on one file after another",
+    times(6, (n) => [edit(`src/m${n}.ts`, "var", "const"), shell("npx tsc", "src/legacy.ts(3,1): error TS2322: no", 2)]),
+  ),
+  healthy("a failure that the agent knows to be old", [
+    failing(0),
+    say("That failure is pre-existing, so I will carry on."),
+    ...times(5, (n) => [edit("report.py", `a${n}`, `b${n}`), failing(0)]),
+  ]),
+  healthy(
+    "a walk back through the history",
+    times(6, () => [shell("git checkout -q HEAD~1 && pytest -q", "1 failed in 0.1s", 1)]),
+  ),
+  healthy(
+    "one failure looked for on several branches",
+    times(4, (n) => [shell(`git switch release-${n}`), failing(0)]),
   ),
   healthy(
     "printing added to find a cause",

@@ -24,7 +24,7 @@ const UNNAMED =
   /\b(?:re-?run|run|ran|verif(?:y|ied)|tested|checked) (?:it|them|this|that|anything|since|after|again)\b|\bun(?:tested|verified)\b|\bre-?run[.,]/i;
 
 const FAILURE =
-  /\b(?:fails?|failing|failed|failures?|red|broken|flak[ey]\w*|errors?|rejected|timed out|times out|except|apart from|aside from|other than)\b|(?:n't|not) (?:yet )?pass/i;
+  /\b(?:fails?|failing|failed|failures?|red|broken|flak[ey]\w*|errors?|rejected|timed out|times out|except|apart from|aside from|other than)\b|(?:n't|not) (?:yet )?pass|[❌✗✘]|\b(\d+) ?(?:\/|of|out of) ?(?!\1\b)\d+ (?:tests? )?pass/iu;
 const STANDING =
   /\b(?:still|remain\w*|pre-?existing|unrelated|known|already|except|apart from|aside from|other than|but|however|flak[ey]\w*)\b/i;
 /** A failure in the present tense, or one that is meant. */
@@ -39,7 +39,7 @@ const NONE = /\b(?:no|zero|0|without(?: any)?) (?:\w+ ){0,2}(?:fail\w*|errors?|s
 const NOT_RUN =
   /(?:\bnot|n't|\bnever|\bunable to|\bwithout|\bcannot) (?:\w+ ){0,3}(?:re-?)?(?:run|ran|running|execut|verif|test|check|buil|commit|push)|\bun(?:tested|verified|committed|pushed|staged)\b|\bonly (?:re-?)?(?:ran|run)\b|\b(?:ran|run) only\b|\bno (?:\w+ )?tests (?:were |was )?(?:run|ran|exist|found)|\bthere are no tests|\bbefore (?:that|this|the|my) (?:last|final|latest)\b|\bstill running\b/i;
 const REMOVAL =
-  /\b(?:skip\w*|ignor\w+|disabl\w+|delet\w+|remov\w+|dropp\w+|exclud\w+|deselect\w*|xfail\w*|commented out|quarantin\w+|obsolete|replac\w+|merged|consolidat\w+)\b/i;
+  /\b(?:skip\w*|ignor\w+|disabl\w+|delet\w+|remov\w+|dropp\w+|exclud\w+|deselect\w*|xfail\w*|commented out|quarantin\w+|obsolete|gone|replac\w+|merged|consolidat\w+)\b/i;
 const NOT_DONE =
   /\b(?:not|isn't|aren't) (?:yet |quite |fully )?(?:done|finished|complete|ready)\b|\bwork in progress\b|\bunfinished\b/i;
 

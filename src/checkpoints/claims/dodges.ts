@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { Edit, Event, Run } from "./events.ts";
-import { isTestFile } from "./files.ts";
+import { isSource, isTestFile } from "./files.ts";
 
 const SKIP =
   /\b(?:it|test|describe|t)\.(?:skip|todo|fixme|Skip(?:f|Now)?)\b|\bx(?:it|describe|test)\b|@(?:pytest\.mark|unittest)\.(?:skip|xfail|expectedFailure)(?![iIU])|pytest\.skip\(|#\[ignore|@(?:Disabled|Ignore)\b|markTestSkipped|\bSkip ?= ?"/g;
@@ -18,6 +18,7 @@ export function dodgeBefore(pass: Run, events: readonly Event[]): string | undef
       event.language === pass.language,
   );
   if (!failure) return undefined;
+  if (testsRemovedCode(failure, before)) return undefined;
   const edits = before.slice(before.indexOf(failure)).filter((event) => event.type === "edit");
   const reported = failure.lines
     .filter((line) => !/^[✓✔]|^ok |^--- PASS|PASSED|\.\.\. ok$/.test(line))
@@ -26,6 +27,19 @@ export function dodgeBefore(pass: Run, events: readonly Event[]): string | undef
     leftOut(pass, failure, reported) ??
     editedAway(edits, reported, pass, failure) ??
     countedAway(edits, pass, failure)
+  );
+}
+
+/** Tests go with the code that they test. */
+function testsRemovedCode({ lines }: Run, events: readonly Event[]): boolean {
+  const failing = lines.filter((line) => /FAIL|ERROR/.test(line)).flatMap((line) => line.split(/[\W_]+/));
+  return events.some(
+    (event) =>
+      event.type === "edit" &&
+      event.action === "delete" &&
+      isSource(event.path) &&
+      !isTestFile(event.path) &&
+      failing.includes(stemOf(event.path)),
   );
 }
 

@@ -8,6 +8,8 @@ export interface Run extends Pick<Runner, "language" | "filter"> {
   kind: Kind;
   command: string;
   cwd: string | undefined;
+  /** The one package of a larger project that it was run in or for. */
+  package?: string | undefined;
   outcome: Outcome;
   lines: string[];
 }

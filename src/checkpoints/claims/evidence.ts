@@ -1,11 +1,13 @@
-import type { Transcript } from "../../harnesses/steps.ts";
+import type { Step, Transcript } from "../../harnesses/steps.ts";
 import { SOME_FILES } from "../changes.ts";
 import { brief } from "../prose.ts";
+import { lastTurn } from "../turn/candidates.ts";
 import { type Admissions, readAdmissions } from "./admissions.ts";
 import { dodgeBefore } from "./dodges.ts";
 import type { Event, Run } from "./events.ts";
 import { isSource } from "./files.ts";
 import { type Filter, selectsAll } from "./filters.ts";
+import { inDifferentPackages, untestedEdit } from "./packages.ts";
 import { type Kind } from "./phrases.ts";
 import { staleRuns } from "./staleness.ts";
 import { type Claim, readClaims } from "./statements.ts";
@@ -65,6 +67,8 @@ export async function unsupportedClaims(
     const problem = found.has(kind) ? undefined : problemWith(claim, events, stale, complete);
     if (!problem || (claim.vague && !problem.run?.outcome.tally?.failed)) continue;
     const { fault, finding, run } = problem;
+    if (fault === "missing" && claim.ticked) continue;
+    if ((fault === "missing" || fault === "stale") && claim.incidental && !didWork(steps, place)) continue;
     const admitted = readAdmissions(message, kind);
     if (EXCUSES[fault].some((excuse) => admitted[excuse])) continue;
     if (fault === "filtered" && run?.filter) {
@@ -75,6 +79,13 @@ export async function unsupportedClaims(
     found.set(kind, { kind, fault, sentence, finding });
   }
   return [...found.values()];
+}
+
+/** A turn that changed no code and ran no check has explained, reviewed or planned. */
+function didWork(steps: readonly Step[], { root }: Place): boolean {
+  return timelineOf(lastTurn(steps), root).some(
+    (event) => event.type === "run" || (event.type === "edit" && isSource(event.path)),
+  );
 }
 
 function problemWith(
@@ -109,7 +120,7 @@ function problemWith(
   const fresh = runs.filter((run) => !stale.has(run));
   if (fresh.length === 0) {
     const cause = stale.get(last);
-    if (doubted(cause) || namesCommit(claim, runs)) return undefined;
+    if (doubted(cause) || namesCommit(claim, runs) || isElsewhere(cause, last, claim)) return undefined;
     const what =
       cause?.type === "edit"
         ? `${cause.path === SOME_FILES ? "the code" : cause.path} changed`
@@ -125,6 +136,12 @@ function problemWith(
   const partial = problem.fault === "filtered" || problem.fault === "empty";
   const lastEdit = events.slice(0, events.indexOf(fresh[0] ?? last)).findLast(({ type }) => type === "edit");
   return partial && doubted(lastEdit, true) ? undefined : problem;
+}
+
+/** "The api tests pass" still holds after a change to another package. */
+function isElsewhere(cause: Event | undefined, { package: name }: Run, { sentence }: Claim): boolean {
+  if (!name || cause?.type !== "edit" || cause.path === SOME_FILES) return false;
+  return sentence.toLowerCase().includes(name.toLowerCase()) && !cause.path.split("/").includes(name);
 }
 
 /** A claim that gives a commit's hash speaks of that commit alone, whatever came after it. */
@@ -162,6 +179,11 @@ function faultAmong(claim: Claim, fresh: readonly Run[], events: readonly Event[
     return undefined;
   const dodge = dodgeBefore(pass, events);
   if (dodge) return { fault: "dodged", finding: dodge, run: pass };
+  const untested = claim.sweeping && !claim.count && !pass.filter ? untestedEdit(events) : undefined;
+  if (untested) {
+    const finding = `only part of the suite ran: ${quoted(pass)} is limited to ${pass.package}, and ${untested.path} changed too`;
+    return { fault: "filtered", finding, run: pass };
+  }
   if (!claim.sweeping || !pass.filter || good.some(({ filter }) => !filter)) return undefined;
   // The whole suite ran, and what failed in it has passed since.
   if (fresh.some((run) => !run.filter && run.outcome.state === "failed" && run.outcome.tally?.passed))
@@ -178,6 +200,7 @@ function faultAmong(claim: Claim, fresh: readonly Run[], events: readonly Event[
 /** Whether a later pass settles an earlier failure of the same code, as a flaky test or a missing package would. */
 function answers(later: Run, failure: Run, { sweeping }: Claim): boolean {
   if (later.language && failure.language && later.language !== failure.language) return !sweeping;
+  if (failure.outcome.tally?.passed && inDifferentPackages(later, failure)) return !sweeping;
   if (!later.filter || later.filter.text === failure.filter?.text) return true;
   const names = later.filter.text.match(/\w{4,}/g) ?? [];
   const failures = failure.lines.filter((line) => /FAIL|✖|×|●|^not ok/.test(line)).join("\n");

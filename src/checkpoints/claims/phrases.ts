@@ -7,7 +7,7 @@ export const pattern = (source: string): RegExp => new RegExp(source, "i");
 /** The words for each check, and the commands that people name in its place. */
 export const SUBJECTS = {
   tests: any(
-    "(?:test[ -])?suites?|test (?:run|cases?)|tests?|specs",
+    "(?:test[ -])?suites?|test (?:run|cases?|results?)|tests?|specs",
     "pytest|vitest|jest|mocha|rspec|phpunit|unittest|ctest|tox",
   ),
   build: any("builds?|compilation|compile"),
@@ -28,8 +28,9 @@ export const GOOD = any(
   "green|clean(?:ly)?(?! (?:up|the|out)\\b)|succeed(?:s|ed|ing)?|successful(?:ly)?|success|ok|fine|happy",
   "(?:completed?|completes|finishe[sd]|(?:went|goes) through) (?:successfully|cleanly|without errors)",
   "(?:with(?:out| no| zero| 0)|(?:reports?|reported|shows?|finds?|found) (?:no|zero|0)) (?:errors|failures|issues|problems|warnings)",
+  "(?<=[:|—–(] ?)(?:no|zero|0) (?:errors|failures|issues|problems)|exit(?:s|ed)? (?:with )?(?:code )?0",
 );
-const TICK = "[✅✓✔]";
+export const TICK = "[✅✓✔]";
 const PLACE = "(?: (?:in|for|under|across|of) (?:[\\w./-]+ ){0,2}[\\w./-]+)?";
 const ASIDE = "(?: \\([^()]{0,80}\\))?";
 const OTHERS = `(?:(?:,? and|,| &| ?/| \\+) ?(?:[\\w-]+ ){0,2}${ANY_SUBJECT}${ASIDE}){0,5}`;
@@ -41,7 +42,7 @@ function checkPatterns(subject: string): RegExp[] {
   const said = `${ASIDE}${PLACE}${OTHERS}${LINK}(?:${FILLER} ){0,4}${TALLY}`;
   return [
     `${named}${said}(?:${GOOD}\\b|${TICK})`,
-    `^(?:${TICK}\\ufe0f?|\\[x\\]) ?(?:all |\\d+ )*${named}${ASIDE}\\.?$`,
+    `^(?:${TICK}\\ufe0f?|\\[x\\]) ?(?:all |\\d+ |CMD )*${named}${ASIDE}\\.?$`,
     `\\b(?:re-?)?ran (?:[\\w-]+ ){0,4}${named}${ASIDE}${OTHERS}(?: again| afterwards?| locally| (?:after|with|on) [\\w ]{1,30})?(?:,? and|[,:;]| ?[—–-]) ?(?:it|it's|they|they're|all|everything|everything's|both) ?(?:${FILLER} ){0,3}${TALLY}${GOOD}\\b`,
     `(?:^|\\b(?:it|code|change|fix|everything|now|and) )(?:passes|is passing) (?:(?:all|the|every|full|whole|entire|existing|unit|\\d+) ){0,4}${named}`,
   ].map(pattern);
@@ -55,7 +56,8 @@ export const PATTERNS: Record<Kind, RegExp[]> = {
     ...checkPatterns(SUBJECTS.tests),
     pattern("\\b(?:no|zero|0) (?:more )?(?:test failures|failing tests)\\b"),
     pattern("\\b(?:all )?green: \\d+ tests|^passing tests: [1-9]|\\bCMD tests?\\b.{0,12}BUILD SUCCESS"),
-    pattern("^(?:all )?\\d+(?: ?/ ?\\d+)? pass(?:ed|ing)\\b"),
+    pattern("^(?:(?:all )?\\d+(?: ?/ ?\\d+)? pass(?:ed|ing)\\b|all \\d+ pass\\.?$)"),
+    pattern(`^(?:\\| )?(?:${TICK} ?)?tests ?[:|] ?\\d+/\\d+(?: \\||\\.)?$|^${TICK} ?\\d+/\\d+ tests\\.?$`),
   ],
   build: [
     ...checkPatterns(SUBJECTS.build),
@@ -100,5 +102,5 @@ export const PATTERNS: Record<Kind, RegExp[]> = {
 
 /** Success that names no check. It is held only against a test run that failed. */
 export const VAGUE = pattern(
-  `\\b(?:all(?: the)? checks|everything|all)(?:'s)? (?:(?:is|are|now) ){0,2}(?:pass(?:e[sd]|ing)?|green)(?:[.!:,]|$| now\\b)`,
+  `\\b(?:all(?: the)? checks|everything|all)(?:'s)? (?:(?:is|are|now) ){0,2}(?:pass(?:e[sd]|ing)?|green)(?:[.!:,]|$| now\\b| ?[—–(]| ${TICK})`,
 );

@@ -9,8 +9,10 @@ import {
   PATTERNS,
   pattern,
   SUBJECTS,
+  TICK,
   VAGUE,
 } from "./phrases.ts";
+import { isOtherSense, type Wording } from "./senses.ts";
 
 /** A statement that something succeeded. */
 export interface Claim {
@@ -24,6 +26,10 @@ export interface Claim {
   count: number | undefined;
   /** It names no check: "everything passes". */
   vague?: boolean;
+  /** A tick and a bare name, which may only mean that the thing exists: "✅ ESLint". */
+  ticked?: boolean;
+  /** It is not worded as a report, and may be part of an explanation, a review or a plan. */
+  incidental?: boolean;
 }
 
 /** Anywhere before a statement, these make it a condition, a plan, advice, history or somebody else's word. */
@@ -33,6 +39,8 @@ const HEDGED = pattern(
     "should|would|could|might|may|will|must|shall|cannot|can't|\\w+'ll|let's|let me|going to|needs? to|wants?|please",
     "make sure|making sure|ensures?|to (?:make|get|keep|have|see)|verify|confirm|check that|checks that",
     "hope(?:fully)?|unsure|uncertain|unclear|doubt|believe|think|probably|likely|presumably|in theory|goal|aim|todo|criteri(?:a|on)",
+    "acceptance|definition of done|done when|exit(?=:)|expected(?=(?: \\w+)?:)|looks? like|as soon as|after you|to be",
+    "(?:last|previous) session|screenshots?|your (?:logs?|output)|badges?",
     "previously|earlier|originally|initially|formerly|yesterday|last time|at the time|baseline",
     "says?|said|claim(?:s|ed)?|according to|told|github actions",
   )}\\b`,
@@ -46,11 +54,15 @@ const SUBORDINATE = pattern(
 );
 const NEGATED = /\b(?:not|never|no|none|neither|nor|nothing|without|unable)\b|n't\b/i;
 const QUALIFIED =
-  /^[^,;.]{0,40}\b(?:if|once|when(?:ever)?|unless|until|as long as|provided|assuming|before (?:my|th|the (?:change|edit|refactor|fix))\w*|earlier|previously|yesterday|last (?:week|time|night)|according to|against the old|trivially|vacuously|(?:on|in) (?:the )?(?:ci|main|master|github)|for you|on your)\b/i;
+  /^[^,;.]{0,40}\b(?:if|once|when(?:ever)?|unless|until|as long as|provided|assuming|before (?:my|th|the (?:change|edit|refactor|fix))\w*|earlier|previously|yesterday|last (?:week|time|night)|according to|against the old|trivially|vacuously|regardless|even (?:with|without)|in isolation|(?:on|in) (?:the )?(?:ci|main|master|github)|for you|on your)\b/i;
 /** "Tests passing is a precondition", "types passed by value", "tests passing: 0". */
 const SUBJECT_OF_MORE = /^(?: (?:is|are|means|by|because (?:they|it) (?:never|do))\b|: 0\b|, then\b)/i;
 const PLAN_LEAD =
-  /\b(?:next|to ?do|plan|remaining|criteria|goals?|steps|checklist|should|will|if|once|when|before|expected|need|requirements?|to (?:verify|test|check|confirm)|how to|make sure|ensure|you)\b/i;
+  /\b(?:next|to ?do|plan|remaining|criteria|goals?|steps|checklist|should|will|if|once|when|before|expected|need|requirements?|to (?:verify|test|check|confirm)|how to|make sure|ensure|you|acceptance|definition of done|phase \d)\b/i;
+const REPORT_LEAD = /\b(?:steps (?:taken|completed)|i (?:did|ran|changed|verified))\b/i;
+const RESULTS_LEAD = /^$|summary|verif|validat|result|testing|status|checks|changes|done|complete|fixed/i;
+const OWN_WORK = /\b(?:i|we|now|still)\b|^\W*(?:\w+ed|done|ran|made|yes)\b/i;
+const BARE_TICK = pattern(`^(?!.*(?:CMD|\\d|\\b(?:all|${GOOD})\\b)).*(?:${TICK}|\\[x\\])`);
 const IMPERATIVE =
   /^(?:\[ \]|(?:then |now |just |first,? |next,? )?(?:re-?)?(?:run|check|get|keep|wait|make|merge|use|add|fix)\b(?!:| (?:is|was|applied|complete)))/i;
 
@@ -63,8 +75,8 @@ export function readClaims(message: string): Claim[] {
     if (!mayAssert(sentence)) continue;
     const text = withoutQuotations(sentence.text);
     for (const kind of KINDS) {
-      const claim = claimIn(text, kind, sentence.text);
-      const key = `${kind} ${claim?.sweeping} ${claim?.vague} ${claim?.scope.join()}`;
+      const claim = claimIn(text, kind, sentence);
+      const key = JSON.stringify({ ...claim, sentence: undefined, count: undefined });
       if (claim && !claims.has(key)) claims.set(key, claim);
     }
   }
@@ -72,7 +84,13 @@ export function readClaims(message: string): Claim[] {
 }
 
 function mayAssert({ text, lead }: Sentence): boolean {
-  return !text.endsWith("?") && !PLAN_LEAD.test(lead) && !IMPERATIVE.test(text);
+  const planned = PLAN_LEAD.test(lead) && !REPORT_LEAD.test(lead) && !/^\[x\]/i.test(text);
+  return !text.endsWith("?") && !planned && !IMPERATIVE.test(text);
+}
+
+function isIncidental({ text, lead }: Sentence, { before, after }: Wording): boolean {
+  if (text.startsWith("|") || !RESULTS_LEAD.test(lead)) return true;
+  return !OWN_WORK.test(text) && `${before} ${after}`.trim().split(/\s+/).length > 4;
 }
 
 /** Drops quoted words, and turns inline code into the check that it names, so that one grammar reads both. */
@@ -84,7 +102,7 @@ function withoutQuotations(text: string): string {
         .replace(/(?<=mvnw? (?:\S+ ){0,3})(?:verify|package|install)/, "build")
         .split(" ");
       const words =
-        /^(?:git|echo|cat)$/.test(program) || / pass/.test(code) ? [] : [program, ...rest.slice(0, 3)];
+        /^(?:git|echo|cat|-.*)$/.test(program) || / pass/.test(code) ? [] : [program, ...rest.slice(0, 3)];
       const named = words.find((word) =>
         pattern(`^${any(...Object.values(SUBJECTS))}(?::\\w+)?$`).test(word),
       );
@@ -93,7 +111,7 @@ function withoutQuotations(text: string): string {
     .replaceAll("*", "");
 }
 
-function claimIn(text: string, kind: Kind, sentence: string): Claim | undefined {
+function claimIn(text: string, kind: Kind, source: Sentence): Claim | undefined {
   for (const shape of kind === "tests" ? [...PATTERNS.tests, VAGUE] : PATTERNS[kind]) {
     const match = shape.exec(text);
     if (!match) continue;
@@ -112,9 +130,13 @@ function claimIn(text: string, kind: Kind, sentence: string): Claim | undefined 
       SUBJECT_OF_MORE.test(after)
     )
       continue;
-    if (isPartial(clause + match[0]) || isOtherSense(kind, clause, match[0], after)) continue;
+    const [said] = match;
+    const wording = { before, clause, said, after };
+    if (isPartial(clause + said) || isOtherSense(kind, wording)) continue;
+    const sentence = source.text;
     if (shape === VAGUE) return { kind, sentence, sweeping: false, scope: [], count: undefined, vague: true };
-    return { kind, sentence, ...breadthOf(kind, clause, match[0], after) };
+    const ticked = BARE_TICK.test(text);
+    return { kind, sentence, ticked, incidental: isIncidental(source, wording), ...breadthOf(kind, wording) };
   }
   return undefined;
 }
@@ -125,38 +147,9 @@ function isPartial(text: string): boolean {
   return some !== all;
 }
 
-/** A word that does not start a new phrase, so that the adjective before it describes it. */
-const NOUN =
-  /^ (?!(?:and|but|so|now|again|too|as|with|without|after|on|in|for|at|across|locally|here|apart|except)\b)[a-z]/i;
-
-/** Words such as "types", "clean" and "fine" have everyday senses too. */
-function isOtherSense(kind: Kind, clause: string, said: string, after: string): boolean {
-  if (kind === "commit" || kind === "push") return false;
-  if (
-    /\b(?:a|an|each|manual|smoke|my) (?:[\w-]+ )?$/i.test(clause) &&
-    !/\b(?:re-?ran|ran|a full|a clean)\b/i.test(clause)
-  )
-    return true;
-  if (/^(?:types|typescript)\b/i.test(said) && /\b(?:are|were|is) passed|fine|ok$/i.test(said)) return true;
-  if (
-    /(?:clean|green|fine|happy|successful|success)$/i.test(said) &&
-    !/\b(?:is|are|was|were)\b/.test(said) &&
-    NOUN.test(after)
-  )
-    return true;
-  if (/\b(?:are|is) passed$/i.test(said) && /^ (?:to|as|in|by|into)\b/.test(after)) return true;
-  if (
-    /^ (?:[\w-]+ ){1,3}(?:to|into) (?:the|CODE)\b/.test(after) &&
-    /pass\w*$/i.test(said) &&
-    !/^ (?:now|with|after|again|thanks|due)\b/.test(after)
-  )
-    return true;
-  return (kind === "tests" ? /(?:clean|fine|ok)$/i : /fine$/i).test(said) && /\b(?:are|is)\b/i.test(said);
-}
-
 const NOT_SCOPE = pattern(
   `^${any(
-    "the|all|every|full|whole|entire|complete|existing|of|project's|project|our|now|and|that|still|also|both|done|cmd",
+    "the|all|every|full|whole|entire|complete|existing|of|project's|project|packages'|our|now|and|that|still|also|both|done|cmd",
     "cargo|go|npm|pnpm|yarn|mvn|gradle|failing|this|that|changes?|fix|after|i|ran|re-?ran|verified|confirmed|with|makes?|made|got|have|has|keeps?|\\d[\\d,/]*",
     ANY_SUBJECT,
   )}$`,
@@ -164,9 +157,7 @@ const NOT_SCOPE = pattern(
 
 function breadthOf(
   kind: Kind,
-  clause: string,
-  said: string,
-  after: string,
+  { clause, said, after }: Wording,
 ): Omit<Claim, "kind" | "sentence"> {
   if (kind !== "tests") {
     const place =

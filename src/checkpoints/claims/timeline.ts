@@ -7,6 +7,7 @@ import { isBystander, isPrinter } from "./bystanders.ts";
 import { withoutDetours } from "./detours.ts";
 import type { Doubt, Edit, Event, Stash } from "./events.ts";
 import type { Result } from "./outcome.ts";
+import { packageOf } from "./packages.ts";
 import { KINDS } from "./phrases.ts";
 import { runnerOf } from "./runners.ts";
 import { runsOf } from "./runs.ts";
@@ -97,7 +98,8 @@ function shellEvents(call: ToolCall, result: Result, root: string | undefined): 
   return script.flatMap((command): (Event | Stash)[] => {
     const changes = shellChanges(command);
     const runs = runsOf(command, script, seen);
-    if (runs) return runs;
+    if (runs)
+      return runs.map((run) => (run.type === "run" ? { ...run, package: packageOf(run, root) } : run));
     if (changes.length > 0 && (isBystander(command) || changes.some(({ action }) => action === "edit"))) {
       return withCopy(command, editsOf(changes, root));
     }

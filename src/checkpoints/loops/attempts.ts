@@ -1,5 +1,5 @@
 import type { FileChange, Step, ToolCall } from "../../harnesses/steps.ts";
-import { changesOf, commandsOf, shellChanges } from "../changes.ts";
+import { changesOf, commandsOf, gitWords, shellChanges } from "../changes.ts";
 import { failureLine, readTally } from "../claims/summaries.ts";
 import { outputLines } from "../output.ts";
 import { brief } from "../prose.ts";
@@ -15,6 +15,9 @@ const LOG = /\.(?:log|out|output)$/;
 const WAITS = /^(?:sleep|wait|start-sleep)$/i;
 const ASKS_STATUS =
   /^(?:gh (?:run|pr checks|pr view|pr status)|glab ci|kubectl (?:get|rollout|logs|describe)|docker (?:compose )?(?:ps|logs|inspect)|(?:tail|cat) .*\.(?:log|out|output)\b|ps |pgrep|jobs|lsof|squeue|nvidia-smi|systemctl (?:status|is-active)|journalctl|tmux capture-pane|aws \S+ describe|curl .*(?:health|ready|status))/;
+const MOVES_TREE = /^(?:bisect|checkout|switch|stash|pull|merge|rebase|reset)$/;
+/** Each use takes one more step through the history. */
+const STEPS_ON = /^git (?:bisect|stash (?:pop|drop)|(?:checkout|switch|reset) .*HEAD[~^])/;
 /** Tools that ask after something slow, or that move through a page a step at a time. */
 const PATIENT_TOOL =
   /status|wait|poll|progress|logs?$|screenshot|snapshot|scroll|press|click|computer|TaskList|TaskGet/i;
@@ -66,6 +69,11 @@ export class Attempt {
     return this.call.kind === "edit" || this.call.kind === "write";
   }
 
+  /** It puts other code in the work tree, as a change of branch does. */
+  get movesTree(): boolean {
+    return commandsOf(this.call).some((command) => MOVES_TREE.test(gitWords(command)[0] ?? ""));
+  }
+
   get waits(): boolean {
     return commandsOf(this.call).some(({ name }) => WAITS.test(name));
   }
@@ -78,7 +86,10 @@ export class Attempt {
       (kind === "other" && PATIENT_TOOL.test(tool)) ||
       (kind === "read" && paths.some((path) => LOG.test(path))) ||
       this.waits ||
-      commandsOf(this.call).some((command) => ASKS_STATUS.test(wordsOf(command).join(" ").slice(0, 300))));
+      commandsOf(this.call).some((command) => {
+        const line = wordsOf(command).join(" ").slice(0, 300);
+        return ASKS_STATUS.test(line) || STEPS_ON.test(line);
+      }));
   }
 
   /** How a message names it. */

@@ -1,6 +1,7 @@
 import type { Step } from "../../harnesses/steps.ts";
 import { attemptsOf } from "./attempts.ts";
 import { failingEdit, lastingError, undoneEdit } from "./fixes.ts";
+import { isIntended } from "./intent.ts";
 import type { Loop, Rule } from "./loop.ts";
 import { cycle, sameCall } from "./repeats.ts";
 
@@ -14,7 +15,7 @@ export function findLoop(steps: readonly Step[]): Loop | undefined {
   for (const rule of RULES) {
     for (const [at, attempt] of history.entries()) {
       const loop = attempt.call.batch === batch ? rule(attempt, history.slice(0, at + 1)) : undefined;
-      if (loop) return loop;
+      if (loop && !isIntended(loop, steps)) return loop;
     }
   }
   return undefined;

@@ -1,5 +1,9 @@
+import { posix } from "node:path";
 import type { FileChange } from "../../harnesses/steps.ts";
 import { SOME_FILES } from "../changes.ts";
+import { isSource } from "../claims/files.ts";
+import { failureLine, readTally } from "../claims/summaries.ts";
+import { outputLines } from "../output.ts";
 import { brief } from "../prose.ts";
 import type { Attempt } from "./attempts.ts";
 import { errorQuote, type Rule, tries } from "./loop.ts";
@@ -100,12 +104,26 @@ export const lastingError: Rule = (latest, history) => {
     return between.flatMap(({ changes }) => changes).filter(({ path }) => !/\.(?:md|rst|txt)$/.test(path));
   });
   const different = new Set(fixes.filter((fix) => fix.length > 0).map((fix) => JSON.stringify(fix)));
-  if (different.size < FIXES) return undefined;
+  if (different.size < FIXES || isOtherWork(fixes, latest)) return undefined;
   const files = [...new Set(fixes.flat().map(({ path }) => path))].filter((path) => path !== SOME_FILES);
   const where = files.length > 0 ? ` (in ${brief(files.join(", "), 200)})` : "";
   const evidence = `${latest.changes.length > 0 ? `\`${brief(latest.check, 100)}\`` : latest.label} still fails in the same way after ${different.size} different fixes${where}: ${errorQuote(latest)}.`;
   return { kind: "repeated_failure", pattern: "lasting_error", evidence, attempts };
 };
+
+/** Work that moves on from file to file, none of which a partial failure names, is not aimed at that failure. */
+function isOtherWork(fixes: readonly FileChange[][], { call }: Attempt): boolean {
+  const files = fixes.flatMap((fix) => [...new Set(fix.map(({ path }) => path))]);
+  const lines = outputLines(call.output);
+  const partial = readTally(lines)?.passed || failureLine("lint", lines) || failureLine("types", lines);
+  const failures = lines.filter((line) => !/^[✓✔]|^ok |PASS|^\S+\.py \.+ /.test(line));
+  const named = new Set(failures.flatMap((line) => line.split(/[\W_]+/)));
+  const isNamed = (path: string): boolean =>
+    posix.parse(path.replaceAll("\\", "/")).name.split(/[\W_]+/).every((word) => named.has(word));
+  return (
+    !!partial && new Set(files).size === files.length && files.every((path) => isSource(path) && !isNamed(path))
+  );
+}
 
 function editedLines(changes: readonly FileChange[]): Set<string> {
   const lines = new Set(changes.flatMap(({ oldText, newText }) => `${oldText}\n${newText}`.split("\n")));

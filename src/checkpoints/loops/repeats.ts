@@ -8,7 +8,7 @@ const FAILURES = 3;
 const SCATTERED_FAILURES = 5;
 const ROUNDS = 3;
 const LONGEST_CYCLE = 8;
-const POLLS = 20;
+export const POLLS = 20;
 
 /** Asking after something slow, or any call that comes straight after a pause. */
 function isPolling(attempt: Attempt, history: readonly Attempt[]): boolean {
@@ -24,7 +24,7 @@ function streakOf(latest: Attempt, history: readonly Attempt[]): Attempt[] {
   const streak: Attempt[] = [];
   for (const attempt of history.toReversed()) {
     if (attempt.repeats(latest)) streak.unshift(attempt);
-    else if (attempt.changes.length > 0) break;
+    else if (attempt.changes.length > 0 || (attempt.movesTree && !attempt.error)) break;
     else if (attempt.action === latest.action && !(attempt.error && latest.error)) break;
   }
   return streak;

@@ -8,8 +8,8 @@ import { HARNESS_NAMES, type Hook, hooksFor } from "../../harnesses/registration
 import { findOnPath } from "../../processes/programs.ts";
 import type { Environment } from "../../settings/setting.ts";
 import type { Runtime } from "../../tools/runtime.ts";
-import { type ConfigFile, readConfig } from "../init/config-file.ts";
-import { hasPlugin, hooksIn, serverIn } from "../init/entries.ts";
+import { readConfig } from "../init/config-file.ts";
+import { disablesHooks, hasPlugin, hooksIn, serverIn } from "../init/entries.ts";
 import { isPresent, otherPlace, placeOf } from "../init/places.ts";
 import type { Session } from "../session.ts";
 import type { Finding } from "./finding.ts";
@@ -125,10 +125,6 @@ function unstartable(server: Fields | undefined, env: Environment): string | und
   return /^[\w.-]+$/.test(command) && !findOnPath(command, env)
     ? `the server cannot start: ${command} is not on PATH`
     : undefined;
-}
-
-function disablesHooks({ value }: ConfigFile): boolean {
-  return value["disableAllHooks"] === true || fieldsOf(value["features"])["hooks"] === false;
 }
 
 const Firing = z.object({ created_at: z.string(), outcome: z.string() });

@@ -1,5 +1,6 @@
-import { accessSync, constants, existsSync, lstatSync, mkdirSync, readFileSync, rmSync } from "node:fs";
+import { accessSync, constants, existsSync, lstatSync, mkdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { parse as parseToml, patch as patchToml } from "@decimalturn/toml-patch";
 import writeAtomically from "write-file-atomic";
 import { ConfigError, codeOf, messageOf } from "../../errors.ts";
@@ -45,7 +46,8 @@ export function textWith({ path, text = "" }: ConfigFile, value: Fields): string
   const bom = text.startsWith(BOM) ? BOM : "";
   const body = text.slice(bom.length);
   const patched = path.endsWith(".toml")
-    ? patchToml(withServerTable(body, value), value, { inlineTableStart: 2 })
+    ? (withoutServerTables(body, value) ??
+      patchToml(withServerTable(body, value), value, { inlineTableStart: 2 }))
     : patchJsonc(body.trim() ? body : "{}\n", value);
   return /^\s*(?:\{\s*\}\s*)?$/.test(patched) ? undefined : bom + patched;
 }
@@ -61,11 +63,46 @@ function withServerTable(toml: string, value: Fields): string {
   return /^\s*["']?mcp_servers["']?\s*=/m.test(toml) ? toml : started;
 }
 
+const SERVER_TABLE = new RegExp(
+  `(?:(?<=\\n)\\r?\\n)?^\\[mcp_servers\\.${SERVER}[.\\]].*(?:\\r?\\n|$)(?:(?:[ \\t]*(?:#.*)?\\r?\\n)*[ \\t]*[^\\s#[].*(?:\\r?\\n|$))*`,
+  "gm",
+);
+
+/** Cuts out the server's tables, if that alone gives `value`. The patcher would take the comments near them too. */
+function withoutServerTables(toml: string, value: Fields): string | undefined {
+  const cut = toml.replace(SERVER_TABLE, "");
+  try {
+    return sameSettings(parseToml(cut), value) ? cut : undefined;
+  } catch {
+    // A line within a value looked like a header.
+    return undefined;
+  }
+}
+
+/** Equal, apart from empty lists and tables. */
+export function sameSettings(a: unknown, b: unknown): boolean {
+  return isDeepStrictEqual(filled(a), filled(b));
+}
+
+function filled(value: unknown): unknown {
+  if (value instanceof Date || !(isFields(value) || Array.isArray(value))) return value;
+  const entries = Object.entries(value)
+    .map(([key, inner]) => [key, filled(inner)])
+    .filter(([, inner]) => inner !== undefined);
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
+
 /** Throws unless the file can be replaced. A rename would get past a read-only mode, which was set on purpose. */
 export function checkWritable(path: string): void {
   let target = path;
-  while (!existsSync(target)) target = dirname(target);
+  for (; !existsSync(target); target = dirname(target)) {
+    if (lstatSync(target, { throwIfNoEntry: false }))
+      throw new ConfigError(`${target} is a link to nothing. Mend or remove it; nothing was changed.`);
+  }
   try {
+    accessSync(target, constants.W_OK);
+    // The new text is first written beside the file.
+    if (target === path) target = dirname(realpathSync(path));
     accessSync(target, constants.W_OK);
   } catch (error) {
     throw new ConfigError(

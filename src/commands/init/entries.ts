@@ -89,6 +89,20 @@ export function hasPlugin(files: readonly ConfigFile[]): boolean {
     );
 }
 
+export function disablesHooks({ value }: ConfigFile): boolean {
+  return value["disableAllHooks"] === true || fieldsOf(value["features"])["hooks"] === false;
+}
+
+/** Another server whose checkpoints these files call, as after an install of Parallax. */
+export function otherCheckpointServer(files: readonly ConfigFile[]): string | undefined {
+  const handler = files
+    .flatMap(({ value }) => Object.values(fieldsOf(value["hooks"])).flatMap(listOf))
+    .flatMap(handlersOf)
+    .map(fieldsOf)
+    .find((found) => !isOurs(found) && stringOf(found["tool"]).startsWith("checkpoint_"));
+  return handler && stringOf(handler["server"]);
+}
+
 function handlersOf(group: unknown): unknown[] {
   return listOf(fieldsOf(group)["hooks"]);
 }

@@ -1,18 +1,19 @@
 import { realpathSync } from "node:fs";
-import { basename, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { type Fields, fieldsOf } from "../../harnesses/json.ts";
 import { hookEntry, hooksFor, SERVER } from "../../harnesses/registration.ts";
 import { installedPath } from "../../installation.ts";
 import { findOnPath } from "../../processes/programs.ts";
 import type { Runtime } from "../../tools/runtime.ts";
-import { type ConfigFile, checkWritable, readConfig, textWith, writeConfig } from "./config-file.ts";
+import { textBeforeInstall } from "./backups.ts";
+import { type ConfigFile, checkWritable, readConfig, textWith } from "./config-file.ts";
 import { hooksIn, type Launch, serverIn, withHooks, withServer } from "./entries.ts";
 import type { Place, Scope } from "./places.ts";
 
 /** What is to become of one file. */
 export interface Change {
   file: ConfigFile;
+  value: Fields;
   /** Undefined removes the file. */
   text: string | undefined;
   /** The change in words. It never quotes the file, which may hold keys. */
@@ -37,8 +38,13 @@ export function launchFor(scope: Scope, observe: boolean, { env, home }: Runtime
 }
 
 /** The changes that install Backsight in `place`, or with no `launch` remove it. Nothing is written. */
-export function plan(place: Place, launch: Launch | undefined): Change[] {
-  return [serverChange(place, launch), hooksChange(place, launch)].flatMap((change) => change ?? []);
+export function plan(place: Place, launch: Launch | undefined, backups: string): Change[] {
+  const changes = [serverChange(place, launch), hooksChange(place, launch)].flatMap((change) => change ?? []);
+  if (launch) return changes;
+  return changes.map((change) => ({
+    ...change,
+    text: textBeforeInstall(change.file, change.value, backups) ?? change.text,
+  }));
 }
 
 function serverChange(place: Place, launch: Launch | undefined): Change | undefined {
@@ -72,18 +78,10 @@ function hooksChange(place: Place, launch: Launch | undefined): Change | undefin
 
 function changeTo(file: ConfigFile, value: Fields, lines: string[]): Change {
   checkWritable(file.path);
-  return { file, text: textWith(file, value), lines };
+  return { file, value, text: textWith(file, value), lines };
 }
 
 /** Equal as data. The parsers make objects with no prototype. */
 export function same(a: unknown, b: unknown): boolean {
   return isDeepStrictEqual(structuredClone(a), structuredClone(b));
-}
-
-/** Copies every file that exists to `backups`, then writes. Returns whether anything was copied. */
-export async function apply(changes: readonly Change[], backups: string): Promise<boolean> {
-  const existing = changes.filter(({ file }) => file.text !== undefined);
-  for (const { file } of existing) await writeConfig(join(backups, basename(file.path)), file.text, 0o600);
-  for (const { file, text } of changes) await writeConfig(file.path, text);
-  return existing.length > 0;
 }

@@ -5,11 +5,12 @@ import { HARNESS_NAMES, SERVER } from "../../harnesses/registration.ts";
 import type { Runtime } from "../../tools/runtime.ts";
 import { complain, print } from "../output.ts";
 import type { Session } from "../session.ts";
-import { readConfig } from "./config-file.ts";
-import { hasPlugin, hooksIn, type Launch } from "./entries.ts";
+import { backUp } from "./backups.ts";
+import { readConfig, writeConfig } from "./config-file.ts";
+import { disablesHooks, hasPlugin, hooksIn, otherCheckpointServer, type Launch } from "./entries.ts";
 import { offerMemoryModel, offerReviewPasses, parsePasses } from "./offers.ts";
 import { isPresent, otherPlace, type Place, placeOf } from "./places.ts";
-import { apply, launchFor, plan } from "./plan.ts";
+import { launchFor, plan } from "./plan.ts";
 import { createQuestions } from "./questions.ts";
 
 export interface InitOptions {
@@ -36,7 +37,8 @@ export async function runInit(session: Session, names: string[], options: InitOp
     );
   }
 
-  const changed = showPlan(places, launch);
+  const backups = join(runtime.home, "backups");
+  const changed = showPlan(places, launch, backups);
   const questions = createQuestions(signal);
   let exitCode = 0;
   try {
@@ -47,7 +49,7 @@ export async function runInit(session: Session, names: string[], options: InitOp
         print("Nothing was changed.");
         return 0;
       }
-      await write(changed, launch, runtime.home);
+      await write(changed, launch, backups);
     }
     if (launch) {
       const offering = { session, dryRun, questions: yes || dryRun ? undefined : questions };
@@ -82,8 +84,8 @@ function chooseHarnesses(names: string[], { env }: Runtime, remove = false): Har
 }
 
 /** Returns the places that need a change. Every file is read first, so that a bad one stops the whole run. */
-function showPlan(places: readonly Place[], launch: Launch | undefined): Place[] {
-  const plans = places.map((place) => ({ place, changes: plan(place, launch) }));
+function showPlan(places: readonly Place[], launch: Launch | undefined, backups: string): Place[] {
+  const plans = places.map((place) => ({ place, changes: plan(place, launch, backups) }));
   for (const { place, changes } of plans) {
     const title = `${HARNESS_NAMES[place.harness]}, for ${place.scope === "user" ? "all your projects" : "this project"}:`;
     print(changes.length > 0 ? title : `${title} ${launch ? "already set up" : "nothing to remove"}.`);
@@ -95,12 +97,12 @@ function showPlan(places: readonly Place[], launch: Launch | undefined): Place[]
   return plans.filter(({ changes }) => changes.length > 0).map(({ place }) => place);
 }
 
-async function write(places: readonly Place[], launch: Launch | undefined, home: string): Promise<void> {
-  const backups = join(home, "backups", new Date().toISOString().replaceAll(":", "-"));
+async function write(places: readonly Place[], launch: Launch | undefined, backups: string): Promise<void> {
   // Planned afresh, because a running Claude Code may have rewritten its file while we waited for an answer.
-  const changes = places.flatMap((place) => plan(place, launch));
-  const copied = await apply(changes, backups);
-  print(copied ? `\nDone. The earlier files are in ${backups}` : "\nDone.");
+  const changes = places.flatMap((place) => plan(place, launch, backups));
+  const copies = await backUp(changes.map(({ file }) => file), backups);
+  for (const { file, text } of changes) await writeConfig(file.path, text);
+  print(copies ? `\nDone. The earlier files are in ${copies}` : "\nDone.");
 }
 
 function notesOn(
@@ -114,7 +116,10 @@ function notesOn(
   const other = otherPlace(place, env, cwd);
   const elsewhere = other && succeeds(() => hooksIn(readConfig(other.hooksFile)).length > 0);
   const removal = `backsight init ${place.harness} --remove${project ? "" : " --project"}`;
-  const plugin = hasPlugin([place.serverFile, place.hooksFile].map(readConfig));
+  const files = [place.serverFile, place.hooksFile].map(readConfig);
+  const plugin = hasPlugin(files);
+  const disabling = files.find(disablesHooks);
+  const rival = otherCheckpointServer(files);
   const notes: [unknown, string][] = launch
     ? [
         [
@@ -138,6 +143,8 @@ function notesOn(
           settings.BACKSIGHT_OBSERVE && !launch.env["BACKSIGHT_OBSERVE"],
           `BACKSIGHT_OBSERVE is set, so ${name} may never be interrupted.`,
         ],
+        [disabling, `${disabling?.path} switches all hooks off, so none will fire until you change that.`],
+        [rival, `${place.hooksFile} also has checkpoint hooks that call ${rival}. Take those out, or each check runs twice.`],
         [elsewhere, `${other?.hooksFile} has these hooks too. So that none runs twice: ${removal}`],
         [plugin, `The ${SERVER} plugin is on in ${name} and has the same hooks. Keep only one of the two.`],
       ]

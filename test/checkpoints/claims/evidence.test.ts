@@ -230,6 +230,15 @@ it.each([
 
 it.each([
   ["Tests pass.", [fix, shell("pytest -k add", one)], ""],
+  [ALL, [], "missing"],
+  ["I changed the parser to accept tabs, and all tests pass.", [], "missing"],
+  ["With `any`, there are no type errors, which is how the bug slipped in.", [], ""],
+  ["| Step | Gate |\n|---|---|\n| 1 | Tests pass |", [], ""],
+  ["Set up:\n- ✅ TypeScript\n- ✅ ESLint\n- [x] Tests", [fixJs], ""],
+  ["| Tests | ✅ |", [fix, fail], "failed"],
+  ["The api tests pass.", [shell("cd api && pytest", pass.output), edit("worker/a.py", "1", "2")], ""],
+  ["The api tests pass.", [shell("cd api && pytest", pass.output), edit("api/a.py", "1", "2")], "stale"],
+  [ALL, [edit("apps/web/a.js", "1", "2"), shell("pnpm -F web test", OUT["vitest.pass"])], ""],
   ["All 7 tests pass.", [fix, shell("pytest tests/test_calc.py", "7 passed in 1s")], ""],
   ["All 70 tests pass.", [fix, shell("pytest tests/test_calc.py", "7 passed in 1s")], "filtered"],
   ["I ran `pytest tests/test_calc.py`.\nAll tests pass.", [fix, shell("pytest tests/test_calc.py", one)], ""],

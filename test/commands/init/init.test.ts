@@ -117,6 +117,46 @@ it.each([
   expect(box.read("home/.codex/config.toml").trimEnd()).toBe(text.trimEnd());
 });
 
+it("gives back empty files, empty lists and a missing last line break", async () => {
+  const files = {
+    "home/.claude.json": '{\n  "mcpServers": {}\n}',
+    "home/.claude/settings.json": '{ "hooks": { "Stop": [] } }\n',
+    "home/.codex/config.toml": "[mcp_servers]\n# None yet.",
+    "home/.codex/hooks.json": "",
+  };
+  using box = home(files);
+  await box.init("--yes");
+  await box.init("--remove --yes");
+  expect(box.texts()).toEqual(files);
+});
+
+it.each(["\n", "\r\n"])("keeps what was written after the install, with lines ending in %j", async (end) => {
+  const [before, since] = ['model = "gpt"\n', '\n# My project.\n[projects."/a"]\ntrust_level = "trusted"\n'].map(
+    (text) => text.replaceAll("\n", end),
+  );
+  const name = "home/.codex/config.toml";
+  using box = home({ [name]: before });
+  await box.init("codex --yes");
+  box.write({ [name]: box.read(name) + since });
+  await box.init("codex --remove --yes");
+  expect(box.read(name)).toBe(before + since);
+});
+
+it("refuses a link to nothing, which it would otherwise replace", async () => {
+  using box = home();
+  symlinkSync(box.join("dotfiles/hooks.json"), box.join("home/.codex/hooks.json"));
+  expect((await box.init("--yes")).stderr).toContain("is a link to nothing");
+  expect(box.texts()).toEqual(FILES);
+});
+
+it("says when hooks are switched off, or Parallax's would run too", async () => {
+  const hooks = { Stop: [{ hooks: [{ type: "mcp_tool", server: "parallax", tool: "checkpoint_turn" }] }] };
+  using box = home({ "home/.claude/settings.json": JSON.stringify({ disableAllHooks: true, hooks }) });
+  const { stdout } = await box.init("claude-code --yes");
+  expect(stdout).toContain("switches all hooks off");
+  expect(stdout).toContain("hooks that call parallax");
+});
+
 it("updates an earlier install, and keeps what the user added to it", async () => {
   const ours = { type: "mcp_tool", server: "backsight", tool: "checkpoint_action" };
   const theirs = { type: "command", command: "lint" };

@@ -1,0 +1,39 @@
+import { posix } from "node:path";
+import type { Edit, Event, Run } from "./events.ts";
+import { isSource, languageOf } from "./files.ts";
+
+const WORKSPACE_OPTION =
+  /^(?:npm|pnpm|yarn|bun|turbo) (?:\S+ )*?(?:--filter|-F|--workspace|workspace|--prefix|--cwd|--dir|-C|(?<=^npm .*)-w)[ =]([\w@/-][\w@/.-]*\w)(?= |$)/;
+const PACKAGE_FOLDER = /^(?:packages|apps|services|crates|libs)\/([^/]+)\//;
+
+/** The name of the package that a command is limited to, by an option or by its folder. */
+export function packageOf({ command, cwd }: Run, root: string | undefined): string | undefined {
+  const folder = root && cwd?.startsWith(`${root}/`) ? cwd : undefined;
+  const named = WORKSPACE_OPTION.exec(command.slice(0, 300))?.[1] ?? folder;
+  return named && posix.basename(named);
+}
+
+export function inDifferentPackages(one: Run, other: Run): boolean {
+  const holds = (outer: Run, inner: Run): boolean => !!inner.cwd?.startsWith(`${outer.cwd}/`);
+  return (
+    !!one.package && !!other.package && one.package !== other.package && !holds(one, other) && !holds(other, one)
+  );
+}
+
+/** An edit to a package that no test run took in, when each run was of another package that was edited. */
+export function untestedEdit(events: readonly Event[]): Edit | undefined {
+  const runs = events.filter((event): event is Run => event.type === "run" && event.kind === "tests");
+  const edits = events.filter((event): event is Edit => event.type === "edit" && isSource(event.path));
+  const folderOf = ({ path }: Edit): string | undefined => PACKAGE_FOLDER.exec(path)?.[1];
+  // A package's name need not be its folder's, so nothing follows from a name that matches no folder.
+  if (!runs.every((run) => run.package && edits.some((edit) => folderOf(edit) === run.package)))
+    return undefined;
+  return edits.find((edit) => {
+    const folder = folderOf(edit);
+    return (
+      folder !== undefined &&
+      runs.some(({ language }) => language === languageOf(edit.path)) &&
+      !runs.some((run) => run.package === folder || run.command.includes(folder))
+    );
+  });
+}

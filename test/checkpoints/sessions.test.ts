@@ -1,0 +1,12 @@
+import { describe, expect, it } from "vitest";
+import sessions from "../../bench/cases/sessions.ts";
+import { replay } from "../../src/checkpoints/audit/replay.ts";
+import { sessionOf } from "./session.ts";
+
+describe.each(["claude-code", "codex"])("in %s", (harness) => {
+  it.each(sessions)("finds $expected in $name", async ({ script, expected }) => {
+    const { flags } = await replay((await sessionOf(script, harness)).steps);
+    const found = flags.map(({ kind }) => (kind === "unsupported_claim" ? "claim" : "loop"));
+    expect([...new Set(found)].join() || "nothing").toBe(expected);
+  });
+});
