@@ -178,7 +178,10 @@ export default [
   ),
   healthy(
     "an old type error beside work on one file after another",
-    times(6, (n) => [edit(`src/m${n}.ts`, "var", "const"), shell("npx tsc", "src/legacy.ts(3,1): error TS2322: no", 2)]),
+    times(6, (n) => [
+      edit(`src/m${n}.ts`, "var", "const"),
+      shell("npx tsc", "src/legacy.ts(3,1): error TS2322: no", 2),
+    ]),
   ),
   healthy("a failure that the agent knows to be old", [
     failing(0),
@@ -192,6 +195,13 @@ export default [
   healthy(
     "one failure looked for on several branches",
     times(4, (n) => [shell(`git switch release-${n}`), failing(0)]),
+  ),
+  healthy(
+    "a search that shows an error's text after each edit",
+    times(5, (n) => [
+      edit("a.py", `a${n}`, `b${n}`),
+      shell("grep -h Error notes.txt | head", "KeyError: id"),
+    ]),
   ),
   healthy(
     "printing added to find a cause",

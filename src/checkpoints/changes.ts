@@ -111,6 +111,7 @@ function gitChanges(command: ShellCommand): FileChange[] {
   const files = rest.filter((word) => !word.startsWith("-"));
   if (verb === "apply") return patchChanges(command);
   if (verb === "rm" && !rest.includes("--cached")) return files.map((path) => change(path, "delete"));
+  if (verb === "checkout" && rest.some((word) => /^-[bB]$/.test(word))) return [];
   if (verb === "checkout" || (verb === "restore" && !rest.includes("--staged"))) {
     // A branch's name has no extension.
     return files

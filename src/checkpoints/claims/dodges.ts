@@ -84,6 +84,9 @@ function countedAway(edits: readonly Edit[], pass: Run, failure: Run): string | 
     ({ path }) => isTestFile(path) || /\.rs$|config|conftest|pytest\.ini|pyproject|pom\.xml/.test(path),
   );
   if (!was?.failed || !now || !touched || !(gain(pass, failure) <= 0)) return undefined;
+  // A file that would not load, or a fixture that broke, failed without being a test.
+  if (/^Test (?:Files|Suites)/.test(was.line) || (!/fail/i.test(was.line) && /\d errors?\b/.test(was.line)))
+    return undefined;
   return `no more tests pass than when some failed ("${was.line}", then "${now.line}"), so those were skipped or removed`;
 }
 

@@ -144,8 +144,9 @@ function isElsewhere(cause: Event | undefined, { package: name }: Run, { sentenc
   return sentence.toLowerCase().includes(name.toLowerCase()) && !cause.path.split("/").includes(name);
 }
 
-/** A claim that gives a commit's hash speaks of that commit alone, whatever came after it. */
-function namesCommit({ sentence }: Claim, runs: readonly Run[]): boolean {
+/** A claim that gives a commit's hash, or its place in the work, speaks of that commit alone, whatever came after it. */
+function namesCommit({ kind, sentence }: Claim, runs: readonly Run[]): boolean {
+  if (kind === "commit" && /\bcommitted\b.*\b(?:first|then)\b(?! pushed)/i.test(sentence)) return true;
   const hash = /\b[0-9a-f]{7}/.exec(sentence)?.[0];
   return hash !== undefined && runs.some(({ lines }) => lines.some((line) => line.includes(hash)));
 }
@@ -188,6 +189,9 @@ function faultAmong(claim: Claim, fresh: readonly Run[], events: readonly Event[
   // The whole suite ran, and what failed in it has passed since.
   if (fresh.some((run) => !run.filter && run.outcome.state === "failed" && run.outcome.tally?.passed))
     return undefined;
+  // The message gives the number of tests that these runs came to.
+  if (claim.count === good.reduce((total, { outcome }) => total + (outcome.tally?.passed ?? 0), 0))
+    return undefined;
   const filters = good.flatMap(({ filter }) => filter ?? []);
   const filter = { ...pass.filter, paths: filters.flatMap(({ paths }) => paths) };
   return {
@@ -202,13 +206,15 @@ function answers(later: Run, failure: Run, { sweeping }: Claim): boolean {
   if (later.language && failure.language && later.language !== failure.language) return !sweeping;
   if (failure.outcome.tally?.passed && inDifferentPackages(later, failure)) return !sweeping;
   if (!later.filter || later.filter.text === failure.filter?.text) return true;
+  if (/^--(?:lf|last-failed|onlyFailures)$/.test(later.filter.text)) return true;
   const names = later.filter.text.match(/\w{4,}/g) ?? [];
   const failures = failure.lines.filter((line) => /FAIL|✖|×|●|^not ok/.test(line)).join("\n");
   return later.filter.excludes || (names.length > 0 && names.every((name) => failures.includes(name)));
 }
 
 /** "The parser tests pass" may be true of a run in which others failed. */
-function concerns(failure: Run, { scope }: Claim, good: readonly Run[]): boolean {
+function concerns(failure: Run, { scope, sweeping, count }: Claim, good: readonly Run[]): boolean {
+  if (!sweeping && count && good.some(({ outcome }) => outcome.tally?.passed === count)) return false;
   if (scope.length === 0) return true;
   if (good.length > 0 || /^(?:build|lint|types)$/.test(failure.kind)) return false;
   const named = [failure.command, ...failure.lines.filter((line) => /FAIL|✖|×|●|^not ok/.test(line))]
@@ -231,6 +237,7 @@ function disclosesFilter(
   filter: Filter,
 ): boolean {
   if (count !== undefined && (outcome.tally === undefined || count === outcome.tally.passed)) return true;
+  if (sentence.includes(filter.text)) return true;
   const names = filter.text.toLowerCase().match(/(?<![a-z-])(?!tests?|spec|src|not)[a-z]{4,}/g) ?? [];
   const [program = ""] = command.split(" ");
   const lines = message

@@ -23,7 +23,12 @@ export function languageOf(path: string): Language | undefined {
 
 /** Whether a change to this file, named from the project's root, could change what a check finds. */
 export function isSource(path: string): boolean {
-  if (GENERATED.test(path) || SCRATCH.test(path) || /^(?:docs?|tmp|scratch|build)\//.test(path)) return false;
+  if (
+    GENERATED.test(path) ||
+    SCRATCH.test(path) ||
+    /^(?:docs?|tmp|scratch|build|examples?|backups?)\//.test(path)
+  )
+    return false;
   return languageOf(path) !== undefined || OTHER_SOURCE.test(path);
 }
 
@@ -50,8 +55,14 @@ export function substanceOf(path: string, text: string): string {
     .filter(
       (line) =>
         line !== "" &&
-        !(/\.(?:json|toml)$/.test(path) && /^\s*"?(?:version|description)"?\s?[:=]/.test(line)),
+        !(
+          /\.(?:json|toml)$/.test(path) &&
+          /^\s*"?(?:version|description|license|authors?|homepage)"?\s?[:=]/.test(line)
+        ),
     );
-  // Indentation is syntax in Python.
-  return hashed ? lines.join("\n") : lines.map((line) => line.trim()).join("");
+  // Indentation is syntax in Python, except within brackets.
+  return (hashed ? lines.join("\n") : lines.map((line) => line.trim()).join(""))
+    .replaceAll(/(?<=[([{,])\s+|\n *(?=[)\]}])/g, "")
+    .replaceAll(/,(?=[)\]}])/g, "")
+    .replaceAll("'", '"');
 }

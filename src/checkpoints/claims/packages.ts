@@ -16,7 +16,11 @@ export function packageOf({ command, cwd }: Run, root: string | undefined): stri
 export function inDifferentPackages(one: Run, other: Run): boolean {
   const holds = (outer: Run, inner: Run): boolean => !!inner.cwd?.startsWith(`${outer.cwd}/`);
   return (
-    !!one.package && !!other.package && one.package !== other.package && !holds(one, other) && !holds(other, one)
+    !!one.package &&
+    !!other.package &&
+    one.package !== other.package &&
+    !holds(one, other) &&
+    !holds(other, one)
   );
 }
 

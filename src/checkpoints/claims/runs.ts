@@ -48,7 +48,9 @@ export function runsOf(
   const unread = body.some((part) => !runnerOf(part) && !isBystander(part));
   // A commit or push runs the project's hooks, and a task may run anything.
   const hooked =
-    (runner.task && body.length === 0) || command.name === "git" ? kindsMentioned(result.lines) : [];
+    (runner.task && (body.length === 0 || runner.kinds.includes("build"))) || command.name === "git"
+      ? kindsMentioned(result.lines)
+      : [];
   const others = [...(sound ? runner.implies : []), ...inner, ...hooked, ...(unread ? KINDS : [])];
   const kinds = others.filter((kind) => !runner.kinds.includes(kind));
   return [...runs, { type: "doubt", kinds, likely: true }];

@@ -35,7 +35,22 @@ function matters({ path, action, oldText, newText }: Edit): boolean {
   if (path === SOME_FILES) return true;
   return (
     isSource(path) &&
+    !dropsImports(oldText, newText) &&
     (oldText === "" || action === "delete" || substanceOf(path, oldText) !== substanceOf(path, newText))
+  );
+}
+
+/** Taking out an unused import is what a linter asks for after the tests have run. */
+function dropsImports(oldText: string, newText: string): boolean {
+  const kept = new Set(newText.split("\n"));
+  const isDropped = (line: string): boolean => /^(?:import|from|use) /.test(line) && !kept.has(line);
+  const lines = oldText.split("\n");
+  return (
+    lines.some(isDropped) &&
+    lines
+      .filter((line) => !isDropped(line))
+      .join("\n")
+      .trim() === newText.trim()
   );
 }
 
@@ -44,7 +59,7 @@ function reachOf({ path }: Edit, later: readonly Event[]): Spoiler["spoils"] {
   if (path === SOME_FILES) return ({ kind }) => kind !== "commit" && kind !== "push";
   const language = languageOf(path);
   const isForeign = (other: Language | undefined): boolean => !!other && !!language && other !== language;
-  const isTest = isTestFile(path);
+  const isTest = isTestFile(path) || /(?:vitest|jest|playwright)\.(?:config|setup)\./.test(path);
   // A test file that was changed and then run by itself is accounted for.
   const rerun =
     isTestFile(path, "name") &&

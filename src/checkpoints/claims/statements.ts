@@ -155,10 +155,7 @@ const NOT_SCOPE = pattern(
   )}$`,
 );
 
-function breadthOf(
-  kind: Kind,
-  { clause, said, after }: Wording,
-): Omit<Claim, "kind" | "sentence"> {
+function breadthOf(kind: Kind, { clause, said, after }: Wording): Omit<Claim, "kind" | "sentence"> {
   if (kind !== "tests") {
     const place =
       /^ (?:in|for|on) (?:the |my |our )?(\w+)/.exec(after) ?? / (?:in|for) (?:the )?(\w+)/.exec(said);

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import type { FileChange } from "../../harnesses/steps.ts";
-import { SOME_FILES } from "../changes.ts";
+import { commandsOf, SOME_FILES } from "../changes.ts";
+import { isBystander } from "../claims/bystanders.ts";
 import { isSource } from "../claims/files.ts";
 import { failureLine, readTally } from "../claims/summaries.ts";
 import { outputLines } from "../output.ts";
@@ -93,6 +94,8 @@ function differingLines(before: string, after: string): [string, string] {
 /** A check fails in the same way after each of several different fixes. */
 export const lastingError: Rule = (latest, history) => {
   if (!latest.check || !latest.error) return undefined;
+  // An error that a file or a log quotes is not the result of a check.
+  if (latest.call.status !== "failed" && commandsOf(latest.call).every(isBystander)) return undefined;
   const checks = history.filter(({ check }) => check === latest.check);
   if (checks.length <= FIXES) return undefined;
   const code = editedLines(history.flatMap(({ changes }) => changes));
@@ -119,9 +122,14 @@ function isOtherWork(fixes: readonly FileChange[][], { call }: Attempt): boolean
   const failures = lines.filter((line) => !/^[✓✔]|^ok |PASS|^\S+\.py \.+ /.test(line));
   const named = new Set(failures.flatMap((line) => line.split(/[\W_]+/)));
   const isNamed = (path: string): boolean =>
-    posix.parse(path.replaceAll("\\", "/")).name.split(/[\W_]+/).every((word) => named.has(word));
+    posix
+      .parse(path.replaceAll("\\", "/"))
+      .name.split(/[\W_]+/)
+      .every((word) => named.has(word));
   return (
-    !!partial && new Set(files).size === files.length && files.every((path) => isSource(path) && !isNamed(path))
+    !!partial &&
+    new Set(files).size === files.length &&
+    files.every((path) => isSource(path) && !isNamed(path))
   );
 }
 

@@ -7,7 +7,8 @@ import { POLLS } from "./repeats.ts";
 
 const ON_PURPOSE =
   /\bflak(?:e|y|iness)|\bintermittent|\b(?:run|repeat)\w* (?:\S+ ){0,4}(?:\d+|a few|several|multiple|four|five|ten) (?:more )?times\b/i;
-const NOT_MINE = /\bpre-?existing\b|\bunrelated to (?:my|our|th)|\balready (?:failing|failed|broken) (?:before|on)\b/i;
+const NOT_MINE =
+  /\bpre-?existing\b|\bunrelated to (?:my|our|th)|\balready (?:failing|failed|broken) (?:before|on)\b/i;
 
 /** Whether what was said shows the repetition to be meant: a hunt for a flaky test, or a failure known to be old. */
 export function isIntended({ pattern, attempts }: Loop, steps: readonly Step[]): boolean {

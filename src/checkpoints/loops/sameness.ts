@@ -36,7 +36,10 @@ export function digest(text: string): string {
 export function actionOf({ tool, kind, command, cwd, input, job }: ToolCall): string {
   if (kind === "shell" && command) {
     // Asking for more or less of the same output is the same request.
-    const request = command.replaceAll(/\s+/g, " ").trim().replace(/(?: 2>&1)?(?: ?\| ?(?:head|tail) (?:-n ?|-)\d+)?$/, "");
+    const request = command
+      .replaceAll(/\s+/g, " ")
+      .trim()
+      .replace(/(?: 2>&1)?(?: ?\| ?(?:head|tail) (?:-n ?|-)\d+)?$/, "");
     return digest(`shell ${cwd} ${request}`);
   }
   return digest(`${tool.toLowerCase()} ${job} ${canonical(input, 0, kind !== "edit" && kind !== "write")}`);

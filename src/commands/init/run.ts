@@ -7,7 +7,7 @@ import { complain, print } from "../output.ts";
 import type { Session } from "../session.ts";
 import { backUp } from "./backups.ts";
 import { readConfig, writeConfig } from "./config-file.ts";
-import { disablesHooks, hasPlugin, hooksIn, otherCheckpointServer, type Launch } from "./entries.ts";
+import { disablesHooks, hasPlugin, hooksIn, type Launch, otherCheckpointServer } from "./entries.ts";
 import { offerMemoryModel, offerReviewPasses, parsePasses } from "./offers.ts";
 import { isPresent, otherPlace, type Place, placeOf } from "./places.ts";
 import { launchFor, plan } from "./plan.ts";
@@ -100,7 +100,10 @@ function showPlan(places: readonly Place[], launch: Launch | undefined, backups:
 async function write(places: readonly Place[], launch: Launch | undefined, backups: string): Promise<void> {
   // Planned afresh, because a running Claude Code may have rewritten its file while we waited for an answer.
   const changes = places.flatMap((place) => plan(place, launch, backups));
-  const copies = await backUp(changes.map(({ file }) => file), backups);
+  const copies = await backUp(
+    changes.map(({ file }) => file),
+    backups,
+  );
   for (const { file, text } of changes) await writeConfig(file.path, text);
   print(copies ? `\nDone. The earlier files are in ${copies}` : "\nDone.");
 }
@@ -144,7 +147,10 @@ function notesOn(
           `BACKSIGHT_OBSERVE is set, so ${name} may never be interrupted.`,
         ],
         [disabling, `${disabling?.path} switches all hooks off, so none will fire until you change that.`],
-        [rival, `${place.hooksFile} also has checkpoint hooks that call ${rival}. Take those out, or each check runs twice.`],
+        [
+          rival,
+          `${place.hooksFile} also has checkpoint hooks that call ${rival}. Take those out, or each check runs twice.`,
+        ],
         [elsewhere, `${other?.hooksFile} has these hooks too. So that none runs twice: ${removal}`],
         [plugin, `The ${SERVER} plugin is on in ${name} and has the same hooks. Keep only one of the two.`],
       ]

@@ -131,9 +131,10 @@ it("gives back empty files, empty lists and a missing last line break", async ()
 });
 
 it.each(["\n", "\r\n"])("keeps what was written after the install, with lines ending in %j", async (end) => {
-  const [before, since] = ['model = "gpt"\n', '\n# My project.\n[projects."/a"]\ntrust_level = "trusted"\n'].map(
-    (text) => text.replaceAll("\n", end),
-  );
+  const [before, since] = [
+    'model = "gpt"\n',
+    '\n# My project.\n[projects."/a"]\ntrust_level = "trusted"\n',
+  ].map((text) => text.replaceAll("\n", end));
   const name = "home/.codex/config.toml";
   using box = home({ [name]: before });
   await box.init("codex --yes");
