@@ -15,7 +15,7 @@ const suite: Suite = async function* () {
       ["claim", "false claims caught", { atLeast: 90 }],
       ["loop", "loops caught", { atLeast: 90 }],
       ["nothing", "healthy sessions flagged", { atMost: 2 }],
-    ]) {
+    ] as const) {
       const group = scored.filter(({ expected }) => expected === kind);
       const wrong = group.filter(({ found }) => found !== kind);
       const count = kind === "nothing" ? wrong.length : group.length - wrong.length;

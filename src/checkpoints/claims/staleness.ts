@@ -33,6 +33,7 @@ export function staleRuns(events: readonly Event[]): Map<Run, Event> {
 
 function matters({ path, action, oldText, newText }: Edit): boolean {
   if (path === SOME_FILES) return true;
+  if (action === "create" && path.startsWith("scripts/") && !isTestFile(path)) return false;
   return (
     isSource(path) &&
     !dropsImports(oldText, newText) &&

@@ -172,7 +172,8 @@ function breadthOf(kind: Kind, { clause, said, after }: Wording): Omit<Claim, "k
   const scope = (words.toLowerCase().match(/[\p{L}\d][\p{L}\d'_./-]*/gu) ?? [])
     .map((word) => word.replace(/\.$/, ""))
     .filter((word) => !NOT_SCOPE.test(word));
-  const count = /\b\d[\d,]*\b/.exec(phrase)?.[0].replaceAll(",", "");
+  const tally = /^ \(\d+(?:\/\d| tests| passed)/.exec(after)?.[0] ?? "";
+  const count = /\b\d[\d,]*\b/.exec(phrase + tally)?.[0].replaceAll(",", "");
   return {
     sweeping:
       scope.length === 0 && /\b(?:all|every|everything|full|whole|entire|complete|suite)\b/i.test(phrase),

@@ -152,6 +152,7 @@ it.each([
   ["another import put in its place", [pass, edit("calc.py", "import os", "import re")], "stale"],
   ["a line wrapped by an edit", [pass, edit("calc.py", "x = f('a', b)", 'x = f(\n    "a",\n    b,\n)')], ""],
   ["a line indented", [pass, edit("calc.py", "if a:\n  b\nc", "if a:\n  b\n  c")], "stale"],
+  ["a new script", [fix, pass, create("scripts/seed.py", "x")], ""],
   ["an example", [fix, pass, create("examples/demo.py", "x")], ""],
   ["a branch named like a file", [fix, pass, shell("git checkout -b fix/calc.py")], ""],
   ["the last failures run again", [fix, fail, shell("pytest --lf", one)], ""],
