@@ -24,8 +24,8 @@ ${FENCE_RULE}`;
 
 /** Two translators who work in the same order tend to make the same slip. */
 export const APPROACHES = [
-  "Translate the claim above. Begin with what is given, in the order of the text, and end with what is claimed.",
-  "Translate the claim above. Begin with what would have to happen for it to be false, and work back to what is given. Watch each negation, bound (under, at most), unit and direction of an if.",
+  "Translate the claim above. Work through what is given in the order of the text, and come to what is claimed last.",
+  "Translate the claim above. Work out first what would make it false, and from there which of the givens matter; what you write is still the claim itself, not its negation. Watch each negation, bound (under, at most), unit and direction of an if.",
 ];
 
 export const Translation = z.object({

@@ -15,7 +15,7 @@ export interface Proposition {
 
 const INSTRUCTIONS = `Several web pages were read for a question, and the claims that they make are numbered below. Sort them into groups, each of which makes one point. Judges will then check each group against the pages, so do not judge truth yourself.
 
-- same: the numbers of claims that assert the same thing, in whatever words. Put first the one that states it most plainly; it will stand for the group, and every other must entail it. Claims on one topic that differ in a figure, date, version or condition are not the same.
+- same: the numbers of claims that make the same point, in whatever words, even if one adds a detail that the others lack. Put first the one that says least, since it will stand for the group and each of the others must bear it out. Claims that give different figures, dates or versions do not make the same point.
 - against: the numbers of claims that cannot be true if this group is. Give a dispute once, and not again from the other side.
 
 A claim that stands alone is a group of one. Order the groups by how much they matter to the question, making sure that each sub-question with any evidence has a group near the top. Leave out claims that are beside the point.

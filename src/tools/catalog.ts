@@ -1,22 +1,47 @@
-import { ARBITRATION_TOOLS } from "./groups/arbitration.ts";
-import { CHECK_TOOLS } from "./groups/check.ts";
-import { CHECKPOINTS_TOOLS } from "./groups/checkpoints.ts";
-import { CONTRARIAN_TOOLS } from "./groups/contrarian.ts";
-import { JUDGING_TOOLS } from "./groups/judging.ts";
-import { MEMORY_TOOLS } from "./groups/memory.ts";
-import { PROGRESS_TOOLS } from "./groups/progress.ts";
-import { RESEARCH_TOOLS } from "./groups/research.ts";
-import { REVIEW_TOOLS } from "./groups/review.ts";
+import { arbitrate } from "./arbitrate.ts";
+import { check } from "./check.ts";
+import { checkpointAction } from "./checkpoint-action.ts";
+import { checkpointBatch } from "./checkpoint-batch.ts";
+import { checkpointTurn } from "./checkpoint-turn.ts";
+import { contrarianReview } from "./contrarian-review.ts";
+import { critiqueBranch } from "./critique-branch.ts";
+import { critiquePlan } from "./critique-plan.ts";
+import { decide } from "./decide.ts";
+import { diverge } from "./diverge.ts";
+import { elicit } from "./elicit.ts";
+import { forget } from "./forget.ts";
+import { groundedVerify } from "./grounded-verify.ts";
+import { query } from "./query.ts";
+import { rebut } from "./rebut.ts";
+import { recall } from "./recall.ts";
+import { research } from "./research.ts";
+import { save } from "./save.ts";
+import { surface } from "./surface.ts";
 import type { Tool } from "./tool.ts";
+import { unstick } from "./unstick.ts";
+import { verify } from "./verify.ts";
 
+/** Every tool, in the order in which they are listed. */
 export const TOOLS: readonly Tool[] = [
-  ...CHECK_TOOLS,
-  ...JUDGING_TOOLS,
-  ...MEMORY_TOOLS,
-  ...CHECKPOINTS_TOOLS,
-  ...PROGRESS_TOOLS,
-  ...RESEARCH_TOOLS,
-  ...REVIEW_TOOLS,
-  ...CONTRARIAN_TOOLS,
-  ...ARBITRATION_TOOLS,
+  check,
+  verify,
+  groundedVerify,
+  unstick,
+  diverge,
+  decide,
+  elicit,
+  save,
+  recall,
+  forget,
+  surface,
+  research,
+  critiqueBranch,
+  critiquePlan,
+  query,
+  rebut,
+  contrarianReview,
+  arbitrate,
+  checkpointAction,
+  checkpointBatch,
+  checkpointTurn,
 ];

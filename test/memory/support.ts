@@ -4,7 +4,7 @@ import { createMemories } from "../../src/memory/service.ts";
 import { toUnitLength } from "../../src/models/embedding/embedder.ts";
 import { LOCAL_CALIBRATION } from "../../src/models/embedding/local.ts";
 import { createStore } from "../../src/store/store.ts";
-import { MEMORY_TOOLS } from "../../src/tools/groups/memory.ts";
+import { TOOLS } from "../../src/tools/catalog.ts";
 import { invoke } from "../../src/tools/invoke.ts";
 import { createRuntime } from "../../src/tools/runtime.ts";
 import { loopback } from "../support/loopback.ts";
@@ -66,7 +66,7 @@ export function toolsIn(env = {}, cwd?) {
   const runtime = createRuntime(box.env, cwd ?? box.cwd);
   const raw = (name, args) =>
     invoke(
-      MEMORY_TOOLS.find((tool) => tool.name === name),
+      TOOLS.find((tool) => tool.name === name),
       args,
       runtime,
       { signal },

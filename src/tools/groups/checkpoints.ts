@@ -1,4 +1,0 @@
-import { checkpointAction } from "../checkpoint-action.ts";
-import type { Tool } from "../tool.ts";
-
-export const CHECKPOINTS_TOOLS: Tool[] = [checkpointAction];

@@ -1,4 +1,0 @@
-import { contrarianReview } from "../contrarian-review.ts";
-import type { Tool } from "../tool.ts";
-
-export const CONTRARIAN_TOOLS: Tool[] = [contrarianReview];
