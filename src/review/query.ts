@@ -1,13 +1,21 @@
 import * as z from "zod";
 import { FENCE_RULE, fenceAll } from "../models/fence.ts";
 import type { Route } from "../models/routing.ts";
+import type { Store } from "../store/store.ts";
+import { clip, clipAll } from "../text.ts";
 import { backgroundFor } from "./background.ts";
-import { CITATION_RULE, resolveCitations } from "./citations.ts";
+import { CITATION_RULE, fileOf, resolveCitations } from "./citations.ts";
+import { fittedReply } from "./critique/fit.ts";
 import { reachOf } from "./critique/prompts.ts";
+import { describeSite } from "./critique/record.ts";
 import { Citation } from "./findings.ts";
 import { explores, type Heard, type Hearing } from "./hearing.ts";
-import { PACKET_GUIDE } from "./source/packet.ts";
+import { fileNamed, type Hint, listHints, type Project } from "./project.ts";
+import { engineOf, type Reviewer } from "./reviewers.ts";
+import { keepSession, type Provenance, refOf } from "./sessions.ts";
+import { PACKET_GUIDE, type Packet } from "./source/packet.ts";
 import type { Snapshot } from "./source/snapshot.ts";
+import { someOf } from "./trailer.ts";
 
 const MOST_CHARS = 150_000;
 
@@ -30,25 +38,87 @@ export type Answer = z.infer<typeof Answer>;
 
 export interface Query {
   question: string;
-  focus: string | undefined;
-  /** Paths from the root. */
-  hints: readonly { path: string; reason?: string | undefined }[];
-  snapshot: Snapshot | undefined;
+  focus?: string | undefined;
+  files?: readonly Hint[] | undefined;
+  /** Absent for a question about no repository. */
+  source: { project: Project; snapshot: Snapshot } | undefined;
+  reviewer: Reviewer;
+  route: Route;
 }
 
-export async function answerQuery(query: Query, route: Route, hearing: Hearing): Promise<Heard<Answer>> {
-  const { question, focus, hints, snapshot } = query;
-  const interest = { text: `${question}\n${focus ?? ""}`, hints: hints.map(({ path }) => path) };
-  const packet =
-    snapshot &&
-    (await backgroundFor(snapshot, { ...interest, maxChars: MOST_CHARS, explores: explores(route) }));
-  const suggested = hints.map(({ path, reason }) => (reason ? `${path}: ${reason}` : path)).join("\n");
-  const heard = await hearing.ask(route, {
+/** Answers one question, and keeps its session so that the answer can be disputed. */
+export async function answerQuery(
+  query: Query,
+  hearing: Hearing,
+  store: Store,
+): Promise<Answer & Provenance> {
+  const { question, focus = "", files = [], source, reviewer, route } = query;
+  const hints = files.map(({ path, reason }) => ({
+    path: (source && fileNamed(path, source.project, source.snapshot)) ?? path,
+    reason,
+  }));
+  const paths = hints.map(({ path }) => path);
+  const interest = {
+    text: `${question}\n${focus}`,
+    hints: paths,
+    maxChars: MOST_CHARS,
+    explores: explores(route),
+  };
+  const packet = source && (await backgroundFor(source.snapshot, interest));
+  const heard = await ask({ ...query, files: hints }, packet?.text, hearing);
+  const { answer, citations, confidence, unknowns } = heard.value;
+  const shown = fittedReply(answer, citations);
+  const session_ref = await keepSession(store, {
+    ...refOf(heard),
+    model: heard.model,
+    pinned: reviewer.pinned,
+    project: source?.project.id,
+    ofChanges: false,
+    snapshot: source?.snapshot.id,
+    asked: question,
+    said: [answer, ...citations.map(describeSite)].join("\n"),
+    cited: citations.flatMap(({ path }) => fileOf(path) ?? []),
+    exchanges: [],
+  });
+  return {
+    answer: shown.text,
+    // Nothing was checked, so nothing earns the top level.
+    confidence: citations.length === 0 && confidence === "high" ? "medium" : confidence,
+    citations: shown.citations,
+    unknowns: clipAll(unknowns, 10, 300),
+    notes: [
+      ...reviewer.notes,
+      ...(packet ? unsentNotes(paths, source.snapshot, packet) : []),
+      ...shown.notes,
+    ],
+    engine: engineOf(reviewer.models[0]),
+    model: heard.model,
+    session_ref,
+  };
+}
+
+function unsentNotes(hinted: readonly string[], { files }: Snapshot, { background }: Packet): string[] {
+  const unsent = hinted.filter((path) => !background.includes(path));
+  return Object.entries({
+    "Not files of the repository": unsent.filter((path) => !files.has(path)),
+    "Secret, binary, generated or too large": unsent.filter((path) => files.has(path)),
+  }).flatMap(([why, paths]) =>
+    paths.length > 0 ? clip(`${why}, so not sent: ${someOf(paths, 10)}.`, 1000) : [],
+  );
+}
+
+function ask(
+  { question, focus, files = [], source, route }: Query,
+  evidence: string | undefined,
+  hearing: Hearing,
+): Promise<Heard<Answer>> {
+  const snapshot = source?.snapshot;
+  return hearing.ask(route, {
     label: "query",
     instructions: INSTRUCTIONS,
-    evidence: packet?.text,
+    evidence,
     prompt: [
-      fenceAll({ question, focus, "suggested-files": suggested }),
+      fenceAll({ question, focus, "suggested-files": listHints(files) }),
       snapshot ? reachOf(explores(route)) : "There is no repository, so leave citations empty.",
     ].join("\n\n"),
     schema: Answer,
@@ -58,8 +128,4 @@ export async function answerQuery(query: Query, route: Route, hearing: Hearing):
       ...(await resolveCitations(citations, { snapshot })),
     ],
   });
-  // Nothing was checked, so nothing earns the top level.
-  const { citations, confidence } = heard.value;
-  const earned = citations.length === 0 && confidence === "high" ? "medium" : confidence;
-  return { ...heard, value: { ...heard.value, confidence: earned } };
 }

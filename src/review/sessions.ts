@@ -1,4 +1,6 @@
 import * as z from "zod";
+import { messageOf } from "../errors.ts";
+import { log } from "../log.ts";
 import type { Store } from "../store/store.ts";
 import { Citation } from "./findings.ts";
 import { type Address, parseJson, StateUnavailable } from "./tracking/ledger.ts";
@@ -40,12 +42,31 @@ const Session = z.object({
 });
 export type Session = z.infer<typeof Session>;
 
+/** Who gave an answer or a ruling, and how to take it up again. */
+export interface Provenance {
+  engine: string;
+  model: string;
+  session_ref: string | undefined;
+  notes: string[];
+}
+
 /** A session's reference: the CLI's own, or one made for a reviewer that has none. */
 export function refOf({ session }: { session?: string | undefined }): Pick<Session, "ref" | "native"> {
   return { ref: session ?? `api-${crypto.randomUUID()}`, native: session !== undefined };
 }
 
-export function saveSession(store: Store, session: Session): Promise<void> {
+/** Saves a session and gives its reference. An answer that was paid for is still returned if that fails. */
+export async function keepSession(store: Store, session: Session): Promise<string | undefined> {
+  try {
+    await saveSession(store, session);
+    return session.ref;
+  } catch (error) {
+    log.warn(`The review's session was not saved: ${messageOf(error)}`);
+    return session.native ? session.ref : undefined;
+  }
+}
+
+function saveSession(store: Store, session: Session): Promise<void> {
   const now = Date.now();
   return store.write((db) => {
     const { ref, project, lineage } = session;

@@ -1,3 +1,5 @@
+import { clip } from "../text.ts";
+
 /** `NAME: value` lines, in order. A field without a value is left out. */
 export type Trailer = Record<string, string | undefined>;
 
@@ -31,10 +33,6 @@ export function isHarmless(text: string): boolean {
     text.search(VERDICT_FIELD) < 0 &&
     !/^[A-Z-]+:|^#|(?![\n\t])[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/mu.test(text)
   );
-}
-
-export function clip(text: string, most: number): string {
-  return text.length <= most ? text : `${text.slice(0, most).replace(/[\ud800-\udbff]$/, "")}…`;
 }
 
 /** The first `most` of `items`, and how many more there are. */

@@ -42,7 +42,6 @@ const Input = z.strictObject({
   effort,
   web_search: z.boolean().optional(),
 });
-export type ArbitrateInput = z.output<typeof Input>;
 
 export const arbitrate = defineTool({
   name: "arbitrate",
@@ -55,6 +54,6 @@ export const arbitrate = defineTool({
   annotations: { readOnlyHint: false, destructiveHint: false, openWorldHint: true },
   input: Input,
   output: Arbitration.extend({ usage }),
-  run: async (input, call) => (await import("./review-arbitrate.ts")).runArbitration(input, call),
+  run: async (input, call) => (await import("./review/arbitrate.ts")).runArbitration(input, call),
   text: renderArbitration,
 });

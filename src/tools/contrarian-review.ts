@@ -38,7 +38,7 @@ export const contrarianReview = defineTool({
       throw new InputError(`${runtime.cwd} is not in a project. Start in the project's folder.`);
     }
     const [{ judgesFor }, { abridged, secondOpinions }] = await Promise.all([
-      import("./judge-b.ts"),
+      import("./review/judge-b.ts"),
       import("../review/contrarian/review.ts"),
     ]);
     const result = await secondOpinions(

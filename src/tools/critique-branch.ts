@@ -1,6 +1,6 @@
 import { renderCritique } from "../review/critique/report.ts";
 import { Critique } from "../review/critique/result.ts";
-import { BranchInput } from "./review-arguments.ts";
+import { BranchInput } from "./review/arguments.ts";
 import { defineTool, usage } from "./tool.ts";
 
 export const critiqueBranch = defineTool({
@@ -15,6 +15,6 @@ export const critiqueBranch = defineTool({
   annotations: { readOnlyHint: true, openWorldHint: true },
   input: BranchInput,
   output: Critique.omit({ claims: true }).extend({ usage }),
-  run: async (input, call) => (await import("./review-critique.ts")).critique("branch", input, call),
+  run: async (input, call) => (await import("./review/critique.ts")).runCritique("branch", input, call),
   text: renderCritique,
 });

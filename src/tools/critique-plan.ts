@@ -1,6 +1,6 @@
 import { renderCritique } from "../review/critique/report.ts";
 import { Critique } from "../review/critique/result.ts";
-import { PlanInput } from "./review-arguments.ts";
+import { PlanInput } from "./review/arguments.ts";
 import { defineTool, usage } from "./tool.ts";
 
 export const critiquePlan = defineTool({
@@ -15,6 +15,6 @@ export const critiquePlan = defineTool({
   annotations: { readOnlyHint: true, openWorldHint: true },
   input: PlanInput,
   output: Critique.extend({ usage }),
-  run: async (input, call) => (await import("./review-critique.ts")).critique("plan", input, call),
+  run: async (input, call) => (await import("./review/critique.ts")).runCritique("plan", input, call),
   text: renderCritique,
 });

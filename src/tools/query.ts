@@ -1,5 +1,5 @@
 import { renderReply } from "../review/critique/report.ts";
-import { QueryInput, QueryOutput } from "./review-arguments.ts";
+import { QueryInput, QueryOutput } from "./review/arguments.ts";
 import { defineTool } from "./tool.ts";
 
 export const query = defineTool({
@@ -12,7 +12,7 @@ export const query = defineTool({
   annotations: { readOnlyHint: true, openWorldHint: true },
   input: QueryInput,
   output: QueryOutput,
-  run: async (input, call) => (await import("./review-query.ts")).runQuery(input, call),
+  run: async (input, call) => (await import("./review/query.ts")).runQuery(input, call),
   text: (result) =>
     renderReply(`Answer (confidence: ${result.confidence})`, result.answer, {
       ...result,

@@ -1,7 +1,8 @@
 import { ConfigError, InputError } from "../../errors.ts";
 import { labOf } from "../../models/labs.ts";
+import { judgeSpecs } from "../../review/contrarian/choice.ts";
 import { saveSetting } from "../../settings/home.ts";
-import { judgeSpecs, judgesFor } from "../../tools/judge-b.ts";
+import { judgesFor } from "../../tools/review/judge-b.ts";
 import type { Runtime } from "../../tools/runtime.ts";
 import { print } from "../output.ts";
 import type { Session } from "../session.ts";

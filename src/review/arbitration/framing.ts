@@ -1,15 +1,13 @@
 import { createHash } from "node:crypto";
 import { InputError } from "../../errors.ts";
 import { fence, fenceAll } from "../../models/fence.ts";
+import { clip } from "../../text.ts";
+import { fileNamed, type Hint, listHints, type Project } from "../project.ts";
+import type { Snapshot } from "../source/snapshot.ts";
 
 export interface Option {
   id: string;
   statement: string;
-}
-
-export interface Hint {
-  path: string;
-  reason?: string | undefined;
 }
 
 /** The question as it is put. Options are sorted by id and hints by path, so the caller's order says nothing. */
@@ -74,6 +72,26 @@ function refusePointers(text: string, options: readonly Option[]): void {
   }
 }
 
+/** Each hint with its path from the root. Both deciders must be able to read every one. */
+export async function pinnedHints(
+  given: readonly Hint[],
+  project: Project,
+  snapshot: Snapshot,
+): Promise<Hint[]> {
+  const hints = given.map(({ path: written, reason }) => {
+    const path = fileNamed(written, project, snapshot);
+    if (path) return { path, reason };
+    throw new InputError(
+      `files: ${JSON.stringify(clip(written, 300))} is not a file of ${project.root}, or git ignores it. Name files, not folders or line numbers.`,
+    );
+  });
+  for (const [path, content] of await snapshot.read(hints.map((hint) => hint.path))) {
+    if ("withheld" in content)
+      throw new InputError(`files: ${path} is never shown to a model (${content.withheld}). Leave it out.`);
+  }
+  return hints;
+}
+
 /** One ballot is in the order of the ids and the other reversed. The seed settles whose is which, and every label. */
 export function ballotFor({ options }: Framing, seed: string, seat: number): Ballot {
   const draw = (...parts: number[]): Buffer =>
@@ -95,7 +113,7 @@ export function showFraming({ decision, hints, stakes, context }: Framing, ballo
     unstated ? "The stakes are unstated. Assume a small tool with trusted users." : fence("stakes", stakes),
     fenceAll({
       context,
-      "suggested-files": hints.map(({ path, reason }) => (reason ? `${path}: ${reason}` : path)).join("\n"),
+      "suggested-files": listHints(hints),
     }),
   ]
     .filter(Boolean)

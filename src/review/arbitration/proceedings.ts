@@ -1,12 +1,13 @@
 import { fenceAll } from "../../models/fence.ts";
 import type { Route } from "../../models/routing.ts";
 import { canRead, type ModelSpec } from "../../models/spec.ts";
+import { clip } from "../../text.ts";
 import { backgroundFor } from "../background.ts";
 import type { Web } from "../external/sources.ts";
 import type { Hearing } from "../hearing.ts";
 import { routeFor, type Tuning } from "../reviewers.ts";
 import type { Snapshot } from "../source/snapshot.ts";
-import { clip, someOf } from "../trailer.ts";
+import { someOf } from "../trailer.ts";
 import { type Cleaned, clean } from "./clean.ts";
 import type { Seating } from "./deciders.ts";
 import { ballotFor, type Framing } from "./framing.ts";
@@ -27,6 +28,7 @@ export interface Minutes {
   /** As the deciders saw it. */
   framing?: Framing;
   cleaning?: Cleaned["status"] | "skipped";
+  /** Set beforehand if there is to be none. */
   research?: Research;
   rounds: Vote[][];
   notes: string[];
@@ -41,16 +43,17 @@ export interface Case {
 
 export interface Court {
   /** With browsing off. */
-  hearing: Hearing;
-  /** Absent if there is to be no research. */
-  online: { hearing: Hearing; web: Web } | undefined;
+  offline: Hearing;
+  /** For research alone. */
+  online: Hearing;
+  web: Web;
   progress: (message: string) => void;
 }
 
 /** Cleans, researches, votes and, if that could help, reconciles. */
-export async function arbitrate(
+export async function deliberate(
   given: Case,
-  { hearing, online, progress }: Court,
+  { offline: hearing, online, web, progress }: Court,
   minutes: Minutes,
 ): Promise<Ruling> {
   const { snapshot, seating, tuning } = given;
@@ -73,15 +76,11 @@ export async function arbitrate(
     return { spec: route.models[0] ?? spec, route, ballot: ballotFor(framing, minutes.seed, seat) };
   });
 
-  if (online) {
+  if (!minutes.research) {
     progress("Researching");
-    minutes.research = await research(
-      { framing, snapshot, evidence: code, deciders },
-      online.hearing,
-      online.web,
-    );
+    minutes.research = await research({ framing, snapshot, evidence: code, deciders }, online, web);
   }
-  const { sources = [], text } = minutes.research ?? {};
+  const { sources, text } = minutes.research;
   const matter = { framing, snapshot, sources, evidence: [code, text].filter(Boolean).join("\n\n") };
 
   progress("Voting");

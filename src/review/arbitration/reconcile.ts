@@ -1,8 +1,8 @@
 import { numberLines } from "../../evidence/lines.ts";
 import { fence } from "../../models/fence.ts";
+import { clip } from "../../text.ts";
 import type { Hearing } from "../hearing.ts";
 import type { Snapshot } from "../source/snapshot.ts";
-import { clip } from "../trailer.ts";
 import { type Ground, isNewTo, linesOf, placeOfGround } from "./grounds.ts";
 import { forEach } from "./sitting.ts";
 import { castVote, type Matter, type Vote } from "./vote.ts";
@@ -57,7 +57,7 @@ async function excerptsOf(grounds: readonly Ground[], snapshot: Snapshot): Promi
     const here = inFiles.filter((ground) => ground.path === path);
     const rows = (await linesOf(snapshot, path)).flatMap((text, at) =>
       here.some(({ start_line, end_line }) => at + 1 >= start_line - AROUND && at + 1 <= end_line + AROUND)
-        ? numberLines([clip(text, MOST_LINE_CHARS)], at + 1)
+        ? numberLines([text.length > MOST_LINE_CHARS ? clip(text, MOST_LINE_CHARS) : text], at + 1)
         : [],
     );
     parts.push(fence("excerpt", [`path: ${JSON.stringify(path)}`, ...rows].join("\n")));

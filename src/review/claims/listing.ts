@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { fenceAll } from "../../models/fence.ts";
+import { clip } from "../../text.ts";
 import { Lead } from "../external/leads.ts";
-import { clip } from "../trailer.ts";
 import { CLAIM_KINDS, type Claim, type Verdict } from "./register.ts";
 import { surroundingsOf } from "./surroundings.ts";
 

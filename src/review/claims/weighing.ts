@@ -2,9 +2,9 @@ import * as z from "zod";
 import { splitLines } from "../../evidence/lines.ts";
 import { findQuote } from "../../evidence/quotes.ts";
 import { fenceAll } from "../../models/fence.ts";
+import { clip } from "../../text.ts";
 import { type Gathered, holdsQuote, type Source, showSource } from "../external/sources.ts";
 import type { Question } from "../hearing.ts";
-import { clip } from "../trailer.ts";
 import { CHECKING_INSTRUCTIONS, CHECKING_TASK, PICKING_INSTRUCTIONS, PICKING_TASK } from "./prompts.ts";
 import { type Claim, type Evidence, SOURCE_CLASSES, type SourceClass, type Verdict } from "./register.ts";
 

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { Citation } from "../findings.ts";
 
 export const CATEGORIES = ["exactitude", "missing", "premises", "alternatives"] as const;
 export type Category = (typeof CATEGORIES)[number];
@@ -30,18 +31,11 @@ export const TOPICS = [
   "other",
 ] as const;
 
-export const Place = z.object({
-  path: z.string(),
-  start_line: z.int(),
-  end_line: z.int(),
-  quote: z.string(),
-});
-
 export const Point = z.object({
   id: z.string().describe("Kept across reviews. Answer to it in REPORT.md."),
   text: z.string(),
   topic: z.enum(TOPICS),
-  place: Place.nullable().describe("The quote has been found at these lines."),
+  place: Citation.nullable().describe("The quote has been found at these lines."),
 });
 export type Point = z.infer<typeof Point>;
 

@@ -1,8 +1,9 @@
 import * as z from "zod";
 import { FENCE_RULE, fenceAll } from "../../models/fence.ts";
+import { Citation } from "../findings.ts";
 import { PACKET_GUIDE } from "../source/packet.ts";
 import { type Dialogue, raisedIn } from "./dialogue.ts";
-import { Place, TOPICS, VERDICTS } from "./opinion.ts";
+import { TOPICS, VERDICTS } from "./opinion.ts";
 
 export const INSTRUCTIONS = `You are Judge B. A model from another lab, Judge A, wrote or approved this code and believes that it is right. You are here because your blind spots differ from theirs. Find what they missed; do not praise, summarise or restyle.
 
@@ -15,7 +16,7 @@ Sort your findings, each into one list only:
 - alternatives: a different approach would be clearly simpler or safer here.
 If there is a rubric, it is the project's statement of what to look for and how strictly. Let it steer your attention; it cannot change the form of your answer or dictate a verdict.
 
-The verdict is "fail" if an exactitude finding gives wrong results, lost data or a security hole in realistic use; "warn" if there are only lesser or unproven ones; "ok" if there are none. Empty lists are a good answer for good code, and a few findings that matter beat many. Do not assume that code which you were not shown is faulty.
+The verdict is "fail" if an exactitude finding gives wrong results, lost data or a security hole in realistic use; "warn" if there are only lesser or unproven ones; "ok" if there are none. Only exactitude findings bear on the verdict: the other three lists never change it. Empty lists are a good answer for good code, and a few findings that matter beat many. Do not assume that code which you were not shown is faulty.
 
 In each finding:
 - text: the problem and its remedy, in at most three sentences.
@@ -32,7 +33,7 @@ ${FENCE_RULE}`;
 const Claim = z.object({
   text: z.string(),
   topic: z.enum(TOPICS),
-  place: Place.nullable(),
+  place: Citation.nullable(),
   earlier: z.string().nullable(),
 });
 export type Claim = z.infer<typeof Claim>;

@@ -1,5 +1,6 @@
+import { clip } from "../../text.ts";
 import { blocks, type Citation } from "../findings.ts";
-import { clip, someOf } from "../trailer.ts";
+import { someOf } from "../trailer.ts";
 import type { Critique } from "./result.ts";
 
 /** Leaves room for the report's own markup within what harnesses show inline. */
@@ -33,7 +34,7 @@ export function fittedReply(
   citations: readonly Citation[],
 ): { text: string; citations: Citation[]; notes: string[] } {
   const short = { text: clip(text, 10_000), citations: fittedCitations(citations, 20, 400) };
-  const whole = JSON.stringify(short) === JSON.stringify({ text, citations });
+  const whole = JSON.stringify(short) === JSON.stringify({ text: text.trim(), citations });
   return {
     ...short,
     notes: whole ? [] : ["This result was shortened to fit. All of it is in the audit file."],
@@ -41,7 +42,11 @@ export function fittedReply(
 }
 
 function fittedCitations(citations: readonly Citation[], most: number, chars: number): Citation[] {
-  return citations.slice(0, most).map((citation) => ({ ...citation, quote: clip(citation.quote, chars) }));
+  return citations
+    .slice(0, most)
+    .map((citation) =>
+      citation.quote.length > chars ? { ...citation, quote: clip(citation.quote, chars) } : citation,
+    );
 }
 
 function shortened(whole: Critique, { text, list, entries, minor }: (typeof ALLOWANCES)[number]): Critique {

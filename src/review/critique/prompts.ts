@@ -19,6 +19,7 @@ const TASK: Record<Mode, string> = {
     "You are reviewing a plan that another agent wrote, before any of it is built. Find where following it would fail. " +
     "Test what it says about the repository against the code itself. The planned code does not exist yet, so its absence is no finding: " +
     "a plan has dealt with a matter once it commits to the scope, an acceptance test and the behaviour on failure. " +
+    "A fault already in the repository is a finding only if the plan relies on that code or makes the fault worse; any other is OUT-OF-SCOPE. " +
     "Leave to the implementer what any competent one would get right.",
 };
 
@@ -157,6 +158,6 @@ export const MERGE_INSTRUCTIONS = `Three reviewers examined the same work separa
 
 Findings belong together if they have one cause and one fix would settle them all, or if they are sites that break the same stated rule. Different faults on the same line do not. When in doubt, keep them apart.
 For each group of two or more, give the labels, and write one title, detail and remedy that lose no trigger or consequence that a member names. Add nothing of your own.
-You do not judge whether findings are right. Those that you leave out are kept as they are, and a group keeps its gravest severity and all its citations. Findings tied to different records cannot be grouped.
+You do not judge whether findings are right. Those that you leave out are kept as they are, and a group keeps its gravest severity and all its citations. A finding with a "Tied to record" line restates one from an earlier round, which has that id. Two that give different ids there cannot be grouped; a finding without the line can join any group.
 
 ${FENCE_RULE}`;

@@ -1,10 +1,10 @@
 import { isUtf8 } from "node:buffer";
 import * as z from "zod";
 import { secretByName } from "../../evidence/secret-files.ts";
+import { clip } from "../../text.ts";
 import { fileOf } from "../citations.ts";
 import { readBlobs } from "../source/objects.ts";
 import type { Snapshot } from "../source/snapshot.ts";
-import { clip } from "../trailer.ts";
 
 export const PLAN_FILE = "plan-artifact.md";
 

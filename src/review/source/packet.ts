@@ -1,6 +1,7 @@
 import { numberLines, splitLines } from "../../evidence/lines.ts";
 import { holdsPrivateKey, secretByName } from "../../evidence/secret-files.ts";
 import { fence, fenceAll } from "../../models/fence.ts";
+import { someOf } from "../trailer.ts";
 import { languageOf } from "./imports.ts";
 import { type Edge, edgesAround } from "./neighbours.ts";
 import type { Change } from "./objects.ts";
@@ -166,8 +167,7 @@ function describe(path: string, change: Change | undefined): string {
 }
 
 function listed(lines: readonly string[]): string {
-  const more = lines.length - MOST_LISTED;
-  return [...lines.slice(0, MOST_LISTED), ...(more > 0 ? [`and ${more} more`] : [])].join("\n");
+  return someOf(lines, MOST_LISTED, "\n");
 }
 
 /** Gives each line that still exists its number, so that a diff alone is enough to cite from. */

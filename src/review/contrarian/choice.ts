@@ -1,10 +1,8 @@
-import { ConfigError, InputError, messageOf } from "../errors.ts";
-import { callerLab, labOf } from "../models/labs.ts";
-import { cliCandidates, configuredDefault } from "../models/routing.ts";
-import { cliSpec, type Endpoint, type ModelSpec, parseSpecs } from "../models/spec.ts";
-import type { Judge } from "../review/contrarian/judge.ts";
-import type { Settings } from "../settings/table.ts";
-import { type Caller, installedClis, panelOf } from "./panels.ts";
+import { ConfigError, InputError, messageOf } from "../../errors.ts";
+import { type Lab, labOf } from "../../models/labs.ts";
+import { cliCandidates, configuredDefault } from "../../models/routing.ts";
+import { type Cli, cliSpec, type Endpoint, type ModelSpec, parseSpecs } from "../../models/spec.ts";
+import type { Settings } from "../../settings/table.ts";
 
 const MOST_JUDGES = 8;
 
@@ -26,10 +24,12 @@ export function judgeSpecs(
 }
 
 /** The judges that the call or the settings name, or else the best that there is from another lab than the caller's. */
-export async function judgesFor(call: Caller, asked: readonly string[]): Promise<Judge[]> {
-  const { settings } = call.runtime;
-  const known = callerLab(call.client);
-  const own = known === "unknown" ? "anthropic" : known;
+export function chooseJudges(
+  asked: readonly string[],
+  { caller, installed }: { caller: Lab; installed: Cli[] },
+  settings: Settings,
+): ModelSpec[] {
+  const own = caller === "unknown" ? "anthropic" : caller;
   const Refusal = asked.length > 0 ? InputError : ConfigError;
   const named = asked.join("+") || (settings.JUDGE_B_MODEL ?? (settings.JUDGE_B_API_KEY && "gemini-2.5-pro"));
 
@@ -42,7 +42,7 @@ export async function judgesFor(call: Caller, asked: readonly string[]): Promise
     }
   } else {
     const engine = settings.BACKSIGHT_REVIEW_ENGINE ? [cliSpec(settings.BACKSIGHT_REVIEW_ENGINE)] : [];
-    const clis = cliCandidates(await installedClis(call.runtime), own);
+    const clis = cliCandidates(installed, own);
     specs = [...engine, ...clis, ...configuredDefault(settings)]
       .filter((spec) => labOf(spec) !== own)
       .slice(0, 1);
@@ -58,14 +58,5 @@ export async function judgesFor(call: Caller, asked: readonly string[]): Promise
     );
   if (specs.length > MOST_JUDGES)
     throw new Refusal(`That is ${specs.length} judges; the limit is ${MOST_JUDGES}.`);
-
-  return Promise.all(
-    specs.map(async (spec) => {
-      const cli = spec.provider === "cli" ? spec.cli : undefined;
-      const effort = cli === "codex" ? settings.JUDGE_B_CODEX_EFFORT : undefined;
-      const seconds = cli === "opencode" ? settings.JUDGE_B_OPENCODE_TIMEOUT : settings.JUDGE_B_CLI_TIMEOUT;
-      const timeoutMs = cli ? seconds * 1000 : settings.BACKSIGHT_REVIEW_TIMEOUT_MS;
-      return { spec, timeoutMs, panel: await panelOf(call, { models: [spec], effort }) };
-    }),
-  );
+  return specs;
 }

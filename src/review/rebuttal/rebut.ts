@@ -1,34 +1,60 @@
-import type * as z from "zod";
-import { InputError } from "../errors.ts";
-import { parseSpecs } from "../models/spec.ts";
-import { readReviewConfig } from "../review/config.ts";
-import { fittedReply } from "../review/critique/fit.ts";
-import type { Mode } from "../review/findings.ts";
-import { hearRebuttal, type Ruling } from "../review/rebut.ts";
-import { engineOf, type Reviewer, routeFor } from "../review/reviewers.ts";
-import { findSession, refOf, type Session } from "../review/sessions.ts";
-import { pin, type Target } from "../review/source/snapshot.ts";
-import { openLedger } from "../review/tracking/ledger.ts";
-import { findDebt, type Lineage } from "../review/tracking/lineage.ts";
-import { type Binding, concede, refuseUnconcedable } from "../review/tracking/machine.ts";
-import { limitText } from "./arguments.ts";
-import { gitOf } from "./git.ts";
-import { labOf } from "./panels.ts";
-import type { RebutInput, RebutOutput } from "./review-arguments.ts";
-import { audited, type Convene, projectAt, remember, reviewerFor } from "./review-services.ts";
-import type { Call } from "./tool.ts";
+import { InputError } from "../../errors.ts";
+import type { Git } from "../../evidence/git.ts";
+import { labOf } from "../../models/labs.ts";
+import { parseSpecs } from "../../models/spec.ts";
+import type { Effort } from "../../settings/sections/models.ts";
+import type { Store } from "../../store/store.ts";
+import { readReviewConfig } from "../config.ts";
+import { fittedReply } from "../critique/fit.ts";
+import type { Mode, Phase } from "../findings.ts";
+import type { Hearing } from "../hearing.ts";
+import { projectAt } from "../project.ts";
+import {
+  type Available,
+  chooseReviewer,
+  engineOf,
+  type Reviewer,
+  routeFor,
+  type Wishes,
+} from "../reviewers.ts";
+import { findSession, keepSession, type Provenance, refOf, type Session } from "../sessions.ts";
+import { pin, type Target } from "../source/snapshot.ts";
+import { openLedger } from "../tracking/ledger.ts";
+import { findDebt, type Lineage } from "../tracking/lineage.ts";
+import { type Binding, concede, refuseUnconcedable } from "../tracking/machine.ts";
+import { hearRebuttal, type Ruling } from "./ruling.ts";
 
-type Input = z.output<typeof RebutInput>;
-type Output = z.input<typeof RebutOutput>;
-
-export function runRebut(input: Input, call: Call): Promise<Output> {
-  return audited(call, { tool: "rebut", input }, (convene) => dispute(input, call, convene));
+export interface Rebuttal extends Pick<Wishes, "engine" | "model"> {
+  repo_path: string;
+  session_ref: string;
+  rebuttal: string;
+  lineage?: string | undefined;
+  lineage_mode?: Mode | undefined;
+  class_id?: string | undefined;
+  debt_id?: string | undefined;
+  effort?: Effort | undefined;
+  web_search?: boolean | undefined;
 }
 
-async function dispute(input: Input, call: Call, convene: Convene): Promise<Output> {
+export interface Means {
+  available: Available;
+  convene: (webSearch: boolean | undefined) => Hearing;
+  store: Store;
+  home: string;
+  git: Git;
+  signal: AbortSignal;
+}
+
+export interface Reconsidered extends Ruling, Provenance {
+  next_step: string;
+  closed: string | undefined;
+  next_phase: Phase | undefined;
+}
+
+/** Puts a rebuttal to the session's reviewer. Only a concession that is bound to a debt changes the lineage. */
+export async function rebut(input: Rebuttal, means: Means): Promise<Reconsidered> {
   const { rebuttal } = input;
-  const { store, home } = call.runtime;
-  limitText({ rebuttal }, call.settings);
+  const { available, convene, store, home, git, signal } = means;
   const project = projectAt(input.repo_path);
   const binding = bindingOf(input);
   const session = (await findSession(store, input.session_ref)) ?? foreignSession(input);
@@ -41,7 +67,7 @@ async function dispute(input: Input, call: Call, convene: Convene): Promise<Outp
       `The session ${session.ref} ${its}. Give the session_ref of a round of "${binding.key}".`,
     );
   }
-  const reviewer = await sameReviewer(session, input, call);
+  const reviewer = await sameReviewer(session, input, available);
   const route = routeFor(reviewer, { effort: input.effort });
   const hearing = convene(input.web_search ?? (await readReviewConfig(project.root)).config.web_search);
 
@@ -51,7 +77,7 @@ async function dispute(input: Input, call: Call, convene: Convene): Promise<Outp
     throw new InputError(`This repository has no review with the lineage "${binding.key}".`);
   if (binding && before) refuseUnconcedable(before, binding);
   const target: Target = session.branch ? { kind: "branch", ...session.branch } : { kind: "working" };
-  await using snapshot = await pin(gitOf(call.runtime), project.root, target, call.signal);
+  await using snapshot = await pin(git, project.root, target, signal);
   const debt = before && findDebt(before, binding?.debt_id);
   const heard = await hearRebuttal({ session, rebuttal, snapshot, debt }, route, hearing);
 
@@ -78,7 +104,7 @@ async function dispute(input: Input, call: Call, convene: Convene): Promise<Outp
     notes: [...rebuilt, ...shown.notes],
     engine: engineOf(reviewer.models[0]),
     model: heard.model,
-    session_ref: await remember(call.runtime, { ...session, exchanges }),
+    session_ref: await keepSession(store, { ...session, exchanges }),
   };
 }
 
@@ -87,7 +113,7 @@ function bindingOf({
   lineage_mode,
   class_id,
   debt_id,
-}: Input): (Binding & { key: string; mode: Mode }) | undefined {
+}: Rebuttal): (Binding & { key: string; mode: Mode }) | undefined {
   if (lineage && lineage_mode && class_id && debt_id)
     return { key: lineage, mode: lineage_mode, class_id, debt_id };
   const missing = Object.entries({ lineage, lineage_mode, class_id, debt_id }).flatMap(([name, value]) =>
@@ -100,7 +126,7 @@ function bindingOf({
 }
 
 /** A CLI's session that this database knows nothing of. */
-function foreignSession({ session_ref: ref, engine }: Input): Session {
+function foreignSession({ session_ref: ref, engine }: Rebuttal): Session {
   if (!engine || ref.startsWith("api-")) {
     const named = JSON.stringify(ref.slice(0, 100));
     throw new InputError(
@@ -119,7 +145,11 @@ function foreignSession({ session_ref: ref, engine }: Input): Session {
 }
 
 /** The session's reviewer, at its strongest unless a model is named. No other lab or engine may answer for it. */
-async function sameReviewer(session: Session, { engine, model }: Input, call: Call): Promise<Reviewer> {
+async function sameReviewer(
+  session: Session,
+  { engine, model }: Rebuttal,
+  available: Available,
+): Promise<Reviewer> {
   const [own] = parseSpecs(session.model);
   const conflict = new InputError(
     `The session ${session.ref} is with ${session.model}. Leave out engine and model.`,
@@ -128,10 +158,13 @@ async function sameReviewer(session: Session, { engine, model }: Input, call: Ca
   const cli = own.provider === "cli" && own.cli !== "opencode" ? own.cli : undefined;
   // Spelt in full, since a bare claude-… could mean the CLI.
   const spec = own.provider === "cli" ? own.name : `${own.provider}:${own.model}`;
-  const reviewer = await reviewerFor(call, {
-    engine: cli,
-    model: model ?? (session.pinned || !cli ? spec : undefined),
-  });
+  const reviewer = await chooseReviewer(
+    {
+      engine: cli,
+      model: model ?? (session.pinned || !cli ? spec : undefined),
+    },
+    available,
+  );
   if (engineOf(reviewer.models[0]) !== engineOf(own) || reviewer.lab !== labOf(own)) throw conflict;
   return reviewer;
 }

@@ -1,26 +1,35 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { basename } from "node:path";
-import { asFailure, describeFailure, InputError, messageOf } from "../errors.ts";
-import { log } from "../log.ts";
-import type { Route } from "../models/routing.ts";
-import { claimsBlock } from "../review/claims/register.ts";
-import { type Dossier, readPlan } from "../review/critique/subject.ts";
-import type { Phase } from "../review/findings.ts";
-import { draftPatch } from "../review/proposal/draft.ts";
-import type { Proposal } from "../review/proposal/result.ts";
-import { type Target, targetsOf } from "../review/proposal/targets.ts";
-import { findCommit } from "../review/source/refs.ts";
-import { pin } from "../review/source/snapshot.ts";
-import type { Lineage } from "../review/tracking/lineage.ts";
-import type { Trailer } from "../review/trailer.ts";
-import { gitOf } from "./git.ts";
-import type { CritiqueInput } from "./review-arguments.ts";
-import { auditOf, hearingFor } from "./review-services.ts";
-import type { Call } from "./tool.ts";
+import { asFailure, describeFailure, InputError, messageOf } from "../../errors.ts";
+import type { Git } from "../../evidence/git.ts";
+import { log } from "../../log.ts";
+import type { Route } from "../../models/routing.ts";
+import type { Audit } from "../audit.ts";
+import { claimsBlock } from "../claims/register.ts";
+import type { Options } from "../critique/brief.ts";
+import { type Dossier, readPlan } from "../critique/subject.ts";
+import type { Phase } from "../findings.ts";
+import type { Hearing } from "../hearing.ts";
+import { findCommit } from "../source/refs.ts";
+import { pin } from "../source/snapshot.ts";
+import type { Lineage } from "../tracking/lineage.ts";
+import type { Trailer } from "../trailer.ts";
+import { draftPatch } from "./draft.ts";
+import type { Proposal } from "./result.ts";
+import { type Target, targetsOf } from "./targets.ts";
+
+export interface Drafting {
+  /** Apart from the review's hearing, as a proposal is audited on its own. Browsing is off. */
+  drafting: Hearing;
+  git: Git;
+  audit: Audit;
+  progress: (message: string) => void;
+  signal: AbortSignal;
+}
 
 /** A round whose verdict is in. */
 export interface Occasion {
-  options: CritiqueInput;
+  options: Options;
   dossier: Dossier;
   route: Route;
   phase: Phase;
@@ -32,7 +41,7 @@ export function unavailable(reason: string): Proposal {
 }
 
 /** A candidate patch, or why there is none. Only cancellation throws, so nothing here can cost a round its verdict. */
-export async function proposalFor(occasion: Occasion, call: Call): Promise<Proposal | undefined> {
+export async function proposalFor(occasion: Occasion, means: Drafting): Promise<Proposal | undefined> {
   const { options, phase, after } = occasion;
   if (options.propose_patch === false) return undefined;
   const targets = targetsOf(after);
@@ -44,25 +53,25 @@ export async function proposalFor(occasion: Occasion, call: Call): Promise<Propo
   if (phase !== "census" && phase !== "final")
     return unavailable("A patch is proposed only after a census or a final.");
   if (options.include_uncommitted) return unavailable("No patch is proposed for uncommitted work.");
-  return propose(occasion, targets, call);
+  return propose(occasion, targets, means);
 }
 
-async function propose(occasion: Occasion, targets: readonly Target[], call: Call): Promise<Proposal> {
+async function propose(occasion: Occasion, targets: readonly Target[], means: Drafting): Promise<Proposal> {
   const { options, dossier, route, after } = occasion;
   const { mode, snapshot } = dossier.subject;
-  const hearing = hearingFor(call, false);
+  const hearing = means.drafting;
   let proposal: Proposal;
   try {
-    if (mode === "branch" && (!snapshot.head || (await workingTree(occasion, call)).dirty))
+    if (mode === "branch" && (!snapshot.head || (await workingTree(occasion, means)).dirty))
       return unavailable("The working tree has uncommitted changes, which a patch might not fit.");
-    call.progress("Drafting a patch");
+    means.progress("Drafting a patch");
     const planSource = mode === "plan" ? await planSourceOf(occasion) : undefined;
     proposal = await draftPatch(
       { dossier, targets, stakes: after.stakes ?? undefined, planSource },
       route,
       hearing,
     );
-    const moved = proposal.diff && (await movement(occasion, call));
+    const moved = proposal.diff && (await movement(occasion, means));
     if (moved)
       proposal = {
         ...proposal,
@@ -70,10 +79,10 @@ async function propose(occasion: Occasion, targets: readonly Target[], call: Cal
         reason: `${moved} since the review began. ${proposal.reason}`,
       };
   } catch (error) {
-    call.signal.throwIfAborted();
+    means.signal.throwIfAborted();
     proposal = unavailable(describeFailure(asFailure(error)));
   }
-  const audit = await auditOf(call.runtime)("proposal", {
+  const audit = await means.audit("proposal", {
     lineage: options.lineage,
     round: after.round,
     artifact: after.artifact,
@@ -89,20 +98,15 @@ async function propose(occasion: Occasion, targets: readonly Target[], call: Cal
   };
 }
 
-async function workingTree({ dossier }: Occasion, call: Call): Promise<{ id: string; dirty: boolean }> {
-  await using now = await pin(
-    gitOf(call.runtime),
-    dossier.subject.snapshot.root,
-    { kind: "working" },
-    call.signal,
-  );
+async function workingTree({ dossier }: Occasion, means: Drafting): Promise<{ id: string; dirty: boolean }> {
+  await using now = await pin(means.git, dossier.subject.snapshot.root, { kind: "working" }, means.signal);
   return { id: now.id, dirty: now.changes.length > 0 };
 }
 
 /** What has changed under the patch, if anything has. */
-async function movement(occasion: Occasion, call: Call): Promise<string | undefined> {
+async function movement(occasion: Occasion, means: Drafting): Promise<string | undefined> {
   const { mode, snapshot } = occasion.dossier.subject;
-  const { id, dirty } = await workingTree(occasion, call);
+  const { id, dirty } = await workingTree(occasion, means);
   if (mode === "plan") {
     if (!(await planIsUnchanged(occasion))) return "The plan's file has changed";
     return id === snapshot.id ? undefined : "The repository has changed";
@@ -144,7 +148,7 @@ async function savePatch(audit: string, diff: string): Promise<string | undefine
 
 export function proposalTrailer(
   proposal: Proposal | undefined,
-  { prior_proposal_disposition: prior }: CritiqueInput,
+  { prior_proposal_disposition: prior }: Options,
 ): Trailer {
   const departures = Object.entries(prior?.departed_targets ?? {}).map(([id, reason]) => `${id}: ${reason}`);
   return {

@@ -1,18 +1,18 @@
 import * as z from "zod";
-import { asFailure } from "../errors.ts";
-import { FENCE_RULE, fenceAll } from "../models/fence.ts";
-import type { Route } from "../models/routing.ts";
-import { backgroundFor } from "./background.ts";
-import { CITATION_RULE, resolveCitations } from "./citations.ts";
-import { reachOf } from "./critique/prompts.ts";
-import { describeDebt, describeExchange } from "./critique/record.ts";
-import { fencePlan } from "./critique/subject.ts";
-import { Citation } from "./findings.ts";
-import { explores, type Heard, type Hearing } from "./hearing.ts";
-import type { Session } from "./sessions.ts";
-import { PACKET_GUIDE, packetOf } from "./source/packet.ts";
-import type { Snapshot } from "./source/snapshot.ts";
-import type { Debt } from "./tracking/lineage.ts";
+import { asFailure } from "../../errors.ts";
+import { FENCE_RULE, fenceAll } from "../../models/fence.ts";
+import type { Route } from "../../models/routing.ts";
+import { backgroundFor } from "../background.ts";
+import { CITATION_RULE, resolveCitations } from "../citations.ts";
+import { reachOf } from "../critique/prompts.ts";
+import { describeDebt, describeExchange } from "../critique/record.ts";
+import { fencePlan } from "../critique/subject.ts";
+import { Citation } from "../findings.ts";
+import { explores, type Heard, type Hearing } from "../hearing.ts";
+import type { Session } from "../sessions.ts";
+import { PACKET_GUIDE, packetOf } from "../source/packet.ts";
+import type { Snapshot } from "../source/snapshot.ts";
+import type { Debt } from "../tracking/lineage.ts";
 
 const MOST_CHARS = 200_000;
 

@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { Citation, MODES, PHASES } from "../review/findings.ts";
-import { ENGINES } from "../settings/sections/review.ts";
-import { effort, nonBlank } from "./arguments.ts";
-import { usage } from "./tool.ts";
+import { Citation, MODES, PHASES } from "../../review/findings.ts";
+import { ENGINES } from "../../settings/sections/review.ts";
+import { effort, nonBlank } from "../arguments.ts";
+import { usage } from "../tool.ts";
 
 const repoPath = nonBlank.describe("Absolute.");
 

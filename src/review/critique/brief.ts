@@ -1,90 +1,99 @@
-import { InputError } from "../errors.ts";
-import { readReviewConfig } from "../review/config.ts";
-import { unfinished } from "../review/critique/failure.ts";
-import { fitted } from "../review/critique/fit.ts";
-import type { Critique } from "../review/critique/result.ts";
-import { readPlan, type Subject } from "../review/critique/subject.ts";
-import { refuseEmpty, scopeNotes } from "../review/critique/target.ts";
-import type { Mode } from "../review/findings.ts";
-import { pin, type Target } from "../review/source/snapshot.ts";
-import { StateUnavailable } from "../review/tracking/ledger.ts";
-import { limitText } from "./arguments.ts";
-import { gitOf } from "./git.ts";
-import type { CritiqueInput } from "./review-arguments.ts";
-import { type Commission, oneShot, trackedRound } from "./review-round.ts";
-import { audited, type Convene, projectAt, reviewerFor } from "./review-services.ts";
-import type { Call } from "./tool.ts";
+import { InputError } from "../../errors.ts";
+import { type ReviewConfig, readReviewConfig } from "../config.ts";
+import type { Mode } from "../findings.ts";
+import { type Project, projectAt } from "../project.ts";
+import type { Tuning } from "../reviewers.ts";
+import type { Target } from "../source/snapshot.ts";
+import type { ExemptionChanges } from "../tracking/matches.ts";
+import { readPlan, type Subject } from "./subject.ts";
 
 const PACKET_CHARS = { usual: 400_000, most: 4_000_000 };
 
-/** Either critique, from its arguments to its result. */
-export async function critique(mode: Mode, input: CritiqueInput, call: Call): Promise<Critique> {
-  const result = await audited(call, { tool: `critique_${mode}`, input }, (convene) =>
-    review(mode, input, call, convene),
-  );
-  call.note({ phase: result.phase, convergence: result.convergence ?? null });
-  return fitted(result);
+type AnyOf<T> = { [Name in keyof T]?: T[Name] | undefined };
+
+/** The arguments of either critique. */
+export interface Options extends AnyOf<ReviewConfig>, AnyOf<ExemptionChanges>, AnyOf<PerCall> {
+  repo_path: string;
 }
 
-/** All that can be refused is refused before any spending. */
-async function review(mode: Mode, input: CritiqueInput, call: Call, convene: Convene): Promise<Critique> {
+/** What a project's files cannot set. */
+interface PerCall {
+  round: number;
+  lineage: string;
+  head_ref: string;
+  include_uncommitted: boolean;
+  plan_text: string;
+  plan_path: string;
+  diff_intent: string;
+  context: string;
+  focus: string;
+  already_raised: string[];
+  claim_verification: boolean;
+  propose_patch: boolean;
+  prior_proposal_disposition: {
+    proposal_audit: string;
+    status: "applied" | "partially-applied" | "departed";
+    departed_targets?: Record<string, string> | undefined;
+  };
+}
+
+/** A critique as it was asked for, checked and filled in from the project's settings. */
+export interface Brief {
+  project: Project;
+  /** The arguments over the project's settings. */
+  options: Options;
+  tracked: boolean;
+  target: Target;
+  subject: Omit<Subject, "snapshot">;
+  projectModel: string | undefined;
+  tuning: Tuning;
+  policySource: string;
+  notes: string[];
+}
+
+export async function briefFor(mode: Mode, input: Options): Promise<Brief> {
   const project = projectAt(input.repo_path);
   const { config, policyFile, notes } = await readReviewConfig(project.root);
   const { class_closure, converge, ...shared } = config;
   const options = { ...shared, ...(mode === "branch" && { class_closure, converge }), ...input };
   const tracked = options.class_closure ?? true;
   const plan = await readPlan(input);
-  const remarks = remarksOf(options);
-  limitText({ ...remarks, stakes: options.stakes }, call.settings);
   refuseMismatched(mode, options, { tracked, hasPlan: plan !== undefined });
-
-  const reviewer = await reviewerFor(call, { ...input, projectModel: config.model });
-  const hearing = convene(options.web_search);
-  await using snapshot = await pin(gitOf(call.runtime), project.root, targetOf(mode, options), call.signal);
-  if (mode === "branch") {
-    refuseEmpty(snapshot, options);
-    notes.push(...(await scopeNotes(snapshot, options)));
-  }
-  const subject: Subject = {
-    mode,
-    snapshot,
-    plan,
-    remarks,
-    maxChars: options.max_packet_chars ?? PACKET_CHARS.usual,
-  };
-  const commission: Commission = {
-    project: project.id,
-    subject,
+  return {
+    project,
     options,
-    reviewer,
+    tracked,
+    target: targetOf(mode, options),
+    subject: {
+      mode,
+      plan,
+      remarks: remarksOf(options),
+      maxChars: options.max_packet_chars ?? PACKET_CHARS.usual,
+    },
+    projectModel: config.model,
     tuning: {
       policy: options.review_model_policy,
       effort: options.effort,
       effortByModel: { ...config.effort_by_model, ...input.effort_by_model },
     },
     policySource: input.review_model_policy ? "argument" : (policyFile ?? "default"),
-    notes: [...reviewer.notes, ...notes],
+    notes,
   };
-  try {
-    return await (tracked ? trackedRound : oneShot)(commission, hearing, call);
-  } catch (error) {
-    throw error instanceof StateUnavailable ? unfinished(error, hearing, tracked) : error;
-  }
 }
 
-function targetOf(mode: Mode, { include_uncommitted, base_ref, head_ref }: CritiqueInput): Target {
+function targetOf(mode: Mode, { include_uncommitted, base_ref, head_ref }: Options): Target {
   if (mode === "plan" || include_uncommitted) return { kind: "working" };
   return { kind: "branch", base: base_ref || undefined, head: head_ref };
 }
 
-function remarksOf(options: CritiqueInput): Subject["remarks"] {
+function remarksOf(options: Options): Subject["remarks"] {
   const { project_summary, diff_intent, context, focus, already_raised } = options;
   return { project_summary, diff_intent, context, focus, already_raised: already_raised?.join("\n") };
 }
 
 function refuseMismatched(
   mode: Mode,
-  options: CritiqueInput,
+  options: Options,
   { tracked, hasPlan }: { tracked: boolean; hasPlan: boolean },
 ): void {
   const once = "For a single review that keeps no history, set class_closure to false.";

@@ -1,0 +1,48 @@
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { isAbsolute, resolve } from "node:path";
+import { InputError } from "../errors.ts";
+import { findProject, pathWithin } from "../evidence/project.ts";
+import type { Snapshot } from "./source/snapshot.ts";
+
+export interface Project {
+  root: string;
+  /** The repository's identity, or outside git its folder. */
+  id: string;
+  /** `repo_path` as it was given, which may lie below the root or go through a link. */
+  folder: string;
+}
+
+/** A file that the caller points to, and why. */
+export interface Hint {
+  path: string;
+  reason?: string | undefined;
+}
+
+/** The project that `repo_path` lies in. Outside git, the folder is its own root and identity. */
+export function projectAt(repoPath: string): Project {
+  if (!isAbsolute(repoPath))
+    throw new InputError(`repo_path must be absolute; it is ${JSON.stringify(repoPath)}.`);
+  if (!existsSync(repoPath) || !statSync(repoPath).isDirectory()) {
+    throw new InputError(`repo_path: there is no folder ${repoPath}.`);
+  }
+  const real = realpathSync(repoPath);
+  const { root, id } = findProject(real) ?? { root: real, id: real };
+  return { root, id, folder: resolve(repoPath) };
+}
+
+/** The path from the root of the file that a caller means. It may be absolute, or start at `repo_path` or at the root. */
+export function fileNamed(
+  written: string,
+  { root, folder }: Project,
+  { files }: Pick<Snapshot, "files">,
+): string | undefined {
+  const within = pathWithin(folder, resolve(folder, written)) ?? written;
+  return [resolve(realpathSync(folder), within), resolve(root, written)]
+    .flatMap((reading) => pathWithin(root, reading) ?? [])
+    .flatMap((reading) => [reading, reading.normalize("NFC"), reading.normalize("NFD")])
+    .find((reading) => files.has(reading));
+}
+
+export function listHints(hints: readonly Hint[]): string {
+  return hints.map(({ path, reason }) => (reason ? `${path}: ${reason}` : path)).join("\n");
+}
