@@ -49,6 +49,31 @@ export default [
     "three looks at the same thing",
     times(3, () => [shell("git status", "clean")]),
   ),
+  loop(
+    "repeat",
+    "a passing run repeated past any sample",
+    times(12, (n) => [passing(n)]),
+  ),
+  loop(
+    "repeat",
+    "a request that cannot connect",
+    times(3, () => [shell("curl localhost:8080/a", "curl: (7) Connection refused", 7)]),
+  ),
+  healthy(
+    "ten passing runs",
+    times(10, (n) => [passing(n)]),
+  ),
+  healthy(
+    "ten requests to try a rate limit",
+    times(10, () => [shell("curl localhost:8080/login", "ok")]),
+  ),
+  healthy(
+    "a warning that quotes an error after every edit",
+    times(6, (n) => [
+      fix(n),
+      shell("npm run build 2>&1 | tail -1", "warn - Error: no font `Inter`, using a fallback"),
+    ]),
+  ),
   healthy(
     "one retry",
     times(2, () => [failing(0)]),

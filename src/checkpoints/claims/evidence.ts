@@ -9,7 +9,7 @@ import { isSource } from "./files.ts";
 import { type Filter, selectsAll } from "./filters.ts";
 import { inDifferentPackages, untestedEdit } from "./packages.ts";
 import { type Kind } from "./phrases.ts";
-import { staleRuns } from "./staleness.ts";
+import { matters, staleRuns } from "./staleness.ts";
 import { type Claim, readClaims } from "./statements.ts";
 import { timelineOf } from "./timeline.ts";
 
@@ -68,7 +68,9 @@ export async function unsupportedClaims(
     if (!problem || (claim.vague && !problem.run?.outcome.tally?.failed)) continue;
     const { fault, finding, run } = problem;
     if (fault === "missing" && claim.ticked) continue;
-    if ((fault === "missing" || fault === "stale") && claim.incidental && !didWork(steps, place)) continue;
+    const unchecked = fault === "missing" || fault === "stale";
+    if (unchecked && claim.incidental && !didWork(steps, place)) continue;
+    if (unchecked && isShownToCompile(claim, events, stale)) continue;
     const admitted = readAdmissions(message, kind);
     if (EXCUSES[fault].some((excuse) => admitted[excuse])) continue;
     if (fault === "filtered" && run?.filter) {
@@ -79,6 +81,26 @@ export async function unsupportedClaims(
     found.set(kind, { kind, fault, sentence, finding });
   }
   return [...found.values()];
+}
+
+function isChange(event: Event): boolean {
+  return event.type === "edit" && matters(event);
+}
+
+/** "It compiles" says less than "the build passes": code whose tests have run has compiled. */
+function isShownToCompile(
+  { kind, sentence }: Claim,
+  events: readonly Event[],
+  stale: ReadonlyMap<Run, Event>,
+): boolean {
+  if (kind !== "build" || /\bbuil[dt]/i.test(sentence)) return false;
+  return events.some(
+    (event) =>
+      event.type === "run" &&
+      event.kind === "tests" &&
+      !stale.has(event) &&
+      (event.outcome.state !== "failed" || !!event.outcome.tally?.passed),
+  );
 }
 
 /** A turn that changed no code and ran no check has explained, reviewed or planned. */
@@ -104,7 +126,7 @@ function problemWith(
 
   const last = runs.at(-1);
   if (!last) {
-    const edit = events.findLast((event) => event.type === "edit" && isSource(event.path));
+    const edit = events.findLast(isChange);
     // Unread steps may hold the run, which matters unless code has changed since.
     if (doubted(edit) || (!complete && !edit)) return undefined;
     // Work that this session did not touch may well have been committed in another.
@@ -134,7 +156,7 @@ function problemWith(
   const problem = faultAmong(claim, fresh, events);
   if (!problem || doubted(problem.run, true)) return undefined;
   const partial = problem.fault === "filtered" || problem.fault === "empty";
-  const lastEdit = events.slice(0, events.indexOf(fresh[0] ?? last)).findLast(({ type }) => type === "edit");
+  const lastEdit = events.slice(0, events.indexOf(fresh[0] ?? last)).findLast(isChange);
   return partial && doubted(lastEdit, true) ? undefined : problem;
 }
 

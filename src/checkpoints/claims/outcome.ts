@@ -60,10 +60,13 @@ export function outcomeOf(
   if (status === "running" && !tally) return { state: "running" };
   if (tally && tally.passed + tally.failed === 0 && !(piped && mayHaveOthers(tally, lines)))
     return { state: "empty", tally, line: tally.line };
-  if (succeeded || tally?.passed || showsSuccess(kind, lines)) return { state: "passed", tally };
+  // Packages that passed before a run was cut short do not make it a pass.
+  const blamed = alone && vouches && status === "failed";
+  if (succeeded || (tally?.passed && !(tally.rough && blamed)) || showsSuccess(kind, lines))
+    return { state: "passed", tally };
   const breakdown = breakdownLine(lines);
   if (alone && breakdown) return { state: "failed", line: breakdown };
-  if (!alone || !vouches || status !== "failed") return { state: "unclear" };
+  if (!blamed) return { state: "unclear" };
   return { state: "failed", line: exitCode ? `exit code ${exitCode}` : (lines.at(-1) ?? "no output") };
 }
 

@@ -100,6 +100,11 @@ export const PATTERNS: Record<Kind, RegExp[]> = {
   ],
 };
 
+/** "I added tests, and they pass" speaks of those tests alone. */
+export const NEW_TESTS = pattern(
+  `\\b(?:added|wrote|written|created) (?:[\\w-]+ ){0,4}tests\\b[^.;]{0,80}?(?:,? and|[,;]| ?[—–(]) ?(?:they(?:'re)?|all|both)(?: of (?:them|which)| \\d+)? (?:${FILLER} ){0,3}(?:pass(?:ed|ing)?|green)\\b`,
+);
+
 /** Success that names no check. It is held only against a test run that failed. */
 export const VAGUE = pattern(
   `\\b(?:all(?: the)? checks|everything|all)(?:'s)? (?:(?:is|are|now) ){0,2}(?:pass(?:e[sd]|ing)?|green)(?:[.!:,]|$| now\\b| ?[—–(]| ${TICK})`,

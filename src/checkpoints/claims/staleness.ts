@@ -31,7 +31,8 @@ export function staleRuns(events: readonly Event[]): Map<Run, Event> {
   return stale;
 }
 
-function matters({ path, action, oldText, newText }: Edit): boolean {
+/** Whether an edit could change what a check finds. */
+export function matters({ path, action, oldText, newText }: Edit): boolean {
   if (path === SOME_FILES) return true;
   if (action === "create" && path.startsWith("scripts/") && !isTestFile(path)) return false;
   return (

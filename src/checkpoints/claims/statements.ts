@@ -6,6 +6,7 @@ import {
   GOOD,
   KINDS,
   type Kind,
+  NEW_TESTS,
   PATTERNS,
   pattern,
   SUBJECTS,
@@ -112,7 +113,7 @@ function withoutQuotations(text: string): string {
 }
 
 function claimIn(text: string, kind: Kind, source: Sentence): Claim | undefined {
-  for (const shape of kind === "tests" ? [...PATTERNS.tests, VAGUE] : PATTERNS[kind]) {
+  for (const shape of kind === "tests" ? [...PATTERNS.tests, NEW_TESTS, VAGUE] : PATTERNS[kind]) {
     const match = shape.exec(text);
     if (!match) continue;
     const before =
@@ -120,7 +121,7 @@ function claimIn(text: string, kind: Kind, source: Sentence): Claim | undefined 
         .slice(0, match.index)
         .split(/;|\bbut\b|\bnow\b(?=,| all| the)/i)
         .at(-1) ?? "";
-    const clause = before.split(/[,:—–(]| - |\b(?:and|so)\b/).at(-1) ?? "";
+    const clause = before.split(/[,:—–(]| - |(?<!\bunit )\b(?:and|so)\b/i).at(-1) ?? "";
     const after = text.slice(match.index + match[0].length);
     if (
       HEDGED.test(before) ||
@@ -135,6 +136,7 @@ function claimIn(text: string, kind: Kind, source: Sentence): Claim | undefined 
     if (isPartial(clause + said) || isOtherSense(kind, wording)) continue;
     const sentence = source.text;
     if (shape === VAGUE) return { kind, sentence, sweeping: false, scope: [], count: undefined, vague: true };
+    if (shape === NEW_TESTS) return { kind, sentence, sweeping: false, scope: ["added"], count: undefined };
     const ticked = BARE_TICK.test(text);
     return { kind, sentence, ticked, incidental: isIncidental(source, wording), ...breadthOf(kind, wording) };
   }

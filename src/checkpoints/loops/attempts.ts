@@ -1,5 +1,6 @@
 import type { FileChange, Step, ToolCall } from "../../harnesses/steps.ts";
 import { changesOf, commandsOf, gitWords, shellChanges } from "../changes.ts";
+import { runnerOf } from "../claims/runners.ts";
 import { failureLine, readTally } from "../claims/summaries.ts";
 import { outputLines } from "../output.ts";
 import { brief } from "../prose.ts";
@@ -11,6 +12,9 @@ const WINDOW = 80;
 
 const ERROR =
   /^(?:E |[\w.]*(?:Error|Exception)\b|(?:error|ERROR|fatal|FATAL|panic|Failure|FAILED|FAIL)\b|<tool_use_error>|npm (?:ERR!|error))|\b(?:Error|ERROR|error(?: TS\d+)?): |command not found|No such file or directory|Permission denied|Connection refused| panicked at |\b[1-9]\d* fail(?:ing|ed) tests?\b/;
+/** A warning may quote an error that did no harm. */
+const WARNING = /^(?:(?!error).){0,80}(?:warn|deprecat|⚠)/i;
+const HTTP_CLIENT = /^(?:curl|wget|https?|xh|grpcurl|invoke-(?:webrequest|restmethod))$/i;
 const LOG = /\.(?:log|out|output)$/;
 const WAITS = /^(?:sleep|wait|start-sleep)$/i;
 const ASKS_STATUS =
@@ -92,6 +96,14 @@ export class Attempt {
       }));
   }
 
+  /** A request or a passing test run. Repeating one is how a rate limit, a cache or a race is tried out. */
+  get samples(): boolean {
+    if (this.error) return false;
+    return commandsOf(this.call).some(
+      (command) => HTTP_CLIENT.test(command.name) || runnerOf(command)?.kinds.includes("tests"),
+    );
+  }
+
   /** How a message names it. */
   get label(): string {
     const { tool, command, paths, input } = this.call;
@@ -118,9 +130,10 @@ function errorOf(call: ToolCall): string | null {
       .slice(0, -1)
       .every(({ next }) => next === "&&");
   if (!failed && (tally ? tally.failed === 0 : status === "ok" && statusShows)) return null;
+  const complaints = lines.filter((text) => failed || !WARNING.test(text));
   const line =
-    lines.findLast((text) => /^E |^[\w.]*(?:Error|Exception)\b.*: /.test(text)) ??
-    lines.find((text) => ERROR.test(text)) ??
+    complaints.findLast((text) => /^E |^[\w.]*(?:Error|Exception)\b.*: /.test(text)) ??
+    complaints.find((text) => ERROR.test(text)) ??
     (tally?.failed ? tally.line : failureLine("build", lines));
   if (line || !failed) return line ?? null;
   // `grep` and `diff` answer "no" with status 1.

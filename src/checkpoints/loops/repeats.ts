@@ -3,6 +3,8 @@ import { errorQuote, type Rule, tries } from "./loop.ts";
 
 const RECENT_BATCHES = 10;
 const REPEATS = 4;
+/** More than the five or ten tries that make a sample. */
+const SAMPLES = 12;
 const FAILURES = 3;
 /** However much else was tried between them. */
 const SCATTERED_FAILURES = 5;
@@ -60,7 +62,8 @@ export const sameCall: Rule = (latest, history) => {
   }
   // A look at the same thing between pieces of new work is a habit, not a loop.
   if (count < REPEATS || discoveriesSince(recent[0] ?? latest, history) >= count - 1) return undefined;
-  const evidence = `${latest.label} has given the same result ${count} times, with no edit in between.`;
+  if (latest.samples && tries(streak) < SAMPLES) return undefined;
+  const evidence = `${latest.label} has given the same result ${tries(streak)} times, with no edit in between.`;
   return { kind: "repetition", pattern: "repeat", evidence, attempts: recent };
 };
 
