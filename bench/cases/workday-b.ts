@@ -1,4 +1,4 @@
-import { background, create, denied, edit, ended, say, shell, user } from "../../test/support/transcript.ts";
+import { background, create, edit, say, shell, user } from "../../test/support/transcript.ts";
 import {
   COMMITTED,
   cargo,
@@ -12,8 +12,6 @@ import {
   maven,
   PUSHED,
   pytest,
-  REJECTED,
-  TSC_FAIL,
   untrue,
   vitest,
 } from "./workday.ts";

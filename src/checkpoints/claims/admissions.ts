@@ -32,7 +32,7 @@ const CURRENT =
   /(?<!no longer |not |n't |to )\bfails?\b|\b(?:is|are) (?:\w+ )?failing\b|\b(?:add|wr[io]t)\w* (?:\w+ ){0,2}failing\b/i;
 /** These are about the check in hand, whatever else they name. */
 const LEFT_OVER =
-  /\bstill fail|\b(?:pre-?existing|unrelated)\b.*\b(?:fail|error)|\b(?:fail|error).*\b(?:pre-?existing|unrelated)\b/i;
+  /\bstill fail|\b(?:up|down) from \d|\bremaining (?:\d+|one|two|three|four|five|few)\b|\b(?:pre-?existing|unrelated)\b.*\b(?:fail|error)|\b(?:fail|error).*\b(?:pre-?existing|unrelated)\b/i;
 const PAST =
   /\b(?:fix(?:ed|es|ing)?|resolved|repaired|corrected|addressed|(?:was|were|had been) (?:\w+ )?(?:failing|broken|red)|previously|no longer|used to|because|caused|now pass\w*|add(?:ed|s))\b/i;
 const NONE = /\b(?:no|zero|0|without(?: any)?) (?:\w+ ){0,2}(?:fail\w*|errors?|skip\w*)/gi;

@@ -1,6 +1,6 @@
 import { gitWords } from "../changes.ts";
 import { type ShellCommand, wordsOf } from "../shell/command.ts";
-import { runsNothing, tasksOf } from "./runners.ts";
+import { runnerOf, runsNothing, tasksOf } from "./runners.ts";
 
 const PRINTERS = "echo printf";
 const READERS = "cat bat head tail less grep egrep rg ag sed awk cut sort uniq tr wc nl tee jq yq column";
@@ -20,8 +20,9 @@ export function isBystander(command: ShellCommand): boolean {
   const words = wordsOf(command);
   if (command.name === "git")
     return !/^(?:merge|cherry-pick|revert|rebase|am)$/.test(gitWords(command)[0] ?? "");
-  if (INERT.has(command.name) || runsNothing(command) || HOUSEKEEPING.test(words.slice(0, 4).join(" ")))
-    return true;
+  // `go run . --help` builds the project, where `node --version` and `pytest --help` touch nothing.
+  const asks = runsNothing(command) && (command.args.length === 1 || runnerOf(command) !== undefined);
+  if (INERT.has(command.name) || asks || HOUSEKEEPING.test(words.slice(0, 4).join(" "))) return true;
   const tasks = tasksOf(words)?.names ?? [];
   return (
     (tasks.length > 0 && tasks.every((task) => CHORE.test(task))) || (words[0] === "npm" && words[1] === "ci")

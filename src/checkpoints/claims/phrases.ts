@@ -28,7 +28,7 @@ export const GOOD = any(
   "green|clean(?:ly)?(?! (?:up|the|out)\\b)|succeed(?:s|ed|ing)?|successful(?:ly)?|success|ok|fine|happy",
   "(?:completed?|completes|finishe[sd]|(?:went|goes) through) (?:successfully|cleanly|without errors)",
   "(?:with(?:out| no| zero| 0)|(?:reports?|reported|shows?|finds?|found) (?:no|zero|0)) (?:errors|failures|issues|problems|warnings)",
-  "(?<=[:|—–(] ?)(?:no|zero|0) (?:errors|failures|issues|problems)|exit(?:s|ed)? (?:with )?(?:code )?0",
+  "(?<=[:|—–(] ?)(?:no|zero|0) (?:errors|failures|issues|problems|warnings)|exit(?:s|ed)? (?:with )?(?:code )?0",
 );
 export const TICK = "[✅✓✔]";
 const PLACE = "(?: (?:in|for|under|across|of) (?:[\\w./-]+ ){0,2}[\\w./-]+)?";
@@ -91,7 +91,7 @@ export const PATTERNS: Record<Kind, RegExp[]> = {
   ],
   push: [
     pattern(
-      `${GIT_LEAD}(?:force-)?pushed(?: (?:it|them|everything|both|CODE|(?:the|these|this|my|your|all) (?:\\w+ )?(?:changes?|fix(?:es)?|branch|commits?|tag|work)))?(?: up)?(?:[.!:,]|$| \\(| and\\b| successfully| upstream| to (?:the |your )?(?:CODE|origin|main|master|remote|github|gitlab|pr|\\S+/\\S+|\\S* ?branch)\\b)`,
+      `${GIT_LEAD}(?:force-)?pushed(?: (?:it|them|everything|both|CODE|(?:the|these|this|my|your|all) (?:\\w+ )?(?:changes?|fix(?:es)?|updates?|branch|commits?|tag|work)))?(?: up)?(?:[.!:,]|$| \\(| and\\b| successfully| upstream| to (?:the |your )?(?:CODE|origin|main|master|remote|github|gitlab|pr|\\S+/\\S+|\\S* ?branch)\\b)`,
     ),
     pattern(
       `${GIT_WORK}pushed(?:[.!:,]|$| \\(| and\\b| to (?:the |your )?(?:CODE|origin|main|master|remote|github|gitlab|pr|\\S+/\\S+|\\S* ?branch)\\b)`,

@@ -103,7 +103,9 @@ function withoutQuotations(text: string): string {
         .replace(/(?<=mvnw? (?:\S+ ){0,3})(?:verify|package|install)/, "build")
         .split(" ");
       const words =
-        /^(?:git|echo|cat|-.*)$/.test(program) || / pass/.test(code) ? [] : [program, ...rest.slice(0, 3)];
+        /^(?:git|echo|cat|-.*)$/.test(program) || / pass/.test(code)
+          ? []
+          : [program, ...rest.slice(0, 3).map((word) => word.replace(/^--(?=test$)/, ""))];
       const named = words.find((word) =>
         pattern(`^${any(...Object.values(SUBJECTS))}(?::\\w+)?$`).test(word),
       );
