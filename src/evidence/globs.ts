@@ -26,11 +26,18 @@ export function parseGlob(text: string, root: string): Glob {
       `The glob ${text} must stay inside the root, ${root}: make it relative, with no "..".`,
     );
   }
-  const matcher = new Minimatch(parts.join("/"), { dot: true, nonegate: true, nocomment: true });
+  const matcher = new Minimatch(parts.join("/").normalize("NFC"), {
+    dot: true,
+    nonegate: true,
+    nocomment: true,
+  });
+  // macOS tools often store an accent apart from its letter.
+  const matches = (path: string): boolean => matcher.match(path.normalize("NFC"));
   return {
     negated,
-    matches: (path) => matcher.match(path),
-    mayEnter: (folder) => matcher.match(folder, true),
+    // To leave out a folder is to leave out all that it holds.
+    matches: negated ? (path) => [...foldersOf(path), path].some(matches) : matches,
+    mayEnter: (folder) => matcher.match(folder.normalize("NFC"), true),
   };
 }
 
@@ -53,6 +60,11 @@ export async function* walkGlob(glob: Glob, root: string, signal: AbortSignal): 
     }
   }
   yield* walk("", await ignoreRulesAt(root));
+}
+
+/** For `a/b/c`, `a/` and `a/b/`. */
+function foldersOf(path: string): string[] {
+  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1));
 }
 
 function sortKey(entry: Dirent): string {

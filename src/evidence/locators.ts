@@ -92,9 +92,7 @@ export async function readLocated(
   const globs = locators.map(({ glob }) => (glob ? parseGlob(glob, root) : undefined));
   const unwanted = globs.flatMap((glob) => (glob?.negated ? [glob] : []));
   // With nothing to subtract from, negated globs subtract from everything.
-  if (unwanted[0] && globs.every((glob) => !glob || glob.negated)) {
-    globs[globs.indexOf(unwanted[0])] = parseGlob("**", root);
-  }
+  if (unwanted.length === locators.length) globs[0] = parseGlob("**", root);
   const named: (Target | undefined)[] = [];
   for (const locator of locators) {
     named.push(locator.path ? await targetOf(locator.path, locator, root) : undefined);
@@ -171,7 +169,8 @@ function noMatch(glob: string, root: string, skipped: readonly string[]): InputE
   return new InputError(
     examples.length > 0
       ? `The glob ${glob} matches only files that cannot be used, such as ${examples.join(", ")}.`
-      : `The glob ${glob} matches no file under ${root}. Globs skip symlinks and what git ignores; name such a file by path.`,
+      : `The glob ${glob} matches no file under ${root}. Only ** crosses folders (src/**, **/*.ts), and a literal [ is written [[]. ` +
+          "Globs skip symlinks and what git ignores; name such a file by path.",
   );
 }
 
@@ -183,9 +182,12 @@ async function explained<T>(subject: string, work: () => Promise<T>): Promise<T>
     const code = codeOf(error);
     if (code === undefined) throw error;
     const missing = code === "ENOENT" || code === "ENOTDIR";
-    const problem = missing
-      ? "does not exist. Paths start at the root"
-      : `cannot be read: ${messageOf(error)}`;
+    const problem = missing ? `does not exist. ${adviceOn(subject)}` : `cannot be read: ${messageOf(error)}`;
     throw new InputError(`${subject} ${problem}.`, { cause: error });
   }
+}
+
+function adviceOn(missing: string): string {
+  if (/(:|#L)\d+(-L?\d+)?$/.test(missing)) return "Give the lines as start_line and end_line";
+  return /[*?{]/.test(missing) ? "Give a pattern as glob, not as path" : "Paths start at the root";
 }

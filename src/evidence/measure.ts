@@ -3,26 +3,46 @@ import { type Inventory, type Locator, readLocated, type Scope } from "./locator
 
 export type Quantity = { of: "lines" | "bytes" } | { of: "matches"; literal: string };
 
-/** Sums a quantity over the located text, of any size. A match never spans two files or ranges. */
+/**
+ * Sums a quantity over the located text, of any size. A match never spans two files or ranges.
+ * `uncounted` are the files in some other encoding that a glob matched, which could add to the total.
+ */
 export async function measure(
   quantity: Quantity,
   locators: readonly Locator[],
   scope: Scope,
-): Promise<Inventory & { total: number }> {
+): Promise<Inventory & { total: number; uncounted: string[] }> {
   let total = 0;
+  const uncounted: string[] = [];
   const inventory = await readLocated(locators, scope, async (target) => {
     const matcher = quantity.of === "matches" ? createMatcher(quantity.literal) : undefined;
     const extent = await streamText(target, scope.signal, (text) => matcher?.feed(text));
+    if (extent === "not UTF-8") uncounted.push(target.path);
     if (typeof extent === "string") return extent;
     total += quantity.of === "matches" ? (matcher?.count() ?? 0) : extent[quantity.of];
     return extent;
   });
-  return { ...inventory, total };
+  return { ...inventory, total, uncounted };
 }
 
-/** Counts occurrences that do not overlap, in text that arrives in pieces. */
-export function createMatcher(literal: string): { feed(piece: string): void; count(): number } {
+interface Matcher {
+  feed(piece: string): void;
+  count(): number;
+}
+
+/** Counts occurrences that do not overlap, in text that arrives in pieces, with accents joined or apart. */
+export function createMatcher(literal: string): Matcher {
   const needle = literal.replaceAll("\r\n", "\n");
+  const matchers = [...new Set([needle, needle.normalize("NFC"), needle.normalize("NFD")])].map(exactMatcher);
+  return {
+    feed(piece) {
+      for (const matcher of matchers) matcher.feed(piece);
+    },
+    count: () => matchers.reduce((total, matcher) => total + matcher.count(), 0),
+  };
+}
+
+function exactMatcher(needle: string): Matcher {
   let count = 0;
   let rest = "";
   return {

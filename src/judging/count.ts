@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { InputError } from "../errors.ts";
 import type { Quantity } from "../evidence/measure.ts";
+import { clip } from "../text.ts";
 
 /** A claim about a count, from the caller or as the judges read it. */
 export const Count = z.strictObject({
@@ -37,7 +38,7 @@ export function settle({ of, literal = "", op, value }: Count, total: number): C
     "==": total === value,
     "!=": total !== value,
   }[op];
-  const what = of === "matches" ? `matches of ${JSON.stringify(literal)}` : of;
+  const what = of === "matches" ? `matches of ${clip(JSON.stringify(literal), 300)}` : of;
   return {
     verdict: holds ? "supported" : "refuted",
     findings: [`Counted ${what} in the selected text: ${total}.`],
@@ -45,4 +46,18 @@ export function settle({ of, literal = "", op, value }: Count, total: number): C
     executed_form: `${total} ${op} ${value}`,
     engine_result: holds ? "true" : "false",
   };
+}
+
+/** As `settle`, but with no verdict if files that could not be counted might change it. */
+export function settleDespite(
+  uncounted: readonly string[],
+  count: Count,
+  total: number,
+): Counted | { verdict: "inconclusive"; findings: string[]; confidence: 0; reason: string } {
+  const counted = settle(count, total);
+  const larger = [count.value, count.value + 1].filter((other) => other > total);
+  if (uncounted.length === 0 || larger.every((other) => settle(count, other).verdict === counted.verdict))
+    return counted;
+  const reason = `Files that are not UTF-8 were not counted, and could change the verdict: ${uncounted.slice(0, 5).join(", ")}. Convert them, or leave them out with !glob.`;
+  return { verdict: "inconclusive", findings: counted.findings, confidence: 0, reason };
 }

@@ -23,7 +23,7 @@ count: null, unless the claim turns on how many lines or bytes the text shown ha
 ${FENCE_RULE}`;
 
 const Reading = z.object({
-  count: z.object({ ...Count.shape, literal: z.string().max(2000).nullable() }).nullable(),
+  count: z.object({ ...Count.shape, literal: z.string().nullable() }).nullable(),
   findings: z.array(
     z.object({
       path: z.string(),

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { FENCE_RULE, fenceAll } from "../models/fence.ts";
 import type { Panel, Pass } from "../models/panel.ts";
 import { quorum } from "../models/quorum.ts";
+import { clipAll } from "../text.ts";
 import { deal, LENS_NAMES, LENSES, type Lens } from "./lenses.ts";
 import { type Ballot, quorumOf, type Tally, tally } from "./vote.ts";
 
@@ -36,8 +37,12 @@ export async function judgeClaim(
     await panel.convene(hands.map((lenses) => passFor(lenses, evidence))),
     quorumOf(passes),
   );
+  const { verdict, findings, dissent, confidence } = tally(answers.map(({ value }) => value));
   return {
-    ...tally(answers.map(({ value }) => value)),
+    verdict,
+    findings: clipAll(findings, 12, 900),
+    dissent: clipAll(dissent, 6, 900),
+    confidence,
     passes: answers.length,
     votes: answers.map(({ seat, model, value }) => ({
       lenses: hands[seat] ?? [],

@@ -34,12 +34,32 @@ export function tally(ballots: readonly Ballot[]): Tally {
   return { verdict: "inconclusive", ...count, findings: [split, ...count.findings] };
 }
 
-/** Drops repeats that differ only in case, spacing or a full stop. Signs and operators carry meaning. */
+/** Words, whole numbers, signs and operators. Other punctuation carries no meaning. */
+const TERM =
+  /\d+(?:[.,]\d+)+|[\p{L}\p{M}\p{N}_]+(?:['’]\p{L}+)?|[\p{Sm}\p{Sc}^%*&#/]|(?<![\p{L}\p{N}])-(?=\d)|!(?=[=\p{L}])/gu;
+const FILLER =
+  /^(an?|the|is|are|it|its|this|that|so|thus|therefore|because|since|as|per|also|actually|indeed|however|claim)$/;
+
+/**
+ * Drops a finding that only rearranges an earlier one. One word, such as `not` or a name, can make a
+ * different point, so a high share of common words is not enough.
+ */
 function findingsOf(ballots: readonly Ballot[]): string[] {
   const distinct = new Map<string, string>();
   for (const finding of ballots.flatMap(({ findings }) => findings)) {
-    const key = finding.toLowerCase().replaceAll(/\s+/g, " ").trim().replace(/\.$/, "");
-    if (key && !distinct.has(key)) distinct.set(key, finding.trim());
+    const key = gistOf(finding);
+    if (finding.trim() && !distinct.has(key)) distinct.set(key, finding.trim());
   }
   return [...distinct.values()];
+}
+
+/** Clauses may come in any order. Within one, order is meaning: who calls whom, which is larger. */
+function gistOf(finding: string): string {
+  return finding
+    .toLowerCase()
+    .split(/[,;:.]\s|[()—]|\b(?:because|since)\b/)
+    .map((clause) => (clause.match(TERM) ?? []).filter((term) => !FILLER.test(term)).join(" "))
+    .filter(Boolean)
+    .toSorted()
+    .join("|");
 }

@@ -1,10 +1,11 @@
 import Anthropic, { APIError } from "@anthropic-ai/sdk";
-import { zodOutputFormat } from "@anthropic-ai/sdk/helpers/zod";
+import { transformJSONSchema } from "@anthropic-ai/sdk/lib/transform-json-schema";
 import { Failure } from "../errors.ts";
 import { Transient } from "../retry.ts";
 import { boundedFetch } from "./bounded-fetch.ts";
 import { accountOf } from "./endpoints.ts";
-import { classify, excerpt, garbled, refusal, rootCause, truncation } from "./faults.ts";
+import { brokenOff, classify, excerpt, garbled, refusal, rootCause, truncation } from "./faults.ts";
+import { jsonSchemaOf } from "./json.ts";
 import { MAX_OUTPUT_TOKENS, type ModelReply, type ModelRequest, type Provider } from "./provider.ts";
 import type { Endpoint } from "./spec.ts";
 import { createWarmup } from "./warmup.ts";
@@ -27,7 +28,7 @@ export function createAnthropic(endpoint: Endpoint): Provider {
       const { model, instructions, evidence, signal } = request;
       const { begun } = await warmup(evidence ? model + instructions + evidence : "", signal);
       try {
-        return await stream(client, request, begun);
+        return await stream(client, endpoint, request, begun);
       } catch (error) {
         signal.throwIfAborted();
         throw error instanceof Failure || error instanceof Transient ? error : explain(error, request);
@@ -39,22 +40,31 @@ export function createAnthropic(endpoint: Endpoint): Provider {
 }
 
 /** Streams, so that a long answer keeps the connection alive and one that is cut off is still billed. */
-async function stream(client: Anthropic, request: ModelRequest, begun: () => void): Promise<ModelReply> {
+async function stream(
+  client: Anthropic,
+  endpoint: Endpoint,
+  request: ModelRequest,
+  begun: () => void,
+): Promise<ModelReply> {
   const { model, effort, evidence, signal } = request;
   const shared: Anthropic.TextBlockParam[] = evidence
     ? [{ type: "text", text: evidence, cache_control: { type: "ephemeral" } }]
     : [];
-  const events = await client.messages.create(
-    {
-      model,
-      stream: true,
-      max_tokens: MAX_OUTPUT_TOKENS,
-      system: request.instructions,
-      messages: [{ role: "user", content: [...shared, { type: "text", text: request.prompt }] }],
-      output_config: { format: zodOutputFormat(request.schema), ...(effort && { effort }) },
-    },
-    { signal },
-  );
+  // The API rejects bounds such as `maximum`, which this turns into descriptions.
+  const schema = transformJSONSchema(jsonSchemaOf(request.schema));
+  const { data: events, response } = await client.messages
+    .create(
+      {
+        model,
+        stream: true,
+        max_tokens: MAX_OUTPUT_TOKENS,
+        system: request.instructions,
+        messages: [{ role: "user", content: [...shared, { type: "text", text: request.prompt }] }],
+        output_config: { format: { type: "json_schema", schema }, ...(effort && { effort }) },
+      },
+      { signal },
+    )
+    .withResponse();
 
   const tokens = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
   let text = "";
@@ -76,9 +86,9 @@ async function stream(client: Anthropic, request: ModelRequest, begun: () => voi
     }
   }
 
-  if (stop === null) throw new Transient(`${model} broke off its reply.`);
   if (stop === "refusal") throw refusal(model);
   if (stop === "max_tokens" || stop === "model_context_window_exceeded") throw truncation(model);
+  if (stop !== "end_turn") throw brokenOff(model, response, endpoint);
   return { text };
 }
 

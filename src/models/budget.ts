@@ -3,7 +3,7 @@ import type { Settings } from "../settings/table.ts";
 import type { PassRecord } from "../store/records.ts";
 import { spentSince } from "../store/spend.ts";
 import type { Store } from "../store/store.ts";
-import { lacksPrice } from "./prices.ts";
+import { howToPrice, lacksPrice } from "./prices.ts";
 import type { ModelSpec } from "./spec.ts";
 
 export interface Budget {
@@ -41,8 +41,7 @@ export function createBudget(
       }
       if (await lacksPrice(spec, settings.BACKSIGHT_PRICES)) {
         throw new ConfigError(
-          `BACKSIGHT_DAILY_BUDGET_USD cannot be kept, as the price of ${spec.name} is unknown. ` +
-            `Set BACKSIGHT_PRICES=${spec.name}=<input>/<output>, in US dollars for a million tokens.`,
+          `BACKSIGHT_DAILY_BUDGET_USD cannot be kept, as the price of ${spec.name} is unknown. ${howToPrice(spec)}`,
         );
       }
     },

@@ -1,6 +1,7 @@
 import { ConfigError, Failure, InputError } from "../errors.ts";
 import { Transient } from "../retry.ts";
 import type { ModelRequest } from "./provider.ts";
+import type { Endpoint } from "./spec.ts";
 
 /** A request that failed, in the terms that every API and CLI has in common. */
 export interface Fault {
@@ -20,7 +21,7 @@ export interface Remedies {
 
 const TOO_LONG =
   /prompt is too long|context[_ ](length|size|window)|input token count|too many (input )?tokens|reduce the length/i;
-const OUT_OF_CREDIT = /insufficient[_ ](quota|balance|credit)|credit balance/i;
+const OUT_OF_CREDIT = /insufficient[_ ](quota|balance|credit)|credit balance|API usage limits/i;
 const FILTERED = /content[_ ](filter|policy|management)|usage polic|invalid_prompt|flagged/i;
 
 export function classify(
@@ -60,17 +61,27 @@ export function truncation(model: string): Failure {
   );
 }
 
+/** For a reply with no proper end. One that was never a stream came from something other than the API. */
+export function brokenOff(model: string, { headers }: Response, { urlVariable }: Endpoint): Error {
+  const [kind] = /html|json/.exec(headers.get("content-type") ?? "") ?? [];
+  if (!kind) return new Transient(`${model} broke off its reply.`);
+  return new ConfigError(
+    `${urlVariable} answered with ${kind.toUpperCase()}, and not with a model's streamed reply. Check its path, and any proxy on the way.`,
+  );
+}
+
 export function garbled(model: string, cause?: unknown): Failure {
   return new Failure("validation_failure", `${model} sent a garbled reply.`, { cause });
 }
 
-/** Another program's words, short and on one line, ending as a sentence does. */
-export function excerpt(text: string): string {
-  return text
-    .trim()
-    .slice(0, 500)
-    .replaceAll(/\s+/g, " ")
-    .replace(/(?<![.!?])$/, ".");
+/** Another program's first or last words, short and on one line, ending as a sentence does. */
+export function excerpt(text: string, keep: "start" | "end" = "start"): string {
+  const words = text.trim().split(/\s+/);
+  let room = 500;
+  // Whole words only, since part of a key would not be recognised and removed.
+  const fits = (word: string): boolean => (room -= word.length + 1) >= 0;
+  const kept = keep === "start" ? words.filter(fits) : words.toReversed().filter(fits).toReversed();
+  return (kept.length > 0 ? kept.join(" ") : "(too long to show)").replace(/(?<![.!?])$/, ".");
 }
 
 /** SDKs say only "Connection error", and keep the reason at the end of a chain of causes. */

@@ -36,8 +36,10 @@ export function parseJson(text: string): unknown {
 export async function jsonIn(reply: string, { repair }: { repair: boolean }): Promise<unknown> {
   const whole = parseJson(reply);
   if (whole !== undefined) return whole;
-  const thought = /^\s*<think(ing)?>/.test(reply) ? /<\/think(ing)?>/.exec(reply) : undefined;
-  if (thought === null) return undefined;
+  // Some chat templates open the thinking themselves. A tag at the edge of a line is in no JSON string.
+  const opened = /^\s*<think(ing)?>/.test(reply);
+  const thought = (opened ? /<\/think(ing)?>/ : /^<\/think(ing)?>|<\/think(ing)?>$/m).exec(reply);
+  if (opened && !thought) return undefined;
   const answer = reply.slice(thought?.index ?? 0);
   const [start, end] = [answer.indexOf("{"), answer.lastIndexOf("}")];
   if (start < 0) return undefined;
@@ -52,4 +54,24 @@ async function mended(text: string): Promise<unknown> {
   } catch {
     return undefined;
   }
+}
+
+/** Parses a model's answer. Anthropic's structured output does not hold an enum to its case, so neither do we. */
+export function parseAnswer<T>(schema: z.ZodType<T>, json: unknown): z.ZodSafeParseResult<T> {
+  const parsed = schema.safeParse(json);
+  if (parsed.success) return parsed;
+  for (const issue of parsed.error.issues) {
+    if (issue.code !== "invalid_value") continue;
+    const holder = issue.path
+      .slice(0, -1)
+      .reduce<unknown>((value, key) => Reflect.get(Object(value), key), json);
+    const key = issue.path.at(-1) ?? "";
+    const given: unknown = Reflect.get(Object(holder), key);
+    const meant = issue.values.find(
+      (value) =>
+        typeof value === "string" && typeof given === "string" && value.toLowerCase() === given.toLowerCase(),
+    );
+    if (meant) Reflect.set(Object(holder), key, meant);
+  }
+  return schema.safeParse(json);
 }

@@ -3,7 +3,7 @@ import { Failure } from "../errors.ts";
 import { Transient } from "../retry.ts";
 import { boundedFetch } from "./bounded-fetch.ts";
 import { accountOf } from "./endpoints.ts";
-import { classify, excerpt, garbled, refusal, rootCause, truncation } from "./faults.ts";
+import { brokenOff, classify, excerpt, garbled, refusal, rootCause, truncation } from "./faults.ts";
 import { jsonSchemaOf, withSchemaInWords } from "./json.ts";
 import {
   MAX_OUTPUT_TOKENS,
@@ -44,9 +44,13 @@ export function createOpenAi(endpoint: Endpoint, dialect: Dialect): Provider {
   async function negotiate(request: ModelRequest, without: readonly Extra[]): Promise<ModelReply> {
     try {
       const body = bodyOf(request, dialect, without);
-      const chunks = await client.chat.completions.create(body, { signal: request.signal });
+      const { data: chunks, response } = await client.chat.completions
+        .create(body, { signal: request.signal })
+        .withResponse();
       learned.set(request.model, without);
-      return { text: await read(chunks, request), unconstrained: without.includes("schema") };
+      const text = await read(chunks, request);
+      if (text === undefined) throw brokenOff(request.model, response, endpoint);
+      return { text, unconstrained: without.includes("schema") };
     } catch (error) {
       const extra = rejectedExtra(error, without);
       if (!extra) throw error;
@@ -110,10 +114,11 @@ function bodyOf(
   };
 }
 
+/** The text of the reply, unless it broke off. Servers have names of their own for how a reply ended. */
 async function read(
   chunks: AsyncIterable<OpenAI.ChatCompletionChunk>,
   request: ModelRequest,
-): Promise<string> {
+): Promise<string | undefined> {
   request.bill(UNREPORTED);
   let text = "";
   let refused = false;
@@ -126,12 +131,10 @@ async function read(
     finish = choice?.finish_reason || finish;
     if (chunk.usage) request.bill(tokensOf(chunk.usage));
   }
-  if (refused || /^(content_filter|safety|refusal)/i.test(finish ?? "")) throw refusal(request.model);
-  if (finish === "length") throw truncation(request.model);
-  if (!finish || finish === "error" || finish === "insufficient_system_resource") {
-    throw new Transient(`${request.model} broke off its reply.`);
-  }
-  return text;
+  if (refused || /filter|safety|refusal|prohibited|recitation|sensitive/i.test(finish ?? ""))
+    throw refusal(request.model);
+  if (/length|max_(output_)?tokens/i.test(finish ?? "")) throw truncation(request.model);
+  return finish && !/error|abort|cancel|insufficient/i.test(finish) ? text : undefined;
 }
 
 function tokensOf(usage: OpenAI.CompletionUsage): Tokens {

@@ -5,8 +5,9 @@ import { withRetries } from "../retry.ts";
 import type { Effort } from "../settings/sections/models.ts";
 import type { Settings } from "../settings/table.ts";
 import type { Outcome, PassRecord } from "../store/records.ts";
+import { clip } from "../text.ts";
 import type { Budget } from "./budget.ts";
-import { jsonIn } from "./json.ts";
+import { jsonIn, parseAnswer } from "./json.ts";
 import { costOf } from "./prices.ts";
 import type { ModelReply, Provider, SessionUse, Tokens } from "./provider.ts";
 import type { Providers } from "./providers.ts";
@@ -46,6 +47,10 @@ export interface Sitting {
   effort: Effort | undefined;
   settings: Pick<Settings, "REQUEST_TIMEOUT_MS" | "MAX_RETRIES" | "BACKSIGHT_PRICES">;
   signal: AbortSignal;
+  /** Takes our own keys out of material, which may be a config file or a log that holds one. */
+  redact: (text: string) => string;
+  /** Hides every secret that it can recognise in a failure, which may quote a provider or a CLI. */
+  mask: (text: string) => string;
   /** Hears of each pass that was sent exactly once, however it ends. */
   meter: (pass: PassRecord) => void;
 }
@@ -71,6 +76,7 @@ export async function runPass<T>(spec: ModelSpec, pass: Pass<T>, sitting: Sittin
     } catch (error) {
       const failure = asFailure(error);
       outcome = failure.kind;
+      failure.message = sitting.mask(failure.message);
       throw failure;
     } finally {
       const durationMs = Date.now() - startedAt.getTime();
@@ -99,7 +105,7 @@ async function send<T>(
   provider: Provider,
   spec: ModelSpec,
   pass: Pass<T>,
-  { settings, effort, signal }: Sitting,
+  { settings, effort, signal, redact }: Sitting,
   bills: Tokens[],
 ): Promise<ModelReply> {
   const { instructions, evidence, prompt, schema, workspace, webSearch = false, session } = pass;
@@ -107,8 +113,8 @@ async function send<T>(
     model: spec.model,
     effort,
     instructions,
-    evidence,
-    prompt,
+    evidence: evidence && redact(evidence),
+    prompt: redact(prompt),
     schema,
     workspace,
     webSearch,
@@ -141,8 +147,9 @@ async function send<T>(
 async function validate<T>(reply: ModelReply, pass: Pass<T>): Promise<Checked<T>> {
   const json = await jsonIn(reply.text, { repair: pass.repair ?? false });
   if (json === undefined) return { ...reply, violation: "The reply is not JSON.", misshapen: true };
-  const parsed = pass.schema.safeParse(json);
-  if (!parsed.success) return { ...reply, violation: z.prettifyError(parsed.error), misshapen: true };
+  const parsed = parseAnswer(pass.schema, json);
+  if (!parsed.success)
+    return { ...reply, violation: clip(z.prettifyError(parsed.error), 1500), misshapen: true };
   const violation = await pass.violation?.(parsed.data);
   return violation === undefined
     ? { ...reply, value: parsed.data }

@@ -39,9 +39,17 @@ export const list: Parser<string[]> = (value) => {
   return entries;
 };
 
-export const url: Parser<string> = (value) => {
+export const urlWithLogin: Parser<string> = (value) => {
   if (!/^https?:\/\//i.test(value) || !URL.canParse(value)) throw new Error("must be an http(s) URL");
   return value.replace(/\/+$/, "");
+};
+
+/** `fetch` refuses a URL that holds a login, and quotes it in the error. */
+export const url: Parser<string> = (value) => {
+  const address = urlWithLogin(value);
+  const { username, password } = new URL(address);
+  if (username || password) throw new Error("must not hold a user name or password");
+  return address;
 };
 
 /** MCP client configs and `.env` files do not pass through a shell, so `~` is expanded here. */

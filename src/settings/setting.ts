@@ -69,7 +69,8 @@ function parseNamed<T>(parse: Parser<T>, name: string, value: string, secret = f
   try {
     return parse(value.trim());
   } catch (error) {
-    const shown = secret ? "" : `; it is ${JSON.stringify(value)}`;
+    // An address may hold a login.
+    const shown = secret || value.includes("@") ? "" : `; it is ${JSON.stringify(value)}`;
     throw new ConfigError(`${name} ${messageOf(error)}${shown}.`, { cause: error });
   }
 }

@@ -45,14 +45,14 @@ export function parseSettings(env: Environment): Settings {
 }
 
 /** Removes our own keys from text that came from elsewhere, such as a provider's error. */
-export function withoutKeys(text: string, env: Environment): string {
+export function withoutKeys(text: string, env: Environment, shortest = 8): string {
   let clean = text;
   for (const [name, { secret, aliases = [] }] of ROWS) {
     if (!secret) continue;
     for (const variable of [name, ...aliases]) {
       const value = env[variable]?.trim();
       // A placeholder such as "none" would otherwise take ordinary words with it.
-      if (value && value.length >= 8) clean = clean.replaceAll(value, `<${variable}>`);
+      if (value && value.length >= shortest) clean = clean.replaceAll(value, `<${variable}>`);
     }
   }
   return clean;

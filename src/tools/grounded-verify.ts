@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { ConfigError } from "../errors.ts";
-import { Count, quantityOf, settle } from "../judging/count.ts";
+import { Count, quantityOf, settleDespite } from "../judging/count.ts";
 import { effort, limitText, nonBlank, passCount, passes } from "./arguments.ts";
 import { groundOf } from "./entry.ts";
 import { panelFor } from "./panels.ts";
@@ -8,6 +8,12 @@ import { defineTool, usage } from "./tool.ts";
 
 const place = z.string().max(4096).optional();
 const line = z.int().optional();
+
+/** Models send null for a field that they mean to leave out, and a manifest's entries hold nulls too. */
+function withoutNulls(value: unknown): unknown {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
+  return Object.fromEntries(Object.entries(value).filter(([, field]) => field !== null));
+}
 
 export const groundedVerify = defineTool({
   name: "grounded_verify",
@@ -21,12 +27,20 @@ export const groundedVerify = defineTool({
   input: z.strictObject({
     claim: nonBlank,
     locators: z
-      .array(z.strictObject({ path: place, glob: place, start_line: line, end_line: line }))
+      .array(
+        z.preprocess(
+          withoutNulls,
+          z.strictObject({ path: place, glob: place, start_line: line, end_line: line }),
+        ),
+      )
       .min(1)
       .describe(
         "Each is a path from the project root (with both lines, for a range) or a glob (!glob excludes).",
       ),
-    count: Count.optional().describe("Settles the claim by counting over the located text, with no model."),
+    count: z
+      .preprocess(withoutNulls, Count)
+      .optional()
+      .describe("Settles the claim by counting over the located text, with no model."),
     passes,
     effort,
   }),
@@ -72,8 +86,8 @@ export const groundedVerify = defineTool({
     const scope = { root, maxFiles: settings.GROUNDED_VERIFY_MAX_LOCATORS, signal };
     if (count) {
       const { measure } = await import("../evidence/measure.ts");
-      const { total, ...inventory } = await measure(quantityOf(count), locators, scope);
-      return { ...settle(count, total), passes: 0, missing_evidence: [], ...inventory };
+      const { total, uncounted, ...inventory } = await measure(quantityOf(count), locators, scope);
+      return { ...settleDespite(uncounted, count, total), passes: 0, missing_evidence: [], ...inventory };
     }
     const [{ readExcerpts }, { judgeExcerpts }] = await Promise.all([
       import("../evidence/excerpts.ts"),

@@ -5,6 +5,7 @@ import type { Panel } from "../models/panel.ts";
 import { cliCandidates, configuredDefault, routeOf } from "../models/routing.ts";
 import { CLIS, type Cli, type Endpoint, type ModelSpec, parseSpecs } from "../models/spec.ts";
 import { type Effort, SITES, type Site } from "../settings/sections/models.ts";
+import { withoutKeys } from "../settings/table.ts";
 import { type Runtime, service } from "./runtime.ts";
 import type { Call } from "./tool.ts";
 
@@ -12,6 +13,9 @@ export { callerLab, type Lab, labOf } from "../models/labs.ts";
 
 /** As much of a call as a panel needs. */
 export type Caller = Pick<Call, "runtime" | "signal" | "client" | "meter">;
+
+/** A shorter key is a placeholder such as `lm-studio`, and taking that out would falsify the material. */
+const SHORTEST_REAL_KEY = 20;
 
 const providersOf = service(async (runtime) =>
   (await import("../models/providers.ts")).createProviders(runtime),
@@ -32,15 +36,27 @@ export interface Choice {
 /** A panel of the given models. With no model at all its `models` is empty, and asking it fails. */
 export async function panelOf(call: Caller, { models, effort, endpoint }: Choice): Promise<Panel> {
   const { runtime, signal, meter } = call;
-  const [{ createPanel }, providers, budget] = await Promise.all([
+  const [{ createPanel }, { maskSecrets }, providers, budget] = await Promise.all([
     import("../models/panel.ts"),
+    import("../evidence/mask.ts"),
     providersOf(runtime),
     budgetOf(runtime),
   ]);
   const specs = [models ?? (await defaultModels(call))]
     .flat()
     .flatMap((spec) => (typeof spec === "string" ? parseSpecs(spec, endpoint) : [spec]));
-  return createPanel(specs, { providers, budget, effort, settings: runtime.settings, signal, meter });
+  const redact = (text: string): string => withoutKeys(text, runtime.env, SHORTEST_REAL_KEY);
+  const mask = (text: string): string => maskSecrets(withoutKeys(text, runtime.env));
+  return createPanel(specs, {
+    providers,
+    budget,
+    effort,
+    settings: runtime.settings,
+    signal,
+    redact,
+    mask,
+    meter,
+  });
 }
 
 /** The panel that the settings route to `site`. */

@@ -36,6 +36,15 @@ describe("backsight doctor", () => {
     expect(api.requests).toHaveLength(1);
   });
 
+  it("says how to set a price that it does not know", async () => {
+    await using api = await fakeAnthropic(() => ({ status: 500 }));
+    using box = sandbox({ ...api.env, BACKSIGHT_MODEL_DECIDE: "claude-next" });
+    expect(await doctor(box)).toMatchObject({
+      code: 0,
+      Price: { status: "warn", fix: expect.stringContaining("BACKSIGHT_PRICES=claude-next=") },
+    });
+  });
+
   it("fails on each model that is configured and broken, without showing a key", async () => {
     await using api = await fakeAnthropic(() => ({ status: 401, message: "Bad: dummy-anthropic-key" }));
     using box = sandbox({ ...api.env, BACKSIGHT_MODEL_DECIDE: "groq:m+cli:codex" });

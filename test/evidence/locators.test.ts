@@ -100,6 +100,23 @@ describe("reading", () => {
     );
   });
 
+  it("reads only the named file when the globs beside it all exclude", async () => {
+    using dir = tempDir({ a: "a", b: "b" });
+    expect((await read(dir, [{ path: "a" }, { glob: "!*.md" }])).manifest).toMatchObject([{ path: "a" }]);
+  });
+
+  it.each(["!src/private", "!src/private/", "!**/private"])("leaves out all that %s holds", async (glob) => {
+    using dir = tempDir({ "src/private/deep/a": "a", "src/private.ts": "b" });
+    expect((await read(dir, [{ glob: "src/**" }, { glob }])).manifest).toMatchObject([
+      { path: "src/private.ts" },
+    ]);
+  });
+
+  it("finds accents whether they are stored joined or apart", async () => {
+    using dir = tempDir({ "re\u0301sume\u0301/a": "cafe\u0301 caf\u00e9 cafe" });
+    expect(await total(dir, { of: "matches", literal: "café" }, [{ glob: "résumé/*" }])).toBe(2);
+  });
+
   it("lists what a glob had to skip, even a binary file past the byte limit", async () => {
     using dir = tempDir({
       ".env": "A=1",
@@ -126,6 +143,8 @@ it.each([
   [range("a", 2, 1), "start first"],
   [range("a", 3, 4), "a has 2 lines, so start_line cannot be 3"],
   [{ path: "gone" }, "gone does not exist"],
+  [{ path: "a:1-2" }, "as start_line and end_line"],
+  [{ path: "many/*" }, "as glob"],
   [{ path: "a\0" }, "cannot be read"],
   [{ path: "empty" }, "empty is empty"],
   [{ path: "latin" }, "latin is not UTF-8"],

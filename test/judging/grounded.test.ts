@@ -7,6 +7,8 @@ const repo = tempRepo({
   "src/retry.ts": "\ufeffconst RETRIES = 3;\r\n// TODO: jitter\r\nconst DELAY_MS = 200; // TODO\r\n",
   "src/other.ts": "export const other = true;\n",
   "src/.env": "TOKEN=hunter2",
+  "logs/new": "ERROR\n",
+  "logs/old": Buffer.from("ERROR caf\xe9\n", "latin1"),
   "big.log": "ERROR disk is full\nok\n".repeat(50_000),
 });
 afterAll(() => repo[Symbol.dispose]());
@@ -174,5 +176,25 @@ describe("with no model", () => {
     expect(await listed({ cwd: repo.path })).toBe(true);
     expect(await listed({})).toBe(false);
     expect(await listed({ cwd: repo.path, env: { HOME: repo.path } })).toBe(false);
+  });
+});
+
+it.each([
+  ["==", 1, "inconclusive"],
+  ["<", 5, "inconclusive"],
+  [">", 1, "inconclusive"],
+  [">=", 1, "supported"],
+  ["==", 0, "refuted"],
+])("with one match and a file that it cannot count, %s %i is %s", async (op, value, verdict) => {
+  const count = { of: "matches", literal: "ERROR", op, value };
+  const input = { claim: "c", locators: [{ glob: "logs/*" }], count };
+  expect(await judges.server.call("grounded_verify", input)).toMatchObject({ verdict });
+});
+
+it("takes null for a field that is left out", async () => {
+  const locators = [{ path, glob: null, start_line: null, end_line: null }];
+  const count = { of: "lines", literal: null, op: "==", value: 3 };
+  expect(await judges.server.call("grounded_verify", { claim: "c", locators, count })).toMatchObject({
+    verdict: "supported",
   });
 });

@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
 import { deal, LENS_NAMES } from "../../src/judging/lenses.ts";
+import { judgeClaim } from "../../src/judging/verify.ts";
 import { tally } from "../../src/judging/vote.ts";
 
 it.each([1, 2, 3, 4, 5, 6, 11, 255])("deals every lens to %i passes, and some lens to each", (passes) => {
@@ -14,4 +15,29 @@ it("merges findings that differ in form, and keeps those that differ in meaning"
     { verdict: "refuted", findings: ["it is -5", "It is 5."] },
   ]);
   expect(findings).toEqual(["It is  -5.", "It is 5."]);
+});
+
+it.each([
+  ["POST is not idempotent, per RFC 9110.", "Per RFC 9110, `POST` is not idempotent", 1],
+  ["The claim is false because POST is not idempotent.", "POST is not idempotent, so the claim is false.", 1],
+  ["RFC 9110 says that POST is not idempotent.", "RFC 9110 says that PATCH is not idempotent.", 2],
+  ["It retries a 429.", "It never retries a 429.", 2],
+  ["load calls parse.", "parse calls load.", 2],
+  ["The loop ends if n != 1.5", "The loop ends if n = 1.5", 2],
+  ["The limit is 1,000.", "The limit is 1.000.", 2],
+])("of %j and %j it keeps %i", (first, second, kept) => {
+  expect(tally([{ verdict: "refuted", findings: [first, second] }]).findings).toHaveLength(kept);
+});
+
+it("keeps a long-winded panel's result within what a harness shows", async () => {
+  const findings = Array.from({ length: 50 }, (_, index) => `${index} ${"word ".repeat(2000)}`);
+  const convene = async () =>
+    ["refuted", "refuted", "supported"].map((verdict) => ({
+      ok: true,
+      model: "m",
+      value: { verdict, findings },
+    }));
+  const result = await judgeClaim({ convene }, { claim: "c", passes: 3 });
+  expect(result.findings[0]).toMatch(/^0 word.*…$/);
+  expect(JSON.stringify(result).length).toBeLessThan(20_000);
 });

@@ -9,9 +9,9 @@ import { FILES, JUDGED, VERIFY } from "./judged.ts";
 const text = JSON.stringify(VERIFY.answer);
 
 describe.each([
-  ["Anthropic's API", fakeAnthropic, { refusal: "refusal", truncation: "max_tokens" }],
-  ["an OpenAI-compatible API", fakeOpenAi, { refusal: "content_filter", truncation: "length" }],
-])("%s, through an MCP client", (_name, fake, stops) => {
+  ["Anthropic's API", fakeAnthropic, { refusal: "refusal", truncation: "max_tokens" }, 0.0008],
+  ["an OpenAI-compatible API", fakeOpenAi, { refusal: "content_filter", truncation: "length" }, null],
+])("%s, through an MCP client", (_name, fake, stops, price) => {
   it("serves every tool", async () => {
     let json;
     await using api = await fake(() => ({ json }));
@@ -20,9 +20,15 @@ describe.each([
     await using server = await connect({ box, env: { ...api.env, GROUNDED_VERIFY_ROOT: box.cwd } });
     for (const { tool, input, answer, result, passes = 1 } of JUDGED) {
       json = answer;
-      const usage = { input_tokens: 100 * passes, output_tokens: 20 * passes, cost_usd: null };
+      const usage = {
+        input_tokens: 100 * passes,
+        output_tokens: 20 * passes,
+        cost_usd: price && expect.closeTo(price * passes, 6),
+      };
       expect(await server.call(tool, input)).toMatchObject({ ...result, usage });
     }
+    const schemas = api.requests.map(({ body }) => body.output_config ?? body.response_format);
+    expect(JSON.stringify(schemas)).not.toMatch(/9007199254740991|maxLength|oneOf/);
   });
 
   it("gives each failure its own class, and repeats only what may pass", async () => {

@@ -111,6 +111,9 @@ describe("a reply", () => {
     ['\ufeff{"a": 1}', { a: 1 }],
     ['The file says {"a": 1}, but I say {"a": 2}', undefined],
     ['<think>Perhaps {"a": 1}', undefined],
+    ['Perhaps {"a": 1}\n</think>\n\nI cannot say.', undefined],
+    ['Perhaps {"a": 1}\n</think>\n\n{"a": 2}', { a: 2 }],
+    ['Here: {"a": "</think>"}', { a: "</think>" }],
     ["", undefined],
   ])("%j holds %j", async (reply, value) => {
     expect(await jsonIn(reply, { repair: false })).toEqual(value);

@@ -33,7 +33,7 @@ describe("records", () => {
         outcome: "success",
         model,
         input_tokens: 200,
-        cost_usd: null,
+        cost_usd: 0.0016,
         passes: 2,
         effort: "low",
         traceparent,

@@ -39,6 +39,13 @@ describe("settings", () => {
     expect(() => parseSettings({ [name]: value })).toThrow(name);
   });
 
+  it.each(["http://me:hush@127.0.0.1:1", "me:hush@127.0.0.1:1"])(
+    "refuses the endpoint %s without its login",
+    (value) => {
+      expect(() => parseSettings({ OPENAI_API_BASE: value })).toThrow(/^OPENAI_API_BASE (?!.*hush)/);
+    },
+  );
+
   it("never repeats a key", () => {
     expect(() => parseSettings({ ANTHROPIC_API_KEY: "sk-hush hush" })).toThrow(
       /^ANTHROPIC_API_KEY (?!.*hush)/,

@@ -41,7 +41,7 @@ describe("verify", () => {
       passes: 2,
       confidence: 0.5,
       findings: ["The judges split 1 to 1.", "POST is not."],
-      usage: { input_tokens: 300, cost_usd: null },
+      usage: { input_tokens: 300, cost_usd: expect.closeTo(0.0024, 6) },
     });
   });
 

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { ConfigError } from "../../errors.ts";
+import { howToPrice, lacksPrice } from "../../models/prices.ts";
 import { cliCandidates, configuredDefault, type Route, routeOf } from "../../models/routing.ts";
 import { cliSpec, type ModelSpec } from "../../models/spec.ts";
 import { judgeSpecs } from "../../review/contrarian/choice.ts";
@@ -47,6 +48,7 @@ export async function examineModels(session: Session, live: boolean): Promise<Fi
     describeDefault(defaults),
     ...describeRoutes(routes, configuredDefault(runtime.settings)),
     ...(await Promise.all(models)),
+    ...(await unpriced([...chosen.values()], runtime.settings)),
     ...(installed.includes("codex") ? unseenByCodex(session) : []),
   ];
 }
@@ -96,6 +98,18 @@ async function examineModel(session: Session, spec: ModelSpec, ifBroken: "fail" 
       fix: withoutKeys(error.message, session.runtime.env),
     };
   }
+}
+
+/** Under a budget such a model is refused, and its own line says so. */
+async function unpriced(models: readonly ModelSpec[], settings: Settings): Promise<Finding[]> {
+  if (settings.BACKSIGHT_DAILY_BUDGET_USD !== undefined) return [];
+  const findings: Finding[] = [];
+  for (const spec of models) {
+    if (!(await lacksPrice(spec, settings.BACKSIGHT_PRICES))) continue;
+    const detail = `unknown for ${spec.name}, so its spending is not counted`;
+    findings.push({ status: "warn", subject: "Price", detail, fix: howToPrice(spec) });
+  }
+  return findings;
 }
 
 /** Goes through a tool, so that what it spends is recorded and counts towards the budget. */

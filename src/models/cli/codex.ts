@@ -79,7 +79,7 @@ export const codex: Driver = {
         : "the API key that Codex is signed in with";
     const why = /not logged in/i.test(stdout + stderr)
       ? "is signed out."
-      : `cannot sign in: ${excerpt(stderr.slice(-300))}`;
+      : `cannot sign in: ${excerpt(stderr, "end")}`;
     throw new ConfigError(`Codex ${why} ${SIGN_IN}`);
   },
 

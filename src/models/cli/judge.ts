@@ -130,7 +130,7 @@ function crash(
   { code, stdout, stderr }: Ending,
   resume: string | undefined,
 ): Failure {
-  const said = excerpt((stderr.trim() || stdout.trim() || "It printed nothing").slice(-400));
+  const said = excerpt(stderr.trim() || stdout.trim() || "It printed nothing", "end");
   if (resume && /no (conversation|rollout) found|session not found/i.test(stderr)) {
     return new InputError(`${title} has no session ${resume}. It may have expired, or be another engine's.`);
   }

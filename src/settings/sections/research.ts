@@ -1,4 +1,4 @@
-import { flag, integer, key, url } from "../parsers.ts";
+import { flag, integer, key, url, urlWithLogin } from "../parsers.ts";
 import { optional, type Section, withDefault } from "../setting.ts";
 
 export const research = {
@@ -6,7 +6,9 @@ export const research = {
   settings: {
     BRAVE_API_KEY: optional(key, { about: "Turns `research` on, with Brave Search.", secret: true }),
     BRAVE_API_BASE: withDefault(url, "https://api.search.brave.com", { about: "Brave's endpoint." }),
-    SEARXNG_URL: optional(url, { about: "Turns `research` on, with a SearXNG instance that allows JSON." }),
+    SEARXNG_URL: optional(urlWithLogin, {
+      about: "Turns `research` on, with a SearXNG instance that allows JSON.",
+    }),
     RESEARCH_CONCURRENCY: withDefault(integer(1, 32), "8", {
       about: "The most pages or passes in progress at once.",
     }),
