@@ -72,6 +72,11 @@ export function addMemory(program: Command): void {
     .action((ids: string[]) => inSession(async (session) => (await browse()).forgetAll(session, ids)));
 
   memory
+    .command("erase")
+    .description("finish wiping forgotten text from disk, if forget could not")
+    .action(() => inSession(async (session) => (await browse()).erase(session)));
+
+  memory
     .command("export")
     .description("write every memory as JSON Lines")
     .argument("[file]", "the default is stdout")

@@ -4,7 +4,7 @@ import { searchWords } from "./keywords.ts";
 import { isTrusted, type Match } from "./memory.ts";
 import { createJudge, type Relevance } from "./relevance.ts";
 import { activeMemories, type Stored } from "./rows.ts";
-import { createShortlist, type Filter, seqOf } from "./slots.ts";
+import { createShortlist, type Filter, seqOf, slotOf } from "./slots.ts";
 import { cosinesTo, type Embedding } from "./vectors.ts";
 
 /** More than all of recency, so an untrusted memory never passes an equally relevant trusted one. */
@@ -33,13 +33,20 @@ export function rank(db: Database, { query, scopes, filter, meaning }: Question)
     : new Map<number, number>();
   const slots = new Set([...words.slots, ...nearestOf(cosines)]);
   const judge = createJudge(query, words.count, meaning?.calibration);
-  const scored = new Map(
-    Array.from(slots, (slot) => [seqOf(slot), judge(words.scoresOf(slot), cosines.get(slot))]),
-  );
+  const partlyEmbedded = meaning && words.slots.some((slot) => !cosines.has(slot));
+
+  function relevanceOf(memory: Stored): Relevance {
+    const [scores, cosine] = [words.scoresOf(slotOf(memory)), cosines.get(slotOf(memory))];
+    if (isTrusted(memory) || !partlyEmbedded) return judge(scores, cosine);
+    // Scores with and without a vector do not compare, so an untrusted memory gets the lower of the two.
+    const [fused, byWords] = [judge(scores, cosine ?? 0), judge(scores, undefined)];
+    return fused.score < byWords.score ? fused : byWords;
+  }
+
   const now = Date.now();
-  return activeMemories(db, [...scored.keys()])
+  return activeMemories(db, Array.from(slots, seqOf))
     .map((memory) => {
-      const { score = 0, related = false } = scored.get(memory.seq) ?? {};
+      const { score, related } = relevanceOf(memory);
       return { memory, score, related, standing: score + bonusOf(memory, now) };
     })
     .sort((a, b) => b.standing - a.standing || (a.memory.id < b.memory.id ? -1 : 1));

@@ -15,8 +15,16 @@ export type Verifier = (claim: {
   origin: string;
 }) => Promise<{ verdict: "supported" | "refuted" | "inconclusive"; findings: string[] }>;
 
-export function checkDraft({ kind, guards }: Draft): void {
-  if (joinGuards(guards) && !CONSTRAINT_KINDS.includes(kind)) {
+/** False for a skill with guards, which the gate would never enforce. */
+export function guardsFit({
+  kind,
+  guards,
+}: Pick<Memory, "kind"> & { guards?: Guards | null | undefined }): boolean {
+  return !joinGuards(guards) || CONSTRAINT_KINDS.includes(kind);
+}
+
+export function checkDraft(draft: Draft): void {
+  if (!guardsFit(draft)) {
     throw new InputError("A skill cannot have guards. Save the rule as a lesson or a fact.");
   }
 }
@@ -28,7 +36,11 @@ export async function deriveTrust(
 ): Promise<{ trust: Trust; findings: string[] }> {
   if (!external) return { trust: "first_hand", findings: [] };
   if (!verify) return { trust: "untrusted", findings: [] };
-  const { verdict, findings } = await verify({ content, origin });
+  const { verdict, findings } = await verify({ content, origin }).catch((error: unknown) => {
+    if (!(error instanceof Failure)) throw error;
+    const advice = "Nothing was saved. To keep it as untrusted, save it without verify.";
+    throw new Failure(error.kind, `${error.message} ${advice}`, { cause: error });
+  });
   if (verdict === "refuted") {
     throw new Failure(
       "validation_failure",

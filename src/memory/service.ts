@@ -6,7 +6,8 @@ import type { Panel } from "../models/panel.ts";
 import type { Database } from "../store/driver.ts";
 import type { Store } from "../store/store.ts";
 import type { Replaced } from "./consolidate.ts";
-import { emptyLog, type Forgotten, forgetMemory } from "./forget.ts";
+import { createEraser } from "./erase.ts";
+import { deleteWithHistory, type Survivors } from "./forget.ts";
 import { embedMemories } from "./indexer.ts";
 import { CONSTRAINT_KINDS, type Match, type Memory, scopesOf } from "./memory.ts";
 import { type GuardedMemory, guardedConstraints, reinforce, type Stored } from "./rows.ts";
@@ -16,7 +17,6 @@ import { createSurfacings } from "./surface.ts";
 import { createNeighbours } from "./vectors.ts";
 
 const EMBED_ON_SAVE_MS = 5000;
-const ERASE_AGAIN_MS = 2000;
 const PROMPT_CHARS = 2000;
 
 export interface Saved {
@@ -26,6 +26,11 @@ export interface Saved {
   duplicate: boolean;
   replaced: Replaced | undefined;
   /** Why it has no vector yet, if there is an embedder. */
+  trouble: string | undefined;
+}
+
+export interface Forgotten extends Survivors {
+  /** Why the text is still on disk, if it is. */
   trouble: string | undefined;
 }
 
@@ -74,7 +79,7 @@ export function createMemories({ store, embedder, meter }: MemoryParts): Memorie
   const neighbours = createNeighbours(store);
   const search = createSearch({ store, neighbours, embedder, background: { signal: life.signal, meter } });
   const surfacings = createSurfacings(store, writeSoon);
-  let eraser: NodeJS.Timeout | undefined;
+  const eraser = createEraser(store);
 
   /** For bookkeeping, which no answer should wait for or fail by. It is done at once unless there is a lock. */
   function writeSoon(work: (db: Database) => void): Promise<void> {
@@ -109,10 +114,6 @@ export function createMemories({ store, embedder, meter }: MemoryParts): Memorie
     return { trouble, replaced };
   }
 
-  async function finishErasing(): Promise<void> {
-    if (await emptyLog(store, 0).catch(() => false)) clearInterval(eraser);
-  }
-
   return {
     search,
 
@@ -138,10 +139,8 @@ export function createMemories({ store, embedder, meter }: MemoryParts): Memorie
     },
 
     async forget(id, signal) {
-      const forgotten = await forgetMemory(store, id, signal);
-      clearInterval(eraser);
-      if (!forgotten.erased) eraser = setInterval(() => void finishErasing(), ERASE_AGAIN_MS).unref();
-      return forgotten;
+      const survivors = await store.write((db) => deleteWithHistory(db, id), { signal });
+      return { ...survivors, trouble: await eraser.erase() };
     },
 
     async surface({ session, ...request }) {
@@ -160,7 +159,7 @@ export function createMemories({ store, embedder, meter }: MemoryParts): Memorie
 
     async close() {
       life.abort();
-      clearInterval(eraser);
+      await eraser.close();
     },
   };
 }

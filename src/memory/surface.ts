@@ -1,6 +1,6 @@
 import type { Database } from "../store/driver.ts";
 import type { Store } from "../store/store.ts";
-import { clip } from "./clip.ts";
+import { excerptOf } from "./clip.ts";
 import type { Match } from "./memory.ts";
 import type { Ranked } from "./rank.ts";
 import { reinforce } from "./rows.ts";
@@ -62,7 +62,7 @@ function markSurfaced(db: Database, session: string, matches: readonly Ranked[])
 }
 
 export function quoteOf({ memory }: Match): string {
-  return clip(memory, LONGEST_QUOTE);
+  return excerptOf(memory, LONGEST_QUOTE);
 }
 
 /** What the agent reads. Each text is a JSON string, so it cannot pass for a line of ours. */

@@ -5,13 +5,13 @@ import { InputError } from "../errors.ts";
 import type { Database } from "../store/driver.ts";
 import { isTrusted, KINDS, type Memory, STATUSES, TRUSTS } from "./memory.ts";
 import { deleteMemory, findMemory, insertMemory, type Stored } from "./rows.ts";
-import { absorb, twinsOf } from "./save.ts";
+import { absorb, guardsFit, twinsOf } from "./save.ts";
 
 const text = z.string().refine((value) => value.trim() !== "", "must not be blank");
 const id = z.string().regex(/^[\w.:-]{1,100}$/, "must be up to 100 letters, digits and dashes");
 const time = z
   .string()
-  .transform((value) => value.replace(" ", "T"))
+  .transform((value) => value.replace(" ", "T").replace(/([+-]\d\d)(\d\d)$/, "$1:$2"))
   .pipe(z.iso.datetime({ offset: true, error: "must be a time with its zone, as in 2026-01-31T09:30:00Z" }))
   .transform((value) => new Date(value).toISOString());
 
@@ -35,12 +35,15 @@ const Entry = z
   .refine(({ external, trust }) => !(external && trust === "first_hand"), {
     path: ["trust"],
     error: "cannot be first_hand for an external memory",
-  });
+  })
+  .refine(guardsFit, { path: ["guards"], error: "only a lesson or a fact can have them" });
 
 /** A memory on its way in, and where to find it in its file. */
 export interface Incoming {
   place: string;
   memory: Memory;
+  /** The file gave it an id, by which other memories may name it. */
+  named: boolean;
 }
 
 export function refuse(place: string, problem: string, cause?: unknown): InputError {
@@ -71,7 +74,7 @@ export function parseEntry(place: string, value: unknown): Incoming {
     created_at: created,
     last_reinforced_at: entry.last_reinforced_at ?? created,
   };
-  return { place, memory };
+  return { place, memory, named: Boolean(entry.id) };
 }
 
 export function toJsonLine({ seq: _seq, ...memory }: Stored): string {
@@ -123,7 +126,7 @@ export function importMemories(
   options: ImportOptions,
 ): Imported {
   let added = 0;
-  for (const [index, { place, memory }] of incoming.entries()) {
+  for (const [index, { place, memory, named }] of incoming.entries()) {
     const known = findMemory(db, memory.id);
     if (known && known.content !== memory.content) {
       throw refuse(place, `the id ${memory.id} belongs to another text; forget that one or remove this id`);
@@ -131,18 +134,22 @@ export function importMemories(
     const project = options.project === undefined ? (known ?? memory).project : options.project;
     if (known?.project !== project) {
       if (known) deleteMemory(db, known);
-      if (file(db, { ...(known ?? memory), project })) added++;
+      if (file(db, { ...(known ?? memory), project }, named)) added++;
     }
     options.advance?.(index + 1);
   }
   return { added, known: incoming.length - added };
 }
 
-/** False if the memory was merged into an exact copy. Its row is kept, as others may name its id. */
-function file(db: Database, memory: Memory): boolean {
+/** False if the memory was merged into an exact copy. Its row is then kept only if it is `named`. */
+function file(db: Database, memory: Memory, named: boolean): boolean {
   const twins = memory.status === "active" ? twinsOf(db, memory) : [];
   const peer = twins.find((twin) => isTrusted(twin) === isTrusted(memory));
-  if (peer) absorb(db, peer, memory);
-  insertMemory(db, peer ? { ...memory, status: "merged", replaced_by: peer.id } : memory);
-  return !peer;
+  if (!peer) {
+    insertMemory(db, memory);
+    return true;
+  }
+  absorb(db, peer, memory);
+  if (named) insertMemory(db, { ...memory, status: "merged", replaced_by: peer.id });
+  return false;
 }

@@ -2,6 +2,7 @@ import {
   type CallToolResult,
   CLIENT_INFO_META_KEY,
   isSpecType,
+  PROTOCOL_VERSION_META_KEY,
   ProtocolError,
   ProtocolErrorCode,
   Server,
@@ -10,7 +11,7 @@ import {
 import { messageOf } from "../errors.ts";
 import { VERSION } from "../installation.ts";
 import { log } from "../log.ts";
-import type { Trace } from "../store/records.ts";
+import type { McpRequest, Trace } from "../store/records.ts";
 import type { Entry } from "../tools/entry.ts";
 import type { Invocation, Origin } from "../tools/invoke.ts";
 import type { Arguments } from "../tools/tool.ts";
@@ -46,6 +47,7 @@ export function createMcpServer(offer: Offer): Server {
       progress,
       client: clientOf(mcpReq, server),
       trace: traceOf(mcpReq),
+      request: requestOf(mcpReq, server),
     };
     const invocation = await offer.run(params.name, params.arguments ?? {}, origin);
     clearInterval(heartbeat);
@@ -75,6 +77,15 @@ function clientOf({ envelope }: Request, server: Server): string | undefined {
   const keys: Record<string, unknown> = { ...envelope };
   const info = keys[CLIENT_INFO_META_KEY];
   return (isSpecType.Implementation(info) ? info : server.getClientVersion())?.name;
+}
+
+function requestOf({ id, envelope }: Request, server: Server): McpRequest {
+  const keys: Record<string, unknown> = { ...envelope };
+  const named = keys[PROTOCOL_VERSION_META_KEY];
+  return {
+    id: String(id),
+    protocolVersion: typeof named === "string" ? named : server.getNegotiatedProtocolVersion(),
+  };
 }
 
 function traceOf({ _meta }: Request): Trace | undefined {

@@ -14,6 +14,8 @@ export interface CallCounts {
   flags: number;
   /** Holds and flags that observe mode recorded and did not deliver. */
   observed: number;
+  /** The holds among those. */
+  observed_holds: number;
   fail_opens: number;
 }
 
@@ -60,7 +62,8 @@ export function callsByTool(
     .prepare<Bounds, CallCounts & { tool: string; microseconds: string }>(`
       SELECT tool, count(*) AS calls, sum(outcome <> 'success') AS errors,
         sum(alarm IS 'hold' AND NOT observed) AS holds, sum(alarm IS 'flag' AND NOT observed) AS flags,
-        sum(observed) AS observed, sum(fail_open) AS fail_opens,
+        sum(observed) AS observed, sum(alarm IS 'hold' AND observed) AS observed_holds,
+        sum(fail_open) AS fail_opens,
         json_group_array(CAST(latency_ms * 1000 AS INTEGER)) AS microseconds
       FROM invocation_records INDEXED BY invocation_records_by_time
       WHERE created_at >= ? AND created_at < ? AND NOT pruned GROUP BY tool`)

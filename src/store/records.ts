@@ -26,6 +26,19 @@ export interface Trace {
   tracestate?: string | undefined;
 }
 
+/** How a call came over MCP. Both values are the client's own, so either may be any text. */
+export interface McpRequest {
+  id: string;
+  protocolVersion: string | undefined;
+}
+
+/** Backsight's own work goes under these names. What it spends is counted, but it is nobody's call. */
+const OWN_WORK = ["memory_index", "doctor"];
+
+export function isCall({ tool }: { tool: string }): boolean {
+  return !OWN_WORK.includes(tool);
+}
+
 /** One tool call, however it ended. */
 export interface CallRecord {
   id: string;
@@ -38,6 +51,8 @@ export interface CallRecord {
   /** The caller's own choices, where it made them. */
   overrides: { depth?: string | undefined; effort?: string | undefined; passes?: number | undefined };
   trace?: Trace | undefined;
+  /** Absent for a call from the command line. */
+  request?: McpRequest | undefined;
   details?: Details | undefined;
 }
 

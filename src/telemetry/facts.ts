@@ -1,6 +1,13 @@
 import * as z from "zod";
 import { EFFORTS } from "../settings/sections/models.ts";
-import { type CallRecord, type PassRecord, type Totals, totalsByModel, totalsOf } from "../store/records.ts";
+import {
+  type CallRecord,
+  isCall,
+  type PassRecord,
+  type Totals,
+  totalsByModel,
+  totalsOf,
+} from "../store/records.ts";
 import { publicModel, publicProvider } from "./model-names.ts";
 
 /** What does not fit is left out. */
@@ -40,6 +47,11 @@ const Overrides = z.object({
   passes: allowed(z.int()),
 });
 
+const Request = z.object({
+  id: allowed(z.union([z.string().regex(/^\d{1,16}$/), z.uuid()])),
+  protocolVersion: allowed(z.iso.date()),
+});
+
 export interface PassFacts extends PassRecord {
   operation: "chat" | "embeddings";
 }
@@ -47,8 +59,10 @@ export interface PassFacts extends PassRecord {
 /** All of a record that may be exported. Spans and metrics are made from this alone. */
 export interface CallFacts
   extends Pick<CallRecord, "sessionId" | "tool" | "outcome" | "startedAt" | "latencyMs"> {
-  /** False for background work, which is recorded for its cost. */
+  /** False for our own work, which is recorded for its cost. */
   isToolCall: boolean;
+  /** Set if it came over MCP. */
+  request: z.output<typeof Request> | undefined;
   /** Set for a checkpoint. */
   boundary: string | undefined;
   /** The caller's ids. Its trace state is free text, and is not passed on. */
@@ -72,7 +86,8 @@ export async function factsOf(record: CallRecord, namedModels: readonly string[]
     outcome,
     startedAt,
     latencyMs,
-    isToolCall: tool !== "memory_index",
+    isToolCall: isCall(record),
+    request: record.request && Request.parse(record.request),
     // From the name, since a call with bad input ends before it notes anything.
     boundary: /^checkpoint_(\w+)$/.exec(tool)?.[1],
     parent: traceId && spanId ? { traceId, spanId, traceFlags: Number.parseInt(flags, 16) } : undefined,

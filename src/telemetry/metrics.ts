@@ -13,7 +13,7 @@ const TOKENS = Array.from({ length: 14 }, (_, step) => 4 ** step);
 export function createMeasurer(meter: Meter, names: Names): (call: CallFacts) => void {
   const instruments = instrumentsOf(meter, names);
   return (call) => {
-    measureCall(instruments, names, call);
+    if (call.isToolCall) measureCall(instruments, names, call);
     measureDecisions(instruments, names, call);
     for (const pass of call.passes) measurePass(instruments, names, call, pass);
   };
@@ -62,7 +62,7 @@ function measureCall(instruments: Instruments, names: Names, call: CallFacts): v
   const attributes = names.ownAttributes({ tool, outcome });
   instruments.calls.add(1, { ...attributes, "gen_ai.request.model": model });
   instruments.callTime.record(call.latencyMs / 1000, attributes);
-  if (call.isToolCall) instruments.mcpTime.record(call.latencyMs / 1000, names.callAttributes(call));
+  if (call.request) instruments.mcpTime.record(call.latencyMs / 1000, names.callAttributes(call));
 }
 
 function measureDecisions(instruments: Instruments, names: Names, call: CallFacts): void {

@@ -19,18 +19,18 @@ export function namesUnder(prefix: string): Names {
     own,
     ownAttributes: (attributes) =>
       Object.fromEntries(Object.entries(attributes).map(([name, value]) => [own(name), value])),
-    callSpan: ({ tool, isToolCall }) => (conventional && isToolCall ? `tools/call ${tool}` : own(tool)),
-    callAttributes({ tool, outcome, isToolCall, noted }) {
+    callSpan({ tool, isToolCall, request }) {
+      if (!conventional || !isToolCall) return own(tool);
+      return `${request ? "tools/call" : "execute_tool"} ${tool}`;
+    },
+    callAttributes({ tool, outcome, isToolCall, request, noted }) {
       // A hook's tool that fails open does not answer with `isError`.
-      const type = conventional && isToolCall && !noted.fail_open ? "tool_error" : outcome;
+      const type = conventional && request && !noted.fail_open ? "tool_error" : outcome;
       return {
         ...(outcome !== "success" && { "error.type": type }),
-        ...(isToolCall && {
-          "mcp.method.name": "tools/call",
-          "gen_ai.operation.name": "execute_tool",
-          "gen_ai.tool.name": tool,
-          "network.transport": "pipe",
-        }),
+        ...(isToolCall && { "gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": tool }),
+        ...(request && { "mcp.method.name": "tools/call", "network.transport": "pipe" }),
+        ...(request?.protocolVersion && { "mcp.protocol.version": request.protocolVersion }),
       };
     },
   };

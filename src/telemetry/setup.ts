@@ -15,16 +15,23 @@ export interface Setup {
 
 const SIGNALS = ["TRACES", "METRICS"] as const;
 
+/** Where one signal goes. */
+export interface Endpoint {
+  signal: (typeof SIGNALS)[number];
+  url: URL;
+  /** The variable that names it, and the value that the SDK is to find there. */
+  setting: [name: string, value: string];
+}
+
 /** Undefined if no signal is to be exported. */
 export function setupOf(settings: Settings, env: Environment, cwd: string): Setup | undefined {
-  const otel: Record<string, string> = {};
-  for (const [name, value] of Object.entries(env)) {
-    if (name.startsWith("OTEL_") && value?.trim()) otel[name] = value.trim();
-  }
-  const wanted = SIGNALS.filter((signal) => isWanted(signal, otel));
-  if (wanted.length === 0) return undefined;
+  const endpoints = endpointsOf(env);
+  if (endpoints.length === 0) return undefined;
+  const otel = { ...otelIn(env), ...Object.fromEntries(endpoints.map(({ setting }) => setting)) };
   // Left alone, the SDK would send a signal with no endpoint to localhost, or open a port for Prometheus.
-  for (const signal of SIGNALS) otel[`OTEL_${signal}_EXPORTER`] = wanted.includes(signal) ? "otlp" : "none";
+  for (const signal of SIGNALS) {
+    otel[`OTEL_${signal}_EXPORTER`] = endpoints.some((wanted) => wanted.signal === signal) ? "otlp" : "none";
+  }
   return {
     env: otel,
     cwd,
@@ -33,17 +40,35 @@ export function setupOf(settings: Settings, env: Environment, cwd: string): Setu
   };
 }
 
-function isWanted(signal: (typeof SIGNALS)[number], otel: Environment): boolean {
+/** One for each signal that is to be exported. */
+export function endpointsOf(env: Environment): Endpoint[] {
+  return SIGNALS.flatMap((signal) => endpointOf(signal, otelIn(env)) ?? []);
+}
+
+function otelIn(env: Environment): Record<string, string> {
+  const otel: Record<string, string> = {};
+  for (const [name, value] of Object.entries(env)) {
+    if (name.startsWith("OTEL_") && value?.trim()) otel[name] = value.trim();
+  }
+  return otel;
+}
+
+function endpointOf(signal: Endpoint["signal"], otel: Environment): Endpoint | undefined {
   const variable = (option: string): string =>
     otel[`OTEL_EXPORTER_OTLP_${signal}_${option}`]
       ? `OTEL_EXPORTER_OTLP_${signal}_${option}`
       : `OTEL_EXPORTER_OTLP_${option}`;
-  const endpoint = otel[variable("ENDPOINT")];
+  const name = variable("ENDPOINT");
+  const typed = otel[name];
   const exporters = (otel[`OTEL_${signal}_EXPORTER`] ?? "otlp").toLowerCase().split(/\s*,\s*/);
-  if (!endpoint || !exporters.includes("otlp") || exporters.includes("none")) return false;
-  if (otel[variable("PROTOCOL")] === "grpc" || (/^https?:\/\//i.test(endpoint) && URL.canParse(endpoint)))
-    return true;
-  throw new ConfigError(`${variable("ENDPOINT")} must be an http(s) URL, such as http://localhost:4318.`);
+  if (!typed || !exporters.includes("otlp") || exporters.includes("none")) return undefined;
+  const whole = typed.includes("://") ? typed : `https://${typed}`;
+  if (!/^https?:/i.test(whole) || !URL.canParse(whole)) {
+    throw new ConfigError(`${name} must be an http(s) URL, such as http://localhost:4318.`);
+  }
+  // Over gRPC, an endpoint with no scheme leaves the choice to `OTEL_EXPORTER_OTLP_INSECURE`.
+  const value = otel[variable("PROTOCOL")] === "grpc" ? typed : whole;
+  return { signal, url: new URL(whole), setting: [name, value] };
 }
 
 function modelsIn(settings: Settings, env: Environment): string[] {

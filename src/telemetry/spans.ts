@@ -41,11 +41,12 @@ function callShape(names: Names, call: CallFacts): Shape {
   const main = passes.find(({ model }) => model === models[0]);
   return {
     name: names.callSpan(call),
-    kind: call.isToolCall ? SpanKind.SERVER : SpanKind.INTERNAL,
+    kind: call.request ? SpanKind.SERVER : SpanKind.INTERNAL,
     startedAt: call.startedAt,
     durationMs: call.latencyMs,
     attributes: {
       ...names.callAttributes(call),
+      "jsonrpc.request.id": call.request?.id,
       ...(main && {
         "gen_ai.request.model": main.model,
         "gen_ai.provider.name": main.provider,

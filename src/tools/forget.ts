@@ -3,6 +3,8 @@ import { nonBlank } from "./arguments.ts";
 import { memoryOf } from "./memories.ts";
 import { defineTool } from "./tool.ts";
 
+const some = (ids: string[]): string => ids.slice(0, 20).join(", ");
+
 export const forget = defineTool({
   name: "forget",
   title: "Delete a memory",
@@ -12,18 +14,21 @@ export const forget = defineTool({
   input: z.strictObject({ id: nonBlank }),
   output: z.object({
     forgotten: z.literal(true),
-    erased: z.boolean().describe("False if another reader has delayed wiping the text from disk."),
+    erased: z.boolean().describe("False if the text is not yet wiped from disk; the note says why."),
     note: z.string().optional(),
   }),
   async run({ id }, call) {
-    const { erased, copies } = await (await memoryOf(call.runtime)).forget(id, call.signal);
+    const { trouble, copies, superseded } = await (await memoryOf(call.runtime)).forget(id, call.signal);
+    const erased = !trouble;
     call.note({ memory_id: id, erased });
     const notes = [
-      !erased &&
-        "Another process is reading the database, so the text is still on disk. It is wiped by this server " +
-          "once that reader finishes, or else when the last process closes the database.",
+      trouble &&
+        `The text is deleted, but traces are still on disk. ${trouble} To finish later, run: backsight memory erase.`,
       copies.length > 0 &&
-        `The same text is also saved, with another scope, kind or trust, as: ${copies.slice(0, 20).join(", ")}.`,
+        `The same text is also saved, with another scope, kind or trust, as: ${some(copies)}.`,
+      superseded.length > 0 &&
+        `It had superseded ${some(superseded)}, which stays stored but out of searches. ` +
+          "Forget that too, or read it with: backsight memory show <id>.",
     ];
     return { forgotten: true as const, erased, note: notes.filter(Boolean).join(" ") || undefined };
   },

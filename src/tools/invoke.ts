@@ -3,7 +3,7 @@ import { toDotPath } from "zod/v4/core";
 import { asFailure, describeFailure, type Failure, InputError } from "../errors.ts";
 import { log } from "../log.ts";
 import { withoutKeys } from "../settings/table.ts";
-import { type CallRecord, type Trace, totalsByModel, totalsOf } from "../store/records.ts";
+import { type CallRecord, type McpRequest, type Trace, totalsByModel, totalsOf } from "../store/records.ts";
 import type { Runtime } from "./runtime.ts";
 import type { Arguments, Call, Tool } from "./tool.ts";
 
@@ -13,6 +13,7 @@ export interface Origin {
   client?: string | undefined;
   inShell?: boolean;
   trace?: Trace | undefined;
+  request?: McpRequest | undefined;
   progress?: ((message: string) => void) | undefined;
 }
 
@@ -43,6 +44,7 @@ export async function invoke(
     passes: [],
     overrides: {},
     trace: origin.trace,
+    request: origin.request,
   };
   const call: Call = {
     runtime,

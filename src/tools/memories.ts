@@ -5,12 +5,14 @@ import type { Memories } from "../memory/service.ts";
 import type { Embedder } from "../models/embedding/embedder.ts";
 import { isModelInstalled, modelFolder } from "../models/embedding/local-model.ts";
 import type { PassRecord } from "../store/records.ts";
+import { budgetOf } from "./panels.ts";
 import { type Runtime, service } from "./runtime.ts";
 import type { Call } from "./tool.ts";
 
-const voyageOf = service(async ({ settings }) => {
+const voyageOf = service(async (runtime) => {
+  const { settings } = runtime;
   const { createVoyageEmbedder } = await import("../models/embedding/voyage.ts");
-  return createVoyageEmbedder(settings.VOYAGE_API_KEY ?? "", settings);
+  return createVoyageEmbedder(settings.VOYAGE_API_KEY ?? "", settings, await budgetOf(runtime));
 });
 
 const localOf = service(async (runtime) => {

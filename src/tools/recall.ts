@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { clip, fairShare, shorten } from "../memory/clip.ts";
+import { clipAsJson, excerptOf, fairShare } from "../memory/clip.ts";
 import { KINDS, TRUSTS } from "../memory/memory.ts";
 import { limitText, nonBlank } from "./arguments.ts";
 import { cwd, memoryOf, projectOf } from "./memories.ts";
@@ -61,13 +61,13 @@ export const recall = defineTool({
     return {
       memories: matches.map(({ memory, score }) => ({
         ...memory,
-        content: clip(memory, share),
-        origin: shorten(memory.origin, ORIGIN_CHARS),
+        content: excerptOf(memory, share),
+        origin: clipAsJson(memory.origin, ORIGIN_CHARS),
         scope: memory.project ? ("project" as const) : ("global" as const),
         score: Number(score.toFixed(3)),
       })),
       search,
-      note: trouble && `Only keywords were searched, because the embedder failed. ${trouble}`,
+      note: trouble && `Only keywords were searched. ${trouble}`,
     };
   },
 });

@@ -77,7 +77,7 @@ export const save = defineTool({
       findings,
       scope: project ? "project" : "global",
       replaced,
-      note: noteOn(saved),
+      note: noteOn(saved, verify === true && !draft.external),
     } as const;
   },
 });
@@ -91,8 +91,9 @@ function verifierFor(call: Call): Verifier {
   return async (claim) => (await import("./verifier.ts")).verifyMemory(call, claim);
 }
 
-function noteOn({ memory, duplicate, trouble }: Saved): string | undefined {
+function noteOn({ memory, duplicate, trouble }: Saved, unjudged: boolean): string | undefined {
   const notes = [
+    unjudged && "No judge saw it: only an external note is verified.",
     duplicate && "This was already saved; any new tags and guards were added to it.",
     memory.guards && memory.trust === "untrusted" && "It is untrusted, so its guards are not enforced.",
     trouble && `Keywords find it now, and it will be embedded later. ${trouble}`,

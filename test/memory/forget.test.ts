@@ -1,6 +1,10 @@
+import { spawnSync } from "node:child_process";
 import { expect, it, vi } from "vitest";
+import { findMemory, retire } from "../../src/memory/rows.ts";
 import { openSqlite } from "../../src/store/driver.ts";
-import { bytesOnDisk, fakeVoyage, meaningOf, toolsIn } from "./support.ts";
+import { runCli } from "../support/product.ts";
+import { tempRepo } from "../support/repo.ts";
+import { bytesOnDisk, fakeVoyage, meaningOf, memoriesIn, signal, toolsIn } from "./support.ts";
 
 const SECRET = "The vault phrase is zqxjkvw9 and the kitten is called mmfgh7";
 const tracesIn = ({ runtime }) => {
@@ -55,4 +59,37 @@ it("keeps a trusted twin of forgotten hearsay, and names it", async () => {
   const { id } = await tools.save(SECRET, { external: true });
   expect((await tools.call("forget", { id })).note).toContain(trusted.id);
   expect(await tools.find("vault")).toEqual([SECRET]);
+});
+
+it("leaves nothing in the gaps of pages, nor among the index's signposts", async () => {
+  await using box = memoriesIn();
+  // Each name is indexed whole and in parts, so a signpost between two of its terms spells one out.
+  const names = (mark, n) => Array.from({ length: 150 }, (_, at) => `k${n}x${at}${mark}_tail`).join(" ");
+  const { id } = await box.save(Array.from({ length: 10 }, (_, n) => names("zqxj", n)).join(" "));
+  for (let n = 0; n < 10; n++) await box.save(names("kept", n));
+  expect(await box.memories.forget(id, signal)).toMatchObject({ trouble: undefined });
+  expect(bytesOnDisk(box.store.path).includes("zqxj")).toBe(false);
+  expect(await box.store.read((db) => db.pragma("freelist_count", { simple: true }))).toBe(0);
+  expect(await box.find("k3x7kept")).toEqual([names("kept", 3)]);
+});
+
+it("names what the forgotten memory had superseded", async () => {
+  await using tools = toolsIn();
+  const older = await tools.save(`${SECRET}, on Mondays`);
+  const { id } = await tools.save(SECRET);
+  await tools.runtime.store.write((db) => retire(db, findMemory(db, older.id), "superseded", id));
+  expect((await tools.call("forget", { id })).note).toContain(`It had superseded ${older.id}`);
+});
+
+it("leaves nothing in any of our files after the memory has held an action", async () => {
+  using repo = tempRepo({ "a.txt": "one\n" });
+  await using tools = toolsIn({}, repo.path);
+  const { id } = await tools.save(SECRET, { guards: { commands: ["npm publish*", "guardqq1"] } });
+  const action = { session_id: "s", tool_name: "Bash", tool_input: { command: "npm publish" } };
+  expect((await tools.call("checkpoint_action", action)).message).toContain("zqxjkvw9");
+  await vi.waitUntil(() => tools.box.query("SELECT 1 FROM invocation_records WHERE alarm = 'hold'").length);
+  await tools.call("forget", { id });
+  const grep = spawnSync("grep", ["-rlE", "zqxjkvw9|guardqq1", tools.box.path], { encoding: "utf8" });
+  expect(grep).toMatchObject({ status: 1, stdout: "" });
+  expect(await runCli(tools.box, ["memory", "erase"])).toMatchObject({ code: 0, stderr: "" });
 });

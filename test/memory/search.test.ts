@@ -270,3 +270,21 @@ describe("for the checkpoints", () => {
     expect(await guarded()).toEqual(["ours", "theirs"]);
   });
 });
+
+it.each([
+  ["the untrusted", true, 0.2],
+  ["the trusted", false, 1],
+])("ranks a trusted memory above its untrusted twin while %s one lacks a vector", async (_, late, cosine) => {
+  const state = { down: false };
+  async function embed(texts, role) {
+    if (role === "query") return [Float32Array.of(1, 0)];
+    if (state.down) throw new Error("Down.");
+    return texts.map(() => Float32Array.of(cosine, Math.sqrt(1 - cosine ** 2)));
+  }
+  await using box = memoriesIn(fakeEmbedder({ embed }));
+  await box.save("Deploy on Tuesdays", { external: !late });
+  state.down = true;
+  await box.save("Deploy on Tuesdays", { external: late, kind: "lesson" });
+  const { matches } = await box.memories.search({ query: "deploy the site", project: "p", signal });
+  expect(matches.map(({ memory }) => memory.trust)).toEqual(["first_hand", "untrusted"]);
+});

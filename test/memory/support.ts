@@ -1,4 +1,5 @@
-import { existsSync, readFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { existsSync } from "node:fs";
 import { json } from "node:stream/consumers";
 import { createMemories } from "../../src/memory/service.ts";
 import { toUnitLength } from "../../src/models/embedding/embedder.ts";
@@ -92,10 +93,10 @@ export function toolsIn(env = {}, cwd?) {
   };
 }
 
-/** Every byte of a database, its log included. */
+/** Every byte of a database, its log included. Closing a file here would drop this process's locks on it. */
 export function bytesOnDisk(path) {
   const files = [path, `${path}-wal`, `${path}-shm`].filter(existsSync);
-  return Buffer.concat(files.map((file) => readFileSync(file)));
+  return execFileSync("cat", files, { maxBuffer: 2 ** 30 });
 }
 
 /** Voyage's embeddings API on loopback. Set `state.status`, `state.body` or `state.hang` to break it. */

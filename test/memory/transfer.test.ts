@@ -132,3 +132,30 @@ it("adds, exports, moves, reindexes, searches and forgets on the command line", 
   expect((await run(after, "search", "keep")).stdout).toContain("Keep \\u001b[2Jsecrets out");
   expect(await run(after, "forget", "nothing", id)).toMatchObject({ code: 2, stdout: `Forgot ${id}.\n` });
 });
+
+describe("a line written by hand", () => {
+  const read = (more) =>
+    parseJsonLines(
+      "f",
+      Buffer.from(JSON.stringify({ content: "Cents", kind: "fact", origin: "o", external: false, ...more })),
+    );
+
+  it("is stored once, however often it is imported", async () => {
+    await using box = memoriesIn();
+    for (const added of [1, 0, 0]) {
+      expect(await box.store.write((db) => importMemories(db, read(), {}))).toMatchObject({ added });
+    }
+    expect(await box.store.read((db) => listMemories(db, { retired: true }))).toHaveLength(1);
+  });
+
+  it("cannot give a skill guards that would never be enforced", () => {
+    expect(() => read({ kind: "skill", guards: { commands: ["rm *"] } })).toThrow(
+      "line 1: guards: only a lesson",
+    );
+  });
+
+  it("may spell its zone as `date` does", () => {
+    const [{ memory }] = read({ created_at: "2026-01-31T09:30:00+0100" });
+    expect(memory.created_at).toBe("2026-01-31T08:30:00.000Z");
+  });
+});

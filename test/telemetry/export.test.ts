@@ -101,6 +101,8 @@ describe("the export", () => {
       "mcp.method.name": "tools/call",
       "gen_ai.operation.name": "execute_tool",
       "gen_ai.tool.name": "verify",
+      "jsonrpc.request.id": expect.stringMatching(/^\d+$/),
+      "mcp.protocol.version": expect.stringMatching(/^20\d\d-/),
       "backsight.models": ["claude-priced"],
       "backsight.effort": "low",
       "backsight.passes": 3,

@@ -32,8 +32,15 @@ describe("what is exported", () => {
     expect(passed).toEqual({ ...env, OTEL_TRACES_EXPORTER: traces, OTEL_METRICS_EXPORTER: metrics });
   });
 
+  it("takes an endpoint with no scheme for https", () => {
+    const env = { OTEL_EXPORTER_OTLP_ENDPOINT: "localhost:4318" };
+    expect(setupOf(parseSettings(env), env, "/").env.OTEL_EXPORTER_OTLP_ENDPOINT).toBe(
+      "https://localhost:4318",
+    );
+  });
+
   it("is nothing with an endpoint that is no URL, and the log says so", async () => {
-    await using server = await connect({ env: { OTEL_EXPORTER_OTLP_ENDPOINT: "localhost:4318" } });
+    await using server = await connect({ env: { OTEL_EXPORTER_OTLP_ENDPOINT: "my collector" } });
     await server.call(...HOOK);
     await vi.waitFor(
       () => expect(server.stderr()).toContain("OTEL_EXPORTER_OTLP_ENDPOINT must be an http(s) URL"),

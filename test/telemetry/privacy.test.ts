@@ -128,6 +128,7 @@ it("lets no noted text through, under any name", async () => {
         details: noted,
         passes: [aPass({ model: `claude-${junk}` })],
         overrides: { depth: junk, effort: junk },
+        request: { id: junk, protocolVersion: junk },
         trace: { traceparent: junk, tracestate: junk },
       });
       expect(JSON.stringify(await factsOf(record, []))).not.toContain(CANARY);

@@ -9,6 +9,7 @@ import { examineHooks } from "./hooks.ts";
 import { examineDatabase, examineEngines, examineGit, examineTools } from "./local.ts";
 import { examineMemory } from "./memory.ts";
 import { examineBudget, examineModels } from "./models.ts";
+import { examineTelemetry } from "./telemetry.ts";
 
 /** Exits with 1 if anything that is set up does not work. What is merely off does not count. */
 export async function runDoctor({
@@ -45,6 +46,7 @@ async function examine(session: Session, live: boolean): Promise<Finding[]> {
     Memory: examineMemory,
     Tools: examineTools,
     Hooks: examineHooks,
+    Telemetry: examineTelemetry,
   };
   const findings = await Promise.all(
     Object.entries(examinations).map(([subject, examination]) =>

@@ -1,10 +1,11 @@
 import { text as readAll } from "node:stream/consumers";
 import type * as z from "zod";
-import { shorten } from "../../memory/clip.ts";
+import { createEraser } from "../../memory/erase.ts";
 import { GLOBAL, type Kind, type Memory, scopesOf } from "../../memory/memory.ts";
 import { requireMemory } from "../../memory/rows.ts";
 import { toJsonLine } from "../../memory/transfer.ts";
 import { listMemories } from "../../memory/upkeep.ts";
+import { clip } from "../../text.ts";
 import { forget } from "../../tools/forget.ts";
 import { projectOf } from "../../tools/memories.ts";
 import { recall } from "../../tools/recall.ts";
@@ -100,6 +101,15 @@ export async function forgetAll(session: Session, ids: readonly string[]): Promi
   return code;
 }
 
+export async function erase({ runtime }: Session): Promise<number> {
+  const eraser = createEraser(runtime.store);
+  runtime.onClose(() => eraser.close());
+  const trouble = await eraser.erase();
+  if (trouble) return complain(trouble);
+  print("No forgotten text is left in the database's files.");
+  return 0;
+}
+
 type Line = string | false | null | undefined;
 
 async function run<Output extends z.ZodObject>(
@@ -123,6 +133,6 @@ function entry(
   marks: Line[],
 ): string {
   const facts = [memory.kind, memory.trust, ...marks, memory.created_at.slice(0, 10)].filter(Boolean);
-  const preview = shorten(memory.content.replaceAll(/\s+/g, " ").trim(), PREVIEW_CHARS);
+  const preview = clip(memory.content.replaceAll(/\s+/g, " "), PREVIEW_CHARS);
   return `${memory.id}  ${facts.join(", ")}\n  ${preview}`;
 }

@@ -68,9 +68,11 @@ export async function importFrom(session: Session, file: string, { scope }: Scop
 
 function warnOfStrays(incoming: readonly Incoming[]): void {
   const projects = new Set(incoming.flatMap(({ memory }) => memory.project ?? []));
-  const strays = [...projects].filter((project) => !existsSync(project));
+  const strays = [...projects].filter((project) => !existsSync(resolve(project, "HEAD")));
   if (strays.length === 0) return;
-  print(`These projects are not at the same path here:\n${strays.map((path) => `  ${path}`).join("\n")}`);
+  print(
+    `No search will see these projects, as no .git folder is at their paths:\n${strays.map((path) => `  ${path}`).join("\n")}`,
+  );
   print("To move one's memories, run this inside its repository:");
   print("  backsight memory export --project <path> | backsight memory import - --scope project");
 }

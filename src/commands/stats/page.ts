@@ -1,4 +1,5 @@
 import type { Alarm } from "../../store/activity.ts";
+import { clip } from "../../text.ts";
 import { barChart, columnChart, latencyRange, latencyScale, legend } from "./charts.ts";
 import { html, type Markup } from "./html.ts";
 import { STYLE } from "./style.ts";
@@ -125,6 +126,7 @@ function catches(summary: Summary): Markup {
   const rest = `${folded.length} more${total > recent.length ? `, up to the latest ${recent.length} of ${say.count(total)}` : ""}`;
   return html`<section class="catches"><div class="head"><h2>Holds and flags</h2>${legend(keys)}</div>
 ${columnChart(columns, String, 2)}
+${totals.observed > 0 && html`<p class="aside">${say.observedNote(summary)}</p>`}
 <ol class="alarms">${recent.slice(0, UNFOLDED).map(alarmItem)}</ol>
 ${folded.length > 0 && html`<details><summary>${rest}</summary><ol class="alarms">${folded.map(alarmItem)}</ol></details>`}
 </section>`;
@@ -134,8 +136,8 @@ function alarmItem(alarm: Alarm): Markup {
   const { at, kind, observed, command, reason } = alarm;
   return html`<li><div><span class="badge ${observed ? "plain" : kind}">${say.alarmLabel(alarm)}</span>
 <time datetime="${at}">${say.moment(at)}</time></div>
-<div><h3>${say.alarmCause(alarm)}</h3>${command && html`<pre>${say.clip(command, 2000)}</pre>`}${
-    reason && html`<p>${say.clip(reason, 2000)}</p>`
+<div><h3>${say.alarmCause(alarm)}</h3>${command && html`<pre>${clip(command, 2000)}</pre>`}${
+    reason && html`<p>${clip(reason, 2000)}</p>`
   }</div></li>`;
 }
 

@@ -8,6 +8,7 @@ import {
   passesByToolAndModel,
 } from "../../store/activity.ts";
 import type { Database } from "../../store/driver.ts";
+import { isCall } from "../../store/records.ts";
 import { dayOf, daysFrom } from "./period.ts";
 
 export interface Spend extends PassCounts {
@@ -53,7 +54,7 @@ export function summarize(db: Database, { since, now, retentionDays }: Scope): S
   // A day at a time, so that SQLite sorts little at once, and the days are the user's own.
   const days = daysFrom(start, now).map((period) => ({
     ...period,
-    calls: callsByTool(db, period),
+    calls: callsByTool(db, period).filter(isCall),
     passes: passesByToolAndModel(db, period),
   }));
   const calls = days.flatMap((day) => day.calls);
@@ -91,6 +92,7 @@ function countsOf(rows: readonly CallCounts[]): CallCounts {
     holds: sum(rows, "holds"),
     flags: sum(rows, "flags"),
     observed: sum(rows, "observed"),
+    observed_holds: sum(rows, "observed_holds"),
     fail_opens: sum(rows, "fail_opens"),
   };
 }

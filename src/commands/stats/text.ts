@@ -1,4 +1,5 @@
 import type { Alarm } from "../../store/activity.ts";
+import { clip } from "../../text.ts";
 import type { Summary } from "./summary.ts";
 import * as say from "./wording.ts";
 
@@ -26,9 +27,9 @@ export function renderText(summary: Summary): string {
     .join("\n\n");
 }
 
-function headline({ totals }: Summary): string[] {
+function headline(summary: Summary): string[] {
+  const { totals } = summary;
   const { plural } = say;
-  const observed = totals.observed > 0 ? `; ${say.count(totals.observed)} more only observed` : "";
   const spent =
     totals.passes > 0
       ? `${say.cost(totals)} on ${plural(totals.passes, "model pass", "model passes")}`
@@ -36,7 +37,8 @@ function headline({ totals }: Summary): string[] {
   return [
     `Calls   ${say.count(totals.calls)}, with ${plural(totals.errors, "error")} and ${plural(totals.fail_opens, "fail-open")}`,
     `Spent   ${spent}`,
-    `Caught  ${plural(totals.holds, "hold")} and ${plural(totals.flags, "flag")}${observed}`,
+    `Caught  ${plural(totals.holds, "hold")} and ${plural(totals.flags, "flag")}`,
+    ...(totals.observed > 0 ? [`        ${say.observedNote(summary)}`] : []),
   ];
 }
 
@@ -71,7 +73,7 @@ function modelTable({ models }: Summary): string[] {
   return table(
     ["Model", "Passes", "Tokens in", "Tokens out", "Cost"],
     models.map((row) => [
-      say.clip(row.model, 48),
+      clip(row.model, 48),
       say.count(row.passes),
       say.tokens(row.input_tokens),
       say.tokens(row.output_tokens),
@@ -80,17 +82,18 @@ function modelTable({ models }: Summary): string[] {
   );
 }
 
-function dayTable({ days }: Summary): string[] {
+function dayTable({ days, totals }: Summary): string[] {
   const active = days.filter(({ calls, passes }) => calls + passes > 0);
   const shown = active.slice(-MOST_DAYS);
   const most = Math.max(...shown.map((day) => day.known_cost_usd));
   const lines = table(
-    ["Day", "Calls", "Holds", "Flags", "Cost"],
+    ["Day", "Calls", "Holds", "Flags", ...(totals.observed > 0 ? ["Observed"] : []), "Cost"],
     shown.map((day) => [
       day.day,
       say.count(day.calls),
       say.count(day.holds),
       say.count(day.flags),
+      ...(totals.observed > 0 ? [say.count(day.observed)] : []),
       say.cost(day),
     ]),
   ).map((line, at) => {
@@ -117,7 +120,7 @@ function alarmList(summary: Summary): string[] {
 function alarmLines(alarm: Alarm): string[] {
   // On one line each, so that recorded text cannot pass for a line of the report.
   const quoted = [alarm.command && `$ ${alarm.command}`, alarm.reason].flatMap((text) =>
-    text ? `    ${say.clip(text.replaceAll(/\s+/g, " "), 240)}` : [],
+    text ? `    ${clip(text.replaceAll(/\s+/g, " "), 240)}` : [],
   );
   return [`${say.moment(alarm.at)}  ${say.alarmLabel(alarm)}: ${say.alarmCause(alarm)}`, ...quoted];
 }

@@ -1,4 +1,5 @@
 import type { Alarm } from "../../store/activity.ts";
+import { clip } from "../../text.ts";
 import { dayOf } from "./period.ts";
 import type { Spend, Summary } from "./summary.ts";
 
@@ -52,15 +53,14 @@ export function alarmCause({ rule, signals, tool }: Alarm): string {
   return rule ?? ([...new Set(signals)].join(", ").replaceAll("_", " ") || tool);
 }
 
-export function clip(text: string, most: number): string {
-  const characters = Array.from(text);
-  return characters.length > most ? `${characters.slice(0, most - 1).join("")}…` : text;
-}
-
 export function unpricedNote({ totals, models }: Summary): string | undefined {
   if (totals.unpriced_passes === 0) return undefined;
   const names = models.filter((row) => row.unpriced_passes > 0).map(({ model }) => model);
   return `The price of ${plural(totals.unpriced_passes, "pass", "passes")} is unknown (${clip(names.join(", "), 200)}). BACKSIGHT_PRICES sets prices for later calls.`;
+}
+
+export function observedNote({ totals: { observed, observed_holds: holds } }: Summary): string {
+  return `Observe mode withheld ${plural(holds, "hold")} and ${plural(observed - holds, "flag")}.`;
 }
 
 export function retentionNote({ retention_days: days }: Summary): string {

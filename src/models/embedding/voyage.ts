@@ -2,10 +2,11 @@ import { calcPrice } from "@pydantic/genai-prices";
 import { GeneratedVoyageAIClient, VoyageAIError } from "voyageai";
 import * as z from "zod";
 import { withDeadline } from "../../deadline.ts";
-import { asFailure, Failure, messageOf } from "../../errors.ts";
+import { asFailure, ConfigError, Failure, messageOf } from "../../errors.ts";
 import { Transient, withRetries } from "../../retry.ts";
 import type { Settings } from "../../settings/table.ts";
 import type { Outcome } from "../../store/records.ts";
+import type { Budget } from "../budget.ts";
 import { type Embedder, type EmbedOptions, toUnitLength } from "./embedder.ts";
 
 /** A batch of texts this long stays under 120,000 tokens, the lowest of Voyage's limits, in any script. */
@@ -14,7 +15,12 @@ const MOST_CHARS = 8000;
 
 type VoyageSettings = Pick<
   Settings,
-  "VOYAGE_MODEL" | "VOYAGE_API_BASE" | "REQUEST_TIMEOUT_MS" | "MAX_RETRIES" | "BACKSIGHT_PRICES"
+  | "VOYAGE_MODEL"
+  | "VOYAGE_API_BASE"
+  | "REQUEST_TIMEOUT_MS"
+  | "MAX_RETRIES"
+  | "BACKSIGHT_PRICES"
+  | "BACKSIGHT_DAILY_BUDGET_USD"
 >;
 
 const Reply = z.object({
@@ -22,7 +28,7 @@ const Reply = z.object({
   usage: z.object({ totalTokens: z.int().optional() }).optional(),
 });
 
-export function createVoyageEmbedder(apiKey: string, settings: VoyageSettings): Embedder {
+export function createVoyageEmbedder(apiKey: string, settings: VoyageSettings, budget: Budget): Embedder {
   const model = settings.VOYAGE_MODEL;
   const name = `voyage:${model}`;
   const baseUrl = `${settings.VOYAGE_API_BASE.replace(/\/v1$/, "")}/v1`;
@@ -53,11 +59,28 @@ export function createVoyageEmbedder(apiKey: string, settings: VoyageSettings): 
     return calcPrice({ input_tokens: tokens }, model, { providerId: "voyageai" })?.total_price ?? null;
   }
 
+  async function admit(signal: AbortSignal): Promise<void> {
+    const most = settings.BACKSIGHT_DAILY_BUDGET_USD;
+    if (most === undefined) return;
+    if ((await budget.spent(signal)) >= most) {
+      throw new ConfigError(
+        `Voyage is not asked until midnight: BACKSIGHT_DAILY_BUDGET_USD ($${most}) is spent.`,
+      );
+    }
+    if (priceOf(1) === null) {
+      throw new ConfigError(
+        `Voyage is not asked while there is a daily budget and ${model} has no known price. ` +
+          `Set BACKSIGHT_PRICES=${name}=<input>/0, in US dollars for a million tokens.`,
+      );
+    }
+  }
+
   async function embed(
     texts: readonly string[],
     role: "query" | "document",
     { signal, meter }: EmbedOptions,
   ): Promise<Float32Array[]> {
+    await admit(signal);
     const input = texts.map((text) => text.slice(0, MOST_CHARS).replaceAll(/\p{Surrogate}/gu, ""));
     const startedAt = new Date();
     let outcome: Outcome = "success";
@@ -83,7 +106,7 @@ export function createVoyageEmbedder(apiKey: string, settings: VoyageSettings): 
       outcome = asFailure(error).kind;
       throw error;
     } finally {
-      meter?.({
+      const pass = {
         provider: "voyage",
         model: name,
         outcome,
@@ -92,7 +115,9 @@ export function createVoyageEmbedder(apiKey: string, settings: VoyageSettings): 
         inputTokens: tokens ?? 0,
         outputTokens: 0,
         costUsd: tokens === undefined ? null : tokens && priceOf(tokens),
-      });
+      };
+      budget.charge(pass);
+      meter?.(pass);
     }
   }
 

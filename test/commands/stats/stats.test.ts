@@ -50,7 +50,8 @@ describe("the summary", () => {
 
       Calls   5, with 2 errors and 1 fail-open
       Spent   $0.52 + unknown on 4 model passes
-      Caught  1 hold and 0 flags; 1 more only observed
+      Caught  1 hold and 0 flags
+              Observe mode withheld 1 hold and 0 flags.
 
       Tool               Calls  Errors  Median      95%  Tokens             Cost
       verify                 2       1   1.0 s  1.5 min    4.8K  $0.52 + unknown
@@ -61,10 +62,10 @@ describe("the summary", () => {
       claude-opus-5-6       3         3K         600    $0.52
       cli:codex             1         1K         200  unknown
 
-      Day         Calls  Holds  Flags             Cost
-      2026-12-08      1      –      –            $0.51  ▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇
-      2026-12-09      2      1      –  $0.01 + unknown  ▇
-      2026-12-10      2      –      –                –
+      Day         Calls  Holds  Flags  Observed             Cost
+      2026-12-08      1      –      –         –            $0.51  ▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇
+      2026-12-09      2      1      –         –  $0.01 + unknown  ▇
+      2026-12-10      2      –      –         1                –
 
       Holds and flags
       2026-12-10 12:00  would hold: memory conflict
@@ -199,4 +200,10 @@ it("runs as a command", { timeout: 60_000 }, async () => {
   expect(readFileSync(file, "utf8")).toContain("Holds and flags");
   expect(statSync(file).mode & 0o077).toBe(0);
   expect(lost).toMatchObject({ code: 2, stderr: expect.stringContaining("Cannot write the report") });
+});
+
+it("counts what Backsight's own work spent, but not as calls", () => {
+  const own = ["doctor", "memory_index"].map((tool) => aCall({ tool, startedAt: at(9), passes: [aPass()] }));
+  const { totals } = summaryOf([...own, aCall({ startedAt: at(9) })]);
+  expect(totals).toMatchObject({ calls: 1, passes: 2, cost_usd: 0.02 });
 });

@@ -1,0 +1,14 @@
+import { serveRequests } from "../processes/worker-host.ts";
+import { createStore } from "../store/store.ts";
+
+// Deleting a row zeroes it where it is. SQLite also leaves copies of rows in the gaps of pages that it has
+// rebalanced, and FTS5 keeps the start of some words as signposts. Only writing both afresh removes those.
+serveRequests<string, void>(async (path) => {
+  const store = createStore(path);
+  try {
+    await store.write((db) => db.exec("INSERT INTO memory_words (memory_words) VALUES ('rebuild')"));
+    await store.read((db) => db.exec("VACUUM"));
+  } finally {
+    store.close();
+  }
+});
