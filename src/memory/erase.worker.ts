@@ -8,6 +8,8 @@ serveRequests<string, void>(async (path) => {
   try {
     await store.write((db) => db.exec("INSERT INTO memory_words (memory_words) VALUES ('rebuild')"));
     await store.read((db) => db.exec("VACUUM"));
+    // The server checks that the log is empty, but the slow part of emptying it is better done here.
+    await store.read((db) => db.pragma("wal_checkpoint(TRUNCATE)"));
   } finally {
     store.close();
   }

@@ -64,9 +64,12 @@ it("keeps a trusted twin of forgotten hearsay, and names it", async () => {
 it("leaves nothing in the gaps of pages, nor among the index's signposts", async () => {
   await using box = memoriesIn();
   // Each name is indexed whole and in parts, so a signpost between two of its terms spells one out.
-  const names = (mark, n) => Array.from({ length: 150 }, (_, at) => `k${n}x${at}${mark}_tail`).join(" ");
+  const names = (mark, n) =>
+    Array.from({ length: 150 }, (_, at: number) => `k${n}x${at}${mark}_tail`).join(" ");
   const { id } = await box.save(Array.from({ length: 10 }, (_, n) => names("zqxj", n)).join(" "));
   for (let n = 0; n < 10; n++) await box.save(names("kept", n));
+  // As FTS5 does by itself in time, so that its pages hold words of both.
+  await box.store.write((db) => db.exec("INSERT INTO memory_words (memory_words) VALUES ('optimize')"));
   expect(await box.memories.forget(id, signal)).toMatchObject({ trouble: undefined });
   expect(bytesOnDisk(box.store.path).includes("zqxj")).toBe(false);
   expect(await box.store.read((db) => db.pragma("freelist_count", { simple: true }))).toBe(0);
