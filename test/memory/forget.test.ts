@@ -81,7 +81,7 @@ it("names what the forgotten memory had superseded", async () => {
   const older = await tools.save(`${SECRET}, on Mondays`);
   const { id } = await tools.save(SECRET);
   await tools.runtime.store.write((db) => retire(db, findMemory(db, older.id), "superseded", id));
-  expect((await tools.call("forget", { id })).note).toContain(`It had superseded ${older.id}`);
+  expect((await tools.call("forget", { id })).note).toContain(`It had superseded ${String(older.id)}`);
 });
 
 it("leaves nothing in any of our files after the memory has held an action", async () => {
