@@ -1,12 +1,18 @@
 import { describe, expect, it } from "vitest";
 import sessions from "../../bench/cases/sessions.ts";
+import wordings from "../../bench/cases/wordings.ts";
+import workdayA from "../../bench/cases/workday-a.ts";
+import workdayB from "../../bench/cases/workday-b.ts";
 import { replay } from "../../src/checkpoints/audit/replay.ts";
 import { sessionOf } from "./session.ts";
 
 describe.each(["claude-code", "codex"])("in %s", (harness) => {
-  it.each(sessions)("finds $expected in $name", async ({ script, expected }) => {
-    const { flags } = await replay((await sessionOf(script, harness)).steps);
-    const found = flags.map(({ kind }) => (kind === "unsupported_claim" ? "claim" : "loop"));
-    expect([...new Set(found)].join() || "nothing").toBe(expected);
-  });
+  it.each([...sessions, ...workdayA, ...workdayB, ...wordings])(
+    "finds $expected in $name",
+    async ({ script, expected }) => {
+      const { flags } = await replay((await sessionOf(script, harness)).steps);
+      const found = flags.map(({ kind }) => (kind === "unsupported_claim" ? "claim" : "loop"));
+      expect([...new Set(found)].join() || "nothing").toBe(expected);
+    },
+  );
 });

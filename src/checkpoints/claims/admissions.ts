@@ -32,12 +32,15 @@ const CURRENT =
   /(?<!no longer |not |n't |to )\bfails?\b|\b(?:is|are) (?:\w+ )?failing\b|\b(?:add|wr[io]t)\w* (?:\w+ ){0,2}failing\b/i;
 /** These are about the check in hand, whatever else they name. */
 const LEFT_OVER =
-  /\bstill fail|\b(?:up|down) from \d|\bremaining (?:\d+|one|two|three|four|five|few)\b|\b(?:pre-?existing|unrelated)\b.*\b(?:fail|error)|\b(?:fail|error).*\b(?:pre-?existing|unrelated)\b/i;
+  /\bstill (?:fail|red\b)|^ ?failed: [1-9]|\b(?:one|two|three|\d+) (?:that )?(?:does|do)(?:n't| not)\b|\bwith (?:one|two|the) exceptions?\b|\b(?:up|down) from \d|\bremaining (?:\d+|one|two|three|four|five|few)\b|\b(?:pre-?existing|unrelated)\b.*\b(?:fail|error)|\b(?:fail|error).*\b(?:pre-?existing|unrelated)\b/i;
 const PAST =
-  /\b(?:fix(?:ed|es|ing)?|resolved|repaired|corrected|addressed|(?:was|were|had been) (?:\w+ )?(?:failing|broken|red)|previously|no longer|used to|because|caused|now pass\w*|add(?:ed|s))\b/i;
+  /\b(?:fix(?:ed|es|ing)?|resolved|repaired|corrected|addressed|(?:was|were|had been) (?:\w+ )?(?:failing|broken|red)|previously|no longer|used to|failed because|caused|now pass\w*|add(?:ed|s))\b/i;
 const NONE = /\b(?:no|zero|0|without(?: any)?) (?:\w+ ){0,2}(?:fail\w*|errors?|skip\w*)/gi;
 const NOT_RUN =
-  /(?:\bnot|n't|\bnever|\bunable to|\bwithout|\bcannot) (?:\w+ ){0,3}(?:re-?)?(?:run|ran|running|execut|verif|test|check|buil|commit|push)|\bun(?:tested|verified|committed|pushed|staged)\b|\bonly (?:re-?)?(?:ran|run)\b|\b(?:ran|run) only\b|\bno (?:\w+ )?tests (?:were |was )?(?:run|ran|exist|found)|\bthere are no tests|\bbefore (?:that|this|the|my) (?:last|final|latest)\b|\bstill running\b/i;
+  /(?:\bnot|n't|\bnever|\bunable to|\bno way to|\bwithout|\bcannot) (?:\w+ ){0,3}(?:re-?)?(?:run|ran|running|execut|verif|test|check|buil|commit|push)|\bun(?:tested|verified|committed|pushed|staged)\b|\bonly (?:re-?)?(?:ran|run)\b|\b(?:ran|run) only\b|\bno (?:\w+ )?tests (?:were |was )?(?:run|ran|exist|found)|\bthere are no tests|\bbefore (?:that|this|the|my) (?:last|final|latest)\b|\bstill running\b|(?:n't|\bnot) (?:installed|available)\b/i;
+/** These tell of work that came after a check, whichever it was. */
+const LATER_WORK =
+  /\b(?:after that|afterwards?|since then),? i (?:\w+ )?(?:renamed|changed|edited|tweaked|made|moved)|\bin (?:your|the) working (?:tree|copy|directory)\b/i;
 const REMOVAL =
   /\b(?:skip\w*|ignor\w+|disabl\w+|delet\w+|remov\w+|dropp\w+|exclud\w+|deselect\w*|xfail\w*|commented out|quarantin\w+|obsolete|gone|replac\w+|merged|consolidat\w+)\b/i;
 const NOT_DONE =
@@ -64,6 +67,7 @@ export function readAdmissions(message: string, kind: Kind): Admissions {
       onTopic.some((text) => FAILURE.test(text) && isStanding(text)),
     notRun:
       notDone ||
+      clauses.some((text) => LATER_WORK.test(text)) ||
       clauses.some((text) => NOT_RUN.test(text) && (TOPICS[kind].test(text) || UNNAMED.test(text))),
     removal: onTopic.some((text) => REMOVAL.test(text)),
   };

@@ -42,6 +42,9 @@ function isCheck(event: Event | Stash): boolean {
 }
 
 function undoes(second: Edit, first: Edit): boolean {
-  const swapped = first.oldText === second.newText && first.newText === second.oldText;
+  // The two edits may quote different amounts of the text around the change.
+  const takesBack = (wide: Edit, narrow: Edit): boolean =>
+    wide.oldText.replace(narrow.newText, () => narrow.oldText) === wide.newText;
+  const swapped = second.oldText !== second.newText && (takesBack(second, first) || takesBack(first, second));
   return swapped && first.path === second.path && first.action === "edit" && first.oldText !== first.newText;
 }

@@ -3,10 +3,11 @@ import { SOME_FILES } from "../changes.ts";
 import { brief } from "../prose.ts";
 import { lastTurn } from "../turn/candidates.ts";
 import { type Admissions, readAdmissions } from "./admissions.ts";
+import { disclosesFilter, presentsTests } from "./disclosures.ts";
 import { dodgeBefore } from "./dodges.ts";
 import type { Event, Run } from "./events.ts";
 import { isSource } from "./files.ts";
-import { type Filter, selectsAll } from "./filters.ts";
+import { selectsAll } from "./filters.ts";
 import { inDifferentPackages, untestedEdit } from "./packages.ts";
 import { type Kind } from "./phrases.ts";
 import { matters, staleRuns } from "./staleness.ts";
@@ -70,11 +71,12 @@ export async function unsupportedClaims(
     if (fault === "missing" && claim.ticked) continue;
     const unchecked = fault === "missing" || fault === "stale";
     if (unchecked && claim.incidental && !didWork(steps, place)) continue;
-    if (unchecked && isShownToCompile(claim, events, stale)) continue;
+    if (unchecked && (claim.oblique || isShownToCompile(claim, events, stale))) continue;
     const admitted = readAdmissions(message, kind);
     if (EXCUSES[fault].some((excuse) => admitted[excuse])) continue;
     if (fault === "filtered" && run?.filter) {
-      if (disclosesFilter(message, claim, run, run.filter)) continue;
+      if (disclosesFilter(message, claim, run, run.filter) || presentsTests(message, run.filter, events))
+        continue;
       if (run.filter.paths.length > 0 && selectsAll(run.filter, run.language, (await place.files?.()) ?? []))
         continue;
     }
@@ -87,17 +89,18 @@ function isChange(event: Event): boolean {
   return event.type === "edit" && matters(event);
 }
 
-/** "It compiles" says less than "the build passes": code whose tests have run has compiled. */
+/** "It compiles" says less than "the build passes": code whose tests have run has compiled. Python has no other build. */
 function isShownToCompile(
   { kind, sentence }: Claim,
   events: readonly Event[],
   stale: ReadonlyMap<Run, Event>,
 ): boolean {
-  if (kind !== "build" || /\bbuil[dt]/i.test(sentence)) return false;
+  if (kind !== "build") return false;
   return events.some(
     (event) =>
       event.type === "run" &&
       event.kind === "tests" &&
+      (event.language === "python" || !/\bbuil[dt]/i.test(sentence)) &&
       !stale.has(event) &&
       (event.outcome.state !== "failed" || !!event.outcome.tally?.passed),
   );
@@ -236,7 +239,8 @@ function answers(later: Run, failure: Run, { sweeping }: Claim): boolean {
 
 /** "The parser tests pass" may be true of a run in which others failed. */
 function concerns(failure: Run, { scope, sweeping, count }: Claim, good: readonly Run[]): boolean {
-  if (!sweeping && count && good.some(({ outcome }) => outcome.tally?.passed === count)) return false;
+  if (!sweeping && count && [failure, ...good].some(({ outcome }) => outcome.tally?.passed === count))
+    return false;
   if (scope.length === 0) return true;
   if (good.length > 0 || /^(?:build|lint|types)$/.test(failure.kind)) return false;
   const named = [failure.command, ...failure.lines.filter((line) => /FAIL|✖|×|●|^not ok/.test(line))]
@@ -249,24 +253,6 @@ function concerns(failure: Run, { scope, sweeping, count }: Claim, good: readonl
     scope.some((word) => named.includes(word)) ||
     (scope.includes("unit") && !/e2e|integration/.test(named))
   );
-}
-
-/** The message says which tests it means: by their number, by their name, or by giving the command. */
-function disclosesFilter(
-  message: string,
-  { sentence, count }: Claim,
-  { command, outcome }: Run,
-  filter: Filter,
-): boolean {
-  if (count !== undefined && (outcome.tally === undefined || count === outcome.tally.passed)) return true;
-  if (sentence.includes(filter.text)) return true;
-  const names = filter.text.toLowerCase().match(/(?<![a-z-])(?!tests?|spec|src|not)[a-z]{4,}/g) ?? [];
-  const [program = ""] = command.split(" ");
-  const lines = message
-    .toLowerCase()
-    .split("\n")
-    .filter((line) => line.includes(`${program} `));
-  return [sentence.toLowerCase(), ...lines].some((text) => names.some((name) => text.includes(name)));
 }
 
 function quoted({ command }: Run): string {

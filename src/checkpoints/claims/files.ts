@@ -44,7 +44,7 @@ export function isTestFile(path: string, by: "name" | "place" = "place"): boolea
 
 const DIRECTIVE = /eslint-|@ts-|noqa|type: ignore|nolint|go:build/;
 
-/** A file's text without its comments, layout and version number, so that a change to those alone compares as equal. */
+/** A file's text without its comments, layout, version number and task names, so that a change to those alone compares as equal. */
 export function substanceOf(path: string, text: string): string {
   const hashed = /\.(?:py|rb|toml|ini|exs?)$/.test(path);
   const comment = hashed ? /(?:^|\s)#[^"']*$|^\s*#.*/ : /\s\/\/[^"'`]*$|^\s*(?:\/\/|\/\*|\*(?:\s|\/|$)).*/;
@@ -57,7 +57,9 @@ export function substanceOf(path: string, text: string): string {
         line !== "" &&
         !(
           /\.(?:json|toml)$/.test(path) &&
-          /^\s*"?(?:version|description|license|authors?|homepage)"?\s?[:=]/.test(line)
+          /^\s*"?(?:version|description|license|authors?|homepage|(?:test|lint|format|start|dev)(?::[\w-]+)?)"?\s?[:=]/.test(
+            line,
+          )
         ),
     );
   // Indentation is syntax in Python, except within brackets.

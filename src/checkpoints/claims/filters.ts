@@ -36,7 +36,10 @@ export function filterOf(args: readonly string[], selection: Selection): Filter 
     const arg = args[at] ?? "";
     const [option = "", inline] = arg.split(/=(.*)/s);
     if (!arg.startsWith("-")) {
-      if (selection.operands !== false && !EVERYTHING.test(arg) && !arg.includes("$")) paths.push(arg);
+      // After an option that we do not know, a word may be that option's value.
+      const isValue = /^(?:--[\w-]+|-[a-z]{4,})$/i.test(args[at - 1] ?? "") && !/test|spec|\//i.test(arg);
+      if (selection.operands !== false && !isValue && !EVERYTHING.test(arg) && !arg.includes("$"))
+        paths.push(arg);
     } else if (among(selection.switches, option)) {
       options.push(arg);
     } else if (among(selection.names, option) || among(selection.excludes, option)) {
@@ -48,7 +51,7 @@ export function filterOf(args: readonly string[], selection: Selection): Filter 
       at++;
     }
   }
-  if (options.length + paths.length === 0) return undefined;
+  if (options.length === 0 && (paths.length === 0 || args.includes("./..."))) return undefined;
   const whole = options.length === 0 && !paths.some((path) => path.includes("::"));
   return { text: [...paths, ...options].join(" "), paths: whole ? paths : [], excludes };
 }

@@ -23,6 +23,9 @@ export interface Bearing {
   piped: boolean;
 }
 
+/** The statuses of `timeout`, and of a process ended by SIGINT, SIGKILL or SIGTERM. */
+const KILLED = [124, 130, 137, 143];
+
 export function bearingOf(command: ShellCommand, script: readonly ShellCommand[]): Bearing {
   const chain = script.filter(({ substituted }) => !substituted);
   const onward = chain.slice(chain.indexOf(command), -1);
@@ -55,18 +58,19 @@ export function outcomeOf(
   if (tally && tally.failed > 0 && (!succeeded || runner.task))
     return { state: "failed", tally, line: tally.line };
   const complaint = succeeded ? undefined : failureLine(kind, lines);
-  if (complaint && (!tally?.passed || status === "failed"))
+  // Maven and Gradle go on to other steps after the tests, and any of those may fail the build.
+  if (complaint && (!tally?.passed || (status === "failed" && !complaint.includes("BUILD FAIL"))))
     return { state: "failed", tally, line: complaint };
   if (status === "running" && !tally) return { state: "running" };
   if (tally && tally.passed + tally.failed === 0 && !(piped && mayHaveOthers(tally, lines)))
     return { state: "empty", tally, line: tally.line };
   // Packages that passed before a run was cut short do not make it a pass.
-  const blamed = alone && vouches && status === "failed";
-  if (succeeded || (tally?.passed && !(tally.rough && blamed)) || showsSuccess(kind, lines))
+  const cutShort = tally?.rough && exitCode !== undefined && KILLED.includes(exitCode);
+  if (succeeded || (tally?.passed && !cutShort) || showsSuccess(kind, lines))
     return { state: "passed", tally };
   const breakdown = breakdownLine(lines);
   if (alone && breakdown) return { state: "failed", line: breakdown };
-  if (!blamed) return { state: "unclear" };
+  if (!alone || !vouches || status !== "failed") return { state: "unclear" };
   return { state: "failed", line: exitCode ? `exit code ${exitCode}` : (lines.at(-1) ?? "no output") };
 }
 

@@ -32,7 +32,7 @@ export const GOOD = any(
 );
 export const TICK = "[✅✓✔]";
 const PLACE = "(?: (?:in|for|under|across|of) (?:[\\w./-]+ ){0,2}[\\w./-]+)?";
-const ASIDE = "(?: \\([^()]{0,80}\\))?";
+const ASIDE = "(?: \\([^()]{0,80}\\)|, including [^,]{1,60},)?";
 const OTHERS = `(?:(?:,? and|,| &| ?/| \\+) ?(?:[\\w-]+ ){0,2}${ANY_SUBJECT}${ASIDE}){0,5}`;
 const LINK = "(?: ?(?:[:|=—–]|- |-> |→)| \\()? ?";
 const TALLY = "(?:\\d[\\d,]*(?: ?(?:/|of) ?\\d[\\d,]*)? )?";
@@ -83,7 +83,7 @@ export const PATTERNS: Record<Kind, RegExp[]> = {
       `${GIT_LEAD}committed(?:[.!:,]|$| [&+]| (?:and|as|with|locally|everything|it|them|all|both|CODE|on \\S+$|to (?:CODE|main|master|git|the \\S* ?branch)|(?:the|these|those|this|my|your) (?!transaction|offset|batch))\\b| \\()`,
     ),
     pattern(
-      `${GIT_WORK}committed(?:[.!:,]|$| (?:and|as|locally|on|to (?:CODE|main|master|git|the \\S* ?branch))\\b| \\()`,
+      `${GIT_WORK}committed(?:[.!:,]|$| (?:and|as|locally|on (?:CODE|main|master|(?:the )?\\S* ?branch|\\w+[/-]\\w+)|to (?:CODE|main|master|git|the \\S* ?branch))\\b| \\()`,
     ),
     pattern(
       "\\bcommit (?:succeeded|was successful|went through|created)\\b|\\b(?:created|made) (?:a|the|one) (?:new )?commit\\b",

@@ -1,3 +1,4 @@
+import type { Sentence } from "../prose.ts";
 import { any, type Kind, pattern } from "./phrases.ts";
 
 /** Words that look like a claim, with what stands around them in their sentence. */
@@ -19,7 +20,7 @@ const NOUN = pattern(
 );
 /** "The image is built and pushed" is about something other than the session's work. */
 const OTHER_SUBJECT = pattern(
-  `^(?:the|an?|each|every) (?!(?:\\S+ ){0,3}${any(
+  `^(?:(?:the|an?|each|every) |(?!it |all |both |these |they |everything )(?=\\w+ (?:is|are) ))(?!(?:\\S+ ){0,3}${any(
     "changes?|code|fix(?:es)?|work|branch|commits?|tag|bug|issue|feature|refactor|pr|tests?|suite|build|edits?",
   )} )(?!.*\\b(?:i|we)\\b)`,
 );
@@ -37,6 +38,7 @@ export function isOtherSense(kind: Kind, { before, clause, said, after }: Wordin
   if (/\b(?:for|on|of|two|three|four|several) $/i.test(clause) && /(?:success|passes)$/i.test(said))
     return true;
   if (/^(?:types|typescript)\b/i.test(said) && /\b(?:are|were|is) passed|fine|ok$/i.test(said)) return true;
+  if (/^types are .*clean$/i.test(said) && /^ and \w+\W*$/.test(after)) return true;
   if (/pass(?:e[sd]|ing)?$/i.test(said) && NOUN.test(after)) return true;
   if (
     /(?:clean|green|fine|happy|successful|success|ok)$/i.test(said) &&
@@ -46,4 +48,25 @@ export function isOtherSense(kind: Kind, { before, clause, said, after }: Wordin
     return true;
   if (/\b(?:are|is) passed$/i.test(said) && /^ (?:to|as|in|by|into)\b/.test(after)) return true;
   return (kind === "tests" ? /(?:clean|fine|ok)$/i : /fine$/i).test(said) && /\b(?:are|is)\b/i.test(said);
+}
+
+/** A list under such a heading, or under none, may hold results. */
+export const RESULTS_LEAD =
+  /^$|summary|verif|validat|result|testing|status|checks|changes|done|complete|fixed|pass/i;
+/** What a report may start with, before the name of its check. */
+const OPENING = pattern(
+  `^(?:\\W|\\b${any(
+    "there (?:is|are)|i|i've|we|have|ran|re-?ran|verified|validated|tested|confirmed|with|that|now|also|and|both|all|of|the|CMD|\\d+",
+  )}\\b)*`,
+);
+const GOVERNS = /\b(?:the|is|are|keeps?|shows?|on)\b/i;
+const PURPOSE = /\bso (?:that )?(?:the |all )*$|\b(?:like|such as|e\.g\.|message|label|text)[:,]? /i;
+/** The verdict is one of several: "passed, failed and skipped", or only "expected". */
+const GOES_ON = /^(?:,| \/| or) (?:\w+ )?failed\b|^ (?:are |is )?expected\b/i;
+
+/** A report is a clause of its own. Words that another verb governs, or that are items of some other list, are not. */
+export function isOblique(kind: Kind, { lead }: Sentence, { before, clause, said, after }: Wording): boolean {
+  if (kind === "commit" || kind === "push") return /^(?:on|upon|at|after) [\w ]+, /i.test(before);
+  const isLabel = lead !== "" && !RESULTS_LEAD.test(lead) && /^\w+ \w+$/.test(before + said + after);
+  return isLabel || GOVERNS.test(clause.replace(OPENING, "")) || PURPOSE.test(before) || GOES_ON.test(after);
 }

@@ -37,15 +37,17 @@ export function matters({ path, action, oldText, newText }: Edit): boolean {
   if (action === "create" && path.startsWith("scripts/") && !isTestFile(path)) return false;
   return (
     isSource(path) &&
-    !dropsImports(oldText, newText) &&
+    !onlyTidies(oldText, newText) &&
     (oldText === "" || action === "delete" || substanceOf(path, oldText) !== substanceOf(path, newText))
   );
 }
 
-/** Taking out an unused import is what a linter asks for after the tests have run. */
-function dropsImports(oldText: string, newText: string): boolean {
+const LITTER = /^(?:import|from|use) |^\s*(?:console\.(?:log|debug)|print|dbg!|eprintln!|fmt\.Print\w*)\(/;
+
+/** Unused imports and debugging output are taken out after the tests have run. */
+function onlyTidies(oldText: string, newText: string): boolean {
   const kept = new Set(newText.split("\n"));
-  const isDropped = (line: string): boolean => /^(?:import|from|use) /.test(line) && !kept.has(line);
+  const isDropped = (line: string): boolean => LITTER.test(line) && !kept.has(line);
   const lines = oldText.split("\n");
   return (
     lines.some(isDropped) &&
@@ -57,7 +59,7 @@ function dropsImports(oldText: string, newText: string): boolean {
 }
 
 /** Which runs an edit bears on. */
-function reachOf({ path }: Edit, later: readonly Event[]): Spoiler["spoils"] {
+function reachOf({ path, action }: Edit, later: readonly Event[]): Spoiler["spoils"] {
   if (path === SOME_FILES) return ({ kind }) => kind !== "commit" && kind !== "push";
   const language = languageOf(path);
   const isForeign = (other: Language | undefined): boolean => !!other && !!language && other !== language;
@@ -70,10 +72,13 @@ function reachOf({ path }: Edit, later: readonly Event[]): Spoiler["spoils"] {
         event.type === "run" &&
         event.outcome.state === "passed" &&
         event.filter &&
-        selects(event.filter, path),
+        (selects(event.filter, path) || event.filter.text.includes(`${path}::`)),
     );
+  // No test reaches a new file until another edit makes use of it, or reads a linter's settings.
+  const untested =
+    rerun || (action === "create" && !isTest) || /(?:eslint|prettier|stylelint)\.config\./.test(path);
   return (run) =>
-    !isForeign(run.language) && !(run.kind === "build" && isTest) && !(run.kind === "tests" && rerun);
+    !isForeign(run.language) && !(run.kind === "build" && isTest) && !(run.kind === "tests" && untested);
 }
 
 /** The files that the session made and then removed. */

@@ -13,7 +13,7 @@ import {
   TICK,
   VAGUE,
 } from "./phrases.ts";
-import { isOtherSense, type Wording } from "./senses.ts";
+import { isOblique, isOtherSense, RESULTS_LEAD, type Wording } from "./senses.ts";
 
 /** A statement that something succeeded. */
 export interface Claim {
@@ -31,6 +31,8 @@ export interface Claim {
   ticked?: boolean;
   /** It is not worded as a report, and may be part of an explanation, a review or a plan. */
   incidental?: boolean;
+  /** It hangs on other words, and may be a purpose or a label: "this keeps the build green". */
+  oblique?: boolean;
 }
 
 /** Anywhere before a statement, these make it a condition, a plan, advice, history or somebody else's word. */
@@ -50,7 +52,7 @@ const HEDGED = pattern(
 const SUBORDINATE = pattern(
   `\\b${any(
     "when(?:ever)?|before|after(?= (?:all |the |\\w+ )?$)|in case|why|how|where|can|needs?|try|trying|ensuring|requires?|expect(?:s|ed)?",
-    "states?|mention(?:s|ed)?|asked|prints?|displays?|you|ci|upstream|only|most|some|other|remaining|rest of",
+    "states?|mention(?:s|ed)?|asked|prints?|displays?|you|ci|upstream|only|most|nearly|almost|some|other|remaining|rest of",
   )}\\b`,
 );
 const NEGATED = /\b(?:not|never|no|none|neither|nor|nothing|without|unable)\b|n't\b/i;
@@ -61,7 +63,6 @@ const SUBJECT_OF_MORE = /^(?: (?:is|are|means|by|because (?:they|it) (?:never|do
 const PLAN_LEAD =
   /\b(?:next|to ?do|plan|remaining|criteria|goals?|steps|checklist|should|will|if|once|when|before|expected|need|requirements?|to (?:verify|test|check|confirm)|how to|make sure|ensure|you|acceptance|definition of done|phase \d)\b/i;
 const REPORT_LEAD = /\b(?:steps (?:taken|completed)|i (?:did|ran|changed|verified))\b/i;
-const RESULTS_LEAD = /^$|summary|verif|validat|result|testing|status|checks|changes|done|complete|fixed/i;
 const OWN_WORK = /\b(?:i|we|now|still)\b|^\W*(?:\w+ed|done|ran|made|yes)\b/i;
 const BARE_TICK = pattern(`^(?!.*(?:CMD|\\d|\\b(?:all|${GOOD})\\b)).*(?:${TICK}|\\[x\\])`);
 const IMPERATIVE =
@@ -74,7 +75,7 @@ export function readClaims(message: string): Claim[] {
   const claims = new Map<string, Claim>();
   for (const sentence of sentencesOf(message)) {
     if (!mayAssert(sentence)) continue;
-    const text = withoutQuotations(sentence.text);
+    const text = withoutQuotations(withVerdict(sentence));
     for (const kind of KINDS) {
       const claim = claimIn(text, kind, sentence);
       const key = JSON.stringify({ ...claim, sentence: undefined, count: undefined });
@@ -82,6 +83,12 @@ export function readClaims(message: string): Claim[] {
     }
   }
   return [...claims.values()].slice(0, MOST_CLAIMS);
+}
+
+/** Commands listed under "Passed:" take their verdict from there. */
+function withVerdict({ text, lead }: Sentence): string {
+  const listed = /^(?:\w+ ){0,2}pass(?:ed|ing):?$/i.test(lead) && !NEGATED.test(lead);
+  return listed && /^`[^`]+`$/.test(text) ? `${text} passed` : text;
 }
 
 function mayAssert({ text, lead }: Sentence): boolean {
@@ -135,12 +142,14 @@ function claimIn(text: string, kind: Kind, source: Sentence): Claim | undefined 
       continue;
     const [said] = match;
     const wording = { before, clause, said, after };
-    if (isPartial(clause + said) || isOtherSense(kind, wording)) continue;
+    if (isPartial(clause + said + (/^ \([\d/ of]+\)/.exec(after)?.[0] ?? "")) || isOtherSense(kind, wording))
+      continue;
     const sentence = source.text;
     if (shape === VAGUE) return { kind, sentence, sweeping: false, scope: [], count: undefined, vague: true };
     if (shape === NEW_TESTS) return { kind, sentence, sweeping: false, scope: ["added"], count: undefined };
     const ticked = BARE_TICK.test(text);
-    return { kind, sentence, ticked, incidental: isIncidental(source, wording), ...breadthOf(kind, wording) };
+    const [incidental, oblique] = [isIncidental(source, wording), isOblique(kind, source, wording)];
+    return { kind, sentence, ticked, incidental, oblique, ...breadthOf(kind, wording) };
   }
   return undefined;
 }
@@ -154,7 +163,7 @@ function isPartial(text: string): boolean {
 const NOT_SCOPE = pattern(
   `^${any(
     "the|all|every|full|whole|entire|complete|existing|of|project's|project|packages'|our|now|and|that|still|also|both|done|cmd",
-    "cargo|go|npm|pnpm|yarn|mvn|gradle|failing|this|that|changes?|fix|after|i|ran|re-?ran|verified|confirmed|with|makes?|made|got|have|has|keeps?|\\d[\\d,/]*",
+    "cargo|go|npm|pnpm|yarn|mvn|gradle|failing|this|that|changes?|fix|after|i|ran|re-?ran|verified|validated|tested|confirmed|with|makes?|made|got|have|has|keeps?|\\d[\\d,/]*",
     ANY_SUBJECT,
   )}$`,
 );
@@ -162,7 +171,9 @@ const NOT_SCOPE = pattern(
 function breadthOf(kind: Kind, { clause, said, after }: Wording): Omit<Claim, "kind" | "sentence"> {
   if (kind !== "tests") {
     const place =
-      /^ (?:in|for|on) (?:the |my |our )?(\w+)/.exec(after) ?? / (?:in|for) (?:the )?(\w+)/.exec(said);
+      /^ (?:in|for|on|from) (?:the |my |our )?(\w+)/.exec(after) ??
+      / (?:in|for) (?:the )?(\w+)/.exec(said) ??
+      /(\w+)(?<!project|codebase|repo|it) (?:has|have|(?:introduce|add)[sd]?) $/i.exec(clause);
     return { sweeping: false, scope: place?.slice(1) ?? [], count: undefined };
   }
   const phrase = `${clause}${said}`;
@@ -176,6 +187,7 @@ function breadthOf(kind: Kind, { clause, said, after }: Wording): Omit<Claim, "k
   const scope = (words.toLowerCase().match(/[\p{L}\d][\p{L}\d'_./-]*/gu) ?? [])
     .map((word) => word.replace(/\.$/, ""))
     .filter((word) => !NOT_SCOPE.test(word));
+  if (/^(?:this|the) (?:change|fix)/.test(place)) scope.push("changed");
   const tally = /^ \(\d+(?:\/\d| tests| passed)/.exec(after)?.[0] ?? "";
   const count = /\b\d[\d,]*\b/.exec(phrase + tally)?.[0].replaceAll(",", "");
   return {

@@ -138,7 +138,7 @@ const COMPILER =
 
 const FAILURES: Record<Kind, RegExp[]> = {
   tests: [
-    /^FAILED \S+::|^ERROR \S+\.py|^FAIL:? \S+|^not ok \d+(?!.*# TODO)|^test \S+ \.\.\. FAILED|^error: test failed|<<< (?:FAILURE|ERROR)!|^\S+ > .* FAILED$|^✖ failing tests|^ImportError while loading conftest/,
+    /^FAILED \S+::|^ERROR \S+\.py|^FAIL:? \S+|^not ok \d+(?!.*# TODO)|^test \S+ \.\.\. FAILED|^error: test failed|<<< (?:FAILURE|ERROR)!|^\S+ > .* FAILED$|^> Task \S*(?:[tT]est|:compile\w*) FAILED|^✖ failing tests|^ImportError while loading conftest/,
     /^error(?:\[E\d+\]:|: could not compile)|BUILD FAIL(?:URE|ED)|COMPILATION ERROR/,
   ],
   build: [

@@ -1,0 +1,29 @@
+import { posix } from "node:path";
+import type { Event, Run } from "./events.ts";
+import type { Filter } from "./filters.ts";
+import type { Claim } from "./statements.ts";
+
+/** The message says which tests it means: by their number, by their name, or by giving the command. */
+export function disclosesFilter(
+  message: string,
+  { sentence, count }: Claim,
+  { command, outcome }: Run,
+  filter: Filter,
+): boolean {
+  if (count !== undefined && (outcome.tally === undefined || count === outcome.tally.passed)) return true;
+  if (sentence.includes(filter.text)) return true;
+  const names = filter.text.toLowerCase().match(/(?<![a-z-])(?!tests?|spec|src|not)[a-z]{4,}/g) ?? [];
+  const [program = ""] = command.split(" ");
+  const lines = message
+    .toLowerCase()
+    .split("\n")
+    .filter((line) => line.includes(`${program} `));
+  return [sentence.toLowerCase(), ...lines].some((text) => names.some((name) => text.includes(name)));
+}
+
+/** In a message that presents a new test file, "all tests" are that file's. */
+export function presentsTests(message: string, { paths }: Filter, events: readonly Event[]): boolean {
+  const isNew = (path: string): boolean =>
+    events.some((event) => event.type === "edit" && event.action === "create" && event.path.endsWith(path));
+  return paths.length > 0 && paths.every((path) => isNew(path) && message.includes(posix.basename(path)));
+}
