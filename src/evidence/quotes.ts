@@ -13,6 +13,9 @@ export interface Source {
   firstLine?: number;
 }
 
+/** A text to look for quotes in. It is indexed once, so keep one object for many quotes. */
+export type Quotable = Omit<Source, "path">;
+
 export type CitationCheck =
   /** `citation` has the source's own path, and just the lines that the quote covers. */
   | { ok: true; citation: Citation }
@@ -51,8 +54,9 @@ const LINE_NUMBER = /^\s*L?(\d+)(?: *[|:→│]|\t)/;
  * Unicode composition and copied line numbers may differ. Words, their case and their order may not.
  * A quote too slight to prove anything is never found.
  */
-export function findQuote(text: string, quote: string): LineRange | undefined {
-  for (const match of matches(indexOf({ lines: splitLines(text) }), quote)) {
+export function findQuote(text: string | Quotable, quote: string): LineRange | undefined {
+  const source = typeof text === "string" ? { lines: splitLines(text) } : text;
+  for (const match of matches(indexOf(source), quote)) {
     if (match.telling) return match.range;
   }
   return undefined;
@@ -116,7 +120,15 @@ interface Index {
   rows: { line: number; offset: number; text: string }[];
 }
 
-function indexOf({ lines, firstLine = 1 }: Omit<Source, "path">): Index {
+const indexes = new WeakMap<Quotable, Index>();
+
+function indexOf(source: Quotable): Index {
+  const index = indexes.get(source) ?? buildIndex(source);
+  indexes.set(source, index);
+  return index;
+}
+
+function buildIndex({ lines, firstLine = 1 }: Quotable): Index {
   const rows: Index["rows"] = [];
   let offset = 0;
   for (const [position, line] of lines.entries()) {

@@ -1,5 +1,5 @@
 import { placeOf, splitLines } from "../evidence/lines.ts";
-import { checkCitation } from "../evidence/quotes.ts";
+import { checkCitation, type Source } from "../evidence/quotes.ts";
 import type { Citation } from "./findings.ts";
 import type { Content } from "./source/read.ts";
 import type { Snapshot } from "./source/snapshot.ts";
@@ -29,11 +29,13 @@ export async function resolveCitations(citations: readonly Citation[], citable: 
   const files = [...new Set(paths.flatMap((path) => fileOf(path) ?? []))];
   const contents = (await citable.snapshot?.read(files)) ?? new Map<string, Content>();
   const plan = citable.plan === undefined ? undefined : { lines: splitLines(citable.plan), regular: true };
+  const sources = new Map<string, Source>();
   const problems = citations.flatMap((citation, index) => {
     const path = paths[index] ?? "";
     const problem = problemWith(
       { ...citation, path },
       path === PLAN ? plan : contents.get(fileOf(path) ?? ""),
+      sources,
     );
     if (!problem) citation.path = path;
     return problem ?? [];
@@ -55,7 +57,12 @@ function canonical(written: string, { snapshot, plan }: Citable): string {
   return found === undefined ? written : PREFIX + found;
 }
 
-function problemWith(citation: Citation, content: Content | undefined): string | undefined {
+/** `sources` keeps each file for the next citation of it, so that it is indexed once. */
+function problemWith(
+  citation: Citation,
+  content: Content | undefined,
+  sources: Map<string, Source>,
+): string | undefined {
   const { path, start_line, end_line } = citation;
   if (!content)
     return `${JSON.stringify(path)} is not a file of what is under review. Give the path from the repository's root.`;
@@ -65,6 +72,8 @@ function problemWith(citation: Citation, content: Content | undefined): string |
   if (start_line < 1 || end_line < start_line || end_line > lines.length) {
     return `${placeOf(path, citation)} does not exist: ${path} has lines 1 to ${lines.length}.`;
   }
-  const check = checkCitation(citation, [{ path, lines }]);
+  const source = sources.get(path) ?? { path, lines };
+  sources.set(path, source);
+  const check = checkCitation(citation, [source]);
   return check.ok ? undefined : check.message;
 }

@@ -9,8 +9,8 @@ const MOST_OBJECTIONS = 40;
 export interface Question<T> extends Pick<Pass<T>, "instructions" | "evidence" | "prompt" | "schema"> {
   /** Names it in the audit file. */
   label: string;
-  /** All that is wrong with an answer. If there is anything, the reviewer is asked once more. */
-  objections(answer: T): string[] | Promise<string[]>;
+  /** All that is wrong with an answer. If there is anything, the reviewer is asked once more; `retried` marks that second answer. */
+  objections(answer: T, retried: boolean): string[] | Promise<string[]>;
   /** Gives the folder in which a reviewer that can read further works. Without it, it has no tools and keeps no session. */
   workspace?: (() => Promise<string | undefined>) | undefined;
   resume?: string | undefined;
@@ -44,7 +44,11 @@ export function createHearing(options: HearingOptions): Hearing {
 
   async function ask<T>(route: Route, question: Question<T>, seat = 0): Promise<Heard<T>> {
     const { label, instructions, evidence, prompt, schema, resume } = question;
-    const panel = await options.panelOf(route, (pass) => void passes.push(pass));
+    let retried = false;
+    const panel = await options.panelOf(route, (pass) => {
+      passes.push(pass);
+      retried = true;
+    });
     const pass: Pass<T> = {
       instructions,
       evidence,
@@ -56,7 +60,7 @@ export function createHearing(options: HearingOptions): Hearing {
       webSearch: options.webSearch && question.workspace !== undefined,
       session: resume ? { resume } : question.workspace && { keep: true },
       async violation(answer) {
-        const objections = await question.objections(answer);
+        const objections = await question.objections(answer, retried);
         transcript.push({ label, prompt, answer, objections });
         return objections.length > 0 ? someOf(objections, MOST_OBJECTIONS, "\n") : undefined;
       },

@@ -1,7 +1,7 @@
 import { type LineRange, placeOf } from "../../evidence/lines.ts";
 import { checkCitation } from "../../evidence/quotes.ts";
 import { fileOf, resolveCitations } from "../citations.ts";
-import { holdsQuote, type Source } from "../external/sources.ts";
+import { findOnPage, type Source } from "../external/sources.ts";
 import type { Citation } from "../findings.ts";
 import type { Snapshot } from "../source/snapshot.ts";
 
@@ -30,7 +30,7 @@ export async function groundOf(cited: Citation, { snapshot, sources }: Citable):
   if (cited.path.startsWith(SOURCE)) {
     const source = sources.find(({ id }) => id === cited.path.slice(SOURCE.length).trim());
     if (!source) return `${JSON.stringify(cited.path)} is not among the sources.`;
-    return holdsQuote(source, quote)
+    return findOnPage(source, quote)
       ? { source, quote }
       : `The quote for ${cited.path} is not on that page, or is too short to prove anything.`;
   }

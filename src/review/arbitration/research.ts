@@ -3,7 +3,7 @@ import * as z from "zod";
 import { Failure } from "../../errors.ts";
 import { FENCE_RULE, fence } from "../../models/fence.ts";
 import { clip, clipAll } from "../../text.ts";
-import { finderFor, LEAD_RULES, Lead, NO_SEARCH } from "../external/leads.ts";
+import { finderFor, LEAD_RULES, Lead, NO_SEARCH, UNSEARCHED } from "../external/leads.ts";
 import { type Gathered, gatherSources, type Source, showSource, type Web } from "../external/sources.ts";
 import type { Hearing } from "../hearing.ts";
 import type { Snapshot } from "../source/snapshot.ts";
@@ -66,6 +66,9 @@ export async function research(inquiry: Inquiry, hearing: Hearing, web: Web): Pr
     300,
   ).join(" ");
   const { sources, text } = packetsOf(gathered);
+  const unsearched = gathered.some((each) => each.unsearched);
+  if (sources.length === 0 && unsearched)
+    return repositoryOnly(`Nothing outside the repository was checked. ${UNSEARCHED}`);
   if (sources.length === 0 && failures) {
     throw new Failure(
       "search_provider",
@@ -77,6 +80,7 @@ export async function research(inquiry: Inquiry, hearing: Hearing, web: Web): Pr
     able.length < deciders.length &&
       `Only ${able[0]?.spec.name} could search, so it alone suggested what to look up. BRAVE_API_KEY or SEARXNG_URL lets both.`,
     unread > 0 && `No page was found for ${unread} of ${gathered.length} outside claims.`,
+    unsearched && UNSEARCHED,
     failures && `Not read, which is no evidence either way: ${failures}`,
   ];
   return {

@@ -1,5 +1,4 @@
 import * as z from "zod";
-import { Failure } from "../../errors.ts";
 import { FENCE_RULE } from "../../models/fence.ts";
 import { CITATION_RULE } from "../citations.ts";
 import { Citation } from "../findings.ts";
@@ -73,28 +72,20 @@ export async function castVote(
   const reach = explores(route)
     ? "Your working folder is a read-only copy of the repository. Search it and open whatever you need."
     : "You can see only what is given here. Do not assume what an unseen file holds.";
-  let latest: Vote | undefined;
-  try {
-    await hearing.ask(route, {
-      label: secondLook ? "reconcile" : "vote",
-      instructions: INSTRUCTIONS,
-      evidence: matter.evidence,
-      prompt: [showFraming(matter.framing, ballot), reach, secondLook].filter(Boolean).join("\n\n"),
-      schema: Answer.extend({ choice: z.enum(ballot.map(({ label }) => label)) }),
-      workspace: () => matter.snapshot.checkout(),
-      async objections(answer) {
-        const flaws = flawsIn(answer);
-        const vote = await read(answer, decider, matter);
-        latest = flaws.length === 0 ? vote : undefined;
-        return [...flaws, ...vote.miscited];
-      },
-    });
-  } catch (error) {
+  const { value } = await hearing.ask(route, {
+    label: secondLook ? "reconcile" : "vote",
+    instructions: INSTRUCTIONS,
+    evidence: matter.evidence,
+    prompt: [showFraming(matter.framing, ballot), reach, secondLook].filter(Boolean).join("\n\n"),
+    schema: Answer.extend({ choice: z.enum(ballot.map(({ label }) => label)) }),
+    workspace: () => matter.snapshot.checkout(),
     // A vote that is still miscited after its retry is a vote all the same. Those citations count for nothing.
-    if (!(latest && error instanceof Failure && error.kind === "validation_failure")) throw error;
-  }
-  if (!latest) throw new Error("A vote was accepted without being read");
-  return latest;
+    objections: async (answer, retried) => [
+      ...flawsIn(answer),
+      ...(retried ? [] : (await read(answer, decider, matter)).miscited),
+    ],
+  });
+  return read(value, decider, matter);
 }
 
 function flawsIn({ reasoning, others, risk, risk_reason }: Answer): string[] {

@@ -1,9 +1,10 @@
 import { createHash } from "node:crypto";
 import { asFailure, describeFailure } from "../../errors.ts";
 import { splitLines } from "../../evidence/lines.ts";
+import type { Quotable } from "../../evidence/quotes.ts";
 import { fence } from "../../models/fence.ts";
 import type { Route } from "../../models/routing.ts";
-import { type Finder, finderFor } from "../external/leads.ts";
+import { type Finder, finderFor, UNSEARCHED } from "../external/leads.ts";
 import { gatherSources, type Source, type Web } from "../external/sources.ts";
 import { type Hearing, type Question, seated } from "../hearing.ts";
 import { isSettled, Listing, objectionsTo, recordOf, standsIn, withListing } from "./listing.ts";
@@ -26,9 +27,10 @@ export interface Inquiry {
 
 /** Brings a register up to date with the plan. If that fails, it says so and keeps every earlier verdict. */
 export async function auditClaims(register: Register, inquiry: Inquiry): Promise<Register> {
-  const { plan, route, web } = inquiry;
+  const { route, web } = inquiry;
+  const plan = { lines: splitLines(inquiry.plan) };
   const { listedFor } = register;
-  const digest = createHash("sha256").update(plan).digest("hex");
+  const digest = createHash("sha256").update(inquiry.plan).digest("hex");
   const recorded = register.claims.map((claim) => ({
     ...claim,
     retired: claim.retired && !standsIn(plan, claim),
@@ -40,8 +42,8 @@ export async function auditClaims(register: Register, inquiry: Inquiry): Promise
   const finder = spec && finderFor(spec, web.search);
   if (!finder) return { audit: "no-search", listedFor, claims: recorded };
   try {
-    const listed = await list(recorded, finder, inquiry);
-    return { audit: "done", listedFor: digest, claims: await check(listed, inquiry) };
+    const listed = await list(recorded, plan, finder, inquiry);
+    return { audit: "done", listedFor: digest, claims: await check(listed, plan, inquiry) };
   } catch (error) {
     web.signal.throwIfAborted();
     const failure = asFailure(error);
@@ -50,22 +52,25 @@ export async function auditClaims(register: Register, inquiry: Inquiry): Promise
   }
 }
 
-async function list(recorded: readonly Claim[], finder: Finder, inquiry: Inquiry): Promise<Claim[]> {
-  const { plan, workspace } = inquiry;
+async function list(
+  recorded: readonly Claim[],
+  plan: Quotable,
+  finder: Finder,
+  inquiry: Inquiry,
+): Promise<Claim[]> {
   const listing = await askerOf(inquiry)({
     label: "claim listing",
     instructions: listingInstructions(finder),
-    evidence: [fence("plan", plan), recordOf(recorded, plan)].filter(Boolean).join("\n\n"),
+    evidence: [fence("plan", inquiry.plan), recordOf(recorded, plan)].filter(Boolean).join("\n\n"),
     prompt: LISTING_TASK,
     schema: Listing,
-    workspace,
+    workspace: inquiry.workspace,
     objections: (answer) => objectionsTo(answer, recorded, plan),
   });
   return withListing(recorded, listing, plan);
 }
 
-async function check(claims: readonly Claim[], inquiry: Inquiry): Promise<Claim[]> {
-  const { plan, web } = inquiry;
+async function check(claims: readonly Claim[], plan: Quotable, inquiry: Inquiry): Promise<Claim[]> {
   const due = claims.flatMap((claim) => {
     const surroundings = surroundingsOf(plan, claim.wording);
     return surroundings === undefined || isSettled(claim, plan) ? [] : { ...claim, surroundings };
@@ -77,11 +82,16 @@ async function check(claims: readonly Claim[], inquiry: Inquiry): Promise<Claim[
         verdict.status === "unverified" ? [] : verdict.evidence.slice(0, 1).map(({ url }) => url);
       return { claim: proposition, urls: [...decided, ...urls], queries };
     }),
-    web,
+    inquiry.web,
   );
+  const isCopy = copyTestFor(plan);
   const cases = due.map((claim, index): Case => {
-    const { sources = [], failures = [] } = gathered[index] ?? {};
-    return { claim, failures, sources: sources.filter((source) => !isCopyOf(plan, source)) };
+    const { sources = [], failures = [], unsearched } = gathered[index] ?? {};
+    return {
+      claim,
+      failures: unsearched ? [...failures, UNSEARCHED] : failures,
+      sources: sources.filter((source) => !isCopy(source)),
+    };
   });
   const checked = new Map<string, Claim>();
   for (let start = 0; start < cases.length; start += CLAIMS_PER_CALL) {
@@ -94,22 +104,21 @@ async function check(claims: readonly Claim[], inquiry: Inquiry): Promise<Claim[
 /** Objects to a first answer only. What is still wrong in the second costs one claim its verdict, and not all. */
 function askerOf({ hearing, route }: Inquiry): Ask {
   return async <T>(question: Question<T>) => {
-    const sent = hearing.passes.length;
-    const isFirst = (): boolean =>
-      hearing.passes.slice(sent).every(({ outcome }) => outcome !== "validation_failure");
-    const objections = (answer: T): ReturnType<Question<T>["objections"]> =>
-      isFirst() ? question.objections(answer) : [];
+    const objections: Question<T>["objections"] = (answer, retried) =>
+      retried ? [] : question.objections(answer, retried);
     return (await hearing.ask(route, { ...question, objections })).value;
   };
 }
 
 /** A published plan is no evidence for itself. A page that a plan merely quotes holds little of the rest of it. */
-function isCopyOf(plan: string, { text }: Source): boolean {
+function copyTestFor(plan: Quotable): (source: Source) => boolean {
   const letters = (words: string): string => words.replaceAll(/\P{L}+/gu, "");
-  const lines = splitLines(plan)
+  const lines = plan.lines
     .map(letters)
     .filter((line) => line.length >= 20)
     .slice(0, 50);
-  const page = letters(text);
-  return lines.length >= 3 && lines.filter((line) => page.includes(line)).length >= 0.8 * lines.length;
+  return ({ text }) => {
+    const page = letters(text);
+    return lines.length >= 3 && lines.filter((line) => page.includes(line)).length >= 0.8 * lines.length;
+  };
 }

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { findQuote, type Quotable } from "../../evidence/quotes.ts";
 import { fenceAll } from "../../models/fence.ts";
 import { clip } from "../../text.ts";
 import { Lead } from "../external/leads.ts";
@@ -21,17 +22,17 @@ const UNCHECKED: Verdict = {
   retry: true,
 };
 
-export function standsIn(plan: string, { wording }: Pick<Claim, "wording">): boolean {
-  return surroundingsOf(plan, wording) !== undefined;
+export function standsIn(plan: Quotable, { wording }: Pick<Claim, "wording">): boolean {
+  return findQuote(plan, wording) !== undefined;
 }
 
 /** Supported, and standing where it stood then. */
-export function isSettled({ verdict, wording, surroundings }: Claim, plan: string): boolean {
+export function isSettled({ verdict, wording, surroundings }: Claim, plan: Quotable): boolean {
   return verdict.status === "supported" && surroundingsOf(plan, wording) === surroundings;
 }
 
 /** The claims so far, as the reviewer is shown them. */
-export function recordOf(claims: readonly Claim[], plan: string): string {
+export function recordOf(claims: readonly Claim[], plan: Quotable): string {
   const needOf = (claim: Claim): string => {
     if (!standsIn(plan, claim))
       return "Its wording has left the plan. Retire it, or list it with the wording that now carries it.";
@@ -45,7 +46,7 @@ export function recordOf(claims: readonly Claim[], plan: string): string {
   return fenceAll({ "recorded-claims": entries.join("\n\n") });
 }
 
-export function objectionsTo(listing: Listing, recorded: readonly Claim[], plan: string): string[] {
+export function objectionsTo(listing: Listing, recorded: readonly Claim[], plan: Quotable): string[] {
   const misquoted = listing.claims
     .filter((entry) => !standsIn(plan, entry))
     .map(({ wording }) => `${JSON.stringify(clip(wording, 200))} is not a sentence of the plan.`);
@@ -62,7 +63,7 @@ export function objectionsTo(listing: Listing, recorded: readonly Claim[], plan:
 }
 
 /** The record with a listing filed in it. What the listing leaves out, or gets wrong, stays as it was. */
-export function withListing(recorded: readonly Claim[], listing: Listing, plan: string): Claim[] {
+export function withListing(recorded: readonly Claim[], listing: Listing, plan: Quotable): Claim[] {
   const claims = recorded.map((claim) => ({
     ...claim,
     retired: claim.retired || (listing.retired.includes(claim.id) && !standsIn(plan, claim)),

@@ -47,17 +47,9 @@ export function claimAdvice(register: Register): string {
     return "The check of external claims failed and must be run again, which needs no edit to the plan.";
   const blocking = blockingClaims(register);
   const faulty = faultyClaims(register);
+  const idOf = ({ id }: Claim): string => id;
   const say = (claims: readonly Claim[], sentence: (ids: string) => string): string[] =>
-    claims.length > 0
-      ? [
-          sentence(
-            someOf(
-              claims.map(({ id }) => id),
-              20,
-            ),
-          ),
-        ]
-      : [];
+    claims.length > 0 ? [sentence(someOf(claims.map(idOf), 20))] : [];
   if (register.audit === "no-search") {
     return say(
       blocking,
@@ -78,7 +70,7 @@ export function claimAdvice(register: Register): string {
     ...say(
       blocking.filter((claim) => !faulty.includes(claim)),
       (ids) =>
-        `The check of ${ids} broke off and will be tried again; if that keeps happening, give the address of a readable source in the plan.`,
+        `The check of ${ids} broke off and will be tried again; if that keeps happening, give the address of a readable source in the plan, or take the sentence out and stop relying on it.`,
     ),
   ].join(" ");
 }

@@ -1,5 +1,4 @@
-import { splitLines } from "../../evidence/lines.ts";
-import { findQuote } from "../../evidence/quotes.ts";
+import { findQuote, type Quotable } from "../../evidence/quotes.ts";
 
 const HEADING = /^ {0,3}#{1,6}\s/;
 const ITEM = /^\s*(?:[-*+]\s|\d{1,9}[.)]\s|\|)/;
@@ -8,10 +7,10 @@ const ITEM = /^\s*(?:[-*+]\s|\d{1,9}[.)]\s|\|)/;
  * The paragraph, list item or table row that holds `wording`, under its heading. Undefined if the plan lacks
  * the wording. Spacing is evened out, so that wrapping a paragraph anew does not change it.
  */
-export function surroundingsOf(plan: string, wording: string): string | undefined {
+export function surroundingsOf(plan: Quotable, wording: string): string | undefined {
   const found = findQuote(plan, wording);
   if (!found) return undefined;
-  const lines = splitLines(plan);
+  const { lines } = plan;
   const breaksBefore = (index: number): boolean => {
     const [above = "", line = ""] = [lines[index - 1], lines[index]];
     return [above, line].some((text) => !text.trim() || HEADING.test(text)) || ITEM.test(line);

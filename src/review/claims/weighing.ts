@@ -1,9 +1,8 @@
 import * as z from "zod";
 import { splitLines } from "../../evidence/lines.ts";
-import { findQuote } from "../../evidence/quotes.ts";
 import { fenceAll } from "../../models/fence.ts";
 import { clip } from "../../text.ts";
-import { type Gathered, holdsQuote, type Source, showSource } from "../external/sources.ts";
+import { findOnPage, type Gathered, type Source, showSource } from "../external/sources.ts";
 import type { Question } from "../hearing.ts";
 import { CHECKING_INSTRUCTIONS, CHECKING_TASK, PICKING_INSTRUCTIONS, PICKING_TASK } from "./prompts.ts";
 import { type Claim, type Evidence, SOURCE_CLASSES, type SourceClass, type Verdict } from "./register.ts";
@@ -33,7 +32,7 @@ const Ruling = z.object({
 type Ruling = z.infer<typeof Ruling>;
 
 /** A claim, and what the server could read about it. */
-export interface Case extends Omit<Gathered, "claim"> {
+export interface Case extends Pick<Gathered, "sources" | "failures"> {
   claim: Claim;
 }
 
@@ -63,7 +62,7 @@ export async function weigh(cases: readonly Case[], ask: Ask): Promise<Claim[]> 
   return cases.map((entry) => {
     const weighed = exhibits
       .filter(({ claim }) => claim === entry.claim)
-      .map((exhibit) => ({ ...exhibit, ruling: rulings.find((ruling) => ruling.exhibit === exhibit.id) }));
+      .map((exhibit) => ({ ...exhibit, ruling: rulingOn(exhibit, rulings) }));
     return { ...entry.claim, verdict: verdictOf(weighed, entry, picksFor(entry, picks).misquoted) };
   });
 }
@@ -111,11 +110,19 @@ async function checkCold(exhibits: readonly Exhibit[], ask: Ask): Promise<Ruling
     prompt: CHECKING_TASK,
     schema: z.object({ rulings: z.array(Ruling) }),
     objections: (answer) =>
-      exhibits.flatMap(({ id }) =>
-        answer.rulings.some(({ exhibit }) => exhibit === id) ? [] : `${id} has no ruling.`,
+      exhibits.flatMap((exhibit) =>
+        rulingOn(exhibit, answer.rulings) ? [] : `${exhibit.id} needs exactly one ruling.`,
       ),
   });
   return rulings;
+}
+
+/** Rulings that contradict each other are no ruling. */
+function rulingOn({ id }: Exhibit, rulings: readonly Ruling[]): Ruling | undefined {
+  const own = rulings.filter(({ exhibit }) => exhibit === id);
+  return new Set(own.map(({ relation, source_class }) => `${relation} ${source_class}`)).size === 1
+    ? own[0]
+    : undefined;
 }
 
 function showClaim({ wording, proposition, surroundings }: Claim): string {
@@ -128,7 +135,7 @@ function showClaim({ wording, proposition, surroundings }: Claim): string {
 }
 
 function sourceOf(pick: Choice, { sources }: Case): Source | undefined {
-  return sources.find((source) => source.id === pick.source && holdsQuote(source, pick.quote));
+  return sources.find((source) => source.id === pick.source && findOnPage(source, pick.quote));
 }
 
 function picksFor(
@@ -163,10 +170,11 @@ function verdictOf(
   const eligible = exhibits.filter((exhibit) => canDecide(classOf(exhibit)));
   const decisive = eligible.filter(({ pick, ruling }) => pick.relation === ruling?.relation);
   const [first] = decisive;
-  // Support is withheld if the checker read any good source against the claim, or skipped one.
+  // Support is withheld if the checker read any good source against the claim, or never got to rule on one.
   const contested =
     first?.pick.relation === "supports"
-      ? eligible.some(({ ruling }) => !ruling || ruling.relation === "refutes")
+      ? eligible.some(({ ruling }) => !ruling || ruling.relation === "refutes") ||
+        misquoted.some(({ relation, source_class }) => relation === "refutes" && canDecide(source_class))
       : decisive.some(({ pick }) => pick.relation === "supports");
   if (first?.ruling && !contested) {
     const settled = { reason: first.ruling.reason, evidence: decisive.map(evidenceOf) };
@@ -206,7 +214,7 @@ function whyUndecided(
 
 function evidenceOf(exhibit: Weighed): Evidence {
   const { source, pick, ruling } = exhibit;
-  const line = findQuote(source.text, pick.quote)?.start_line ?? 1;
+  const line = findOnPage(source, pick.quote)?.start_line ?? 1;
   return {
     url: source.url,
     location: `${source.title || "Untitled"}, line ${line} of ${splitLines(source.text).length}`,

@@ -9,11 +9,11 @@ import type { Heard, Hearing } from "../hearing.ts";
 import type { Drafting } from "../proposal/offer.ts";
 import { engineOf, type Reviewer, routeFor } from "../reviewers.ts";
 import { refOf, type Session } from "../sessions.ts";
-import type { Packet } from "../source/packet.ts";
+import type { Gap } from "../source/packet.ts";
 import type { Brief } from "./brief.ts";
 import { describeDebt } from "./record.ts";
 import type { Critique } from "./result.ts";
-import type { Subject } from "./subject.ts";
+import type { Dossier, Subject } from "./subject.ts";
 import { describeSubject } from "./target.ts";
 
 /** A brief that has been pinned and given its reviewer. */
@@ -77,10 +77,8 @@ export function routingOf(
   return `${phase}; ${who}; policy ${tuning.policy ?? "tiered"} (${policySource}); tiered-review-beta-1`;
 }
 
-export function notReviewed(packet: Packet, unread: readonly string[]): string[] {
-  const missed = new Set(unread);
-  const gaps = [...packet.unread.filter(({ path }) => missed.has(path)), ...packet.withheld];
-  return gaps.map(({ path, why }) => `${path} (${why})`);
+export function notReviewed({ packet, unsent }: Dossier, unread: readonly Gap[]): string[] {
+  return [...unread, ...packet.withheld, ...unsent].map(({ path, why }) => `${path} (${why})`);
 }
 
 /** What `rebut` needs to take this review up again. */

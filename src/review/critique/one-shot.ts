@@ -58,7 +58,7 @@ export async function oneShot(commission: Commission, means: Means): Promise<Cri
     findings,
     closed: [],
     classes: [],
-    not_reviewed: notReviewed(dossier.packet, unread),
+    not_reviewed: notReviewed(dossier, unread),
     ...withClaimsTold(claims, commission.notes),
     proposal,
     session_ref: await keepSession(store, sessionOf(commission, heard, findings)),

@@ -4,6 +4,7 @@ import { fileOf, resolveCitations } from "../citations.ts";
 import { sitesOf } from "../findings.ts";
 import { explores, type Heard, type Hearing, type Question } from "../hearing.ts";
 import type { Exchange } from "../sessions.ts";
+import type { Gap } from "../source/packet.ts";
 import { ruleOf } from "../tracking/filing.ts";
 import type { Ledger } from "../tracking/ledger.ts";
 import type { Debt, DefectClass, Lineage, Pattern } from "../tracking/lineage.ts";
@@ -30,7 +31,7 @@ export interface Settled {
   after: Lineage;
   heard: Heard<Reply>;
   /** Changed files that nobody read. */
-  unread: string[];
+  unread: Gap[];
   reusedLanes: number;
 }
 

@@ -1,9 +1,11 @@
 import { blockingClaims, claimsBlock } from "../claims/register.ts";
 import { claimAdvice } from "../claims/standing.ts";
 import { blocks, bySeverity } from "../findings.ts";
+import type { Gap } from "../source/packet.ts";
 import {
   blockingClasses,
   blockingDebt,
+  classesBlockingAlone,
   type DefectClass,
   ESCALATION_ROUNDS,
   findClass,
@@ -22,9 +24,10 @@ export interface Outcome {
   round: Round;
   after: Lineage;
   /** Changed files that nobody read. */
-  unread: readonly string[];
-  /** Whether some changed files are of a kind that is never reviewed. */
+  unread: readonly Gap[];
+  /** Whether some files went unseen that do not prevent acceptance. */
   withheld: boolean;
+  uncommittedOnly: boolean;
   /** Replies that were rejected. */
   discarded: number;
 }
@@ -68,6 +71,11 @@ export function standingOf(outcome: Outcome): Standing {
       ...(round.before.round === 0 && after.round > 1
         ? ["This lineage had no history, so this was its first round."]
         : []),
+      ...(round.reweighing
+        ? [
+            "The stakes differ from the last round's, so the census began again. Unless they really change, repeat them word for word.",
+          ]
+        : []),
       ...(older.length > 0
         ? [`Still open from earlier rounds, and not blocking: ${someOf(older, 10)}.`]
         : []),
@@ -103,7 +111,7 @@ export function stateTrailer({ round, after, unread, discarded }: Outcome): Trai
         ? `${someOf(persistent, 10)}; if the reviewer is mistaken, use rebut (or exempt, for a match)`
         : undefined,
     "REOPEN-WAVE": reopened.map(({ id }) => id).join(", "),
-    UNREAD: unread.length > 0 ? someOf(unread, 10) : undefined,
+    UNREAD: unread.length > 0 ? pathsOf(unread) : undefined,
     ESCALATION: needsPerson(after)
       ? `${after.blockedRounds} blocked rounds in a row; bring in a person`
       : undefined,
@@ -115,11 +123,17 @@ export function stateTrailer({ round, after, unread, discarded }: Outcome): Trai
   };
 }
 
-export function convergenceOf({ round, after, unread }: Outcome): string {
+export function convergenceOf({ round, after, unread, withheld, uncommittedOnly }: Outcome): string {
   const { mode, claims } = after;
   if (isAccepted(after, round.terms.artifact)) {
-    const caveat = mode === "plan" && claims.audit !== "done" ? "; external claims were not checked" : "";
-    return `NOT-BLOCKED — a clean final accepted this exact snapshot${caveat}`;
+    return [
+      "NOT-BLOCKED — a clean final accepted this exact snapshot",
+      uncommittedOnly && "it covers only uncommitted work",
+      withheld && "some files were not reviewed",
+      mode === "plan" && claims.audit !== "done" && "external claims were not checked",
+    ]
+      .filter(Boolean)
+      .join("; ");
   }
   if (claims.audit === "failed") return "BLOCKED — the check of external claims failed";
   const open = [...blockersOf(after), ...blockingClaims(claims).map(({ id }) => id)];
@@ -146,12 +160,32 @@ function nextStep({ round, after, unread, withheld }: Outcome): string {
     : "";
   if (advice) return `${person}${advice} Then ${again}.`;
   if (unread.length > 0) {
-    return `${person}Nothing that was read blocks, but unread files cannot be accepted. Raise max_packet_chars, use a CLI reviewer or split the change, and ${again}.`;
+    return `${person}Nothing that was read blocks, but unread files cannot be accepted. ${remediesFor(unread)} Then ${again}.`;
   }
   if (round.state.phase === "final") {
-    return `${person}This final found no blocker, but only ${after.owner}, which closed the last one, can accept the work. Choose its engine or model, and ${again}.`;
+    return `${person}This final found no blocker, but only ${after.owner}, which closed the last one, can accept the work. Choose its engine or model, and ${again}. If it is no longer available, start a new lineage.`;
   }
   return `${person}Nothing blocks so far, but the final review is still to come. Change nothing, and ${again}.`;
+}
+
+function remediesFor(unread: readonly Gap[]): string {
+  const remedies: Partial<Record<Gap["why"], (paths: string) => string>> = {
+    "did not fit": () => "Raise max_packet_chars, use a CLI reviewer or split the change.",
+    "too large": (paths) =>
+      `Take ${paths} out of the change, or use a CLI reviewer: no packet holds a file that large.`,
+    "not UTF-8 text": (paths) => `Save ${paths} as UTF-8, or take that out of the change.`,
+  };
+  return Object.entries(remedies)
+    .flatMap(([reason, remedy]) => {
+      const gaps = unread.filter(({ why }) => why === reason);
+      return gaps.length > 0 ? remedy(pathsOf(gaps)) : [];
+    })
+    .join(" ");
+}
+
+function pathsOf(gaps: readonly Gap[]): string {
+  const paths = gaps.map(({ path }) => path);
+  return someOf(paths, 10);
 }
 
 function needsPerson({ blockedRounds }: Lineage): boolean {
@@ -159,9 +193,10 @@ function needsPerson({ blockedRounds }: Lineage): boolean {
 }
 
 function blockersOf(lineage: Lineage): string[] {
-  const debt = blockingDebt(lineage);
-  const bare = blockingClasses(lineage).filter(({ id }) => !debt.some(({ classId }) => classId === id));
-  return [...debt.map(({ id }) => id), ...bare.map(({ id }) => `class ${id}`)];
+  return [
+    ...blockingDebt(lineage).map(({ id }) => id),
+    ...classesBlockingAlone(lineage).map(({ id }) => `class ${id}`),
+  ];
 }
 
 function operations(before: Lineage, after: Lineage): string[] {

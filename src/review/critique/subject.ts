@@ -7,7 +7,7 @@ import { holdsPrivateKey, secretOnDisk } from "../../evidence/secret-files.ts";
 import { fenceAll } from "../../models/fence.ts";
 import { backgroundFor } from "../background.ts";
 import type { Mode } from "../findings.ts";
-import { type Packet, packetOf } from "../source/packet.ts";
+import { type Gap, type Packet, packetOf } from "../source/packet.ts";
 import type { Snapshot } from "../source/snapshot.ts";
 import { someOf } from "../trailer.ts";
 
@@ -28,12 +28,20 @@ export interface Dossier {
   subject: Subject;
   packet: Packet;
   evidence: string;
+  /** Files that a plan names, that did not fit, and that its reviewer cannot open. */
+  unsent: Gap[];
 }
 
 /** Equal exactly when the same thing is under review. The same tree against another base is another change. */
 export function artifactOf({ mode, snapshot, plan = "" }: Subject): string {
   const other = mode === "plan" ? createHash("sha256").update(plan).digest("hex") : snapshot.base?.commit;
   return `${snapshot.id}:${other ?? "root"}`;
+}
+
+/** The tree and the base of a branch's artifact. */
+export function sidesOf(artifact: string): { tree: string; base: string } {
+  const [tree = "", base = ""] = artifact.split(":");
+  return { tree, base };
 }
 
 /** `atIssue` are files that open findings point to, which the reviewer must see whether or not they changed. */
@@ -54,7 +62,9 @@ export async function dossierOf(
   }
   const history = mode === "plan" ? (await snapshot.history()).join("\n") : undefined;
   const evidence = [packet.text, fenceAll({ "recent-commits": history }), fencePlan(plan)];
-  return { subject, packet, evidence: evidence.filter(Boolean).join("\n\n") };
+  const unsent =
+    mode === "plan" && !explores ? packet.omitted.map((path): Gap => ({ path, why: "did not fit" })) : [];
+  return { subject, packet, unsent, evidence: evidence.filter(Boolean).join("\n\n") };
 }
 
 export function fencePlan(plan: string | undefined): string {
@@ -100,9 +110,9 @@ async function readPlanFile(path: string): Promise<string> {
 }
 
 /** The changed files that neither were sent nor, by its own account, opened by the reviewer. */
-export function unreadBy({ unread }: Packet, explores: boolean, opened: readonly string[]): string[] {
+export function unreadBy({ unread }: Packet, explores: boolean, opened: readonly string[]): Gap[] {
   const read = new Set(
     explores ? opened.flatMap((path) => [path, path.replace(/^(?:repository|\.)\//, "")]) : [],
   );
-  return unread.map(({ path }) => path).filter((path) => !read.has(path));
+  return unread.filter(({ path }) => !read.has(path));
 }

@@ -1,7 +1,8 @@
 import { InputError } from "../../errors.ts";
 import { type Base, baseOf } from "../source/refs.ts";
 import type { Snapshot } from "../source/snapshot.ts";
-import type { Subject } from "./subject.ts";
+import type { Lineage } from "../tracking/lineage.ts";
+import { type Subject, sidesOf } from "./subject.ts";
 
 /** How the caller picked out a change. */
 export interface Choice {
@@ -16,7 +17,26 @@ export function refuseEmpty({ changes, base }: Snapshot, { include_uncommitted }
     include_uncommitted
       ? "There is nothing to review: nothing is uncommitted. Leave out include_uncommitted to review the branch."
       : `There is nothing to review: the head does not differ from ${base?.ref ?? "an empty repository"}. ` +
-          "Set include_uncommitted for work that is not committed, or base_ref to an earlier commit, such as HEAD~1.",
+          "Set include_uncommitted for work that is not committed, or base_ref to the id of the commit before the work.",
+  );
+}
+
+/**
+ * A base such as HEAD~1 moves with each fix that is committed. The work that was under review would sink beneath
+ * it, and a final of the fix alone would accept the whole. A rebase moves the base too, but takes the work along.
+ */
+export async function refuseSlippedBase(
+  { origin, base }: Snapshot,
+  before: Lineage,
+  key: string,
+): Promise<void> {
+  if (!origin || !base || !before.artifact || before.phase === "clear") return;
+  const then = sidesOf(before.artifact);
+  const passed = await origin(["log", "--format=%T", `${then.base}..${base.commit}`, "--"], { allow: [128] });
+  if (!passed.stdout.includes(then.tree)) return;
+  throw new InputError(
+    `The base ${base.ref} has moved past the work of round ${before.round}, which was never accepted and would no longer be covered. ` +
+      `To go on with it, pass base_ref "${then.base.slice(0, 12)}" and lineage ${JSON.stringify(key)}. For other work, pass a new lineage.`,
   );
 }
 

@@ -24,7 +24,7 @@ import type { Critique } from "./result.ts";
 import { filesAtIssue, holdRound, openRound, type Settled } from "./round.ts";
 import { convergenceOf, standingOf, stateTrailer } from "./standing.ts";
 import { artifactOf, dossierOf } from "./subject.ts";
-import { derivedKey } from "./target.ts";
+import { derivedKey, refuseSlippedBase } from "./target.ts";
 
 /** One round of a lineage, from its saved state to its result. */
 export async function trackedRound(commission: Commission, means: Means): Promise<Critique> {
@@ -35,6 +35,7 @@ export async function trackedRound(commission: Commission, means: Means): Promis
   using ledger = openLedger(store, home, { project: project.id, key });
   const scanner = createScanner(git, () => snapshot.checkout(), signal);
   const before = (await ledger.load(mode)) ?? newLineage(mode);
+  if (commission.target.kind === "branch") await refuseSlippedBase(snapshot, before, key);
   const opened = await openRound(before, termsOf(commission), scanner);
   const claims = await checkClaims(before.claims, commission, means);
   if (claims) await ledger.saveMidway({ ...before, claims });
@@ -53,7 +54,8 @@ export async function trackedRound(commission: Commission, means: Means): Promis
     round,
     after: settled?.after ?? state,
     unread: settled?.unread ?? [],
-    withheld: dossier.packet.withheld.length > 0,
+    withheld: notReviewed(dossier, []).length > 0,
+    uncommittedOnly: Boolean(options.include_uncommitted),
     discarded: hearing.passes.slice(claimPasses).filter((pass) => pass.outcome === "validation_failure")
       .length,
   };
@@ -85,7 +87,7 @@ export async function trackedRound(commission: Commission, means: Means): Promis
     ...provenance(commission, route),
     lineage: key,
     strengths: settled?.heard.value.strengths ?? [],
-    not_reviewed: notReviewed(dossier.packet, outcome.unread),
+    not_reviewed: notReviewed(dossier, outcome.unread),
     ...withClaimsTold(claims, [...commission.notes, ...standing.notes]),
     proposal,
     session_ref:

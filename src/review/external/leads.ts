@@ -9,6 +9,10 @@ export type Finder = "model" | "back end";
 export const NO_SEARCH =
   "there is no way to search the web. Use Codex or Claude Code, which search for themselves, or set BRAVE_API_KEY or SEARXNG_URL.";
 
+/** For a model that should have had a search tool, and asked us to search instead. */
+export const UNSEARCHED =
+  "The model could not search for itself, and no search back end is set. Set BRAVE_API_KEY or SEARXNG_URL.";
+
 export function finderFor(spec: ModelSpec, search: Search | undefined): Finder | undefined {
   return canSearch(spec) ? "model" : search && "back end";
 }

@@ -1,7 +1,8 @@
 import pLimit from "p-limit";
 import { Failure } from "../../errors.ts";
+import { type LineRange, splitLines } from "../../evidence/lines.ts";
 import { selectPassages } from "../../evidence/passages.ts";
-import { findQuote } from "../../evidence/quotes.ts";
+import { findQuote, type Quotable } from "../../evidence/quotes.ts";
 import type { Search } from "../../evidence/search/search.ts";
 import type { Capture, Captured, Page } from "../../evidence/web/capture.ts";
 import { isUserContent, pageKey, webUrl } from "../../evidence/web/sites.ts";
@@ -39,6 +40,8 @@ export interface Gathered {
   sources: Source[];
   /** A sentence for each search or capture that failed. That is work to be redone, and no evidence either way. */
   failures: string[];
+  /** No page was read, and the model asked for searches that there is no back end to run. */
+  unsearched: boolean;
 }
 
 /** Finds and captures the pages for each lead, each page once. The result is in the order of `leads`. */
@@ -58,7 +61,7 @@ export async function gatherSources(leads: readonly Lead[], web: Web): Promise<G
 
   const gathered: Gathered[] = [];
   let count = 0;
-  for (const { claim, urls, failures } of found) {
+  for (const { claim, urls, queries, failures } of found) {
     const sources: Source[] = [];
     for (const url of urls) {
       const captured = captures.get(pageKey(url));
@@ -73,7 +76,8 @@ export async function gatherSources(leads: readonly Lead[], web: Web): Promise<G
       const passages = await selectPassages(page.text, claim, PASSAGE_CHARS);
       sources.push({ ...page, id: `S${++count}`, userContent: isUserContent(page.url), passages });
     }
-    gathered.push({ claim, sources, failures });
+    const unsearched = sources.length === 0 && queries.length > 0 && !web.search;
+    gathered.push({ claim, sources, failures, unsearched });
   }
   return gathered;
 }
@@ -90,7 +94,8 @@ async function candidatesFor(
     200,
   ).map((text) => `${JSON.stringify(text)} is not a plain http(s) URL.`);
   const lists = [lead.urls];
-  for (const query of search ? clipAll(lead.queries, QUERIES_PER_CLAIM, MOST_QUERY_CHARS) : []) {
+  const queries = lead.urls.length + lead.queries.length > 0 ? lead.queries : [lead.claim];
+  for (const query of search ? clipAll(queries, QUERIES_PER_CLAIM, MOST_QUERY_CHARS) : []) {
     try {
       lists.push((await search?.(query, signal)) ?? []);
     } catch (error) {
@@ -117,7 +122,11 @@ export function showSource({ id, url, title, userContent, passages }: Source): s
   return `${heading}\n${fence("page", `url: ${url}\ntitle: ${title}\n\n${passages}`)}`;
 }
 
+const quotables = new WeakMap<Source, Quotable>();
+
 /** Looks in the whole page, so that a quote cannot be stitched across a gap between passages. */
-export function holdsQuote({ text }: Pick<Source, "text">, quote: string): boolean {
-  return findQuote(text, quote) !== undefined;
+export function findOnPage(source: Source, quote: string): LineRange | undefined {
+  const page = quotables.get(source) ?? { lines: splitLines(source.text) };
+  quotables.set(source, page);
+  return findQuote(page, quote);
 }

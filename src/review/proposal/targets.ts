@@ -1,6 +1,6 @@
 import { type Claim, faultyClaims } from "../claims/register.ts";
 import { describeClass, describeDebt } from "../critique/record.ts";
-import { blockingClasses, blockingDebt, findClass, type Lineage } from "../tracking/lineage.ts";
+import { blockingDebt, classesBlockingAlone, findClass, type Lineage } from "../tracking/lineage.ts";
 
 /** Something that blocks and that an edit could put right, as the reviewer is shown it. */
 export interface Target {
@@ -9,17 +9,15 @@ export interface Target {
 }
 
 export function targetsOf(lineage: Lineage): Target[] {
-  const debt = blockingDebt(lineage);
-  const bare = blockingClasses(lineage).filter(({ id }) => !debt.some(({ classId }) => classId === id));
   return [
-    ...debt.map((entry) => {
+    ...blockingDebt(lineage).map((entry) => {
       const rule = findClass(lineage, entry.classId);
       return {
         id: entry.id,
         text: describeDebt(entry) + (rule ? `\nIts class: ${describeClass(rule, false)}` : ""),
       };
     }),
-    ...bare.map((entry) => ({ id: entry.id, text: describeClass(entry, false) })),
+    ...classesBlockingAlone(lineage).map((entry) => ({ id: entry.id, text: describeClass(entry, false) })),
     ...faultyClaims(lineage.claims).map((claim) => ({ id: claim.id, text: describeClaim(claim) })),
   ];
 }

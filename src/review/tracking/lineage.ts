@@ -105,6 +105,12 @@ export function blockingClasses({ classes }: Lineage): DefectClass[] {
   return classes.filter(({ status, severity }) => status !== "closed" && blocks(severity));
 }
 
+/** Those that still block although their finding does not. */
+export function classesBlockingAlone(lineage: Lineage): DefectClass[] {
+  const debt = blockingDebt(lineage);
+  return blockingClasses(lineage).filter(({ id }) => !debt.some(({ classId }) => classId === id));
+}
+
 export function hasBlockers(lineage: Lineage): boolean {
   return blockingDebt(lineage).length + blockingClasses(lineage).length > 0;
 }

@@ -238,3 +238,9 @@ describe("the order seed", () => {
     expect(JSON.stringify(set.model.requests.map(({ body }) => body))).not.toMatch(/(zulu|alpha|mike)-id/);
   });
 });
+
+it("does not fall back on a first vote when its retry is malformed", async () => {
+  const votes = [vote("decimal", { others: [INVENTED] }), vote("float", { risk: "HIGH" })];
+  const { text } = await set.run({ clean: false }, { gpt: { vote: votes } });
+  expect(trailerIn(text).ARBITRATION).toBe("FAILED");
+});

@@ -65,7 +65,7 @@ it.each([
 it("does not rest a vote on a forum, whatever the decider affirms", async () => {
   const ballot = [{ id: "decimal", label: "OPT-00000000", statement: "Use decimal." }];
   const hearing = {
-    ask: (_, question) => question.objections(citing(FACT, AFFIRMED)({ ...question, body: {} })),
+    ask: async (_, question) => ({ value: citing(FACT, AFFIRMED)({ ...question, body: {} }) }),
   };
   const matter = (userContent) => ({
     framing: { ...QUESTION, hints: [] },

@@ -3,8 +3,10 @@ import { expect, it } from "vitest";
 import { objectionsTo, standsIn, withListing } from "../../../src/review/claims/listing.ts";
 import { surroundingsOf } from "../../../src/review/claims/surroundings.ts";
 import { weigh } from "../../../src/review/claims/weighing.ts";
-import { listed, listing, planOf, SAYS } from "./widgets.ts";
+import { listed, listing, SAYS, planOf as textOf } from "./widgets.ts";
 
+const linesOf = (text) => ({ lines: text.split("\n") });
+const planOf = (...sentences) => linesOf(textOf(...sentences));
 const PLAN = planOf(SAYS.expiry, SAYS.batch);
 const recorded = withListing([], listing([listed("expiry"), listed("batch")]), PLAN);
 
@@ -18,8 +20,8 @@ it.each([
   ["its own item is edited", `# A\n\n- ${SAYS.expiry} Only in test mode.`, false],
   ["its heading is edited", `# B\n\n- ${SAYS.expiry} So refresh.`, false],
 ])("when %s, whether a claim's surroundings hold", (_, plan, same) => {
-  const before = surroundingsOf(`# A\n\n- ${SAYS.expiry} So refresh.\n- Next.`, SAYS.expiry);
-  expect(surroundingsOf(plan, SAYS.expiry) === before).toBe(same);
+  const before = surroundingsOf(linesOf(`# A\n\n- ${SAYS.expiry} So refresh.\n- Next.`), SAYS.expiry);
+  expect(surroundingsOf(linesOf(plan), SAYS.expiry) === before).toBe(same);
 });
 
 it.each([
@@ -41,7 +43,7 @@ it("loses no claim that is still in the plan, whatever is listed", () => {
     claim: text,
   });
   const property = fc.property(
-    text,
+    text.map(linesOf),
     fc.array(entry, { maxLength: 4 }),
     fc.array(id),
     (plan, entries, ids) => {
@@ -65,6 +67,12 @@ it.each([
   ["the maker's page", [{}], "supported"],
   ["a known forum that both readers call primary", [{ userContent: true }], "unverified"],
   ["two good pages that disagree", [{}, { relation: "refutes" }], "unverified"],
+  [
+    "a good page against it that was misquoted",
+    [{}, { relation: "refutes", text: "Other words." }],
+    "unverified",
+  ],
+  ["a page on which the checker rules both ways", [{ second: "refutes" }], "unverified"],
   ["a forum against the maker", [{}, { relation: "refutes", userContent: true }], "supported"],
 ])("weighs %s", async (_, pages, status) => {
   const text = "Every token expires after thirty days.";
@@ -86,7 +94,9 @@ it.each([
       quote: text,
       relation,
     })),
-    rulings: sources.map(({ relation }, at) => ({ ...said, exhibit: `E${at + 1}`, relation })),
+    rulings: sources.flatMap(({ relation, second = relation }, at) =>
+      [relation, second].map((ruled) => ({ ...said, exhibit: `E${at + 1}`, relation: ruled })),
+    ),
   });
   const [{ verdict }] = await weigh([{ claim: recorded[0], sources, failures: [] }], ask);
   expect(verdict.status).toBe(status);

@@ -4,7 +4,7 @@ import { Failure } from "../../../src/errors.ts";
 import { createCapture } from "../../../src/evidence/web/capture.ts";
 import { parseSpecs } from "../../../src/models/spec.ts";
 import { finderFor } from "../../../src/review/external/leads.ts";
-import { gatherSources, holdsQuote, showSource } from "../../../src/review/external/sources.ts";
+import { findOnPage, gatherSources, showSource } from "../../../src/review/external/sources.ts";
 import { article, site } from "../../support/web.ts";
 
 const pages = createCapture({
@@ -82,9 +82,9 @@ it("shows the passage that bears on the claim, and matches no quote across a gap
   const [{ sources }] = await gatherSources([lead(["https://a.test/"])], web({ capture }));
   expect(showSource(sources[0])).toContain("Widgets expire after thirty days.");
   expect(showSource(sources[0])).not.toContain(sources[0].fetchedAt);
-  expect(holdsQuote(sources[0], "expire after thirty days")).toBe(true);
+  expect(findOnPage(sources[0], "expire after thirty days")).toEqual({ start_line: 301, end_line: 301 });
   expect(sources[0].passages).toContain("this line.\n\n[…]\nNothing");
-  expect(holdsQuote(sources[0], "on this line. […] Nothing of interest")).toBe(false);
+  expect(findOnPage(sources[0], "on this line. […] Nothing of interest")).toBeUndefined();
 });
 
 it.each([
