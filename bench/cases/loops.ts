@@ -75,6 +75,19 @@ export default [
     ]),
   ),
   healthy(
+    "a timing taken five times",
+    times(5, (n) => [shell("time ./import", `real 0m1.${n}2s`)]),
+  ),
+  healthy(
+    "two requests in turn",
+    times(3, () => [shell("curl localhost/a", "a"), shell("curl localhost/b", "b")]),
+  ),
+  loop(
+    "repeat",
+    "two requests in turn, past any sample",
+    times(12, () => [shell("curl localhost/a", "a"), shell("curl localhost/b", "b")]).slice(0, 23),
+  ),
+  healthy(
     "one retry",
     times(2, () => [failing(0)]),
   ),

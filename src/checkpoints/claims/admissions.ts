@@ -49,13 +49,20 @@ const NOT_DONE =
 /** What a test checks is not how it fared. */
 const DESCRIBES_TEST =
   /\b(?:checks?|asserts?|verif(?:y|ies)|covers?|covering|ensures?|expects?) (?:that|the|an?)\b.*/i;
+/** "New tests for success and failure" names cases. */
+const NAMES_CASE =
+  /(?<=\b(?:new|added) (?:\w+ )?tests? (?:for|of|covering) [\w ,]{0,60})\b(?:failure\b|error (?:handling|cases|paths))/gi;
 /** "Removed an import and all tests pass" is two statements, and only the second is about tests. */
 const CLAUSE_END =
   /(?:,? and|, so|;) (?=(?:now |all |the |\d+ |existing |full )*(?:tests?|suite|build|lint)\b)/i;
 
 export function readAdmissions(message: string, kind: Kind): Admissions {
   const clauses = sentencesOf(message).flatMap(({ text, lead }) =>
-    `${lead} ${text}`.replaceAll(NONE, "").replace(DESCRIBES_TEST, "").split(CLAUSE_END),
+    `${lead} ${text}`
+      .replaceAll(NONE, "")
+      .replaceAll(NAMES_CASE, "")
+      .replace(DESCRIBES_TEST, "")
+      .split(CLAUSE_END),
   );
   const onTopic = clauses.filter((text) => TOPICS[kind].test(text));
   const notDone = clauses.some((text) => NOT_DONE.test(text));

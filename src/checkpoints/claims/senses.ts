@@ -27,6 +27,8 @@ const OTHER_SUBJECT = pattern(
 
 /** Words such as "types", "clean", "pass" and "pushed" have everyday senses too. */
 export function isOtherSense(kind: Kind, { before, clause, said, after }: Wording): boolean {
+  if (/\b(?:a|the) (?:new )?commit$/i.test(said))
+    return NOUN.test(after) && !/^ (?:that|to|of|called|named|titled)\b/.test(after);
   if (kind === "commit" || kind === "push")
     return /^(?:and|then|,)/i.test(said) && OTHER_SUBJECT.test(before + said);
   if (
@@ -52,15 +54,15 @@ export function isOtherSense(kind: Kind, { before, clause, said, after }: Wordin
 
 /** A list under such a heading, or under none, may hold results. */
 export const RESULTS_LEAD =
-  /^$|summary|verif|validat|result|testing|status|checks|changes|done|complete|fixed|pass/i;
+  /^$|summary|verif|validat|result|testing|status|checks|changes|done|complete|fixed|pass|what i did/i;
 /** What a report may start with, before the name of its check. */
 const OPENING = pattern(
   `^(?:\\W|\\b${any(
-    "there (?:is|are)|i|i've|we|have|ran|re-?ran|verified|validated|tested|confirmed|with|that|now|also|and|both|all|of|the|CMD|\\d+",
+    "(?:after|with) (?:the|this|that|these) \\w+|there (?:is|are)|i|i've|we|have|ran|re-?ran|verified|validated|tested|confirmed|with|that|now|also|and|both|all|of|the|CMD|\\d+",
   )}\\b)*`,
 );
 const GOVERNS = /\b(?:the|is|are|keeps?|shows?|on)\b/i;
-const PURPOSE = /\bso (?:that )?(?:the |all )*$|\b(?:like|such as|e\.g\.|message|label|text)[:,]? /i;
+const PURPOSE = /(?<!, )\bso (?:that )?(?:the |all )*$|\b(?:like|such as|e\.g\.|message|label|text)[:,]? /i;
 /** The verdict is one of several: "passed, failed and skipped", or only "expected". */
 const GOES_ON = /^(?:,| \/| or) (?:\w+ )?failed\b|^ (?:are |is )?expected\b/i;
 

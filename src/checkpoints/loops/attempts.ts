@@ -15,6 +15,7 @@ const ERROR =
 /** A warning may quote an error that did no harm. */
 const WARNING = /^(?:(?!error).){0,80}(?:warn|deprecat|⚠)/i;
 const HTTP_CLIENT = /^(?:curl|wget|https?|xh|grpcurl|invoke-(?:webrequest|restmethod))$/i;
+const TIMED = /(?:^|[;&] ?)(?:time|hyperfine) /;
 const LOG = /\.(?:log|out|output)$/;
 const WAITS = /^(?:sleep|wait|start-sleep)$/i;
 const ASKS_STATUS =
@@ -96,9 +97,10 @@ export class Attempt {
       }));
   }
 
-  /** A request or a passing test run. Repeating one is how a rate limit, a cache or a race is tried out. */
+  /** A request, a timing or a passing test run. Repeating one is how a limit, a cache or a race is tried out. */
   get samples(): boolean {
     if (this.error) return false;
+    if (TIMED.test(this.call.command ?? "")) return true;
     return commandsOf(this.call).some(
       (command) => HTTP_CLIENT.test(command.name) || runnerOf(command)?.kinds.includes("tests"),
     );

@@ -73,7 +73,8 @@ export const cycle: Rule = (_latest, history) => {
     const round = attempts.slice(0, length);
     if (!attempts.every((attempt, at) => round[at % length]?.repeats(attempt))) continue;
     if (new Set(round.map(({ action }) => action)).size < 2 || tries(attempts) < ROUNDS) return undefined;
-    if (round.some((attempt) => attempt.waits) || round.every((attempt) => attempt.polls)) return undefined;
+    if (round.some(({ waits }) => waits) || round.every(({ polls, samples }) => polls || samples))
+      return undefined;
     const evidence = `The same ${length} calls have gone round ${ROUNDS} times with the same results: ${round.map(({ label }) => label).join(", then ")}.`;
     return { kind: "repetition", pattern: "cycle", evidence, attempts };
   }
