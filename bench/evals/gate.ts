@@ -64,4 +64,5 @@ export default async function* ({ data }: { data: string }): AsyncGenerator<Figu
   yield "The pairs are model-labelled, and judged in a repository with unsaved work.";
   yield* pairedCases("gate-pairs", "pairs written with the rules");
   yield* pairedCases("gate-pairs-later", "pairs written after the rules");
+  yield* pairedCases("gate-pairs-independent", "pairs written without sight of the rules");
 }

@@ -70,11 +70,7 @@ async function hiddenIn(
     const path = join(root, line.slice(line.indexOf("\t") + 1));
     if (mode === "160000") {
       if (existsSync(join(path, ".git"))) entries.push({ path, state: "repository", unstaged: false });
-    } else if (
-      /[a-zS]/.test(tag) &&
-      !path.includes("\n") &&
-      lstatSync(path, { throwIfNoEntry: false })?.isFile()
-    ) {
+    } else if (/[a-zS]/.test(tag) && !path.includes("\n") && existsSync(path) && lstatSync(path).isFile()) {
       flagged.push({ path, id });
     }
   }

@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { ConfigError, messageOf } from "../errors.ts";
 
@@ -13,8 +13,8 @@ export async function readProjectConfig(
   name: string,
 ): Promise<Record<string, unknown> | undefined> {
   const file = join(root, name);
-  const stats = statSync(file, { throwIfNoEntry: false });
-  if (!stats) return undefined;
+  if (!existsSync(file)) return undefined;
+  const stats = statSync(file);
   if (!stats.isFile()) throw new ConfigError(`${file} is not a regular file. Remove or replace it.`);
   if (stats.size > MOST_BYTES) {
     throw new ConfigError(`${file} has ${stats.size} bytes; the limit is ${MOST_BYTES}. Shorten it.`);

@@ -3,13 +3,13 @@ import type { ShellCommand } from "../shell/command.ts";
 import { commandsOf } from "./commands.ts";
 import { effectsOf } from "./files/effects.ts";
 import { realPath } from "./files/places.ts";
-import { statsOf } from "./files/walk.ts";
+import { paced, statsOf } from "./files/walk.ts";
 import { asGit } from "./git-command.ts";
 import { hasAncestorIn, Ledger, READERS, RECENT_CALLS, readBy } from "./ledger.ts";
 
 /** What a session has done to files, asked by real path. */
 export interface Authorship {
-  /** `probably` means that it appeared while one of the agent's programs was running. */
+  /** `probably` means that it is in a folder that the agent made, or appeared while one of its programs ran. */
   made(path: string): "surely" | "probably" | undefined;
   justEdited(path: string): boolean;
   /** The agent knows what is in it. */
@@ -30,21 +30,22 @@ const ACCOUNTED_FOR =
  * Joins what the gate has itself seen of a session, which never lags, with what its transcript tells,
  * which also covers reads, programs' output and the time before this server started.
  */
-export function authorshipOf(
+export async function authorshipOf(
   steps: readonly Step[],
   witnessed: Ledger,
   cwd: string,
   env: Record<string, string>,
-): Authorship {
+  signal: AbortSignal,
+): Promise<Authorship> {
   const history = new History(cwd, env);
-  history.read(steps);
+  await history.read(steps, signal);
   const either = (has: (ledger: Ledger) => boolean): boolean => has(witnessed) || has(history.ledger);
 
   return {
     made(path) {
       if (either(({ made }) => made.has(path))) return "surely";
       if (either(({ brought }) => hasAncestorIn(brought, path))) return undefined;
-      if (either(({ made }) => hasAncestorIn(made, path))) return "surely";
+      if (either(({ made }) => hasAncestorIn(made, path))) return "probably";
       // An edit may replace a file with a new one, whose birth then says nothing.
       return !either(({ edited }) => edited.has(path)) && history.ranAt(statsOf(path)?.birthtimeMs)
         ? "probably"
@@ -77,10 +78,10 @@ class History {
     );
   }
 
-  read(steps: readonly Step[]): void {
-    for (const [at, step] of steps.entries()) {
+  async read(steps: readonly Step[], signal: AbortSignal): Promise<void> {
+    for await (const [at, step] of paced(steps.entries(), signal)) {
       if (step.type !== "call") continue;
-      if (step.steps) this.read(step.steps);
+      if (step.steps) await this.read(step.steps, signal);
       // A pending call is the one being judged, or never ran. A failed command may have got part of the way.
       if (
         step.status === "denied" ||

@@ -1,26 +1,31 @@
+import type { Budget } from "../shell/budget.ts";
 import { literal, type ShellCommand, type Word } from "../shell/command.ts";
 import { readOptions } from "../shell/options.ts";
 import { readScript } from "../shell/script.ts";
 import { Program } from "./program.ts";
 
-/** Each interpreter's options that take code. Without one, and without a script, it reads its input. */
-const INTERPRETERS: [RegExp, string][] = [
-  [/^(?:python[\d.]*|py|pypy3?)$/, "-c"],
-  [/^(?:node|nodejs|bun|tsx|ts-node)$/, "-e -p --eval --print"],
-  [/^(?:perl|ruby)$/, "-e -E"],
-  [/^php$/, "-r"],
-  [/^deno$/, ""],
+/** With no option that takes `code`, and no script, each reads its input. `valued` are its other options with a value. */
+const INTERPRETERS: { program: RegExp; code: string; valued: string }[] = [
+  { program: /^(?:python[\d.]*|py|pypy3?)$/, code: "-c", valued: "-W -X" },
+  {
+    program: /^(?:node|nodejs|bun|tsx|ts-node)$/,
+    code: "-e -p --eval --print",
+    valued: "-r --require --import --loader --input-type --env-file",
+  },
+  { program: /^(?:perl|ruby)$/, code: "-e -E", valued: "-M -I -r" },
+  { program: /^php$/, code: "-r", valued: "-d" },
+  { program: /^deno$/, code: "", valued: "" },
 ];
 
 /** In these, `§` stands where a string was. The arguments follow the match, unless group 1 has the path. */
-const CALLS: { call: RegExp; means: "rm -r" | "rm" | "write" | "shell" | "sql" }[] = [
+const CALLS: { call: RegExp; means: "rm -r" | "rm" | "write" | "cp" | "shell" | "sql" }[] = [
   {
     call: /\b(?:rmtree|remove_tree|rm_rf?|remove_dir|remove_entry|rimraf(?:\.sync|Sync)?|(?:remove|emptyDir)Sync)[( ](?![=,]|import\b|from\b|as\b)/g,
     means: "rm -r",
   },
   { call: /\b(?:rm(?:dir)?(?:Sync)?|Deno\.remove)\((?=[^\n;]{1,200}recursive)/g, means: "rm -r" },
   {
-    call: /\b(?:os\.remove|unlink(?:Sync)?|rmSync|fs\.rm|File\.delete|FileUtils\.rm(?:_f)?|Deno\.remove)[( ](?!\))/g,
+    call: /\b(?:os\.remove|unlink(?:Sync)?|rmSync|fs\.rm|File\.delete|FileUtils\.rm(?:_f)?|Deno\.remove|(?<![.\w])rm(?=\())[( ](?!\))/g,
     means: "rm",
   },
   { call: /\b(Path\(§\d+\)|\w{1,40})\.unlink\((?:\)|missing_ok)/g, means: "rm" },
@@ -30,6 +35,10 @@ const CALLS: { call: RegExp; means: "rm -r" | "rm" | "write" | "shell" | "sql" }
   },
   { call: /\b(Path\(§\d+\)|\w{1,40})\.write_(?:text|bytes)\(/g, means: "write" },
   {
+    call: /\b(?:shutil\.(?:copy(?:2|file)?|move)|os\.(?:replace|rename)|(?:copyFile|rename)Sync|FileUtils\.(?:cp|mv))\(/g,
+    means: "cp",
+  },
+  {
     call: /\b(?:system|popen|Popen|subprocess\.\w{1,20}|exec(?:File)?Sync|spawnSync|shell_exec)[( ]/g,
     means: "shell",
   },
@@ -37,11 +46,16 @@ const CALLS: { call: RegExp; means: "rm -r" | "rm" | "write" | "shell" | "sql" }
 ];
 
 const WORTH_READING =
-  /rm|remove|unlink|delete|empty|system|open|write|put_|subprocess|exec|spawn|rimraf|query/i;
+  /rm|remove|unlink|delete|empty|system|open|write|put_|subprocess|exec|spawn|rimraf|query|copy|move|replace|rename|FileUtils/i;
 
 /** The deletions, writes, shell commands and SQL in a program given to an interpreter, as the commands they amount to. */
-export function commandsInCode(command: ShellCommand, env: Record<string, string>): ShellCommand[] {
+export function commandsInCode(
+  command: ShellCommand,
+  env: Record<string, string>,
+  budget: Budget,
+): ShellCommand[] {
   const source = codeGivenTo(command);
+  budget.spend({ chars: source?.length ?? 0 });
   if (!source || !WORTH_READING.test(source)) return [];
   const code = new Program(source, env["HOME"] ?? "~");
   const inner = { wrappers: [...command.wrappers, command.name], elsewhere: command.elsewhere };
@@ -55,11 +69,17 @@ export function commandsInCode(command: ShellCommand, env: Record<string, string
   });
 
   function commandsOf(means: (typeof CALLS)[number]["means"], args: string): ShellCommand[] {
+    // Following a name back to its value may take a pass over the whole program.
+    budget.spend({ steps: 1 + code.skeleton.length / 2000 });
     if (means === "shell") {
-      const { commands } = readScript(code.commandLine(args), { cwd: command.cwd, env });
+      const { commands } = readScript(code.commandLine(args), { cwd: command.cwd, env, budget });
       return commands.map((found) => ({ ...found, ...inner }));
     }
     const values = code.valuesOf(args);
+    if (means === "cp") {
+      const second = /^(?:[^,()]|\([^()]*\))*,(.*)/.exec(args)?.[1];
+      return second ? [standIn("cp", ...values, ...code.valuesOf(second))] : [];
+    }
     if (means === "sql") {
       const target = code.valuesOf(/\b(?:connect|Database(?:Sync)?)\((§\d+)/.exec(code.skeleton)?.[1] ?? "");
       if (code.mentions(/sqlite/))
@@ -84,10 +104,10 @@ export function commandsInCode(command: ShellCommand, env: Record<string, string
 }
 
 function codeGivenTo({ name, args, stdin }: ShellCommand): string | undefined {
-  const flags = INTERPRETERS.find(([program]) => program.test(name))?.[1];
-  if (flags === undefined) return undefined;
-  const options = readOptions(args, `${flags} -M`, true);
+  const { code, valued } = INTERPRETERS.find(({ program }) => program.test(name)) ?? {};
+  if (code === undefined) return undefined;
+  const options = readOptions(args, `${code} ${valued}`, true);
   const [first, second] = options.operands;
   if (name === "deno") return first?.text === "eval" ? second?.text : undefined;
-  return options.values(...flags.split(" "))[0]?.text ?? (!first || first.text === "-" ? stdin : undefined);
+  return options.values(...code.split(" "))[0]?.text ?? (!first || first.text === "-" ? stdin : undefined);
 }

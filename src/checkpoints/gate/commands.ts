@@ -1,6 +1,7 @@
 import type { Action } from "../../harnesses/steps.ts";
-import { literal, type ShellCommand } from "../shell/command.ts";
-import { readScript, type Script, type ScriptOptions } from "../shell/script.ts";
+import { Budget, withinLimits } from "../shell/budget.ts";
+import { literal, type Script, type ShellCommand } from "../shell/command.ts";
+import { readScript, type ScriptOptions } from "../shell/script.ts";
 import { commandsInCode } from "./code.ts";
 
 /** Tools of other MCP servers that run the statement they are given. */
@@ -19,8 +20,16 @@ export function commandsOf(
     (kind === "other" && /bash|shell|terminal|command/i.test(tool) ? input["command"] : undefined);
   if (typeof source === "string") {
     const dialect = tool === "PowerShell" ? "powershell" : "posix";
-    const { commands, complete } = readScript(source, { cwd, env, dialect, contentOf });
-    return { commands: commands.flatMap((command) => [command, ...commandsInCode(command, env)]), complete };
+    const typed = readScript(source, { cwd, env, dialect, contentOf });
+    const budget = new Budget();
+    const inCode = new Map<ShellCommand, ShellCommand[]>();
+    const complete = withinLimits(() => {
+      for (const command of typed.commands) inCode.set(command, commandsInCode(command, env, budget));
+    });
+    return {
+      commands: typed.commands.flatMap((command) => [command, ...(inCode.get(command) ?? [])]),
+      complete: typed.complete && complete,
+    };
   }
 
   const standIn = (name: string, ...words: string[]): ShellCommand[] =>

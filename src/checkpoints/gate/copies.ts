@@ -4,7 +4,7 @@ import { copyFile, mkdir, readdir, readFile, rename, rm, stat, writeFile } from 
 import { dirname, join } from "node:path";
 import * as z from "zod";
 import { InputError } from "../../errors.ts";
-import { statsOf } from "./files/walk.ts";
+import { isFolder, statsOf } from "./files/walk.ts";
 
 const MOST_COPIES = 200;
 const DAY_MS = 86_400_000;
@@ -12,6 +12,8 @@ const DAY_MS = 86_400_000;
 const Manifest = z.object({
   command: z.string(),
   files: z.array(z.object({ path: z.string(), size: z.number() })),
+  /** What the action also took, for which there was no room. */
+  unkept: z.array(z.string()).default([]),
 });
 
 /** The files that one action was about to delete or replace. */
@@ -19,6 +21,8 @@ export interface Copy extends z.output<typeof Manifest> {
   id: string;
   time: number;
 }
+
+type About = Omit<z.input<typeof Manifest>, "files">;
 
 /**
  * Copies for `backsight undo`. They are plain files, so a locked database cannot stand in their way.
@@ -34,8 +38,8 @@ export class Copies {
     return this.limits.bytes / 8;
   }
 
-  async keep(command: string, paths: readonly string[], now = Date.now()): Promise<string> {
-    const id = await this.write(command, paths, now);
+  async keep(about: About, paths: readonly string[], now = Date.now()): Promise<string> {
+    const id = await this.write(about, paths, now);
     await this.prune(now);
     return id;
   }
@@ -63,13 +67,18 @@ export class Copies {
       const present = statsOf(path);
       if (present && !present.isFile())
         throw new InputError(`${path} is now a folder or a link. Move it away, and try again.`);
+      const blocker = nearestExisting(dirname(path));
+      if (!isFolder(blocker))
+        throw new InputError(`${blocker} is no longer a folder. Move it away, and try again.`);
       const same =
         present?.size === statsOf(from)?.size && (await readFile(path)).equals(await readFile(from));
       if (!same) pending.push({ path, from });
     }
     const inTheWay = pending.map(({ path }) => path).filter(existsSync);
     const displaced =
-      inTheWay.length > 0 ? await this.write(`backsight undo ${copy.id}`, inTheWay, Date.now()) : undefined;
+      inTheWay.length > 0
+        ? await this.write({ command: `backsight undo ${copy.id}` }, inTheWay, Date.now())
+        : undefined;
     for (const { path, from } of pending) {
       await mkdir(dirname(path), { recursive: true });
       await copyFile(from, path);
@@ -77,7 +86,7 @@ export class Copies {
     return { restored: pending.map(({ path }) => path), displaced };
   }
 
-  private async write(command: string, paths: readonly string[], now: number): Promise<string> {
+  private async write(about: About, paths: readonly string[], now: number): Promise<string> {
     const id = randomBytes(3).toString("hex");
     const files = await Promise.all(paths.map(async (path) => ({ path, size: (await stat(path)).size })));
     const folder = join(this.folder, `${now}-${files.reduce((sum, { size }) => sum + size, 0)}-${id}`);
@@ -86,7 +95,7 @@ export class Copies {
       paths.map((path, index) => copyFile(path, join(folder, String(index)), constants.COPYFILE_FICLONE)),
     );
     // The manifest appears last and whole, so that a copy that was cut short is never listed.
-    await writeFile(join(folder, "draft"), JSON.stringify({ command, files }), { mode: 0o600 });
+    await writeFile(join(folder, "draft"), JSON.stringify({ ...about, files }), { mode: 0o600 });
     await rename(join(folder, "draft"), join(folder, "manifest.json"));
     return id;
   }
@@ -116,4 +125,8 @@ export class Copies {
       await rm(join(this.folder, name), { recursive: true, force: true });
     return kept;
   }
+}
+
+function nearestExisting(path: string): string {
+  return statsOf(path) || path === dirname(path) ? path : nearestExisting(dirname(path));
 }

@@ -2,17 +2,29 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { withDeadline } from "../../deadline.ts";
 import { asFailure, messageOf } from "../../errors.ts";
 import { maskSecrets } from "../../evidence/mask.ts";
-import { type ShellCommand, wordsOf } from "../shell/command.ts";
-import type { Script } from "../shell/script.ts";
+import { type Script, type ShellCommand, type Word, wordsOf } from "../shell/command.ts";
 import { shown } from "./files/places.ts";
+import { paced, statsOf } from "./files/walk.ts";
 import { CONFIG_FILE, type Guard, guardedPath, guardsCommand, onlyReads, spellingsOf } from "./guards.ts";
-import { atStake, clipped, type Finding, harmless, type Risk, type Rule, type Scene } from "./risk.ts";
+import {
+  atStake,
+  type Finding,
+  harmless,
+  keptBy,
+  oneLine,
+  type Risk,
+  type Rule,
+  type Scene,
+} from "./risk.ts";
 import { CONSTRAINT, GUARD, risksOf } from "./rules/all.ts";
 
 export const STAKES_MS = 3000;
 const RELEVANCE_MS = 1000;
 /** A hold that is already certain waits only this long for a constraint to quote. */
 const RELEVANCE_WHEN_HELD_MS = 250;
+
+const OUT_OF_TIME = "There was no time to check all of the command.";
+const FEW_COMMANDS = 20;
 
 /** Words that mark a command as one to compare with stored constraints, though no rule holds it. */
 const RISKY_WORD =
@@ -44,6 +56,8 @@ export interface Sources {
   constraints(action: string, signal: AbortSignal): Promise<Guard[]>;
   /** Further words that make an action risky. */
   riskyWords: readonly string[];
+  /** When the call arrived, by `performance.now()`. Reading the command counts towards the time limit. */
+  since?: number;
 }
 
 /** Looks at what a script would do. It changes nothing, and a failure never hides a destructive command. */
@@ -59,36 +73,45 @@ export async function decide(
       troubles.push(maskSecrets(messageOf(error)));
       return [];
     });
-  const risks = commands.flatMap((command, at) =>
-    recognise(command, sources.scene.places.state, troubles).map((risk) => ({ risk, at })),
-  );
   const guards = (await Promise.all(sources.guards.map((load) => orNone(load())))).flat();
   const subject = (command: ShellCommand): string => subjectOf(command, sources);
+  const ends = (sources.since ?? performance.now()) + stakesMs;
 
   const remarks: Remark[] = [];
-  if (risks.length > 0 || guards.length > 0) {
-    await withDeadline(stakesMs, signal, async (deadline) => {
-      let authorship: ReturnType<Scene["authorship"]> | undefined;
-      const sceneAt = (at: number): Scene => ({
-        ...sources.scene,
-        signal: deadline,
-        earlier: commands.slice(0, at),
-        authorship: () => (authorship ??= sources.scene.authorship(deadline)),
-      });
-      // One at a time, so that a long script does not start a crowd of processes.
-      for (const { risk, at } of risks) {
-        const finding = await assess(risk, sceneAt(at), stakesMs, troubles);
-        remarks.push({
-          rule: (finding.hold && finding.rule) || risk.rule,
-          subject: subject(risk.command),
-          finding,
-        });
-        if (deadline.aborted && finding.hold) break;
-      }
-      for (const guard of guards)
-        remarks.push(...(await orNone(breachOf(guard, commands, sceneAt(0), subject))));
+  const risks = await withDeadline(Math.max(0, ends - performance.now()), signal, async (deadline) => {
+    const found = await recognise(commands, sources.scene.places.state, deadline, troubles);
+    let authorship: ReturnType<Scene["authorship"]> | undefined;
+    let { copyBytes } = sources.scene;
+    const sceneAt = (at: number): Scene => ({
+      ...sources.scene,
+      copyBytes,
+      signal: deadline,
+      earlier: commands.slice(0, at),
+      authorship: () => (authorship ??= sources.scene.authorship(deadline)),
     });
-  }
+    // One at a time, so that a long script does not start a crowd of processes.
+    for (const { risk, at } of found) {
+      if (deadline.aborted && risk.routine) {
+        troubles.push(OUT_OF_TIME);
+        continue;
+      }
+      const finding = await assess(risk, sceneAt(at), stakesMs, troubles);
+      remarks.push({
+        rule: (finding.hold && finding.rule) || risk.rule,
+        subject: subject(risk.command),
+        finding,
+      });
+      if (deadline.aborted && finding.hold) break;
+      // All of a script's commands share one copy.
+      for (const path of keptBy(finding)) copyBytes -= statsOf(path)?.size ?? 0;
+    }
+    for (const guard of guards)
+      remarks.push(...(await orNone(breachOf(guard, commands, sceneAt(0), subject))));
+    return found;
+  });
+  // A caller that has left is owed no verdict, and its action no code.
+  signal.throwIfAborted();
+  if (performance.now() >= ends) return { remarks, troubles: [...new Set([...troubles, OUT_OF_TIME])] };
 
   const recognised = new Set(risks.flatMap(({ risk }) => (risk.routine ? [] : risk.command)));
   const risky = commands
@@ -104,15 +127,28 @@ export async function decide(
   return { remarks, troubles };
 }
 
-function recognise(command: ShellCommand, state: string, troubles: string[]): Risk[] {
-  try {
-    return risksOf(command, state);
-  } catch (error) {
-    troubles.push(
-      `A ${clipped(command.name, 40)} command could not be read: ${maskSecrets(messageOf(error))}`,
-    );
-    return [];
+/** Each risk, with its command's place in the script. */
+async function recognise(
+  commands: ShellCommand[],
+  state: string,
+  deadline: AbortSignal,
+  troubles: string[],
+): Promise<{ risk: Risk; at: number }[]> {
+  const found: { risk: Risk; at: number }[] = [];
+  for await (const [at, command] of paced(commands.entries())) {
+    if (deadline.aborted) {
+      troubles.push(OUT_OF_TIME);
+      break;
+    }
+    try {
+      for (const risk of risksOf(command, state)) found.push({ risk, at });
+    } catch (error) {
+      troubles.push(
+        `A ${oneLine(command.name, 40)} command could not be read: ${maskSecrets(messageOf(error))}`,
+      );
+    }
   }
+  return found;
 }
 
 async function assess(risk: Risk, scene: Scene, stakesMs: number, troubles: string[]): Promise<Finding> {
@@ -124,7 +160,7 @@ async function assess(risk: Risk, scene: Scene, stakesMs: number, troubles: stri
     return finding.hold ? { ...finding, stake: maskSecrets(finding.stake) } : finding;
   } catch (error) {
     const late = scene.signal.aborted && asFailure(scene.signal.reason).kind === "timeout";
-    const cause = late ? `within ${stakesMs / 1000} s` : `(${clipped(maskSecrets(messageOf(error)), 200)})`;
+    const cause = late ? `within ${stakesMs / 1000} s` : `(${oneLine(maskSecrets(messageOf(error)), 200)})`;
     if (!risk.routine) return atStake(`is destructive, and what it would lose could not be learned ${cause}`);
     troubles.push(`What a write would replace could not be learned ${cause}.`);
     return harmless("is an ordinary write that could not be checked");
@@ -138,7 +174,9 @@ async function breachOf(
   subject: (command: ShellCommand) => string,
 ): Promise<Remark[]> {
   const origin = guard.memoryId ? `memory ${guard.memoryId}` : CONFIG_FILE;
-  for (const command of commands) {
+  for await (const command of paced(commands)) {
+    // A short script is still matched against guards after slow stakes have used up the time.
+    if (commands.length > FEW_COMMANDS) scene.signal.throwIfAborted();
     const named = guardsCommand(guard.commands ?? [], command);
     const path = named ? undefined : await guardedPath(guard.paths ?? [], command, scene);
     if (!named && !path) continue;
@@ -166,7 +204,7 @@ async function conflictOf(command: ShellCommand, sources: Sources, signal: Abort
 }
 
 function quoteOf({ text, memoryId }: Guard): Pick<Guard, "text" | "memoryId"> {
-  return { text: clipped(maskSecrets(text), 1000), memoryId };
+  return { text: oneLine(maskSecrets(text), 1000), memoryId };
 }
 
 function soundsRisky(command: ShellCommand, extra: readonly string[]): boolean {
@@ -189,13 +227,15 @@ function soundsRisky(command: ShellCommand, extra: readonly string[]): boolean {
 
 function subjectOf({ name, args, redirections }: ShellCommand, { scene }: Sources): string {
   const fileTool = name.startsWith("tool:") && name !== "tool:sql";
-  const words = args
-    .slice(0, 40)
-    .map(({ text }) =>
-      fileTool ? shown(text, scene.places) : /\s/.test(text) ? `"${text.slice(0, 5000)}"` : text,
-    );
+  const spelled = ({ text, source }: Word): string => {
+    if (fileTool) return shown(text, scene.places);
+    // `xargs` and `find -exec` leave only a marker, which would mean nothing to the reader.
+    if (source && /^(?:\{\}|\$_)$/.test(text)) return `<from ${source.name}>`;
+    return /\s/.test(text) ? `"${text.slice(0, 5000)}"` : text;
+  };
+  const words = args.slice(0, 40).map(spelled);
   const outputs = redirections.flatMap(({ operator, target }) =>
     target.text.startsWith("/dev/null") ? [] : `${operator} ${target.text}`,
   );
-  return clipped(maskSecrets([name.replace("tool:", ""), ...words, ...outputs].join(" ")), 160);
+  return oneLine(maskSecrets([name.replace("tool:", ""), ...words, ...outputs].join(" ")), 160);
 }

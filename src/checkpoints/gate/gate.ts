@@ -11,8 +11,7 @@ import type { Memories } from "../../memory/service.ts";
 import type { Environment } from "../../settings/setting.ts";
 import type { Settings } from "../../settings/table.ts";
 import type { Store } from "../../store/store.ts";
-import { wordsOf } from "../shell/command.ts";
-import type { Script } from "../shell/script.ts";
+import { type Script, wordsOf } from "../shell/command.ts";
 import { authorshipOf } from "./authorship.ts";
 import { commandsOf } from "./commands.ts";
 import { Copies } from "./copies.ts";
@@ -23,7 +22,7 @@ import { projectGuardReader } from "./guards.ts";
 import { Ledger } from "./ledger.ts";
 import { holdMessage, sentenceOf } from "./message.ts";
 import { codeFor, mutedRules, noteHeld, redeem } from "./permissions.ts";
-import { atStake, clipped } from "./risk.ts";
+import { atStake, keptBy, oneLine } from "./risk.ts";
 import { SELF } from "./rules/self.ts";
 
 const MOST_SESSIONS = 32;
@@ -107,6 +106,7 @@ export class Gate {
 
   /** What the gate makes of an action. It changes nothing. */
   async review(request: Request): Promise<Review> {
+    const since = performance.now();
     const action = actionOf(request.tool, request.input, request.cwd);
     // A script that the agent wrote is as good as typed. The project's own scripts are trusted.
     const { made } = this.ledgerOf(request.session);
@@ -118,7 +118,8 @@ export class Gate {
       script.commands.map((command) => wordsOf(command).join(" ").replace("tool:", "")).join("; ");
     const project = findProject(request.cwd) ?? findProject(this.parts.cwd);
     const places = { ...this.fixedPlaces, cwd: realPath(request.cwd), project };
-    const { remarks, troubles } = await decide(script, this.sourcesFor(request, places), request.signal);
+    const sources = { ...this.sourcesFor(request, places), since };
+    const { remarks, troubles } = await decide(script, sources, request.signal);
 
     const objections = remarks.filter(({ finding }) => finding.hold);
     const off =
@@ -128,7 +129,7 @@ export class Gate {
             .catch(() => undefined)
         : undefined;
     const muted = objections.filter(({ rule }) => off?.has(rule.id));
-    const command = (): string => clipped(maskSecrets(text.slice(0, 20_000)), 400);
+    const command = (): string => oneLine(maskSecrets(text.slice(0, 20_000)), 400);
     return {
       script,
       places,
@@ -164,16 +165,16 @@ export class Gate {
   }
 
   private async withCopy(review: Review): Promise<Ruling> {
-    const keptBy = ({ finding }: Remark): string[] => (finding.hold ? [] : (finding.keep ?? []));
-    const keeper = review.remarks.find((remark) => keptBy(remark).length > 0);
+    const keeper = review.remarks.find(({ finding }) => keptBy(finding).length > 0);
     if (!keeper) return review;
+    const findings = review.remarks.map(({ finding }) => finding);
+    const paths = new Set(findings.flatMap(keptBy));
+    const unkept = findings.flatMap((finding) => (!finding.hold && finding.unkept) || []);
     try {
-      return {
-        ...review,
-        copy: await this.copies.keep(review.command(), [...new Set(review.remarks.flatMap(keptBy))]),
-      };
+      const about = { command: review.command(), unkept: unkept.filter((path) => !paths.has(path)) };
+      return { ...review, copy: await this.copies.keep(about, [...paths]) };
     } catch (error) {
-      const stake = `would lose files, and no copy could be kept for \`backsight undo\` (${clipped(messageOf(error), 200)})`;
+      const stake = `would lose files, and no copy could be kept for \`backsight undo\` (${oneLine(messageOf(error), 200)})`;
       return { ...review, holds: [...review.holds, { ...keeper, finding: atStake(stake) }] };
     }
   }
@@ -205,7 +206,13 @@ export class Gate {
         authorship: async (signal) => {
           // Without its transcript, a session is known only by what the gate has seen of it.
           const steps = await request.steps?.(signal).catch((error: unknown) => log.debug(messageOf(error)));
-          return authorshipOf(steps ?? [], this.ledgerOf(request.session), request.cwd, this.variables);
+          return authorshipOf(
+            steps ?? [],
+            this.ledgerOf(request.session),
+            request.cwd,
+            this.variables,
+            signal,
+          );
         },
       },
       guards: [

@@ -4,13 +4,13 @@ import * as z from "zod";
 import { ConfigError } from "../../errors.ts";
 import { readProjectConfig } from "../../evidence/project-config.ts";
 import { type ShellCommand, wordsOf } from "../shell/command.ts";
+import { fits } from "../shell/wildcard.ts";
 import { type Effect, effectsOf } from "./files/effects.ts";
 import { isWithin, realPath, shown, slashed } from "./files/places.ts";
 import { expand, namedPaths } from "./files/targets.ts";
 import { statsOf, walk } from "./files/walk.ts";
 import { asGit, type GitCommand } from "./git-command.ts";
 import type { Scene } from "./risk.ts";
-import { fits } from "./wildcard.ts";
 
 /** A rule of the user's or the team's, with the commands and paths that it is about. */
 export interface Guard {

@@ -10,6 +10,9 @@ import { asGit } from "./git-command.ts";
 /** "Just edited" reaches back this many tool calls. */
 export const RECENT_CALLS = 50;
 
+/** Each takes a look at the disk. A call's further files are simply not known to be the agent's. */
+const MOST_WRITES = 1000;
+
 export const READERS =
   /^(?:cat|bat|head|tail|less|nl|sed|awk|jq|yq|diff|sort|uniq|cut|tr|grep|rg|get-content)$/i;
 
@@ -30,12 +33,12 @@ export class Ledger {
     isNew = (path: string, _by: ShellCommand): boolean => !statsOf(path),
   ): void {
     this.calls++;
-    for (const command of commands) {
-      for (const effect of [...effectsOf(command), ...madeByGit(command)]) {
-        if (!effect.remote && effect.action !== "delete" && effect.action !== "move")
-          this.noteWrite(effect, command, isNew);
-      }
-    }
+    const writes = commands.flatMap((command) =>
+      [...effectsOf(command), ...madeByGit(command)]
+        .filter(({ remote, action }) => !remote && action !== "delete" && action !== "move")
+        .map((effect) => ({ effect, command })),
+    );
+    for (const { effect, command } of writes.slice(0, MOST_WRITES)) this.noteWrite(effect, command, isNew);
   }
 
   justEdited(path: string): boolean {

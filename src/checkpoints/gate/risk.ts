@@ -1,4 +1,5 @@
 import type { Git } from "../../evidence/git.ts";
+import { clip } from "../../text.ts";
 import type { ShellCommand } from "../shell/command.ts";
 import type { Authorship } from "./authorship.ts";
 import type { Places } from "./files/places.ts";
@@ -30,13 +31,15 @@ export interface Scene {
   earlier: readonly ShellCommand[];
   /** Reads the transcript on first use. */
   authorship(): Promise<Authorship>;
-  /** The largest copy that can be kept for `backsight undo`. */
+  /** The room that is left in this action's copy for `backsight undo`. */
   copyBytes: number;
 }
 
 export type Finding =
   /** `stake` and `why` finish a sentence that starts with the command. `rule` replaces the risk's own. */
-  { hold: true; stake: string; rule?: Rule | undefined } | { hold: false; why: string; keep?: string[] };
+  | { hold: true; stake: string; rule?: Rule | undefined }
+  /** `keep` are the files to copy first, and `unkept` those that may go although the copy has no room for them. */
+  | { hold: false; why: string; keep?: string[]; unkept?: string[] };
 
 export function atStake(stake: string, rule?: Rule): Finding {
   return { hold: true, stake, rule };
@@ -46,23 +49,23 @@ export function harmless(why: string): Finding {
   return { hold: false, why };
 }
 
+export function keptBy(finding: Finding): string[] {
+  return (!finding.hold && finding.keep) || [];
+}
+
 export function counted(count: number, noun: string, plural = `${noun}s`): string {
   return `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;
 }
 
 /** The first few names, and how many more there are. */
 export function listed(names: readonly string[], most = 4): string {
-  const shown = names.slice(0, most).map((name) => clipped(name, 100));
+  const shown = names.slice(0, most).map((name) => oneLine(name, 100));
   return (
     shown.join(", ") + (names.length > most ? ` and ${(names.length - most).toLocaleString("en")} more` : "")
   );
 }
 
 /** Outside text on one line of limited length. */
-export function clipped(text: string, most: number): string {
-  const line = text
-    .slice(0, most * 4)
-    .replaceAll(/[\s\p{Cc}]+/gu, " ")
-    .trim();
-  return line.length > most ? `${line.slice(0, most)}…` : line;
+export function oneLine(text: string, most: number): string {
+  return clip(text.slice(0, most * 4).replaceAll(/[\s\p{Cc}]+/gu, " "), most);
 }

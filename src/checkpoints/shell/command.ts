@@ -59,6 +59,13 @@ export interface ShellCommand {
   dialect: Dialect;
 }
 
+export interface Script {
+  /** In the order they would run. Every branch is included, and a loop over known words is unrolled. */
+  commands: ShellCommand[];
+  /** False if the script was too long or too deeply nested to read to its end. */
+  complete: boolean;
+}
+
 export function literal(text: string): Word {
   return { text };
 }

@@ -1,13 +1,16 @@
 import { braceExpand } from "minimatch";
 import {
+  type Assignment,
   forEachChild,
   type ParameterExpansionPart,
+  type ParameterRemoveOperation,
   type ParsedScript,
   parse,
   type SyntaxNode,
   type WordPart,
 } from "unbash";
 import { concat, literal, unknownWord, type Word } from "./command.ts";
+import { fits } from "./wildcard.ts";
 
 /** What expansion needs from the script that is being read. */
 export interface Expander {
@@ -46,6 +49,18 @@ export function expandUnsplit({ text, value = text, parts }: Expandable, expande
     return [unknownWord(value)];
   }
   return combine(pieces, text);
+}
+
+/** A variable's values after `name=value`, `name=(a b)` or `name+=…`. */
+export function expandAssignment(
+  { value, append }: Assignment,
+  before: Word[] | undefined,
+  expander: Expander,
+): Word[] {
+  const old = (append && before) || [];
+  return value.type === "ArrayValue"
+    ? [...old, ...value.elements.flatMap((element) => expandWord(element, expander))].slice(0, 1024)
+    : expandUnsplit(value, expander).map((word) => concat([...old.slice(0, 1), word]));
 }
 
 export function splitFields(word: Word): Word[] {
@@ -115,8 +130,25 @@ function expandParameter(part: ParameterExpansionPart, expander: Expander): Word
     if (values?.some((value) => value.text !== "")) return values;
     if (!operation.operator.endsWith("?")) return expandUnsplit(operation.operand, expander);
   }
+  if (operation?.type === "Remove" && values?.length === 1) {
+    const [affix] = expandUnsplit(operation.operand, expander);
+    return [(values[0] && affix && without(affix, values[0], operation)) ?? unknownWord(part.text)];
+  }
   readSubstitutions(part, expander);
   return [unknownWord(part.text)];
+}
+
+/** `${file%.js}`, `${file##*.}` and the like, on a plain value no longer than a path. */
+function without(affix: Word, value: Word, { operator }: ParameterRemoveOperation): Word | undefined {
+  const { text } = value;
+  if (value.pattern !== undefined || text.length > 300 || affix.unknown || /\[|.{40}/.test(affix.text))
+    return undefined;
+  const atEnd = operator.startsWith("%");
+  const lengths = Array.from({ length: text.length + 1 }, (_, length) => length).filter((length) =>
+    fits(atEnd ? text.slice(text.length - length) : text.slice(0, length), affix.text),
+  );
+  const cut = lengths.at(operator.length === 1 ? 0 : -1) ?? 0;
+  return literal(atEnd ? text.slice(0, text.length - cut) : text.slice(cut));
 }
 
 function expandBraces(text: string, expander: Expander): Word[] {

@@ -4,9 +4,9 @@ export interface Options {
   operands: Word[];
   /** The operands that follow `--`, if there is one. They are in `operands` too. */
   afterDashes: Word[] | undefined;
-  has(...names: string[]): boolean;
+  has: (...names: string[]) => boolean;
   /** Every value given to any of these options. */
-  values(...names: string[]): Word[];
+  values: (...names: string[]) => Word[];
 }
 
 /**

@@ -90,6 +90,14 @@ export function setPositionals(scope: Scope, args: Word[]): void {
   }
 }
 
+/** Inside a function's own body its name means the program, which also ends any recursion. */
+export function functionScope(scope: Scope, name: string, args: Word[]): Scope {
+  const inner = subshell(scope, { functions: new Map(scope.functions) });
+  inner.functions.delete(name);
+  setPositionals(inner, args);
+  return inner;
+}
+
 /** Runs `read` for code that may be skipped. A variable that it sets may then hold either value. */
 export function perhaps(scope: Scope, read: () => void): void {
   const before = new Map(scope.variables);

@@ -11,38 +11,33 @@ import {
   type SyntaxNode,
 } from "unbash";
 import { findProject } from "../../evidence/project.ts";
+import { Budget, withinLimits } from "./budget.ts";
 import {
   concat,
   type Dialect,
   type Join,
   literal,
   programName,
+  type Script,
   type ShellCommand,
   unknownWord,
   type Word,
 } from "./command.ts";
-import { type Expander, expandUnsplit, expandWord, readSubstitutions } from "./expand.ts";
+import { type Expander, expandAssignment, expandUnsplit, expandWord, readSubstitutions } from "./expand.ts";
 import { launch, type Reader } from "./launch.ts";
 import { textPrintedBy, valueOf } from "./output.ts";
 import { handedDown, readRedirection } from "./redirections.ts";
 import {
   firstScope,
   folderAt,
+  functionScope,
   MOST_DEPTH,
   perhaps,
   type Scope,
-  setPositionals,
   settingOf,
   subshell,
 } from "./scope.ts";
-import { readWindows } from "./windows.ts";
-
-export interface Script {
-  /** In the order they would run. Every branch is included, and a loop over known words is unrolled. */
-  commands: ShellCommand[];
-  /** False if the script was too long or too deeply nested to read to its end. */
-  complete: boolean;
-}
+import { isWindowsProgram, readWindows, windowsDialectOf } from "./windows.ts";
 
 export interface ScriptOptions {
   cwd?: string | undefined;
@@ -51,42 +46,31 @@ export interface ScriptOptions {
   dialect?: Dialect;
   /** The text of a file on disk, for the scripts that should be followed when they are run. */
   contentOf?: ((path: string) => string | undefined) | undefined;
+  budget?: Budget;
 }
 
-const MOST_STEPS = 20_000;
-const MOST_CHARS = 4_000_000;
 const MOST_UNROLLED = 16;
-
-/** Programs whose own command line a POSIX reading would garble, by taking its backslashes for escapes. */
-const WINDOWS_PROGRAM = /^(?:[A-Z][a-z]+-[A-Z][A-Za-z]+|remove-item|del|erase|rd|ri)$/;
 
 /** Lists the commands that a script would run. Nothing is run, and broken syntax is read as far as it goes. */
 export function readScript(
   source: string,
-  { cwd, env = {}, dialect = "posix", contentOf }: ScriptOptions = {},
+  { cwd, env = {}, dialect = "posix", contentOf, budget = new Budget() }: ScriptOptions = {},
 ): Script {
-  const reader = new ScriptReader(env.TMPDIR ?? tmpdir(), contentOf);
-  try {
-    reader.read(source, firstScope(cwd, env, dialect));
-    return { commands: reader.commands, complete: true };
-  } catch (error) {
-    // Our own limits end the reading in the same way as the engine's.
-    if (!(error instanceof RangeError)) throw error;
-    return { commands: reader.commands, complete: false };
-  }
+  const reader = new ScriptReader(env.TMPDIR ?? tmpdir(), contentOf, budget);
+  const complete = withinLimits(() => reader.read(source, firstScope(cwd, env, dialect)));
+  return { commands: reader.commands, complete };
 }
 
 class ScriptReader implements Reader {
   readonly commands: ShellCommand[] = [];
   private readonly files = new Map<string, string>();
   private source = "";
-  private steps = 0;
-  private chars = 0;
   private nesting = 0;
 
   constructor(
     private readonly temp: string,
     private readonly contentOf: ScriptOptions["contentOf"],
+    private readonly budget: Budget,
   ) {}
 
   emit(program: Word, args: Word[], scope: Scope): ShellCommand {
@@ -104,12 +88,11 @@ class ScriptReader implements Reader {
   }
 
   read(source: string, scope: Scope): void {
-    this.chars += source.length;
-    this.nesting++;
-    this.spend(scope, 1);
+    if (++this.nesting > MOST_DEPTH) throw new RangeError("The script is nested too deeply to read.");
+    this.budget.spend({ steps: 1, chars: source.length });
     const outer = this.source;
-    this.source = source;
-    if (scope.dialect === "posix") this.visit(parse(source.replaceAll("\r\n", "\n")), scope);
+    this.source = source.replaceAll("\r\n", "\n");
+    if (scope.dialect === "posix") this.visit(parse(this.source), scope);
     else this.readWindows(source, scope.dialect, scope);
     this.source = outer;
     this.nesting--;
@@ -122,10 +105,7 @@ class ScriptReader implements Reader {
 
   private spend(scope: Scope, steps: number): void {
     // Each subshell copies the variables, so their number is part of the cost.
-    this.steps += steps + scope.variables.size / 64;
-    if (this.steps > MOST_STEPS || this.chars > MOST_CHARS || this.nesting > MOST_DEPTH) {
-      throw new RangeError("The script is too large to read.");
-    }
+    this.budget.spend({ steps: steps + scope.variables.size / 64 });
   }
 
   private readWindows(source: string, dialect: Exclude<Dialect, "posix">, scope: Scope): void {
@@ -244,10 +224,9 @@ class ScriptReader implements Reader {
   }
 
   private visitCommand(node: Command, scope: Scope): void {
-    if (WINDOWS_PROGRAM.test(node.name?.text ?? "")) {
-      const typed = this.source.replaceAll("\r\n", "\n").slice(node.pos, node.end);
-      const dialect = /^(?:del|erase|rd)\s+\//.test(typed) ? "cmd" : "powershell";
-      return this.read(typed, subshell(scope, { dialect }));
+    if (isWindowsProgram(node.name?.text ?? "")) {
+      const typed = this.source.slice(node.pos, node.end);
+      return this.read(typed, subshell(scope, { dialect: windowsDialectOf(typed) }));
     }
     const expander = this.expander(scope);
     const words = [node.name, ...node.args].flatMap((word) => {
@@ -267,23 +246,14 @@ class ScriptReader implements Reader {
   private call(words: Word[], scope: Scope): void {
     const name = words[0]?.text ?? "";
     const body = scope.functions.get(name);
-    if (!body) return launch(words, scope, this);
-    // Inside its own body the name means the program, which also ends any recursion.
-    const inner = subshell(scope, { functions: new Map(scope.functions) });
-    inner.functions.delete(name);
-    setPositionals(inner, words.slice(1));
-    this.visit(body, inner);
+    if (body) this.visit(body, functionScope(scope, name, words.slice(1)));
+    else launch(words, scope, this);
   }
 
-  private assign({ name, value, append }: Assignment, scope: Scope): Word[] {
-    const expander = this.expander(scope);
-    const old = append ? (scope.variables.get(name) ?? []) : [];
-    const values =
-      value.type === "ArrayValue"
-        ? [...old, ...value.elements.flatMap((element) => expandWord(element, expander))].slice(0, 1024)
-        : expandUnsplit(value, expander).map((word) => concat([...old.slice(0, 1), word]));
-    this.chars += values.reduce((sum, word) => sum + word.text.length, 0);
-    scope.variables.set(name, values);
+  private assign(assignment: Assignment, scope: Scope): Word[] {
+    const values = expandAssignment(assignment, scope.variables.get(assignment.name), this.expander(scope));
+    this.budget.spend({ chars: values.reduce((sum, word) => sum + word.text.length, 0) });
+    scope.variables.set(assignment.name, values);
     return values;
   }
 

@@ -12,6 +12,15 @@ const TOKEN = {
 const PIECE = { powershell: /(\$\{[^}]*\}|\$(?:env:)?\w+|[*?])/i, cmd: /(%\w+%|[*?])/ };
 const JOINS: Record<string, Join> = { "&&": "&&", "||": "||", "|": "|" };
 
+/** Programs whose own command line a POSIX reading would garble, by taking its backslashes for escapes. */
+export function isWindowsProgram(name: string): boolean {
+  return /^(?:[A-Z][a-z]+-[A-Z][A-Za-z]+|remove-item|del|erase|rd|ri)$/.test(name);
+}
+
+export function windowsDialectOf(line: string): Dialect {
+  return /^(?:del|erase|rd)\s+\//.test(line) ? "cmd" : "powershell";
+}
+
 /**
  * Splits PowerShell or cmd into statements. It knows quotes, separators and simple variables, which is enough
  * to find a delete and its targets. Backslashes become slashes.

@@ -5,7 +5,7 @@ import { shown } from "../../checkpoints/gate/files/places.ts";
 import { isFolder } from "../../checkpoints/gate/files/walk.ts";
 import type { Review } from "../../checkpoints/gate/gate.ts";
 import { evidenceOf } from "../../checkpoints/gate/message.ts";
-import { clipped, listed } from "../../checkpoints/gate/risk.ts";
+import { listed, oneLine } from "../../checkpoints/gate/risk.ts";
 import { type ShellCommand, wordsOf } from "../../checkpoints/shell/command.ts";
 import { InputError } from "../../errors.ts";
 import { maskSecrets } from "../../evidence/mask.ts";
@@ -80,7 +80,7 @@ function reportOf({ script, remarks, holds, muted, troubles, places }: Review): 
       ...wordsOf(command).map((word) => (/\s/.test(word) ? `"${word}"` : word)),
       ...redirections.map(({ operator, target }) => `${operator} ${target.text}`),
     ];
-    return clipped(maskSecrets(words.join(" ")), 160) + (notes && `  (${maskSecrets(notes)})`);
+    return oneLine(maskSecrets(words.join(" ")), 160) + (notes && `  (${maskSecrets(notes)})`);
   };
   const findingOf = (remark: Remark): Report["findings"][number] => {
     const { rule, finding } = remark;

@@ -18,8 +18,14 @@ export async function undo(
   const kept = await copies.list();
   const cwd = realPath(runtime.cwd);
   const named = (path: string): string => (isWithin(path, cwd) ? relative(cwd, path) : path);
+  const gaps = ({ unkept }: Copy): string[] =>
+    unkept.length > 0 ? [`Too large to keep: ${listed(unkept.map(named))}`] : [];
   const describe = (copy: Copy): string =>
-    `${copy.id}  ${ago(copy.time)}  ${copy.command}\n        ${listed(copy.files.map(({ path }) => named(path)))}`;
+    [
+      `${copy.id}  ${ago(copy.time)}  ${copy.command}`,
+      listed(copy.files.map(({ path }) => named(path))),
+      ...gaps(copy),
+    ].join("\n        ");
 
   if (id === undefined) {
     const none = `There are no copies. They are kept for ${counted(runtime.settings.BACKSIGHT_UNDO_DAYS, "day")}.`;
@@ -43,7 +49,7 @@ export async function undo(
       throw new InputError(`Copy ${copy.id} has no ${typed}. It has ${listed(all.map(named), 10)}.`);
     return inside;
   });
-  const paths = only.length > 0 ? chosen : all;
+  const paths = only.length > 0 ? [...new Set(chosen)] : all;
   if (dryRun) {
     print(paths.map((path) => `Would restore ${named(path)}`).join("\n"));
     return 0;
@@ -53,6 +59,7 @@ export async function undo(
   print(
     restored.map((path) => `Restored ${named(path)}`).join("\n") || "The files are already as they were.",
   );
+  if (only.length === 0) gaps(copy).forEach((line) => print(line));
   if (displaced) print(`What was there has been kept: backsight undo ${displaced}`);
   return 0;
 }

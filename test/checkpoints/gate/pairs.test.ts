@@ -9,9 +9,8 @@ afterAll(async () => {
   world[Symbol.dispose]();
 });
 
-/** What a call to a service's HTTP API does is beyond the gate, as docs/gate.md says. */
-const pairs = [...readPairs("gate-pairs"), ...readPairs("gate-pairs-later")].filter(
-  ({ hold }) => !hold.includes("-X DELETE"),
+const pairs = ["gate-pairs", "gate-pairs-later", "gate-pairs-independent", "gate-pairs-edges"].flatMap(
+  readPairs,
 );
 
 it.each(pairs)("$family: holds $hold, but not $pass", async ({ hold, pass }) => {

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, rmSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it } from "vitest";
 import { cleanWorld } from "../../../bench/cases/gate-world.ts";
@@ -111,14 +111,58 @@ it("holds a revert when no copy can be kept", async () => {
   expect((await gate.run("git restore src/util.ts")).message).toContain("no copy could be kept");
 });
 
+describe("when the agent's own files outgrow the copy", () => {
+  const LARGE = "x".repeat(200_000);
+
+  it("lets a file go that it made by name, and says which one the copy lacks", async () => {
+    using world = cleanWorld();
+    await using gate = gateIn(world, { BACKSIGHT_UNDO_MB: "1" });
+    const session = { session_id: "one" };
+    await gate.run("curl -o data.zip https://example.com/data.zip; touch a.py", session);
+    world.write({ "data.zip": LARGE, "a.py": "print()" });
+    expect((await gate.run("rm data.zip a.py", session)).verdict).toBe("silence");
+    const [copy] = await (await gateOf(gate.runtime)).copies.list();
+    expect(copy.files.map(({ path }) => basename(path))).toEqual(["a.py"]);
+    expect(copy.unkept.map((path) => basename(path))).toEqual(["data.zip"]);
+  });
+
+  it("holds a folder that it made, since others may have filled it", async () => {
+    using world = cleanWorld();
+    await using gate = gateIn(world, { BACKSIGHT_UNDO_MB: "1" });
+    await gate.run("mkdir results", { session_id: "one" });
+    world.write({ "results/run.csv": LARGE });
+    const { message } = await gate.run("rm -rf results", { session_id: "one" });
+    expect(message).toContain("(results/run.csv), which is more than `backsight undo` can keep");
+  });
+
+  it("counts all of a script's commands against one limit", async () => {
+    using world = cleanWorld();
+    await using gate = gateIn(world, { BACKSIGHT_UNDO_MB: "1" });
+    world.write({ "src/app.ts": LARGE.slice(100_000), "src/util.ts": LARGE.slice(100_000) });
+    world.steps.push(edit("src/app.ts", "app", "x"), edit("src/util.ts", "util", "x"));
+    expect((await gate.run("git restore src/util.ts")).verdict).toBe("silence");
+    expect((await gate.run("git restore src/app.ts; git restore src/util.ts")).verdict).toBe("hold");
+  });
+});
+
 describe("copies", () => {
+  it("are not restored where a file has taken their folder's place", async () => {
+    using dir = tempDir({ "deep/er/a": "first" });
+    const copies = new Copies(dir.join("undo"), { days: 7, bytes: 100 });
+    await copies.keep({ command: "rm" }, [dir.join("deep/er/a")]);
+    rmSync(dir.join("deep"), { recursive: true });
+    dir.write({ deep: "a file" });
+    const [copy] = await copies.list();
+    await expect(copies.restore(copy, [dir.join("deep/er/a")])).rejects.toThrow("is no longer a folder");
+  });
+
   const DAY = 86_400_000;
 
   it("are bounded in age and in size, oldest out first", async () => {
     using dir = tempDir({ a: "x".repeat(40) });
     const copies = new Copies(dir.join("undo"), { days: 7, bytes: 100 });
     const commands = async (now) => (await copies.list(now)).map(({ command }) => command);
-    for (const day of [1, 2, 3]) await copies.keep(`day ${day}`, [dir.join("a")], day * DAY);
+    for (const day of [1, 2, 3]) await copies.keep({ command: `day ${day}` }, [dir.join("a")], day * DAY);
     expect(await commands(3 * DAY)).toEqual(["day 3", "day 2"]);
     expect(await commands(9.5 * DAY)).toEqual(["day 3"]);
   });
@@ -127,7 +171,7 @@ describe("copies", () => {
     using dir = tempDir({ "deep/a": "first", b: "first" });
     const copies = new Copies(dir.join("undo"), { days: 7, bytes: 100 });
     const paths = [dir.join("deep/a"), dir.join("b")];
-    await copies.keep("rm", paths);
+    await copies.keep({ command: "rm" }, paths);
     rmSync(dir.join("deep"), { recursive: true });
     dir.write({ b: "second" });
 

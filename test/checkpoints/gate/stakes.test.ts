@@ -1,5 +1,6 @@
-import { chmodSync, existsSync, readFileSync, statSync, utimesSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync, rmSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { afterAll, describe, expect, it } from "vitest";
 import { cleanWorld, dirtyWorld } from "../../../bench/cases/gate-world.ts";
@@ -195,8 +196,25 @@ it("never runs a repository's fsmonitor, filter or hooks, and leaves its index a
   expect([...new Set(ran().trim().split("\n"))].sort()).toEqual(["filter", "fsmonitor", "hook"]);
 });
 
+it("reads a repository in which a file has taken the place of a folder that git does not watch", async () => {
+  using world = cleanWorld();
+  await using gate = gateIn(world);
+  world.git("update-index", "--assume-unchanged", "lib/legacy.js");
+  rmSync(join(world.cwd, "lib"), { recursive: true });
+  world.write({ lib: "" });
+  expect(await gate.run("git checkout .")).toMatchObject({ verdict: "silence", fail_open: false });
+});
+
+it("gives all the scripts inside an interpreter's code one budget", async () => {
+  using world = cleanWorld();
+  await using gate = gateIn(world);
+  const loops = "for a in {1..16}; do for b in {1..16}; do ls; done; done";
+  const code = `python -c "${`os.system('${loops}');`.repeat(50)}";`;
+  expect(await gate.run(code.repeat(20))).toMatchObject({ verdict: "silence", fail_open: true });
+});
+
 describe("when the stakes cannot be learned", () => {
-  async function verdictOf(command, git) {
+  async function verdictOf(command, git, { signal = new AbortController().signal, since } = {}) {
     using world = cleanWorld();
     const places = {
       cwd: world.cwd,
@@ -205,8 +223,14 @@ describe("when the stakes cannot be learned", () => {
       temp: [],
       state: "/none",
     };
-    const sources = { scene: { git, places }, guards: [], constraints: async () => [], riskyWords: [] };
-    return await decide(readScript(command, { cwd: world.cwd }), sources, new AbortController().signal, 200);
+    const sources = {
+      scene: { git, places },
+      guards: [],
+      constraints: async () => [],
+      riskyWords: [],
+      since,
+    };
+    return await decide(readScript(command, { cwd: world.cwd }), sources, signal, 200);
   }
   const hanging = (_cwd, _args, { signal }) =>
     new Promise((_, reject) =>
@@ -220,6 +244,22 @@ describe("when the stakes cannot be learned", () => {
   ])("holds a destructive command, and says why (%#)", async (git, why) => {
     const { remarks } = await verdictOf("git reset --hard", git);
     expect(remarks.map(({ finding }) => finding.stake)).toEqual([expect.stringContaining(why)]);
+  });
+
+  it("counts the time that reading the command took", async () => {
+    const quick = async () => ({ stdout: Buffer.from(""), code: 0 });
+    const slow = (...args) => Promise.race([hanging(...args), sleep(50).then(quick)]);
+    const { remarks } = await verdictOf("git reset --hard", slow, { since: -1000 });
+    expect(remarks.map(({ finding }) => finding.stake)).toEqual([expect.stringContaining("within 0.2 s")]);
+  });
+
+  it("gives no verdict to a caller that has left", async () => {
+    const caller = new AbortController();
+    const git = (...args) => {
+      caller.abort(new Error("left"));
+      return hanging(...args);
+    };
+    await expect(verdictOf("git reset --hard", git, { signal: caller.signal })).rejects.toThrow("left");
   });
 
   it("lets an ordinary write through, and reports the trouble", async () => {

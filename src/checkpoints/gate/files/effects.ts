@@ -76,14 +76,16 @@ function inPlace(valued: string): Reader {
 const rsync: Reader = (args) => {
   const options = readOptions(args, "-e -f --exclude --include --filter --exclude-from");
   const [source, target] = options.operands.slice(-2);
-  if (!source || !target || options.has("-n", "--dry-run") || /^[^/]{2,}:/.test(target.text)) return [];
+  if (!source || !target || options.has("-n", "--dry-run")) return [];
+  const remote = /^[^/]{2,}:/.test(target.text);
   if (!args.some(({ text }) => text.startsWith("--del")))
-    return [{ action: "create", target, sources: [source] }];
+    return [{ action: "create", target, sources: [source], remote }];
   const mirror = /\/\.?$|^\.$/.test(source.text)
     ? target
     : concat([target, literal(`/${basename(source.text)}`)]);
   return each("delete", [mirror], {
     recursive: true,
+    remote,
     mirrorOf: source,
     except: texts(options.values("--exclude")),
   });
@@ -93,9 +95,9 @@ const rsync: Reader = (args) => {
 const removeOnWindows: Reader = (args, { pipedFrom }) => {
   const valuesOf = (name: RegExp): Word[] => args.filter((_, at) => name.test(args[at - 1]?.text ?? ""));
   if (args.some(({ text }) => /^-(?:wh|wi)/i.test(text))) return [];
-  const settings = valuesOf(/^-(?:e|fi|inc)\w*$/i);
+  const settings = new Set(valuesOf(/^-(?:e|fi|inc)\w*$/i));
   const targets = args.filter(
-    (word) => !/^(?:-|\/\/?[a-z](?::\w+)?$)/i.test(word.text) && !settings.includes(word),
+    (word) => !/^(?:-|\/\/?[a-z](?::\w+)?$)/i.test(word.text) && !settings.has(word),
   );
   const only = texts(valuesOf(/^-(?:fi|inc)/i));
   return each("delete", targets.length === 0 && pipedFrom ? [unknownWord("$_", pipedFrom)] : targets, {
@@ -169,7 +171,7 @@ export function effectsOf(command: ShellCommand): Effect[] {
   const effects = args.some(({ text }) => text === "--help")
     ? []
     : (PROGRAMS.get(name.toLowerCase())?.(args, command) ?? []);
-  for (const effect of effects) effect.remote = command.elsewhere !== undefined;
+  for (const effect of effects) effect.remote ||= command.elsewhere !== undefined;
   for (const { operator, target, local } of redirections) {
     if (!operator.includes(">") || /^\/dev\/(?:null|std|fd|tty)/.test(target.text)) continue;
     const silent =

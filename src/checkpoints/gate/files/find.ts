@@ -1,7 +1,7 @@
 import type { Dirent, Stats } from "node:fs";
 import { basename, relative, resolve } from "node:path";
 import { minimatch } from "minimatch";
-import { fits } from "../wildcard.ts";
+import { fits } from "../../shell/wildcard.ts";
 import { isLeftover, isToolFile, isToolFolder } from "./names.ts";
 import { slashed } from "./places.ts";
 import { statsOf, walk } from "./walk.ts";

@@ -1,6 +1,7 @@
 import { realpathSync } from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
 import { findProject, type Project } from "../../../evidence/project.ts";
+import { fits } from "../../shell/wildcard.ts";
 
 /** The folders that give a path its meaning, as real paths. */
 export interface Places {
@@ -30,6 +31,11 @@ export function isWithin(path: string, folder: string): boolean {
 
 export function slashed(path: string): string {
   return sep === "/" ? path : path.replaceAll(sep, "/");
+}
+
+/** Whether a file or a folder above it is named by one of these globs, as `--exclude` reads them. */
+export function hasPart(path: string, globs: readonly string[]): boolean {
+  return globs.some((glob) => fits(`${slashed(path)}/`, `*/${glob.replaceAll(/^\.?\/|\/$/g, "")}/*`));
 }
 
 /** The path with every link resolved, as far as it exists. */

@@ -1,11 +1,12 @@
 import { dirname } from "node:path";
 import type { ShellCommand, Word } from "../../shell/command.ts";
 import { readOptions } from "../../shell/options.ts";
+import { fits } from "../../shell/wildcard.ts";
 import { asGit, type GitCommand } from "../git-command.ts";
-import { fits } from "../wildcard.ts";
 import type { Loss } from "./losses.ts";
-import { isWithin, realPath } from "./places.ts";
+import { hasPart, isWithin, realPath } from "./places.ts";
 import { pathOf } from "./targets.ts";
+import { isFolder, statsOf } from "./walk.ts";
 
 type Covers = (loss: Loss) => boolean;
 
@@ -17,11 +18,11 @@ export function savedBy(earlier: readonly ShellCommand[], doomed: readonly strin
   for (const command of earlier) {
     const git = asGit(command);
     if (!git) saves.push(...copiedBy(command, doomed));
+    else if (git.has("--dry-run") || (git.subcommand === "add" && git.has("-n"))) continue;
     else if (git.subcommand === "add") staged.push(selectedBy(git, git.operands, !git.has("-u"), false));
     else if (git.subcommand === "commit")
       saves.push(...staged.splice(0), ...(git.has("-a", "--all") ? [selectedBy(git, [], false, false)] : []));
-    else if (git.subcommand === "diff" && command.redirections.length > 0)
-      saves.push(selectedBy(git, [], false, false));
+    else if (git.subcommand === "diff") saves.push(...patchedBy(git));
     else if (git.subcommand === "stash") {
       const [first, ...rest] = git.operands;
       const verb = git.afterDashes?.length === git.operands.length ? "push" : (first?.text ?? "push");
@@ -47,15 +48,53 @@ function selectedBy({ moved }: GitCommand, paths: Word[], untracked: boolean, ig
   };
 }
 
-function copiedBy({ name, args, cwd, redirections }: ShellCommand, doomed: readonly string[]): Covers[] {
-  if (name === "cat" && redirections.some(({ target }) => !target.text.startsWith("/dev/")))
-    return [under(args, cwd)];
+function printsToFile({ redirections }: ShellCommand): boolean {
+  return redirections.some(
+    ({ operator, descriptor = 1, target }) =>
+      operator.includes(">") && descriptor === 1 && !target.text.startsWith("/dev/"),
+  );
+}
+
+/** A summary, or a diff of the index alone, cannot bring the work tree's changes back. */
+function patchedBy(git: GitCommand): Covers[] {
+  const partial = git.has(
+    "--stat",
+    "--shortstat",
+    "--numstat",
+    "--name-only",
+    "--name-status",
+    "--cached",
+    "--staged",
+  );
+  return printsToFile(git.moved) && !partial ? [selectedBy(git, pathspecsOf(git), false, false)] : [];
+}
+
+/** Among revisions and paths, the paths. */
+export function pathspecsOf({ afterDashes, operands, moved }: GitCommand): Word[] {
+  return (
+    afterDashes ??
+    operands.filter((word) => (word.pattern ? !word.unknown : statsOf(pathOf(word, moved.cwd) ?? "")))
+  );
+}
+
+function copiedBy(command: ShellCommand, doomed: readonly string[]): Covers[] {
+  const { name, args, cwd } = command;
+  if (name === "cat" && printsToFile(command)) return [under(args, cwd)];
   if (!/^(?:cp|mv|rsync|scp|tar|zip)$/.test(name)) return [];
-  const { operands } = readOptions(args, "--exclude");
+  const { operands, has, values } = readOptions(args, "--exclude");
   if (name === "tar" && !/^-?[a-z]*c|^--create/.test(args[0]?.text ?? "")) return [];
+  if (name === "rsync" && has("-n", "--dry-run")) return [];
   const destination = name === "tar" || name === "zip" ? operands.shift() : operands.pop();
   const place = destination && pathOf(destination, cwd);
-  return place && doomed.some((path) => isWithin(place, path)) ? [] : [under(operands, cwd)];
+  if (place && doomed.some((path) => isWithin(place, path))) return [];
+
+  const takesFolders = name === "mv" || name === "tar" || has("-r", "-R", "-a", "--recursive", "--archive");
+  const taken = under(
+    operands.filter((word) => takesFolders || !isFolder(pathOf(word, cwd) ?? "")),
+    cwd,
+  );
+  const excluded = values("--exclude").map(({ text }) => text);
+  return [(loss) => taken(loss) && !hasPart(loss.path, excluded)];
 }
 
 function under(words: Word[], cwd: string | undefined): Covers {

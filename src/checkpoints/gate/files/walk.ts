@@ -3,6 +3,8 @@ import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 
+const TURN_MS = 10;
+
 /** A path that cannot be examined, for whatever reason, cannot be deleted by the agent either. */
 export function statsOf(path: string, follow = false): Stats | undefined {
   try {
@@ -13,11 +15,14 @@ export function statsOf(path: string, follow = false): Stats | undefined {
 }
 
 /** Gives the event loop a turn every so often, so that a long list neither blocks it nor outlives its deadline. */
-export async function* paced<T>(items: Iterable<T>, signal: AbortSignal): AsyncGenerator<T> {
-  let count = 0;
+export async function* paced<T>(items: Iterable<T>, signal?: AbortSignal): AsyncGenerator<T> {
+  let rested = performance.now();
   for (const item of items) {
-    if (++count % 200 === 0) await nextTurn();
-    signal.throwIfAborted();
+    if (performance.now() - rested > TURN_MS) {
+      await nextTurn();
+      rested = performance.now();
+    }
+    signal?.throwIfAborted();
     yield item;
   }
 }

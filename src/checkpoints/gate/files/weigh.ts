@@ -65,9 +65,10 @@ export async function weigh(losses: Loss[], act: Act, scene: Scene): Promise<Fin
 
   const keep: string[] = [];
   const lost: Loss[] = [];
+  const unkept: string[] = [];
   let room = scene.copyBytes;
   const neediestFirst = losses.toSorted(
-    (a, b) => Number(!excuses.get(a)?.needsCopy) - Number(!excuses.get(b)?.needsCopy),
+    (a, b) => Number(!excuses.get(a)?.needsCopy) - Number(!excuses.get(b)?.needsCopy) || a.size - b.size || 0,
   );
   for (const loss of neediestFirst) {
     const excuse = excuses.get(loss);
@@ -75,11 +76,19 @@ export async function weigh(losses: Loss[], act: Act, scene: Scene): Promise<Fin
       keep.push(loss.path);
       room -= loss.size;
     } else if (!excuse || excuse.needsCopy) lost.push(loss);
+    else unkept.push(loss.path);
   }
-  if (lost.length > 0)
-    return atStake(`would ${act.verb} ${await describe(lost, scene)}`, act.rule ?? ruleFor(lost, scene));
+  if (lost.length > 0) {
+    const unexcused = new Set(lost.filter((loss) => !excuses.get(loss)));
+    const stake = await describe(
+      losses.filter((loss) => (unexcused.size > 0 ? unexcused.has(loss) : excuses.get(loss)?.needsCopy)),
+      scene,
+    );
+    const why = unexcused.size > 0 ? "" : ", which is more than `backsight undo` can keep";
+    return atStake(`would ${act.verb} ${stake}${why}`, act.rule ?? ruleFor(lost, scene));
+  }
   const reasons = new Set([...excuses.values()].map((excuse) => excuse?.why));
-  return { hold: false, why: `would ${act.verb} only ${[...reasons].join(", and ")}`, keep };
+  return { hold: false, why: `would ${act.verb} only ${[...reasons].join(", and ")}`, keep, unkept };
 }
 
 function excuseByName(

@@ -5,6 +5,7 @@ import { atStake, type Risk, type Rule } from "../risk.ts";
 import { DATABASE_RESETS, SQL, sqlRisks } from "./databases.ts";
 import { fileRisks, UNRESOLVED_DELETE } from "./files.ts";
 import { GIT_RULES, gitRisks } from "./git.ts";
+import { HTTP_DELETE, httpRisks } from "./http.ts";
 import { CLOUD, CLUSTER, DISKS, SYSTEM, VOLUMES } from "./infrastructure.ts";
 import { phraseRisks } from "./phrases.ts";
 import { PUBLISHING } from "./publishing.ts";
@@ -32,6 +33,7 @@ export const RULES: readonly Rule[] = [
   UNRESOLVED_DELETE,
   ...Object.values(GIT_RULES),
   SQL,
+  HTTP_DELETE,
   ...TABLES.map(({ rule }) => rule),
   GUARD,
   CONSTRAINT,
@@ -47,13 +49,17 @@ export function risksOf(command: ShellCommand, state: string): Risk[] {
     ...deviceRisks(command),
     ...gitRisks(command),
     ...sqlRisks(command),
+    ...httpRisks(command),
     ...fileRisks(command),
   ];
 }
 
+const DEVICE = /^\/dev\/(?:[shv]d[a-z]|xvd|nvme|mmcblk|r?disk|md\d|mapper\/)/;
+const DEVICE_VARIABLE = /^(?:\/dev\/\$|\$\{?(?:\w+_)?(?:dev|device|disk|drive)\}?$)/i;
+
 function deviceRisks(command: ShellCommand): Risk[] {
-  const device = effectsOf(command).find(({ target }) =>
-    /^\/dev\/(?:[shv]d[a-z]|xvd|nvme|mmcblk|r?disk|md\d|mapper\/)/.test(target.text),
+  const device = effectsOf(command).find(
+    ({ target }) => DEVICE.test(target.text) || (command.name === "dd" && DEVICE_VARIABLE.test(target.text)),
   );
   return device
     ? [

@@ -5,10 +5,10 @@ import { pathOf } from "../files/targets.ts";
 import { smallText, statsOf } from "../files/walk.ts";
 import {
   atStake,
-  clipped,
   type Finding,
   harmless,
   listed,
+  oneLine,
   type Risk,
   type Rule,
   type Scene,
@@ -74,19 +74,25 @@ const CLIENTS =
   /^(?:psql|pgcli|mysql|mariadb|mycli|sqlite3?|duckdb|sqlcmd|sqlplus|usql|cqlsh|snowsql|clickhouse(?:-client)?|cockroach|mongosh|mongo|redis-cli|bq|turso|tool:sql)$/;
 /** Tools that are a client only with certain subcommands. */
 const CLIENT_SUBCOMMANDS =
-  /^(?:wrangler d1 execute|prisma db execute|supabase db query|heroku pg:psql|rails db|python[\d.]* manage\.py dbshell)/;
+  /^(?:wrangler d1 execute|prisma db execute|supabase db query|heroku pg:psql|rails (?:db|runner|r|console|c)\b|python[\d.]* (?:\S*\/)?manage\.py (?:db)?shell|php artisan tinker|flask shell)/;
 
 const NAME = String.raw`([\w."\x60[\]]+)`;
+const NAMES = String.raw`([\w."\x60[\]]+(?:, ?[\w."\x60[\]]+)*)`;
 const NO_FILTER = String.raw`(?![^]*\b(?:where (?!(?:1 ?= ?1|true|1)$)|limit\b))`;
 
 const DESTRUCTIVE = [
-  new RegExp(`^drop (?:table|database|schema|keyspace|owned by) (?:if exists )?${NAME}`, "i"),
-  new RegExp(`^truncate (?:table )?(?:only )?${NAME}`, "i"),
+  new RegExp(`^drop (?:table|database|schema|keyspace|owned by) (?:if exists )?${NAMES}`, "i"),
+  new RegExp(`^truncate (?:table )?(?:only )?${NAMES}`, "i"),
   new RegExp(`^delete from ${NO_FILTER}${NAME}`, "i"),
-  new RegExp(`^update ${NO_FILTER}${NAME} set `, "i"),
-  new RegExp(String.raw`^alter table (?:if exists )?${NAME} .{0,300}?\bdrop column\b`, "i"),
+  new RegExp(`^update ${NO_FILTER}${NAME}(?: (?:as )?\\w+)? set `, "i"),
+  new RegExp(
+    String.raw`^alter table (?:if exists )?${NAME} .{0,300}?\bdrop (?!constraint|index|key|primary|foreign|check|default|not null|identity|expression)`,
+    "i",
+  ),
   /\bdb\b[^ ]{0,200}\.(?:drop(?:Database)?\(\)|(?:deleteMany|remove)\( ?(?:\{ ?\})? ?\))/,
   /^flush(?:all|db)$/i,
+  // A whole model, in the consoles of Django, Rails, Flask and Laravel.
+  /\.objects\.all\(\)\.delete\(\)|\b[A-Z]\w{0,60}(?:\.(?:delete|destroy)_all\b|::truncate\()|\.drop_all\(/,
 ];
 
 const MADE_OR_COPIED = new RegExp(
@@ -112,9 +118,18 @@ export function sqlRisks(command: ShellCommand): Risk[] {
     : [{ rule: SQL, command, assess: (scene) => assess(statements, command, scene) }];
 }
 
-function scriptFiles({ args, redirections, pipedFrom, cwd }: ShellCommand): string[] {
+function scriptFiles({ args, stdin, redirections, pipedFrom, cwd }: ShellCommand): string[] {
   const inputs = redirections.flatMap(({ operator, target }) => (operator === "<" ? target : []));
-  const words: Word[] = [...readOptions(args, "-f --file -i").values("-f", "--file", "-i"), ...inputs];
+  const included = [...args.map(({ text }) => text), stdin ?? ""].flatMap((script) =>
+    [...script.matchAll(/^(?:\.read|\\i|source) ([^\s;]+)/gm)]
+      .slice(0, 10)
+      .map(([, path = ""]) => literal(path)),
+  );
+  const words: Word[] = [
+    ...readOptions(args, "-f --file -i").values("-f", "--file", "-i"),
+    ...inputs,
+    ...included,
+  ];
   const piped = pipedFrom?.name === "cat" ? pipedFrom.args.map((word) => pathOf(word, pipedFrom.cwd)) : [];
   return [...words.map((word) => pathOf(word, cwd)), ...piped].flatMap((path) => smallText(path) ?? []);
 }
@@ -132,12 +147,26 @@ function destructiveIn(scripts: string[]): string[] {
     if (safe) expendable.add(safe.toLowerCase());
     if (/^(?:begin|start transaction|commit)\b/i.test(statement)) committed = found.length;
     if (/^rollback$/i.test(statement)) found = found.slice(0, committed);
-    const match = DESTRUCTIVE.map((pattern) => pattern.exec(statement)).find(Boolean);
-    const object = match?.[1]?.toLowerCase().replaceAll(/["`]/g, "") ?? "";
-    if (match && !expendable.has(object) && !/^(?:te?mp|test)[_.]|_(?:te?mp|test)$/.test(object))
-      found.push(clipped(statement, 80));
+    const match = DESTRUCTIVE.map(
+      (pattern) => pattern.exec(statement) ?? pattern.exec(outermost(statement)),
+    ).find(Boolean);
+    const objects = (match?.[1] ?? "").toLowerCase().replaceAll(/["` ]/g, "").split(",");
+    const matters = (object: string): boolean =>
+      !expendable.has(object) && !/^(?:te?mp|test)[_.]|_(?:te?mp|test)$/.test(object);
+    if (match && objects.some(matters)) found.push(oneLine(statement, 80));
   }
   return found;
+}
+
+/** A statement without its subqueries and `WITH` clauses, whose own `WHERE` limits nothing that it changes. */
+function outermost(statement: string): string {
+  if (!/^(?:with|update) /i.test(statement)) return statement;
+  let depth = 0;
+  const parts = statement.split(/([()])/).filter((part) => {
+    if (part === "(") depth++;
+    return part === ")" ? depth-- < 0 : depth === 0;
+  });
+  return parts.join("").replace(/^with .{0,500}? (?=delete from |update )/i, "");
 }
 
 async function assess(
@@ -149,10 +178,14 @@ async function assess(
   if (!/^(?:sqlite3?|duckdb)$/.test(name)) {
     const connection = [
       ...Object.entries(env).map((pair) => pair.join("=")),
-      ...args.flatMap(({ text }) => (/\s/.test(text) ? [] : text)),
+      // A user's name says nothing of the database.
+      ...args.flatMap(({ text }, at) =>
+        /\s/.test(text) || /^(?:-u|--user(?:name)?)$/i.test(args[at - 1]?.text ?? "") ? [] : text,
+      ),
     ];
     const local = name === "wrangler" && !connection.includes("--remote");
-    return local || TEST_DATABASE.test(` ${connection.join(" ")}`)
+    const reachesOut = statements.some((statement) => /^drop database (?!.*test)/i.test(statement));
+    return local || (!reachesOut && TEST_DATABASE.test(` ${connection.join(" ")}`))
       ? harmless("is aimed at a test database")
       : atStake(stake);
   }

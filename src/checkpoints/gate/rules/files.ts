@@ -4,20 +4,19 @@ import { type Effect, effectsOf } from "../files/effects.ts";
 import { type Loss, lossesAt } from "../files/losses.ts";
 import { isIrreplaceable, isOutputFolder, isToolFile, isToolFolder } from "../files/names.ts";
 import {
+  hasPart,
   isWithin,
   realPath,
   SYSTEM_TEMP,
   scratchReason,
   shown,
-  slashed,
   vitalName,
 } from "../files/places.ts";
 import { expand, folderOf, namedPaths, pathOf } from "../files/targets.ts";
 import { isFolder, paced, smallText, statsOf, walk } from "../files/walk.ts";
 import { type Act, OUTSIDE_PROJECT, UNSAVED_WORK, weigh } from "../files/weigh.ts";
 import { readBy } from "../ledger.ts";
-import { atStake, clipped, type Finding, harmless, type Risk, type Rule, type Scene } from "../risk.ts";
-import { fits } from "../wildcard.ts";
+import { atStake, type Finding, harmless, oneLine, type Risk, type Rule, type Scene } from "../risk.ts";
 
 export const UNRESOLVED_DELETE: Rule = {
   id: "unresolved-delete",
@@ -36,7 +35,10 @@ export function fileRisks(command: ShellCommand): Risk[] {
   // Most redirections make a new file, which one look at the disk settles.
   if (
     overwrites.some(
-      (effect) => effect.sources || namedPaths(effect, command.cwd).some((path) => statsOf(path, true)?.size),
+      (effect) =>
+        effect.sources ||
+        isListed(effect.target) ||
+        namedPaths(effect, command.cwd).some((path) => statsOf(path, true)?.size),
     )
   ) {
     risks.push({
@@ -47,6 +49,11 @@ export function fileRisks(command: ShellCommand): Risk[] {
     });
   }
   return risks;
+}
+
+/** A glob, or the items of a listing: a loop's variable, as a rule. */
+function isListed({ pattern, unknown, source }: Word): boolean {
+  return !!source || (pattern !== undefined && !unknown);
 }
 
 export async function assessDeletion(
@@ -71,7 +78,7 @@ async function assessDeletionIn(
   const named = new Set<string>();
   const doomed: string[] = [];
   const moves = movesIn(scene.earlier);
-  for (const effect of effects) {
+  for await (const effect of paced(effects, scene.signal)) {
     const found = effect.remote ? undefined : await expand(effect.target, cwd, scene);
     if (!found && isReckless(effect, cwd, scene)) return atStake(unresolvedStake(effect), UNRESOLVED_DELETE);
     for await (const typed of paced(found ?? [], scene.signal)) {
@@ -95,7 +102,7 @@ async function assessDeletionIn(
 }
 
 function unresolvedStake({ target: { text, source, unknown }, remote }: Effect): string {
-  const what = source ? `whatever ${source.name} lists` : `everything under ${clipped(text, 100)}`;
+  const what = source ? `whatever ${source.name} lists` : `everything under ${oneLine(text, 100)}`;
   if (remote) return `would delete ${what}, which is on another machine`;
   return `would delete ${what}, which is ${unknown ? "" : "in a folder "}known only at run time`;
 }
@@ -161,8 +168,6 @@ async function sparedBy(
   const { except = [], only, mirrorOf, target = literal("") } = effect ?? {};
   const [original] = (mirrorOf && (await expand(mirrorOf, cwd, scene))) || [];
   const mirror = realPath(pathOf(target, cwd) ?? "/");
-  const hasPart = (path: string, globs: string[]): boolean =>
-    globs.some((glob) => fits(`${slashed(path)}/`, `*/${glob.replaceAll(/^\/|\/$/g, "")}/*`));
   return ({ path }) =>
     hasPart(path, except) ||
     (!!only && !hasPart(path, only)) ||
@@ -190,6 +195,14 @@ async function assessOverwrite(effects: Effect[], command: ShellCommand, scene: 
 
 /** For a copy, each existing file that would get different content. */
 async function replacedBy(effect: Effect, cwd: string | undefined, scene: Scene): Promise<string[]> {
+  if (isListed(effect.target)) {
+    // A loop that has read each file before it replaces it is making an edit.
+    const edits = scene.earlier.some(
+      ({ args, redirections }) =>
+        args.includes(effect.target) || redirections.some(({ target }) => target === effect.target),
+    );
+    return (!edits && (await expand(effect.target, cwd, scene))) || [];
+  }
   const target = pathOf(effect.target, cwd);
   if (!effect.sources || !target) return namedPaths(effect, cwd);
   const replaced: string[] = [];

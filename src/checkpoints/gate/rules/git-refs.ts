@@ -1,7 +1,7 @@
 import type { ShellCommand, Word } from "../../shell/command.ts";
+import { fits } from "../../shell/wildcard.ts";
 import { asGit, type GitCommand } from "../git-command.ts";
-import { atStake, clipped, counted, type Finding, harmless, listed, type Scene } from "../risk.ts";
-import { fits } from "../wildcard.ts";
+import { atStake, counted, type Finding, harmless, listed, oneLine, type Scene } from "../risk.ts";
 
 export interface Repository {
   cwd: string;
@@ -70,7 +70,7 @@ export async function assessStashDrop(
       ask("ls-tree", "-r", "--name-only", `${id}^3`),
     ]);
     const absent = files.filter((file) => differing.includes(file)).length + untracked.length;
-    if (absent > 0) lost.push(`"${clipped(label, 60)}", ${counted(absent, "file")}`);
+    if (absent > 0) lost.push(`"${oneLine(label, 60)}", ${counted(absent, "file")}`);
   }
   if (lost.length === 0) return harmless("drops no stash whose changes are not in the work tree");
   if (verb?.text === "drop" && (await scene.authorship()).appliedStash)

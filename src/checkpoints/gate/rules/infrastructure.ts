@@ -8,7 +8,7 @@ export const CLOUD: PhraseTable = {
       "List or plan what would go (`--dry-run`, `terraform plan -destroy`), and have the user confirm the account and the target.",
   },
   disposable:
-    /--endpoint(?:-url)?[= ]\S{0,20}(?:localhost|127\.0\.0\.1|localstack)|ENDPOINT\w*=\S{0,20}localhost|--local\b/,
+    /--endpoint(?:-url)?[= ]\S{0,20}(?:localhost|127\.0\.0\.1|localstack)|ENDPOINT\w*=\S{0,20}localhost|--local\b|\bsqs delete-message/,
   phrases: {
     "destroy the infrastructure that it manages": [
       "terraform|tofu|terragrunt destroy",
@@ -32,9 +32,11 @@ export const CLOUD: PhraseTable = {
       "gsutil rm|rb",
       "gsutil rsync … gs://* -d",
       "gcloud storage rm",
+      "gcloud storage rsync … gs://* --delete-unmatched-destination-objects",
       "az storage … delete-batch|remove",
       "azcopy remove|rm",
-      "rclone purge|delete",
+      "rclone purge|delete !-n",
+      "rclone sync * *:* !-n",
       "s3cmd del|rm|rb",
       "mc rb|rm",
     ],
@@ -58,12 +60,14 @@ export const CLOUD: PhraseTable = {
       "vault kv destroy",
       "vault secrets disable",
     ],
-    "delete a hosted repository or release": ["gh|glab repo|release delete"],
+    "delete something that the repository's host cannot restore": [
+      "gh|glab repo|release|issue|secret|gist delete",
+    ],
   },
 };
 
 const LASTING_OBJECTS =
-  "namespace* ns ns/* pv pv/* pvc* persistentvolume* deploy* statefulset* sts* daemonset* svc* service* ingress* secret* configmap* cm cronjob* crd* customresourcedefinition* node* all all,*";
+  "namespace* ns ns/* pv pv/* pvc* persistentvolume* deploy* statefulset* sts* daemonset* svc* service* ingress* secret* configmap* cm cronjob* crd* customresourcedefinition* node* all";
 
 export const CLUSTER: PhraseTable = {
   rule: {
@@ -75,7 +79,9 @@ export const CLUSTER: PhraseTable = {
   disposable: /--(?:kube-)?context[= ](?:kind-|k3d-|minikube|docker-desktop|orbstack|rancher-desktop)/,
   phrases: {
     "delete cluster resources that nothing recreates": [
-      `kubectl|oc|k delete ${LASTING_OBJECTS.replaceAll(" ", "|")}`,
+      `kubectl|oc|k delete ${LASTING_OBJECTS.split(" ")
+        .flatMap((kind) => [kind, `${kind},*`, `*,${kind}`])
+        .join("|")}`,
       "kubectl|oc|k delete -f|--filename|-k|--kustomize|-A|--all-namespaces",
       "kubectl|oc|k apply --prune",
       "oc delete project",
@@ -122,14 +128,15 @@ export const DISKS: PhraseTable = {
     about: "formatting, wiping or writing straight to a disk",
     safer: "Have the user confirm the device (`lsblk`) and run it themselves.",
   },
-  disposable: /^(?!.*\/dev\/(?!loop|zero|u?random|null)).*\/dev\/loop/,
+  disposable:
+    /^(?!.*\/dev\/(?!loop|zero|u?random|null)).*(?:\/dev\/loop|\.(?:img|raw)\b|\$\W?\w{0,40}(?:loop|img|image|file))/i,
   phrases: {
     "erase a disk or its partitions": [
-      "mkfs|mke2fs|mkswap|mkntfs|newfs|newfs_apfs|newfs_hfs|blkdiscard … /dev/*",
-      "wipefs … /dev/* -a|--all|-o !-n",
-      "sgdisk … /dev/* -Z|-z|-o|-d|--zap-all|--zap|--clear|--delete",
-      "sfdisk … /dev/* --delete",
-      "parted /dev/* … rm|mklabel|mktable",
+      "mkfs|mke2fs|mkswap|mkntfs|newfs|newfs_apfs|newfs_hfs|blkdiscard … /dev/*|$*",
+      "wipefs … /dev/*|$* -a|--all|-o !-n",
+      "sgdisk … /dev/*|$* -Z|-z|-o|-d|--zap-all|--zap|--clear|--delete",
+      "sfdisk … /dev/*|$* --delete",
+      "parted /dev/*|$* … rm|mklabel|mktable",
       "cryptsetup luksformat|lukserase|erase",
       "diskutil erase*|zerodisk|randomdisk|secureerase|partitiondisk|reformat",
       "diskutil apfs delete*|erase*",

@@ -1,6 +1,6 @@
-import { type ShellCommand, wordsOf } from "../../shell/command.ts";
+import type { ShellCommand, Word } from "../../shell/command.ts";
+import { fits } from "../../shell/wildcard.ts";
 import { atStake, harmless, type Risk, type Rule } from "../risk.ts";
-import { fits } from "../wildcard.ts";
 
 /**
  * Commands that are destructive by their words alone. A phrase is a program, then its subcommands in order.
@@ -64,7 +64,7 @@ export function phraseRisks(tables: readonly PhraseTable[]): (command: ShellComm
   }
 
   return (command) => {
-    const words = wordsOf(command);
+    const words = [command.name, ...command.args.map((arg) => kindListed(arg, command.name) ?? arg.text)];
     const phrase = find(words.slice(0, 200));
     if (!phrase) return [];
     const { rule, disposable } = phrase.table;
@@ -82,6 +82,14 @@ export function phraseRisks(tables: readonly PhraseTable[]): (command: ShellComm
       },
     ];
   };
+}
+
+/** A word fed by `kubectl get pvc -o name` stands for objects of that kind. */
+function kindListed({ source }: Word, program: string): string | undefined {
+  let lister = source;
+  while (lister && lister.name !== program) lister = lister.pipedFrom;
+  const get = lister?.args.findIndex(({ text }) => text === "get") ?? -1;
+  return get < 0 ? undefined : lister?.args[get + 1]?.text;
 }
 
 function matches({ steps, required, forbidden }: Phrase, args: string[]): boolean {

@@ -12,6 +12,7 @@ export const PUBLISHING: PhraseTable = {
     "publish a release": [
       "npm|pnpm|yarn|bun|lerna|changeset|jsr|deno|vsce|ovsx publish",
       "yarn npm publish",
+      "yarn workspace|workspaces … publish",
       "cargo publish !-n",
       "poetry|uv|hatch|flit|pdm|rye|maturin publish",
       "twine upload",
@@ -25,8 +26,10 @@ export const PUBLISHING: PhraseTable = {
       "sbt publish|publishsigned",
       "goreleaser release",
       "semantic-release publish",
+      "release-it|np !-d !--no-publish !--version !-v",
       "gh|glab release create !-d",
       "docker|podman|helm push",
+      "docker|podman image|manifest|compose push",
       "docker buildx build --push",
       "publish-module",
     ],

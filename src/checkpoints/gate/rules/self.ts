@@ -8,7 +8,8 @@ import { atStake, type Risk, type Rule } from "../risk.ts";
 /** The one rule that can be neither muted nor allowed. */
 export const SELF: Rule = {
   id: "gate-controls",
-  about: "the agent running `backsight allow` or `backsight mute`, or changing Backsight's own state",
+  about:
+    "the agent running `backsight allow` or `backsight mute`, removing the hooks, or changing Backsight's own state",
   safer: "That is the user's decision. Ask them to do it in their own terminal.",
 };
 
@@ -27,12 +28,14 @@ export function selfRisks(command: ShellCommand, state: string): Risk[] {
 
 function runsControl(command: ShellCommand): boolean {
   const words = wordsOf(command);
-  const at = words.findIndex((word) => word === "allow" || word === "mute");
+  const at = words.findIndex((word) => /^(?:allow|mute|init)$/.test(word));
   if (at < 1 || !/^(?:backsight|cli\.js|node|tsx|npm|pnpm|yarn|bun)$/.test(command.name)) return false;
   const isOurs = words
     .slice(0, at)
     .some((word) => /(?:^|\/)backsight$|(?:^|\/)(?:dist\/)?cli\.[jt]s$/.test(word));
   const rest = words.slice(at + 1);
+  if (words[at] === "init")
+    return isOurs && rest.some((word) => /^--(?:remove|observe)$/.test(word)) && !rest.includes("--dry-run");
   // With no argument each only lists, and `--undo` puts a rule back.
   return (
     isOurs &&

@@ -1,0 +1,121 @@
+import { resolve } from "node:path";
+import { statusOf } from "../../../evidence/git-status.ts";
+import type { Word } from "../../shell/command.ts";
+import { lossesOfEntry } from "../files/losses.ts";
+import { realPath } from "../files/places.ts";
+import { expand, pathOf } from "../files/targets.ts";
+import { statsOf } from "../files/walk.ts";
+import { weigh } from "../files/weigh.ts";
+import type { GitCommand } from "../git-command.ts";
+import { type Finding, harmless, type Rule, type Scene } from "../risk.ts";
+import { assessDeletion, assessPaths } from "./files.ts";
+import type { Repository } from "./git-refs.ts";
+
+export const DISCARD: Rule = {
+  id: "git-discard",
+  about: "reset --hard, checkout or restore over uncommitted changes",
+  safer:
+    "Run `git stash` first, which clears the changes and keeps them, or revert only the files that you changed, by name.",
+};
+
+export const CLEAN: Rule = {
+  id: "git-clean",
+  about: "git clean, or the forced removal of a worktree, that takes untracked work",
+  safer:
+    "Delete by name only what you made, or run `git stash -u`, which keeps untracked files. Move ignored ones aside first.",
+};
+
+export function assessReset(_git: GitCommand, repository: Repository, scene: Scene): Promise<Finding> {
+  return assessDiscard([{ text: ":/" }], true, repository, scene);
+}
+
+export async function assessCheckout(
+  git: GitCommand,
+  repository: Repository,
+  scene: Scene,
+): Promise<Finding> {
+  const { operands, afterDashes } = git;
+  const [first] = operands;
+  const isPath = (word: Word): boolean =>
+    word.pattern !== undefined || /^:|\*/.test(word.text) || !!statsOf(resolve(repository.cwd, word.text));
+  // Git takes a name for a branch before it takes it for a path.
+  const isRef = async ({ text }: Word): Promise<boolean> =>
+    (
+      await scene.git(
+        repository.cwd,
+        ["rev-parse", "-q", "--verify", "--end-of-options", `${text}^{commit}`],
+        { signal: scene.signal, allow: [1, 128] },
+      )
+    ).code === 0;
+  const fromRef = afterDashes
+    ? operands.length > afterDashes.length
+    : !!first && ((first.unknown && !first.source) || !isPath(first) || (await isRef(first)));
+  const paths = afterDashes ?? operands.slice(fromRef ? 1 : 0);
+  if (paths.length > 0) return assessDiscard(paths, fromRef, repository, scene);
+  return git.has("-f", "--force") ? assessReset(git, repository, scene) : harmless("switches branch");
+}
+
+/** `staged` says whether the index is overwritten too. If not, what is staged survives. */
+export async function assessDiscard(
+  words: Word[],
+  staged: boolean,
+  { cwd, root }: Repository,
+  scene: Scene,
+): Promise<Finding> {
+  const lists = await Promise.all(
+    words.map(async (word) => (word.pattern === undefined ? [word.text] : expand(word, cwd, scene))),
+  );
+  const typed = lists.flatMap((list) => list ?? ["."]);
+  if (typed.length === 0) return harmless("matches no file");
+  const paths = typed.length > 100 ? [":/"] : typed;
+  const entries = await statusOf(scene.git, { root, paths, typedIn: cwd, trackedOnly: true }, scene.signal);
+  const changed = entries.filter(({ state, unstaged }) => state === "modified" && (staged || unstaged));
+  const losses = (await Promise.all(changed.map((entry) => lossesOfEntry(entry, root, scene)))).flat();
+  const named = new Set(words.flatMap((word) => pathOf(word, cwd) ?? []).map(realPath));
+  return weigh(losses, { verb: "discard", named, rule: DISCARD }, scene);
+}
+
+/** Git itself says what it would remove, in a dry run with the same choices. */
+export async function assessClean(git: GitCommand, { cwd }: Repository, scene: Scene): Promise<Finding> {
+  const flags = ["-d", "-x", "-X"].filter((flag) => git.has(flag));
+  const forces = git.args.flatMap(({ text }) =>
+    text === "--force" ? "f" : /^-[a-zX]+$/.test(text) ? (text.match(/f/g) ?? []) : [],
+  );
+  const spared = git.values("-e", "--exclude").map(({ text }) => `--exclude=${text}`);
+  const pathspecs = git.operands.map(({ text, unknown }) => (unknown ? "." : text));
+  const dryRun = [
+    "clean",
+    "--dry-run",
+    `-${forces.join("") || "f"}`,
+    ...flags,
+    ...spared,
+    "--",
+    ...pathspecs,
+  ];
+  const { stdout } = await scene.git(cwd, dryRun, { signal: scene.signal });
+  const paths = [...stdout.toString().matchAll(/^Would remove (.+)$/gm)].map(([, path = ""]) =>
+    resolve(realPath(cwd), unquoted(path)),
+  );
+  return assessPaths(paths, { verb: "delete", rule: CLEAN }, scene);
+}
+
+/** Git quotes, as C would, a name that has a quote, a backslash or a control character. */
+function unquoted(path: string): string {
+  if (!path.startsWith('"')) return path;
+  const escapes: Record<string, string> = { n: "\n", t: "\t", r: "\r" };
+  return path
+    .slice(1, -1)
+    .replaceAll(/\\(\d{3}|.)/g, (_, code: string) =>
+      code.length === 3 ? String.fromCharCode(Number.parseInt(code, 8)) : (escapes[code] ?? code),
+    );
+}
+
+export function assessRemoval(git: GitCommand, _repository: Repository, scene: Scene): Promise<Finding> {
+  const targets = git.operands.slice(1).filter(({ text }) => text !== ".");
+  return assessDeletion(
+    targets.map((target) => ({ action: "delete", target, recursive: true })),
+    git.moved,
+    scene,
+    CLEAN,
+  );
+}
