@@ -1,5 +1,5 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
-import { isAbsolute, resolve } from "node:path";
+import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { InputError } from "../errors.ts";
 import { findProject, pathWithin } from "../evidence/project.ts";
 import type { Snapshot } from "./source/snapshot.ts";
@@ -8,7 +8,7 @@ export interface Project {
   root: string;
   /** The repository's identity, or outside git its folder. */
   id: string;
-  /** `repo_path` as it was given, which may lie below the root or go through a link. */
+  /** `repo_path`, which may lie below the root. */
   folder: string;
 }
 
@@ -25,9 +25,9 @@ export function projectAt(repoPath: string): Project {
   if (!existsSync(repoPath) || !statSync(repoPath).isDirectory()) {
     throw new InputError(`repo_path: there is no folder ${repoPath}.`);
   }
-  const real = realpathSync(repoPath);
-  const { root, id } = findProject(real) ?? { root: real, id: real };
-  return { root, id, folder: resolve(repoPath) };
+  const folder = realpathSync(repoPath);
+  const { root, id } = findProject(folder) ?? { root: folder, id: folder };
+  return { root, id, folder };
 }
 
 /** The path from the root of the file that a caller means. It may be absolute, or start at `repo_path` or at the root. */
@@ -36,8 +36,8 @@ export function fileNamed(
   { root, folder }: Project,
   { files }: Pick<Snapshot, "files">,
 ): string | undefined {
-  const within = pathWithin(folder, resolve(folder, written)) ?? written;
-  return [resolve(realpathSync(folder), within), resolve(root, written)]
+  return [resolve(folder, written), resolve(root, written)]
+    .map((path) => (existsSync(dirname(path)) ? join(realpathSync(dirname(path)), basename(path)) : path))
     .flatMap((reading) => pathWithin(root, reading) ?? [])
     .flatMap((reading) => [reading, reading.normalize("NFC"), reading.normalize("NFD")])
     .find((reading) => files.has(reading));

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { fenceAll } from "../../models/fence.ts";
 import type { Route } from "../../models/routing.ts";
 import { fileOf, resolveCitations } from "../citations.ts";
@@ -5,6 +6,7 @@ import { sitesOf } from "../findings.ts";
 import { explores, type Heard, type Hearing, type Question } from "../hearing.ts";
 import type { Exchange } from "../sessions.ts";
 import type { Gap } from "../source/packet.ts";
+import type { Snapshot } from "../source/snapshot.ts";
 import { ruleOf } from "../tracking/filing.ts";
 import type { Ledger } from "../tracking/ledger.ts";
 import type { Debt, DefectClass, Lineage, Pattern } from "../tracking/lineage.ts";
@@ -36,8 +38,14 @@ export interface Settled {
 }
 
 /** Runs the saved patterns on this snapshot, and works out what the round has to do. */
-export async function openRound(before: Lineage, terms: Terms, scanner: Scanner): Promise<Round> {
-  await scanner.scan(patternsOf(before.classes.map(({ rule }) => rule)));
+export async function openRound(
+  before: Lineage,
+  terms: Terms,
+  scanner: Scanner,
+  snapshot: Snapshot,
+): Promise<Round> {
+  const patterns = patternsOf(before.classes.map(({ rule }) => rule));
+  await scanner.scan(patterns, (pathspec) => heirsOf(pathspec, snapshot));
   return begin(before, terms, scanner.scanOf);
 }
 
@@ -106,6 +114,20 @@ export function filesAtIssue({ debt, classes }: Lineage): string[] {
 
 function patternsOf(rules: readonly DefectClass["rule"][]): Pattern[] {
   return rules.filter((rule) => rule.kind === "mechanized");
+}
+
+/**
+ * Moving a violation does not mend it. A file that the branch itself added leaves no trace of a move, so once a
+ * path is gone, any new file may hold its code.
+ */
+function heirsOf(pathspec: string, { files, changes }: Snapshot): string[] {
+  const folder = posix.join(pathspec, "/");
+  if (folder === "./") return [];
+  const isUnder = (path: string): boolean => `${path}/`.startsWith(folder);
+  const gone = ![...files.keys()].some(isUnder);
+  return changes
+    .filter(({ status, from }) => (from === undefined ? gone && status === "added" : gone || isUnder(from)))
+    .map(({ path }) => path);
 }
 
 function vanished({ debt }: Lineage, { snapshot }: Subject): Set<string> {

@@ -36,7 +36,7 @@ export async function trackedRound(commission: Commission, means: Means): Promis
   const scanner = createScanner(git, () => snapshot.checkout(), signal);
   const before = (await ledger.load(mode)) ?? newLineage(mode);
   if (commission.target.kind === "branch") await refuseSlippedBase(snapshot, before, key);
-  const opened = await openRound(before, termsOf(commission), scanner);
+  const opened = await openRound(before, termsOf(commission), scanner, snapshot);
   const claims = await checkClaims(before.claims, commission, means);
   if (claims) await ledger.saveMidway({ ...before, claims });
   const round = claims ? withClaims(opened, claims) : opened;

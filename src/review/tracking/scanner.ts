@@ -13,7 +13,8 @@ const UNCHECKED: Scan = { status: "unchecked", why: "the round's time for patter
 
 /** Runs one round's patterns, each once, so that the state machine can look up what they found. */
 export interface Scanner {
-  scan(patterns: readonly Pattern[]): Promise<void>;
+  /** `heirsOf` gives the files outside a pathspec to which its code may have moved, which are searched too. */
+  scan(patterns: readonly Pattern[], heirsOf?: (pathspec: string) => readonly string[]): Promise<void>;
   scanOf: ScanOf;
 }
 
@@ -27,7 +28,7 @@ export function createScanner(
   const keyOf = ({ pattern, pathspec }: Pattern): string => JSON.stringify([pattern, pathspec]);
   let leftMs = limits.roundMs;
 
-  async function run(pattern: Pattern): Promise<Scan> {
+  async function run(pattern: Pattern, heirs: readonly string[]): Promise<Scan> {
     if (/^[:/]|(^|\/)\.\.(\/|$)|\0/.test(pattern.pathspec)) {
       return { status: "malformed", why: "its pathspec must be a plain path inside the repository" };
     }
@@ -38,7 +39,7 @@ export function createScanner(
     const started = performance.now();
     try {
       return await withDeadline(Math.ceil(allowedMs), signal, (deadline) =>
-        grep(git, cwd, pattern, deadline),
+        grep(git, cwd, pattern, heirs, deadline),
       );
     } catch (error) {
       signal.throwIfAborted();
@@ -51,9 +52,10 @@ export function createScanner(
   }
 
   return {
-    async scan(patterns) {
+    async scan(patterns, heirsOf) {
       for (const pattern of patterns) {
-        if (!scans.has(keyOf(pattern))) scans.set(keyOf(pattern), await run(pattern));
+        if (!scans.has(keyOf(pattern)))
+          scans.set(keyOf(pattern), await run(pattern, heirsOf?.(pattern.pathspec) ?? []));
       }
     },
     scanOf: (pattern) => scans.get(keyOf(pattern)) ?? UNCHECKED,
@@ -64,6 +66,7 @@ async function grep(
   git: Git,
   cwd: string,
   { pattern, pathspec }: Pattern,
+  heirs: readonly string[],
   signal: AbortSignal,
 ): Promise<Scan> {
   const search = async (flags: string[], paths: string[]): Promise<string> => {
@@ -73,8 +76,13 @@ async function grep(
       await git(cwd, ["grep", ...fixed, ...flags, "-e", pattern, "--", ...paths], options)
     ).stdout.toString();
   };
+  const holding = async (path: string): Promise<string[]> => (await search(["-l"], [path])).split("\0");
+  const moved = new Set(heirs);
+  const elsewhere = moved.size > 0 ? (await holding(".")).filter((path) => moved.has(path)) : [];
   // Matches go into prompts and reports, so secret files are not searched.
-  const files = (await search(["-l"], [pathspec])).split("\0").filter((path) => path && !secretByName(path));
+  const files = [...new Set([...(await holding(pathspec)), ...elsewhere])].filter(
+    (path) => path && !secretByName(path),
+  );
   if (files.length > MOST_MATCHES) return OVER_BROAD;
   const matches: Match[] = [];
   const listing = files.length > 0 ? await search(["-I", "-n"], files) : "";

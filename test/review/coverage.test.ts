@@ -1,5 +1,6 @@
+import { symlinkSync } from "node:fs";
 import { expect, it } from "vitest";
-import { CART, closing, finding, reply } from "./script.ts";
+import { CART, cite, closing, finding, mechanized, reply } from "./script.ts";
 import { stage } from "./stage.ts";
 
 const BUG = { behaviour: reply({ findings: [finding([CART.bug])] }) };
@@ -29,6 +30,26 @@ it("follows a branch that is rebased between rounds", async () => {
   set.repo.git("checkout", "-q", "feature");
   set.repo.git("rebase", "-q", "main");
   expect((await set.round(2)).phase).toBe("correction");
+});
+
+const RISKY = "export const run = (text) => eval(text);\n";
+
+it.each([
+  ["a new file is moved", "change", ["mv", "src", "lib"], ["lib/run.js"]],
+  ["an old file is moved out", "base", ["mv", "src/run.js", "run.js"], ["run.js"]],
+  ["the file is deleted", "change", ["rm", "-r", "src"], []],
+])("still searches a class's code when %s", async (_, side, command, paths) => {
+  const files = { base: { "old.js": "// Never eval(text).\n" }, change: { "cart.js": CART.mended } };
+  Object.assign(files[side], { "src/run.js": RISKY, "src/kept.js": "export const kept = true;\n" });
+  await using set = await stage(files);
+  const findings = [finding([cite("src/run.js", 1, "(text) => eval(text)")], { class: "k" })];
+  await set.round(1, {
+    integrity: reply({ findings, new_classes: [mechanized("k", "eval\\(", { pathspec: "./src/" })] }),
+  });
+  set.repo.git(...command);
+  set.repo.git("commit", "-qm", "Tidy");
+  const { classes } = await set.round(2);
+  expect(classes.flatMap(({ matches }) => matches.map(({ path }) => path))).toEqual(paths);
 });
 
 it("says why stakes that were only reworded began a new census", async () => {
@@ -67,7 +88,8 @@ it("lists the files that a plan or a query names and that were not sent", async 
     class_closure: false,
   });
   expect(plan.not_reviewed).toEqual(["big.js (did not fit)"]);
-  const files = ["big.js", ".env", "gone.js", set.repo.join("cart.js")].map((path) => ({ path }));
+  symlinkSync(set.repo.path, set.box.join("link"));
+  const files = ["big.js", ".env", "gone.js", set.box.join("link/cart.js")].map((path) => ({ path }));
   const query = { answer: "No.\n", citations: [], confidence: "low", unknowns: [] };
   expect((await set.run("query", { question: "Is it safe?", files }, { query })).notes).toEqual([
     "Not files of the repository, so not sent: gone.js.",
