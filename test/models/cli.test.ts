@@ -4,6 +4,7 @@ import { describe, expect, it, vi } from "vitest";
 import { connectionOf, overrides } from "../../src/models/cli/codex-config.ts";
 import { findOnPath, programAt } from "../../src/processes/programs.ts";
 import { runProcess } from "../../src/processes/run.ts";
+import { panelOf } from "../../src/tools/panels.ts";
 import { isRunning } from "../support/processes.ts";
 import { tempDir } from "../support/temp.ts";
 import { sitting } from "./sitting.ts";
@@ -29,6 +30,23 @@ describe("a CLI judge", () => {
     expect(await panel.ready()).toEqual([
       { model: "cli:codex", account: "your ChatGPT subscription (Codex 0.1000.0)" },
     ]);
+  });
+
+  it("that hangs as it starts is ended when the last caller leaves, and not before", async () => {
+    await using judge = sitting();
+    const file = judge.box.join("pid");
+    install(judge, { version: `$(echo $$ > ${file}; node -e 'setTimeout(() => {}, 60000)')` });
+    const callers = [new AbortController(), new AbortController()];
+    const panels = await Promise.all(callers.map(({ signal }) => panelOf({ ...judge.call, signal }, codex)));
+    const waits = panels.map((panel) => panel.ready().catch(() => {}));
+    await vi.waitFor(() => expect(readFileSync(file, "utf8")).toMatch(/\d\n/), 10_000);
+    const pid = Number(readFileSync(file, "utf8"));
+    callers[0].abort();
+    await waits[0];
+    expect(isRunning(pid)).toBe(true);
+    callers[1].abort();
+    await waits[1];
+    await vi.waitFor(() => expect(isRunning(pid)).toBe(false), 10_000);
   });
 
   it("inherits no key, unless the user names it", async () => {

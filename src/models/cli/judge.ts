@@ -24,7 +24,11 @@ export function createCliJudge(cli: Cli, { env, settings, home }: Surroundings):
   const driver = DRIVERS[cli];
   const sessions = createSessions(join(home, "judges", cli));
   const named = settings.BACKSIGHT_CLI_ENV ?? [];
-  const accounts = new Map<string, Promise<string>>();
+  const accounts = new Map<string, string>();
+  const examinations = new Map<
+    string,
+    { account: Promise<string>; stop: AbortController; waiting: number }
+  >();
 
   function run(launch: Launch, signal: AbortSignal): Promise<Ending> {
     const path = findOnPath(cli, env);
@@ -34,10 +38,10 @@ export function createCliJudge(cli: Cli, { env, settings, home }: Surroundings):
     return runProcess(programAt(path), { ...launch, env: { ...inherited, ...launch.env } }, signal);
   }
 
-  async function examine(model: string): Promise<string> {
+  async function examine(model: string, stop: AbortSignal): Promise<string> {
     const desk = await sessions.desk(undefined, false);
     try {
-      return await withDeadline(PROBE_MS, new AbortController().signal, async (signal) => {
+      return await withDeadline(PROBE_MS, stop, async (signal) => {
         const probe: Probe = async (args) => run({ args, cwd: desk.path, env: {} }, signal);
         const version = versionOf(driver, await probe(["--version"]));
         return `${await driver.account(model, env, named, probe)} (${driver.title} ${version})`;
@@ -52,12 +56,28 @@ export function createCliJudge(cli: Cli, { env, settings, home }: Surroundings):
     }
   }
 
-  /** Only success is remembered, so that signing in takes effect without a restart. */
-  function ready(model: string, signal: AbortSignal): Promise<string> {
-    const account = accounts.get(model) ?? examine(model);
-    accounts.set(model, account);
-    account.catch(() => accounts.delete(model));
-    return untilAborted(account, signal);
+  /**
+   * Only success is remembered, so that signing in takes effect without a restart. Passes share one
+   * examination, and the last to leave it ends its processes.
+   */
+  async function ready(model: string, signal: AbortSignal): Promise<string> {
+    const known = accounts.get(model);
+    if (known) return known;
+    const stop = new AbortController();
+    const shared = examinations.get(model) ?? { account: examine(model, stop.signal), stop, waiting: 0 };
+    examinations.set(model, shared);
+    shared.waiting++;
+    try {
+      const account = await untilAborted(shared.account, signal);
+      accounts.set(model, account);
+      return account;
+    } finally {
+      if (--shared.waiting === 0) {
+        examinations.delete(model);
+        shared.stop.abort();
+        await Promise.allSettled([shared.account]);
+      }
+    }
   }
 
   async function complete(request: ModelRequest): Promise<ModelReply> {

@@ -176,7 +176,7 @@ function limitRetries(retries: number): Launch["watch"] {
 }
 
 function loggedError(log: string): string {
-  return excerpt(/\berror(?:\.error)?="([^"\n]{1,500})/.exec(log)?.[1] ?? "it failed");
+  return excerpt(/\berror(?:\.error)?="([^"\n]+)/.exec(log)?.[1] ?? "it failed");
 }
 
 function tokensOf(steps: z.infer<typeof Step>[]): Tokens {
