@@ -36,15 +36,20 @@ export function parseJson(text: string): unknown {
 export async function jsonIn(reply: string, { repair }: { repair: boolean }): Promise<unknown> {
   const whole = parseJson(reply);
   if (whole !== undefined) return whole;
-  // Some chat templates open the thinking themselves. A tag at the edge of a line is in no JSON string.
   const opened = /^\s*<think(ing)?>/.test(reply);
-  const thought = (opened ? /<\/think(ing)?>/ : /^<\/think(ing)?>|<\/think(ing)?>$/m).exec(reply);
-  if (opened && !thought) return undefined;
-  const answer = reply.slice(thought?.index ?? 0);
-  const [start, end] = [answer.indexOf("{"), answer.lastIndexOf("}")];
-  if (start < 0) return undefined;
-  const braced = end > start ? answer.slice(start, end + 1) : answer.slice(start);
-  return parseJson(braced) ?? (repair ? mended(braced) : undefined);
+  const closing = /<\/think(ing)?>/.exec(reply);
+  if (opened && !closing) return undefined;
+  // Some chat templates open the thinking themselves, so a closing tag ends it unless the answer quotes it.
+  const all = bracedIn(reply);
+  const quoted = !opened && closing && all.includes(closing[0]) && parseJson(all) !== undefined;
+  const answer = closing && !quoted ? bracedIn(reply.slice(closing.index)) : all;
+  return parseJson(answer) ?? (repair && answer ? mended(answer) : undefined);
+}
+
+/** From the first opening brace to the last closing one, or to the end. */
+function bracedIn(text: string): string {
+  const [start, end] = [text.indexOf("{"), text.lastIndexOf("}")];
+  return start < 0 ? "" : text.slice(start, end > start ? end + 1 : undefined);
 }
 
 async function mended(text: string): Promise<unknown> {

@@ -113,6 +113,8 @@ describe("a reply", () => {
     ['<think>Perhaps {"a": 1}', undefined],
     ['Perhaps {"a": 1}\n</think>\n\nI cannot say.', undefined],
     ['Perhaps {"a": 1}\n</think>\n\n{"a": 2}', { a: 2 }],
+    ['Perhaps {"a": 1}, or not.</think>I cannot say.', undefined],
+    ['Take the set {x}.</think>{"a": 2}', { a: 2 }],
     ['Here: {"a": "</think>"}', { a: "</think>" }],
     ["", undefined],
   ])("%j holds %j", async (reply, value) => {
