@@ -98,6 +98,11 @@ it("lists and restores what the agent tidied away", async () => {
   expect((await cli("undo", "last", "reproduce.py")).stdout).toBe("Restored reproduce.py\n");
   expect(readFileSync(join(cwd, "reproduce.py"), "utf8")).toBe("print(1)\n");
   expect(existsSync(join(cwd, "playground"))).toBe(false);
+  expect((await cli("undo", "playground")).stdout).toBe("Restored playground/a.json\n");
+
+  world.write({ "reproduce.py": "print(2)\n" });
+  expect((await cli("undo", "last")).stdout).toContain("What was there has been kept");
+  expect((await cli("undo", "last")).stdout).toBe("The files are already as they were.\n");
 });
 
 it.each([

@@ -14,6 +14,8 @@ const Manifest = z.object({
   files: z.array(z.object({ path: z.string(), size: z.number() })),
   /** What the action also took, for which there was no room. */
   unkept: z.array(z.string()).default([]),
+  /** It holds what a restore replaced, and not what an agent removed. */
+  displaced: z.boolean().default(false),
 });
 
 /** The files that one action was about to delete or replace. */
@@ -77,7 +79,7 @@ export class Copies {
     const inTheWay = pending.map(({ path }) => path).filter(existsSync);
     const displaced =
       inTheWay.length > 0
-        ? await this.write({ command: `backsight undo ${copy.id}` }, inTheWay, Date.now())
+        ? await this.write({ command: `backsight undo ${copy.id}`, displaced: true }, inTheWay, Date.now())
         : undefined;
     for (const { path, from } of pending) {
       await mkdir(dirname(path), { recursive: true });

@@ -11,7 +11,7 @@ import { ago } from "./when.ts";
 export async function undo(
   { runtime }: Session,
   id: string | undefined,
-  only: string[],
+  typedPaths: string[],
   { dryRun }: { dryRun?: boolean },
 ): Promise<number> {
   const { copies } = await gateOf(runtime);
@@ -37,14 +37,22 @@ export async function undo(
     return 0;
   }
 
-  const copy = id === "last" ? kept[0] : kept.find((candidate) => candidate.id === id.toLowerCase());
+  const filesAt = ({ files }: Copy, typed: string): string[] => {
+    const place = realPath(resolve(cwd, typed));
+    return files.flatMap(({ path }) => (isWithin(path, place) ? path : []));
+  };
+  // What a restore displaced is reached by its id alone, so that a second `undo last` does not reverse the first.
+  const byAgents = kept.filter(({ displaced }) => !displaced);
+  const byId = id === "last" ? byAgents[0] : kept.find((candidate) => candidate.id === id.toLowerCase());
+  const copy = byId ?? byAgents.find((candidate) => id && filesAt(candidate, id).length > 0);
   if (!copy)
     throw new InputError(
-      `There is no copy ${id === "last" ? "yet" : `with the id ${id}`}. Run backsight undo to list them.`,
+      `There is no copy ${id === "last" ? "yet" : `with the id or the file ${id}`}. Run backsight undo to list them.`,
     );
+  const only = byId ? typedPaths : [id, ...typedPaths];
   const all = copy.files.map(({ path }) => path);
   const chosen = only.flatMap((typed) => {
-    const inside = all.filter((path) => isWithin(path, realPath(resolve(cwd, typed))));
+    const inside = filesAt(copy, typed);
     if (inside.length === 0)
       throw new InputError(`Copy ${copy.id} has no ${typed}. It has ${listed(all.map(named), 10)}.`);
     return inside;

@@ -114,7 +114,8 @@ export async function assessPaths(
   spared = (_loss: Loss) => false,
 ): Promise<Finding> {
   if (paths.length === 0) return harmless(`has no existing file to ${act.verb}`);
-  const reasons = paths.map((path) => scratchReason(path, scene.places));
+  const reasons: (string | undefined)[] = [];
+  for await (const path of paced(paths, scene.signal)) reasons.push(scratchReason(path, scene.places));
   const targets = paths.filter((_, at) => !reasons[at]);
   if (targets.length === 0) return harmless(`would ${act.verb} only ${[...new Set(reasons)].join(" and ")}`);
   const losses = await lossesAt(targets, scene);

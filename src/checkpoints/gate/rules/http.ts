@@ -39,7 +39,7 @@ const HTTPIE = /^(?:https?|xhs?)$/;
 
 /** This machine, a container's name on its own network, or a name that is kept for testing. */
 const LOCAL_HOST =
-  /^(?:[^/@]*@)?(?:127\.[\d.]+|0\.0\.0\.0|\[::1\]|[\w.-]+\.(?:localhost|test)|host\.docker\.internal|httpbin\.org|[\w-]*)(?::[^/]*)?(?:[/?]|$)/;
+  /^(?:[^/@]*@)?(?:127\.[\d.]+|0\.0\.0\.0|\[::1\]|[\w.-]+\.(?:localhost|test)|host\.docker\.internal|httpbin\.org|[\w-]*)(?::[^/@]*)?(?:[/?]|$)/;
 
 /** What a code host deletes that is put back in a moment. */
 const SLIGHT =
