@@ -85,7 +85,7 @@ export async function invoke(
       log.error(withoutKeys(`${tool.name}: ${error.stack}`, runtime.env));
     }
     if (!tool.failOpen) return { ok: false, failure, text };
-    log.warn(`${tool.name} stayed silent: ${text}`);
+    if (failure.kind !== "cancelled") log.warn(`${tool.name} stayed silent: ${text}`);
     call.note({ fail_open: true });
     return answer(tool.failOpen(failure, Math.round(performance.now() - started)));
   } finally {

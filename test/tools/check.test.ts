@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { APPROACHES } from "../../src/check/translation-prompt.ts";
 import { fakeAnthropic } from "../support/anthropic.ts";
 import { connect } from "../support/product.ts";
 
@@ -47,7 +48,7 @@ describe("check on prose", () => {
   let server;
   let seats;
   beforeAll(async () => {
-    api = await fakeAnthropic(({ prompt }) => seats[prompt.includes("work back") ? 1 : 0].shift());
+    api = await fakeAnthropic(({ prompt }) => seats[prompt.includes(APPROACHES[1]) ? 1 : 0].shift());
     server = await connect({ env: api.env });
   });
   afterAll(async () => {

@@ -38,7 +38,9 @@ export async function examineGit({ runtime, signal }: Session): Promise<Finding[
 /** The solver's process is the part that an install can break. */
 export async function examineEngines({ call }: Session): Promise<Finding[]> {
   const subject = "Exact checks";
-  const solved = await call(check, { smt: "(declare-const n Int) (assert (> n 1))", prove: "(> n 0)" });
+  // Recorded under this name, so that `stats` does not count it as one of the user's checks.
+  const probe = { ...check, name: "doctor" };
+  const solved = await call(probe, { smt: "(declare-const n Int) (assert (> n 1))", prove: "(> n 0)" });
   if (solved.ok && solved.result.verdict === "supported")
     return [{ status: "ok", subject, detail: "the solver runs" }];
   return [{ status: "fail", subject, detail: `the solver gave ${solved.text}`, fix: "Reinstall Backsight." }];

@@ -45,7 +45,7 @@ function renderVote(vote: ShownVote): string[] {
   ];
   return [
     `## ${inline(`${model} chose ${choice}${course ?? ""}`)}`,
-    `> ${inline(vote.reasoning)}`,
+    `> ${inline(vote.rationale)}`,
     list(points),
   ];
 }

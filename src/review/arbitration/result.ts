@@ -5,7 +5,7 @@ export const ShownVote = z.object({
   model: z.string(),
   choice: z.string(),
   first_choice: z.string().optional().describe("Present after a second round."),
-  reasoning: z.string(),
+  rationale: z.string(),
   risk: z.enum(RISKS),
   risk_reason: z.string(),
   authority: z.enum(AUTHORITIES),

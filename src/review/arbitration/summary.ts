@@ -60,7 +60,7 @@ function showVote(vote: Vote): ShownVote {
   return {
     model: decider.spec.name,
     choice,
-    reasoning: clip(vote.reasoning, 1500),
+    rationale: clip(vote.rationale, 1500),
     risk,
     risk_reason: clip(vote.risk_reason, 600),
     authority,

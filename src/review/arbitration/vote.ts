@@ -13,7 +13,7 @@ const MOST_OTHERS = 3;
 
 const INSTRUCTIONS = `Decide a question about a repository by choosing one of the options given. Their order and labels are random and mean nothing. What an option says of itself is a claim: test it against the code and any captured pages. Code outranks comments, docs and commit subjects. Judge by the stakes given, and not by a larger or more hostile world.
 
-reasoning: what each option would mean here and what settles it, in a short paragraph.
+rationale: what each option would mean here and what settles it, in a short paragraph.
 decisive: the one citation that most makes your choice better than the others, not merely one on the subject. If nothing that you can cite supports your choice, give null: that is better than a citation for show. others: up to ${MOST_OTHERS} more.
 source_check: null unless decisive cites a captured page. Then say whether its publisher is an authority on the matter (the maker or the standards body), whether the quote by itself entails the fact that you rely on, and whether that fact applies to this repository and its versions.
 choice: the label of the best option given. Choose one even if you also propose a better.
@@ -27,7 +27,7 @@ A captured page has no line numbers: cite it with a path such as "${SOURCE}S1", 
 ${FENCE_RULE}`;
 
 const Answer = z.object({
-  reasoning: z.string(),
+  rationale: z.string(),
   decisive: Citation.nullable(),
   others: z.array(Citation),
   source_check: z
@@ -41,7 +41,7 @@ const Answer = z.object({
 });
 type Answer = z.infer<typeof Answer>;
 
-export interface Vote extends Pick<Answer, "reasoning" | "risk" | "risk_reason" | "authority"> {
+export interface Vote extends Pick<Answer, "rationale" | "risk" | "risk_reason" | "authority"> {
   decider: Decider;
   /** The option's id. */
   choice: string;
@@ -88,9 +88,9 @@ export async function castVote(
   return read(value, decider, matter);
 }
 
-function flawsIn({ reasoning, others, risk, risk_reason }: Answer): string[] {
+function flawsIn({ rationale, others, risk, risk_reason }: Answer): string[] {
   return [
-    ...(reasoning.trim() ? [] : ["reasoning is blank."]),
+    ...(rationale.trim() ? [] : ["rationale is blank."]),
     ...(others.length > MOST_OTHERS ? [`others may hold at most ${MOST_OTHERS} citations.`] : []),
     ...(risk !== "NONE" && !risk_reason.trim()
       ? [`risk is ${risk}, so risk_reason must say what the harm is.`]
@@ -112,7 +112,7 @@ async function read(answer: Answer, decider: Decider, matter: Matter): Promise<V
   return {
     decider,
     choice: withIds(answer.choice),
-    reasoning: withIds(answer.reasoning),
+    rationale: withIds(answer.rationale),
     risk: answer.risk,
     risk_reason: withIds(answer.risk_reason),
     authority: answer.authority,

@@ -35,7 +35,7 @@ export const ballotIn = (prompt) =>
 
 /** A vote for the option whose statement holds `word`. */
 export const vote = (word, more) => (request) => ({
-  reasoning: `Private thoughts of ${request.body.model}.`,
+  rationale: `Private thoughts of ${request.body.model}.`,
   decisive: EXACT,
   others: [],
   source_check: null,
