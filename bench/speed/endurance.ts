@@ -1,16 +1,17 @@
+import { setTimeout } from "node:timers/promises";
 import { fakeAnthropic } from "../../test/support/anthropic.ts";
 import { megabytesOf } from "../../test/support/processes.ts";
-import { connect } from "../../test/support/product.ts";
+import { CLI, connect } from "../../test/support/product.ts";
 import { tempRepo } from "../../test/support/repo.ts";
 import { shell, user, writeTranscript } from "../../test/support/transcript.ts";
-import { median, type Suite } from "../report.ts";
+import { type Suite } from "../report.ts";
 
 const CALLS = 10_000;
 
 const endurance: Suite = async function* () {
   await using api = await fakeAnthropic(() => ({ json: { verdict: "supported", findings: [] } }));
   using repo = tempRepo({ a: "1\n" });
-  await using server = await connect({ env: api.env, cwd: repo.path });
+  await using server = await connect({ env: api.env, cwd: repo.path, args: ["--expose-gc", "--import", import.meta.resolve("../report-heap.mjs"), CLI] });
   const script = [user("Go"), ...Array.from({ length: 30 }, (_, n) => shell(`cat ${n}`, `text ${n}`))];
   const transcript_path = writeTranscript(server.box.join("s.jsonl"), "claude-code", script, {
     sessionId: "s",
@@ -34,20 +35,21 @@ const endurance: Suite = async function* () {
       }),
     () => server.call("checkpoint_batch", { session_id: "s", transcript_path }),
   ];
-  const samples: number[] = [];
-  for (let n = 0; n < CALLS; n++) {
-    await kinds[n % kinds.length](n);
-    if (n % 200 === 199) samples.push(megabytesOf(server.pid));
+  async function liveMegabytes(): Promise<number> {
+    const seen = server.stderr().length;
+    process.kill(server.pid, "SIGUSR2");
+    while (!server.stderr().includes("live", seen)) await setTimeout(20);
+    return Number(/live (\d+)/.exec(server.stderr().slice(seen))?.[1]) / 2 ** 20;
   }
-  const [middle, end] = [median(samples.slice(20, 30)), median(samples.slice(40))];
-  const note = `${Math.round(end)} MB against ${Math.round(middle)} MB`;
-  yield {
-    name: "Resident memory at the end of 10,000 mixed calls, against halfway",
-    value: end / middle,
-    unit: "×",
-    atMost: 1.1,
-    note,
-  };
+  let early = 0;
+  for (let n = 1; n <= CALLS; n++) {
+    await kinds[n % kinds.length](n);
+    if (n === CALLS / 5) early = await liveMegabytes();
+  }
+  yield { name: "Resident memory after 10,000 mixed calls, garbage included", value: megabytesOf(server.pid), unit: " MB" };
+  const late = await liveMegabytes();
+  const note = `${late.toFixed(1)} MB against ${early.toFixed(1)} MB`;
+  yield { name: "Memory in use after 10,000 calls, against after 2,000", value: late / early, unit: "×", atMost: 1.1, note };
 };
 
 export default endurance;
