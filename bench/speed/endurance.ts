@@ -11,7 +11,11 @@ const CALLS = 10_000;
 const endurance: Suite = async function* () {
   await using api = await fakeAnthropic(() => ({ json: { verdict: "supported", findings: [] } }));
   using repo = tempRepo({ a: "1\n" });
-  await using server = await connect({ env: api.env, cwd: repo.path, args: ["--expose-gc", "--import", import.meta.resolve("../report-heap.mjs"), CLI] });
+  await using server = await connect({
+    env: api.env,
+    cwd: repo.path,
+    args: ["--expose-gc", "--import", import.meta.resolve("../report-heap.mjs"), CLI],
+  });
   const script = [user("Go"), ...Array.from({ length: 30 }, (_, n) => shell(`cat ${n}`, `text ${n}`))];
   const transcript_path = writeTranscript(server.box.join("s.jsonl"), "claude-code", script, {
     sessionId: "s",
@@ -46,10 +50,20 @@ const endurance: Suite = async function* () {
     await kinds[n % kinds.length](n);
     if (n === CALLS / 5) early = await liveMegabytes();
   }
-  yield { name: "Resident memory after 10,000 mixed calls, garbage included", value: megabytesOf(server.pid), unit: " MB" };
+  yield {
+    name: "Resident memory after 10,000 mixed calls, garbage included",
+    value: megabytesOf(server.pid),
+    unit: " MB",
+  };
   const late = await liveMegabytes();
   const note = `${late.toFixed(1)} MB against ${early.toFixed(1)} MB`;
-  yield { name: "Memory in use after 10,000 calls, against after 2,000", value: late / early, unit: "×", atMost: 1.1, note };
+  yield {
+    name: "Memory in use after 10,000 calls, against after 2,000",
+    value: late / early,
+    unit: "×",
+    atMost: 1.1,
+    note,
+  };
 };
 
 export default endurance;

@@ -20,6 +20,26 @@ describe("backsight doctor", () => {
     expect(code).toBe(0);
   });
 
+  it("reports a typo that has switched a project's guards off", async () => {
+    using box = sandbox();
+    const guard = (table) => ({
+      "work/.git/HEAD": "",
+      "work/.backsight.toml": `[[gate.${table}]]\nreason = "No"\ncommands = ["yarn"]\n`,
+    });
+    box.write(guard("guards"));
+    expect((await doctor(box)).Guards).toMatchObject({ status: "ok", detail: "1 in .backsight.toml" });
+    box.write(guard("guard"));
+    expect(await doctor(box)).toMatchObject({
+      code: 1,
+      Guards: { fix: expect.stringContaining("guards are off") },
+    });
+  });
+
+  it("does not call a default model fine if it cannot be used", async () => {
+    using box = sandbox({ BACKSIGHT_MODEL: "deepseek:deepseek-chat" });
+    expect((await doctor(box))["Default model"].status).toBe("warn");
+  });
+
   it("says which account pays, and spends only when asked", async () => {
     await using api = await fakeAnthropic(() => ({ json: { ok: true } }));
     using box = sandbox({

@@ -83,6 +83,15 @@ describe("check on prose", () => {
     });
   });
 
+  it("spends nothing on a sum with no result", async () => {
+    const before = api.requests.length;
+    expect(await server.call("check", { claim: "2+2" })).toMatchObject({
+      verdict: "not_checkable",
+      translation_attempts: 0,
+    });
+    expect(api.requests).toHaveLength(before);
+  });
+
   it("gives no verdict if either translator declines", async () => {
     for (const other of [sum("1 == 1"), form("none", null)]) {
       expect(await check([other], [form("none", null)])).toMatchObject({

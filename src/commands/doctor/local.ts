@@ -1,3 +1,5 @@
+import { CONFIG_FILE, projectGuardReader } from "../../checkpoints/gate/guards.ts";
+import { findProject } from "../../evidence/project.ts";
 import { TOOLS } from "../../tools/catalog.ts";
 import { check } from "../../tools/check.ts";
 import { selectEntries } from "../../tools/entry.ts";
@@ -44,6 +46,13 @@ export async function examineEngines({ call }: Session): Promise<Finding[]> {
   if (solved.ok && solved.result.verdict === "supported")
     return [{ status: "ok", subject, detail: "the solver runs" }];
   return [{ status: "fail", subject, detail: `the solver gave ${solved.text}`, fix: "Reinstall Backsight." }];
+}
+
+/** The gate carries on without a project's guards if it cannot read them, so a typo would go unnoticed. */
+export async function examineGuards({ runtime }: Session): Promise<Finding[]> {
+  const root = findProject(runtime.cwd)?.root;
+  const { length } = root ? await projectGuardReader()(root) : [];
+  return length > 0 ? [{ status: "ok", subject: "Guards", detail: `${length} in ${CONFIG_FILE}` }] : [];
 }
 
 export async function examineTools({ runtime }: Session): Promise<Finding[]> {

@@ -44,10 +44,11 @@ export async function examineModels(session: Session, live: boolean): Promise<Fi
     )?.effort;
     return live && finding.status === "ok" ? tryModel(session, finding, spec, effort) : finding;
   });
+  const examined = await Promise.all(models);
   return [
-    describeDefault(defaults),
+    describeDefault(defaults, examined),
     ...describeRoutes(routes, configuredDefault(runtime.settings)),
-    ...(await Promise.all(models)),
+    ...examined,
     ...(await unpriced([...chosen.values()], runtime.settings)),
     ...(installed.includes("codex") ? unseenByCodex(session) : []),
   ];
@@ -73,7 +74,10 @@ function describeRoutes(routes: readonly SiteRoute[], usual: readonly ModelSpec[
   });
 }
 
-function describeDefault(defaults: readonly { title: string; models: readonly ModelSpec[] }[]): Finding {
+function describeDefault(
+  defaults: readonly { title: string; models: readonly ModelSpec[] }[],
+  examined: readonly Finding[],
+): Finding {
   const subject = "Default model";
   const [first, ...others] = new Set(defaults.map(({ models }) => namesOf(models)));
   if (!first) {
@@ -81,7 +85,12 @@ function describeDefault(defaults: readonly { title: string; models: readonly Mo
     return { status: "off", subject, detail: "none, so judges and reviews cannot run; the rest works", fix };
   }
   const each = defaults.map(({ title, models }) => `${namesOf(models)} when ${title} asks`);
-  return { status: "ok", subject, detail: others.length > 0 ? each.join(", ") : first };
+  const detail = others.length > 0 ? each.join(", ") : first;
+  const names = defaults.flatMap(({ models }) => models.map(({ name }) => name));
+  const broken = examined.find((one) => one.status === "fail" && names.includes(one.subject));
+  return broken
+    ? { status: "warn", subject, detail, fix: `See ${broken.subject} below.` }
+    : { status: "ok", subject, detail };
 }
 
 async function examineModel(session: Session, spec: ModelSpec, ifBroken: "fail" | "warn"): Promise<Finding> {

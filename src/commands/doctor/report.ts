@@ -6,7 +6,7 @@ import { print } from "../output.ts";
 import { inSession, type Session } from "../session.ts";
 import type { Finding } from "./finding.ts";
 import { examineHooks } from "./hooks.ts";
-import { examineDatabase, examineEngines, examineGit, examineTools } from "./local.ts";
+import { examineDatabase, examineEngines, examineGit, examineGuards, examineTools } from "./local.ts";
 import { examineMemory } from "./memory.ts";
 import { examineBudget, examineModels } from "./models.ts";
 import { examineTelemetry } from "./telemetry.ts";
@@ -45,6 +45,7 @@ async function examine(session: Session, live: boolean): Promise<Finding[]> {
     Budget: examineBudget,
     Memory: examineMemory,
     Tools: examineTools,
+    Guards: examineGuards,
     Hooks: examineHooks,
     Telemetry: examineTelemetry,
   };

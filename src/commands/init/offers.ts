@@ -84,5 +84,5 @@ export async function offerReviewPasses(
     return;
   }
   if (!dryRun) await saveSetting(runtime.home, PASSES, `${passes}`);
-  print(`${dryRun ? "Would set" : "Set"} ${PASSES}=${passes} in .env in ${runtime.home}.`);
+  print(`${dryRun ? "Would save" : "Saved"} ${PASSES}=${passes} to .env in ${runtime.home}.`);
 }

@@ -1,11 +1,14 @@
 import { ConfigError, InputError } from "../../errors.ts";
 import { labOf } from "../../models/labs.ts";
+import { API_PROVIDERS } from "../../models/spec.ts";
 import { judgeSpecs } from "../../review/contrarian/choice.ts";
 import { saveSetting } from "../../settings/home.ts";
 import { judgesFor } from "../../tools/review/judge-b.ts";
 import type { Runtime } from "../../tools/runtime.ts";
 import { print } from "../output.ts";
 import type { Session } from "../session.ts";
+
+const AUTOMATIC = "default";
 
 const PRESETS = new Map([
   ["codex", "cli:codex"],
@@ -38,9 +41,16 @@ export async function showJudge(runtime: Runtime, signal: AbortSignal): Promise<
 }
 
 export async function useJudge({ runtime, signal }: Session, choice: string | undefined): Promise<number> {
-  const presets = [...PRESETS].map(([name, spec]) => `  ${name.padEnd(10)}${spec}`).join("\n");
+  const presets = [...PRESETS, [AUTOMATIC, "another vendor's CLI, or the default model"] as const]
+    .map(([name, spec]) => `  ${name.padEnd(10)}${spec}`)
+    .join("\n");
   if (choice === undefined) {
     print(`Run \`backsight use\` with a model spec, or with one of these presets:\n${presets}`);
+    return 0;
+  }
+  if (choice.trim().toLowerCase() === AUTOMATIC) {
+    await saveSetting(runtime.home, "JUDGE_B_MODEL", undefined);
+    print("Judge B is now chosen automatically. `backsight model` shows the choice.");
     return 0;
   }
   const spec = PRESETS.get(choice.trim().toLowerCase()) ?? choice.trim();
@@ -48,7 +58,7 @@ export async function useJudge({ runtime, signal }: Session, choice: string | un
   const bare = judgeSpecs(spec, runtime.settings).find(({ provider }) => provider === "custom");
   if (bare && !runtime.settings.JUDGE_B_API_KEY && !runtime.env["JUDGE_B_BASE_URL"]) {
     throw new InputError(
-      `${bare.name} is not a preset, and a bare model name needs JUDGE_B_API_KEY. The presets:\n${presets}`,
+      `${bare.name} is not a preset, nor provider:model with one of ${API_PROVIDERS.join(", ")} or cli. A bare model name needs JUDGE_B_API_KEY. The presets:\n${presets}`,
     );
   }
   await saveSetting(runtime.home, "JUDGE_B_MODEL", spec);

@@ -54,7 +54,7 @@ export function chooseJudges(
   const kin = specs.find((spec) => labOf(spec) === own);
   if (kin)
     throw new Refusal(
-      `Judge B must come from a lab other than the caller's, but ${kin.name} is from ${own} too.`,
+      `Judge B must come from a lab other than the caller's, but ${kin.name} is from ${own} too${caller === own ? "" : ", as an unknown caller is taken to be"}. Choose another with: backsight use`,
     );
   if (specs.length > MOST_JUDGES)
     throw new Refusal(`That is ${specs.length} judges; the limit is ${MOST_JUDGES}.`);

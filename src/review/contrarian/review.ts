@@ -62,7 +62,9 @@ export async function secondOpinions(
   });
   const given = reviews.filter((review) => review.status === "done");
   if (given.length === 0 && heard[0] instanceof Failure) {
-    throw new Failure(heard[0].kind, heard.map(messageOf).join(" "), { cause: heard[0] });
+    const causes = heard.map((failure, at) => `${judges[at]?.spec.name}: ${messageOf(failure)}`);
+    const remedy = heard[0].kind === "config_error" ? ["Or choose another judge with: backsight use"] : [];
+    throw new Failure(heard[0].kind, [...causes, ...remedy].join("\n"), { cause: heard[0] });
   }
 
   const notes = [

@@ -292,4 +292,6 @@ it("backsight use switches the judge that backsight model shows", async () => {
     code: 0,
     stdout: expect.stringContaining("deepseek:deepseek-chat is ready"),
   });
+  expect((await runCli(box, ["use", "default"])).code).toBe(0);
+  expect((await runCli(box, ["model"])).stderr).toContain("and there is none");
 });

@@ -36,7 +36,11 @@ const MAX_SYMBOLS = 1000;
 export function parseClaim(text: string): Claim {
   refuseOtherNotations(text);
   const parts = outline(tokenize(text));
-  if (parts.relations.length === 0) throw new Unread("It compares nothing. State a result, as in 2 + 2 = 4.");
+  if (parts.relations.length === 0) {
+    // A bare sum holds no claim that a translator could find.
+    const Refusal = /^[\d\s.,+\-*/^()%×÷]+$/.test(text) ? Declined : Unread;
+    throw new Refusal("It compares nothing. State a result, as in 2 + 2 = 4.");
+  }
   if (parts.source.length > MAX_SYMBOLS)
     throw new Declined(`It has more than ${MAX_SYMBOLS} numbers and signs.`);
   return { statement: new TreeBuilder(parts).statement(parseSource(parts)), quantities: parts.quantities };
