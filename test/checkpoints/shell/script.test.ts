@@ -4,7 +4,7 @@ import { wordsOf } from "../../../src/checkpoints/shell/command.ts";
 import { readScript } from "../../../src/checkpoints/shell/script.ts";
 
 const read = (source, options) =>
-  readScript(source, { cwd: "/work/app", env: { HOME: "/home/dev", TMPDIR: "/tmp" }, ...options });
+  readScript(source, { cwd: "/srv/app", env: { HOME: "/home/dev", TMPDIR: "/tmp" }, ...options });
 const lines = (source) => read(source).commands.map((command) => wordsOf(command).join("·"));
 const last = (source) => read(source).commands.at(-1);
 
@@ -49,20 +49,20 @@ it("tells how commands are joined", () => {
 });
 
 it.each([
-  ["cd src && cd ../lib; x", "/work/app/lib"],
-  ["(cd src); x", "/work/app"],
-  ["pushd /a; popd; x", "/work/app"],
-  ["cd /a; cd -; x", "/work/app"],
+  ["cd src && cd ../lib; x", "/srv/app/lib"],
+  ["(cd src); x", "/srv/app"],
+  ["pushd /a; popd; x", "/srv/app"],
+  ["cd /a; cd -; x", "/srv/app"],
   ["cd; x", "/home/dev"],
   ["cd $(dirname /a/b); x", "/a"],
-  ["env -C sub x", "/work/app/sub"],
+  ["env -C sub x", "/srv/app/sub"],
   ["cd $SOMEWHERE; x", undefined],
   ["ssh host x", undefined],
 ])("after %j the folder is %s", (source, cwd) => expect(last(source).cwd).toBe(cwd));
 
 it.each([
-  ["cd a; x", "/work/app"],
-  ["cd a && y; x", "/work/app"],
+  ["cd a; x", "/srv/app"],
+  ["cd a && y; x", "/srv/app"],
   ["cd a && x", undefined],
   ["cd a || exit 1; x", undefined],
   ["set -e; cd a; x", undefined],
