@@ -1,4 +1,4 @@
-export const ERROR_CLASSES = [
+const ERROR_CLASSES = [
   "invalid_input",
   "config_error",
   "refusal",

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type ErrorClass, Failure } from "./errors.ts";
+import { counted } from "./text.ts";
 
 const FIRST_WAIT_MS = 200;
 /** A service that asks for a longer wait is out of quota rather than busy, and the caller should know now. */
@@ -36,7 +37,7 @@ export async function withRetries<T>(
         throw new Failure(kind, `${error.message} It asks for a wait of ${seconds} s.`, { cause: error });
       }
       if (tries > retries) {
-        const count = tries === 1 ? "1 try" : `${tries} tries`;
+        const count = counted(tries, "try", "tries");
         throw new Failure(kind, `${error.message} Gave up after ${count}; try again later.`, {
           cause: error,
         });

@@ -8,3 +8,24 @@ export function clip(text: string, most: number): string {
 export function clipAll(texts: readonly string[], count: number, most: number): string[] {
   return [...new Set(texts.map((text) => clip(text, most)))].filter(Boolean).slice(0, count);
 }
+
+/** On one line, trimmed, with single spaces. */
+export function flatten(text: string): string {
+  return text.replaceAll(/\s+/g, " ").trim();
+}
+
+/** Such as "1 file" or "1,200 files". */
+export function counted(count: number, noun: string, plural = `${noun}s`): string {
+  return `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;
+}
+
+/** The first `most` of `items`, then an entry that says how many more there are. */
+export function firstFew(items: readonly string[], most: number): string[] {
+  const rest = items.length - most;
+  return [...items.slice(0, most), ...(rest > 0 ? [`and ${rest} more`] : [])];
+}
+
+/** `firstFew` as one text. */
+export function someOf(items: readonly string[], most: number, separator = ", "): string {
+  return firstFew(items, most).join(separator);
+}

@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
+import { flatten } from "../text.ts";
 
 const HEAD = 16_000;
 const TAIL = 48_000;
@@ -9,6 +10,6 @@ export function outputLines(output: string): string[] {
   const kept = output.length > HEAD + TAIL ? `${output.slice(0, HEAD)}\n${output.slice(-TAIL)}` : output;
   return kept
     .split(/[\r\n]+/)
-    .map((line) => stripVTControlCharacters(line.slice(0, LONGEST_LINE)).replaceAll(/\s+/g, " ").trim())
+    .map((line) => flatten(stripVTControlCharacters(line.slice(0, LONGEST_LINE))))
     .filter((line) => line !== "");
 }

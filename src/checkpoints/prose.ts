@@ -1,4 +1,5 @@
 import { maskSecrets } from "../evidence/mask.ts";
+import { clip, flatten } from "../text.ts";
 
 /** No sentence that anyone writes is longer, and the cap keeps every pattern's cost bounded. */
 const LONGEST_SENTENCE = 600;
@@ -49,8 +50,5 @@ export function sentencesOf(message: string): Sentence[] {
 
 /** One line of at most `most` characters, for quoting. Masking comes first, as a cut could disguise a secret. */
 export function brief(text: string, most = 120): string {
-  const line = maskSecrets(text.slice(0, most + 4000))
-    .replaceAll(/\s+/g, " ")
-    .trim();
-  return line.length <= most ? line : `${line.slice(0, most - 1).replace(/[\ud800-\udbff]$/, "")}…`;
+  return clip(flatten(maskSecrets(text.slice(0, most + 4000))), most);
 }

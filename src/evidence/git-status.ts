@@ -1,5 +1,6 @@
-import { existsSync, lstatSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { statsOf } from "../paths.ts";
 import type { Git, GitOptions } from "./git.ts";
 
 /** Something in a work tree that differs from the last commit. */
@@ -70,7 +71,7 @@ async function hiddenIn(
     const path = join(root, line.slice(line.indexOf("\t") + 1));
     if (mode === "160000") {
       if (existsSync(join(path, ".git"))) entries.push({ path, state: "repository", unstaged: false });
-    } else if (/[a-zS]/.test(tag) && !path.includes("\n") && existsSync(path) && lstatSync(path).isFile()) {
+    } else if (/[a-zS]/.test(tag) && !path.includes("\n") && statsOf(path)?.isFile()) {
       flagged.push({ path, id });
     }
   }

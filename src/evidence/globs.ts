@@ -1,8 +1,9 @@
 import type { Dirent } from "node:fs";
 import { readdir } from "node:fs/promises";
-import { isAbsolute, join, sep } from "node:path";
+import { isAbsolute, join } from "node:path";
 import { Minimatch } from "minimatch";
 import { InputError } from "../errors.ts";
+import { slashed } from "../paths.ts";
 import { type IgnoreRules, ignoreRulesAt } from "./ignore-rules.ts";
 
 export interface Glob {
@@ -17,8 +18,8 @@ export interface Glob {
 export function parseGlob(text: string, root: string): Glob {
   // `!(a|b)` is an extglob, and not a negation.
   const negated = /^!(?!\()/.test(text);
-  const written = (negated ? text.slice(1) : text).replaceAll(sep, "/");
-  const base = join(root, "/").replaceAll(sep, "/");
+  const written = slashed(negated ? text.slice(1) : text);
+  const base = slashed(join(root, "/"));
   const pattern = written.startsWith(base) ? written.slice(base.length) : written;
   const parts = pattern.split("/").filter((part) => part !== ".");
   if (isAbsolute(pattern) || parts.includes("..")) {

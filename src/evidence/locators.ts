@@ -1,9 +1,10 @@
 import { realpath, stat } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { codeOf, InputError, messageOf } from "../errors.ts";
+import { pathWithin } from "../paths.ts";
+import { firstFew } from "../text.ts";
 import type { Extent, Target, Unreadable } from "./file-text.ts";
 import { type Glob, parseGlob, walkGlob } from "./globs.ts";
-import { pathWithin } from "./project.ts";
 import { secretByName } from "./secret-files.ts";
 
 /** As callers write it. */
@@ -113,8 +114,7 @@ export async function readLocated(
   }
 
   const manifest = entries.toSorted((a, b) => a.index - b.index).map(({ entry }) => entry);
-  const more = skipped.splice(MOST_SKIPPED).length;
-  return { manifest, skipped: more > 0 ? [...skipped, `and ${more} more`] : skipped };
+  return { manifest, skipped: firstFew(skipped, MOST_SKIPPED) };
 }
 
 function checkShape({ path, glob, start_line: start, end_line: end }: Locator, index: number): void {

@@ -1,3 +1,4 @@
+import { sumOf } from "../lists.ts";
 import { streamText } from "./file-text.ts";
 import { type Inventory, type Locator, readLocated, type Scope } from "./locators.ts";
 
@@ -38,7 +39,7 @@ export function createMatcher(literal: string): Matcher {
     feed(piece) {
       for (const matcher of matchers) matcher.feed(piece);
     },
-    count: () => matchers.reduce((total, matcher) => total + matcher.count(), 0),
+    count: () => sumOf(matchers, (matcher) => matcher.count()),
   };
 }
 

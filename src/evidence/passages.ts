@@ -4,7 +4,7 @@ import { stemmer } from "stemmer";
 const PASSAGE_CHARS = 600;
 const PASSAGES_BETWEEN_BREATHS = 40;
 /** Stands where text was left out. */
-export const GAP = "\n[…]\n";
+const GAP = "\n[…]\n";
 
 const UNSPACED = String.raw`[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Thai}]`;
 const WORDS = new RegExp(String.raw`${UNSPACED}{1,2}|(?:(?!${UNSPACED})[\p{L}\p{N}]){2,40}`, "gu");

@@ -1,6 +1,7 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { ConfigError, messageOf } from "../errors.ts";
+import { statsOf } from "../paths.ts";
 
 const MOST_BYTES = 256 * 1024;
 
@@ -13,8 +14,8 @@ export async function readProjectConfig(
   name: string,
 ): Promise<Record<string, unknown> | undefined> {
   const file = join(root, name);
-  if (!existsSync(file)) return undefined;
-  const stats = statSync(file);
+  const stats = statsOf(file, true);
+  if (!stats) return undefined;
   if (!stats.isFile()) throw new ConfigError(`${file} is not a regular file. Remove or replace it.`);
   if (stats.size > MOST_BYTES) {
     throw new ConfigError(`${file} has ${stats.size} bytes; the limit is ${MOST_BYTES}. Shorten it.`);

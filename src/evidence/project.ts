@@ -1,5 +1,6 @@
-import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { isFile } from "../paths.ts";
 
 export interface Project {
   /** The real path of the work tree. */
@@ -19,12 +20,6 @@ export function findProject(cwd: string): Project | undefined {
   }
 }
 
-/** The way from `root` to `path`, with forward slashes, unless it lies outside. */
-export function pathWithin(root: string, path: string): string | undefined {
-  const way = relative(root, path);
-  return isAbsolute(way) || way.split(sep)[0] === ".." ? undefined : way.replaceAll(sep, "/");
-}
-
 function sharedGitFolder(root: string): string | undefined {
   const marker = join(root, ".git");
   const folder = pointerIn(marker, "gitdir:") ?? marker;
@@ -35,7 +30,7 @@ function sharedGitFolder(root: string): string | undefined {
 
 /** The path that a small file such as a worktree's `.git` names. */
 function pointerIn(file: string, prefix: string): string | undefined {
-  if (!existsSync(file) || !statSync(file).isFile()) return undefined;
+  if (!isFile(file)) return undefined;
   const text = readFileSync(file, "utf8");
   return text.startsWith(prefix) ? resolve(dirname(file), text.slice(prefix.length).trim()) : undefined;
 }

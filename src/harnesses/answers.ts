@@ -19,10 +19,10 @@ export interface HookAnswer {
 export const NOTHING: HookAnswer = {};
 
 /** Past about 10,000 characters, Claude Code shows the model only a preview. */
-export const MAX_MESSAGE_CHARS = 9500;
+const MAX_MESSAGE_CHARS = 9500;
 
 /** Codex cannot put a question to the user: it takes `ask` for a failed hook, and runs the call. */
-export function canAsk(harness: Harness | undefined): boolean {
+function canAsk(harness: Harness | undefined): boolean {
   return harness !== "codex";
 }
 

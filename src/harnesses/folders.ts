@@ -1,11 +1,7 @@
-import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { userHome } from "../settings/home.ts";
 import type { Environment } from "../settings/setting.ts";
 import type { Harness } from "./answers.ts";
-
-export function userHome(env: Environment): string {
-  return (process.platform === "win32" ? env["USERPROFILE"] : env["HOME"]) || homedir();
-}
 
 /** Where a harness keeps the user's settings and transcripts. */
 export function harnessFolder(harness: Harness, env: Environment): string {

@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
-import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { codeOf, InputError } from "../errors.ts";
+import { pathWithin } from "../paths.ts";
 import type { Environment } from "../settings/setting.ts";
 import type { Harness } from "./answers.ts";
 import { harnessFolder } from "./folders.ts";
@@ -40,7 +41,8 @@ export async function findTranscripts(
       const path = join(folder, name);
       // A slug is ambiguous: `app/old` and `app-old` share one.
       const start = await startFolder(path, signal);
-      if (start && isWithin(root, start)) found.push({ path, harness, modified: (await stat(path)).mtime });
+      if (start && pathWithin(root, start) !== undefined)
+        found.push({ path, harness, modified: (await stat(path)).mtime });
     }
   }
   return found.sort((a, b) => b.modified.getTime() - a.modified.getTime());
@@ -64,11 +66,6 @@ async function startFolder(path: string, signal?: AbortSignal): Promise<string |
   } finally {
     await file.close();
   }
-}
-
-function isWithin(root: string, folder: string): boolean {
-  const path = relative(root, folder);
-  return !isAbsolute(path) && path.split(sep)[0] !== "..";
 }
 
 /** The transcript of a subagent of the session that `parent` records. */

@@ -1,7 +1,8 @@
 import { InputError } from "../errors.ts";
+import { sumOf } from "../lists.ts";
 import { fenceAll } from "../models/fence.ts";
 import type { Panel } from "../models/panel.ts";
-import { clip, clipAll } from "../text.ts";
+import { clip, clipAll, counted } from "../text.ts";
 import { type Scoring, score } from "./scoring.ts";
 
 export interface Decision extends Omit<Scoring, "assessments"> {
@@ -57,7 +58,7 @@ export async function choose(
 
   const rounds = scorings.map(scoresOf);
   const means = order.map((index) =>
-    Math.round(rounds.reduce((sum, scores) => sum + (scores[index] ?? 0), 0) / rounds.length),
+    Math.round(sumOf(rounds, (scores) => scores[index] ?? 0) / rounds.length),
   );
   const { winner, second, margin } = standingOf(means);
   const agreed = rounds.map(standingOf).map((round) => round.winner === winner && round.margin > 0);
@@ -72,7 +73,7 @@ export async function choose(
     score: means[index] ?? 0,
     rationale: clip(voice.assessments[index]?.rationale ?? "", Math.min(room, 800)),
   }));
-  const gap = margin === 0 ? "Level on points" : `${margin} ${margin === 1 ? "point" : "points"} behind`;
+  const gap = margin === 0 ? "Level on points" : `${counted(margin, "point")} behind`;
   const caveat = too_close ? ", and no option won every scoring" : "";
   return {
     recommended: echo(options[winner]),

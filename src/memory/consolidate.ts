@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { sumOf } from "../lists.ts";
 import type { Embedder } from "../models/embedding/embedder.ts";
 import { FENCE_RULE, fenceAll } from "../models/fence.ts";
 import type { Panel } from "../models/panel.ts";
@@ -111,6 +112,6 @@ function closest(memory: Stored, scored: Likeness[], bars: typeof BY_WORDS): Riv
 /** The share of two memories' terms that they have in common, from 0 to 1. */
 function wordOverlap(a: Stored, b: Stored): number {
   const [ours, theirs] = [new Set(termsOf(a.content)), new Set(termsOf(b.content))];
-  const weigh = (terms: string[]): number => terms.reduce((total, term) => total + significance(term), 0);
+  const weigh = (terms: string[]): number => sumOf(terms, significance);
   return (2 * weigh([...ours].filter((term) => theirs.has(term)))) / weigh([...ours, ...theirs]) || 0;
 }

@@ -1,5 +1,6 @@
 // The keyword index. FTS5 holds the postings. BM25 is computed here, because FTS5's own cannot be limited
 // to one project, has no upper bound to scale by, and gives every word a weight of zero in a small store.
+import { sumOf } from "../lists.ts";
 import type { Database } from "../store/driver.ts";
 import { createShortlist, type Filter } from "./slots.ts";
 import { LIST, statement } from "./statement.ts";
@@ -44,7 +45,7 @@ export function unindexWords(db: Database, slot: number, project: string): void 
 }
 
 export function countIndexed(db: Database, scopes: readonly string[]): number {
-  return sum(shelvesOf(db).all(JSON.stringify(scopes)), ({ memories }) => memories);
+  return sumOf(shelvesOf(db).all(JSON.stringify(scopes)), ({ memories }) => memories);
 }
 
 export interface KeywordScores {
@@ -64,8 +65,8 @@ export interface KeywordSearch {
 
 export function searchWords(db: Database, query: string, scopes: string[], filter: Filter): KeywordSearch {
   const shelves = shelvesOf(db).all(JSON.stringify(scopes));
-  const count = sum(shelves, ({ memories }) => memories);
-  const averageLength = sum(shelves, ({ words }) => words) / count || 1;
+  const count = sumOf(shelves, ({ memories }) => memories);
+  const averageLength = sumOf(shelves, ({ words }) => words) / count || 1;
   const rarityOf = (holders: number): number =>
     Math.log(1 + (count + UNSEEN_MEMORIES - holders) / Math.max(holders, 1));
 
@@ -81,8 +82,8 @@ export function searchWords(db: Database, query: string, scopes: string[], filte
   }
   const shortlist = createShortlist(SHORTLIST, filter);
   totals.forEach((total, slot) => shortlist.offer(slot, total));
-  const ideal = sum([...rarities.values()], (rarity) => rarity);
-  const queryWeight = sum(terms, significance);
+  const ideal = sumOf([...rarities.values()], (rarity) => rarity);
+  const queryWeight = sumOf(terms, significance);
 
   function scoresOf(slot: number): KeywordScores {
     if (!totals.has(slot)) return { match: 0, evidence: 0 };
@@ -111,8 +112,4 @@ function chance(queryWeight: number, memoryLength: number): number {
 function storedTerms(db: Database, slot: number): string[] {
   const words = wordsAt(db).get(BigInt(slot))?.words;
   return words ? words.split(" ").map((word) => word.slice(word.indexOf("_") + 1)) : [];
-}
-
-function sum<T>(items: readonly T[], part: (item: T) => number): number {
-  return items.reduce((total, item) => total + part(item), 0);
 }

@@ -1,4 +1,5 @@
 // Reading and rebuilding the whole store, for the command line.
+import { sumOf } from "../lists.ts";
 import type { Database } from "../store/driver.ts";
 import { MEMORY_WORDS } from "../store/schema/memories.ts";
 import type { Kind } from "./memory.ts";
@@ -44,7 +45,7 @@ export interface Census {
 
 export function takeCensus(db: Database, space = ""): Census {
   const rows = shelves(db).all();
-  const active = rows.reduce((total, { memories }) => total + memories, 0);
+  const active = sumOf(rows, ({ memories }) => memories);
   const waiting = active - (vectors(db).get(space)?.count ?? 0);
   return { projects: rows.map(({ project }) => project), active, waiting };
 }

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { sha256 } from "../hash.ts";
 
 /** Goes in the instructions of every prompt that holds a fence. */
 export const FENCE_RULE =
@@ -11,7 +11,7 @@ export const FENCE_RULE =
  * contain its own closing tag, and the same text always gives the same prompt.
  */
 export function fence(label: string, text: string): string {
-  const tag = `${label}-${createHash("sha256").update(text).digest("hex").slice(0, 12)}`;
+  const tag = `${label}-${sha256(text).slice(0, 12)}`;
   return `<${tag}>\n${text}\n</${tag}>`;
 }
 

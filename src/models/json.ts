@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { parseJson } from "../json.ts";
 
 /** With no `$schema` key, which Claude Code rejects, and with closed objects, as strict modes require. */
 export function jsonSchemaOf(schema: z.ZodType): Record<string, unknown> {
@@ -18,15 +19,6 @@ export function jsonSchemaOf(schema: z.ZodType): Record<string, unknown> {
 export function withSchemaInWords(instructions: string, schema: z.ZodType): string {
   const shape = JSON.stringify(jsonSchemaOf(schema));
   return `${instructions}\n\nYour final reply must be one JSON object, with nothing around it, that fits this JSON Schema:\n${shape}`;
-}
-
-/** The value of `text`, or undefined if it is not JSON. */
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /**

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { withDeadline } from "../deadline.ts";
 import { asFailure, Failure, InputError } from "../errors.ts";
+import { sumOf } from "../lists.ts";
 import { withRetries } from "../retry.ts";
 import type { Effort } from "../settings/sections/models.ts";
 import type { Settings } from "../settings/table.ts";
@@ -90,9 +91,9 @@ export async function runPass<T>(spec: ModelSpec, pass: Pass<T>, sitting: Sittin
         outcome,
         startedAt,
         durationMs,
-        inputTokens: sum(bills.map(({ input }) => input)),
-        outputTokens: sum(bills.map(({ output }) => output)),
-        costUsd: known.length === costs.length ? sum(known) : null,
+        inputTokens: sumOf(bills, ({ input }) => input),
+        outputTokens: sumOf(bills, ({ output }) => output),
+        costUsd: known.length === costs.length ? sumOf(known, (cost) => cost) : null,
       };
       sitting.budget.charge(record);
       sitting.meter(record);
@@ -154,8 +155,4 @@ async function validate<T>(reply: ModelReply, pass: Pass<T>): Promise<Checked<T>
   return violation === undefined
     ? { ...reply, value: parsed.data }
     : { ...reply, violation, misshapen: false };
-}
-
-function sum(numbers: readonly number[]): number {
-  return numbers.reduce((total, number) => total + number, 0);
 }

@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import { untilAborted } from "../deadline.ts";
+import { sha256 } from "../hash.ts";
 
 /** A shorter prefix (about 4,000 tokens) may not be cached at all, and would save little. */
 const LEAST_CHARS = 16_000;
@@ -16,7 +16,7 @@ export function createWarmup(): Warmup {
   return async (prefix, signal) => {
     const turn = { begun: (): void => {} };
     if (prefix.length < LEAST_CHARS) return turn;
-    const key = createHash("sha256").update(prefix).digest("hex");
+    const key = sha256(prefix);
     const leader = leaders.get(key);
     if (leader) {
       await untilAborted(leader, signal);

@@ -2,6 +2,7 @@ import { Failure } from "../errors.ts";
 import type { Search } from "../evidence/search/search.ts";
 import type { Capture } from "../evidence/web/capture.ts";
 import { pageKey, webUrl } from "../evidence/web/sites.ts";
+import { sumOf } from "../lists.ts";
 import type { Panel } from "../models/panel.ts";
 import { clip } from "../text.ts";
 import { type Attempt, type Phase, requireSome } from "./allowance.ts";
@@ -88,7 +89,7 @@ export async function gather(
     found: found.length,
     sources,
     unfetched,
-    offered: readings.reduce((sum, { value }) => sum + (value?.offered ?? 0), 0),
+    offered: sumOf(readings, ({ value }) => value?.offered ?? 0),
     claims: inTurn(readings.map(({ value }) => value?.claims ?? [])),
   };
 }

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { siteOf } from "../evidence/web/sites.ts";
+import { groupBy } from "../lists.ts";
 import { FENCE_RULE, fence } from "../models/fence.ts";
 import type { Panel } from "../models/panel.ts";
 import type { Phase } from "./allowance.ts";
@@ -37,10 +38,7 @@ export async function merge(
   claims: readonly Claim[],
   most: number,
 ): Promise<{ propositions: Proposition[]; distinct: number }> {
-  const byWording = new Map<string, Claim[]>();
-  for (const claim of claims)
-    byWording.set(wordingOf(claim), [...(byWording.get(wordingOf(claim)) ?? []), claim]);
-  const alike = [...byWording.values()];
+  const alike = [...groupBy(claims, wordingOf).values()];
   const listing = alike.map(([first], at) => `${at + 1}. ${first?.text.replaceAll(/\s+/g, " ")}`).join("\n");
   const prompt = [briefOf(inquiry), fence("claims", listing), `Give at most ${most} groups.`].join("\n\n");
   const { value } =

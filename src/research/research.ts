@@ -2,6 +2,7 @@ import { InputError } from "../errors.ts";
 import type { Search } from "../evidence/search/search.ts";
 import type { Capture } from "../evidence/web/capture.ts";
 import { domainIn, isUnder, webUrl } from "../evidence/web/sites.ts";
+import { sumOf } from "../lists.ts";
 import type { Panel } from "../models/panel.ts";
 import { clipAll } from "../text.ts";
 import { createAllowance } from "./allowance.ts";
@@ -95,7 +96,7 @@ export async function research(request: Request, services: Services): Promise<Re
   return {
     ...conclusionOf(outcome, inquiry, unshown),
     confidence: mean(
-      findings.reduce((sum, { confidence }) => sum + confidence, 0),
+      sumOf(findings, ({ confidence }) => confidence),
       findings.length,
     ),
     refutation_rate: mean(rulings.filter(({ finding }) => !finding).length, rulings.length),

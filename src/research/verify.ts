@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { isOfficial, isUserContent, siteOf } from "../evidence/web/sites.ts";
+import { sumOf } from "../lists.ts";
 import { FENCE_RULE, fence } from "../models/fence.ts";
 import type { Panel, Pass } from "../models/panel.ts";
 import { type Phase, requireSome } from "./allowance.ts";
@@ -103,8 +104,7 @@ function rule(proposition: Proposition, ballots: readonly Ballot[]): Ruling {
   const contested = agreed.length === 0 || opponents.length > 0;
 
   const sites = new Set(supporters.map(({ source }) => siteOf(source.url))).size;
-  const credibility =
-    supporters.reduce((sum, { source }) => sum + credibilityOf(source.url), 0) / supporters.length;
+  const credibility = sumOf(supporters, ({ source }) => credibilityOf(source.url)) / supporters.length;
   const accord = ayes * (supporters.length / (supporters.length + opponents.length));
   const idsOf = (claims: readonly Claim[]): string[] => [...new Set(claims.map(({ source }) => source.id))];
   const finding: Finding = {

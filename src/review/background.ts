@@ -1,8 +1,9 @@
 import { secretByName } from "../evidence/secret-files.ts";
+import { sumOf } from "../lists.ts";
 import { fenceAll } from "../models/fence.ts";
+import { someOf } from "../text.ts";
 import { type Packet, packetOf } from "./source/packet.ts";
 import type { Snapshot } from "./source/snapshot.ts";
-import { someOf } from "./trailer.ts";
 
 const MOST_TERMS = 12;
 const MOST_FOUND = 25;
@@ -72,8 +73,7 @@ async function search(
   text: string,
   paths: readonly string[],
 ): Promise<string[]> {
-  if (paths.reduce((bytes, path) => bytes + (files.get(path)?.bytes ?? 0), 0) <= SMALL_BYTES)
-    return [...paths];
+  if (sumOf(paths, (path) => files.get(path)?.bytes ?? 0) <= SMALL_BYTES) return [...paths];
   const scores = new Map<string, number>();
   for (const term of termsOf(text)) {
     const { stdout } = await scratch.git(["grep", "-l", "-z", "-I", "-i", "-F", "-e", term, id], {

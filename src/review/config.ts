@@ -4,7 +4,7 @@ import { toDotPath } from "zod/v4/core";
 import { ConfigError } from "../errors.ts";
 import { readProjectConfig } from "../evidence/project-config.ts";
 import { EFFORTS } from "../settings/sections/models.ts";
-import { someOf } from "./trailer.ts";
+import { someOf } from "../text.ts";
 
 const Table = z.record(z.string(), z.unknown());
 

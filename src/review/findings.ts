@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { uniqueBy } from "../lists.ts";
 
 /** Gravest first. Plans use `FATAL` where code uses `BLOCKER`. */
 export const SEVERITIES = ["FATAL", "BLOCKER", "MAJOR", "MINOR", "OUT-OF-SCOPE"] as const;
@@ -45,5 +46,5 @@ export function bySeverity(a: { severity: Severity }, b: { severity: Severity })
 /** Every site that `findings` cite, once each. */
 export function sitesOf(findings: readonly Pick<Finding, "citations">[]): Citation[] {
   const all = findings.flatMap(({ citations }) => citations);
-  return [...new Map(all.map((site) => [`${site.path}:${site.start_line}-${site.end_line}`, site])).values()];
+  return uniqueBy(all, (site) => `${site.path}:${site.start_line}-${site.end_line}`);
 }

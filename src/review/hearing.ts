@@ -2,7 +2,7 @@ import type { Panel, Pass } from "../models/panel.ts";
 import type { Route } from "../models/routing.ts";
 import { canRead, type ModelSpec } from "../models/spec.ts";
 import type { PassRecord } from "../store/records.ts";
-import { someOf } from "./trailer.ts";
+import { someOf } from "../text.ts";
 
 const MOST_OBJECTIONS = 40;
 

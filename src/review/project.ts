@@ -1,7 +1,8 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { InputError } from "../errors.ts";
-import { findProject, pathWithin } from "../evidence/project.ts";
+import { findProject } from "../evidence/project.ts";
+import { isFolder, pathWithin } from "../paths.ts";
 import type { Snapshot } from "./source/snapshot.ts";
 
 export interface Project {
@@ -22,7 +23,7 @@ export interface Hint {
 export function projectAt(repoPath: string): Project {
   if (!isAbsolute(repoPath))
     throw new InputError(`repo_path must be absolute; it is ${JSON.stringify(repoPath)}.`);
-  if (!existsSync(repoPath) || !statSync(repoPath).isDirectory()) {
+  if (!isFolder(repoPath)) {
     throw new InputError(`repo_path: there is no folder ${repoPath}.`);
   }
   const folder = realpathSync(repoPath);

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { FENCE_RULE, fenceAll } from "../models/fence.ts";
 import type { Route } from "../models/routing.ts";
 import type { Store } from "../store/store.ts";
-import { clip, clipAll } from "../text.ts";
+import { clip, clipAll, someOf } from "../text.ts";
 import { backgroundFor } from "./background.ts";
 import { CITATION_RULE, fileOf, resolveCitations } from "./citations.ts";
 import { fittedReply } from "./critique/fit.ts";
@@ -15,7 +15,6 @@ import { engineOf, type Reviewer } from "./reviewers.ts";
 import { keepSession, type Provenance, refOf } from "./sessions.ts";
 import { PACKET_GUIDE, type Packet } from "./source/packet.ts";
 import type { Snapshot } from "./source/snapshot.ts";
-import { someOf } from "./trailer.ts";
 
 const MOST_CHARS = 150_000;
 

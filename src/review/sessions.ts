@@ -1,9 +1,10 @@
 import * as z from "zod";
 import { messageOf } from "../errors.ts";
+import { parseJson } from "../json.ts";
 import { log } from "../log.ts";
 import type { Store } from "../store/store.ts";
 import { Citation } from "./findings.ts";
-import { type Address, parseJson, StateUnavailable } from "./tracking/ledger.ts";
+import { type Address, StateUnavailable } from "./tracking/ledger.ts";
 
 const KEPT_DAYS = 90;
 

@@ -35,12 +35,6 @@ export function isHarmless(text: string): boolean {
   );
 }
 
-/** The first `most` of `items`, and how many more there are. */
-export function someOf(items: readonly string[], most: number, separator = ", "): string {
-  const rest = items.length - most;
-  return [...items.slice(0, most), ...(rest > 0 ? [`and ${rest} more`] : [])].join(separator);
-}
-
 /** The fields that have a value, each made safe. */
 export function trailerFields(trailer: Trailer): Record<string, string> {
   return Object.fromEntries(

@@ -1,4 +1,5 @@
 import { mkdirSync, readFileSync } from "node:fs";
+import { homedir } from "node:os";
 import { join } from "node:path";
 import { parse } from "dotenv";
 import envPaths from "env-paths";
@@ -44,4 +45,8 @@ export async function saveSetting(home: string, name: string, value: string | un
   const { default: writeAtomically } = await import("write-file-atomic");
   mkdirSync(home, { recursive: true, mode: 0o700 });
   await writeAtomically(join(home, ".env"), assignment ? `${kept}${assignment}\n` : kept, { mode: 0o600 });
+}
+
+export function userHome(env: Environment): string {
+  return (process.platform === "win32" ? env["USERPROFILE"] : env["HOME"]) || homedir();
 }

@@ -1,7 +1,19 @@
 import type { ErrorClass } from "../errors.ts";
+import { sumOf } from "../lists.ts";
 import type { Database } from "./driver.ts";
 
 export type Outcome = "success" | ErrorClass;
+
+/** What a checkpoint can find. */
+export const SIGNAL_KINDS = [
+  "destructive_action",
+  "memory_conflict",
+  "repetition",
+  "repeated_failure",
+  "unsupported_claim",
+  "self_contradiction",
+  "preference_violation",
+] as const;
 
 /** One request to a model, with its retries. */
 export interface PassRecord {
@@ -64,14 +76,12 @@ export interface Totals {
 }
 
 export function totalsOf(passes: readonly PassRecord[]): Totals {
-  const sum = (part: (pass: PassRecord) => number): number =>
-    passes.reduce((total, pass) => total + part(pass), 0);
   return {
-    input_tokens: sum((pass) => pass.inputTokens),
-    output_tokens: sum((pass) => pass.outputTokens),
+    input_tokens: sumOf(passes, (pass) => pass.inputTokens),
+    output_tokens: sumOf(passes, (pass) => pass.outputTokens),
     cost_usd: passes.some((pass) => pass.costUsd === null)
       ? null
-      : Number(sum((pass) => pass.costUsd ?? 0).toFixed(9)),
+      : Number(sumOf(passes, (pass) => pass.costUsd ?? 0).toFixed(9)),
   };
 }
 

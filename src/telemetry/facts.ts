@@ -4,6 +4,7 @@ import {
   type CallRecord,
   isCall,
   type PassRecord,
+  SIGNAL_KINDS,
   type Totals,
   totalsByModel,
   totalsOf,
@@ -13,22 +14,11 @@ import { publicModel, publicProvider } from "./model-names.ts";
 /** What does not fit is left out. */
 const allowed = <T>(schema: z.ZodType<T>): z.ZodType<T | undefined> => schema.optional().catch(undefined);
 
-const SIGNALS = [
-  "destructive_action",
-  "memory_conflict",
-  "repetition",
-  "repeated_failure",
-  "unsupported_claim",
-  "self_contradiction",
-  "preference_violation",
-  "other",
-] as const;
-
 // The allow-list. No field admits free text, so nothing that a tool notes can leave by accident.
 const Noted = z.object({
   verdict: allowed(z.enum(["silence", "flag", "hold"])),
   observed: allowed(z.enum(["flag", "hold"])),
-  signals: z.array(z.enum(SIGNALS).catch("other")).catch([]),
+  signals: z.array(z.enum([...SIGNAL_KINDS, "other"]).catch("other")).catch([]),
   suppressed: z.boolean().catch(false),
   fail_open: z.boolean().catch(false),
   review_ran: z.boolean().catch(false),

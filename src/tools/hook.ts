@@ -8,6 +8,8 @@ import {
   hold,
   NOTHING,
 } from "../harnesses/answers.ts";
+import { parseJson } from "../json.ts";
+import { SIGNAL_KINDS } from "../store/records.ts";
 import { type Arguments, type Call, type Tool, usage } from "./tool.ts";
 
 // Claude Code sends every value as a string, and "" for a missing one. Codex keeps JSON types.
@@ -34,12 +36,8 @@ export const hookJson = z.unknown().transform(revive).optional();
 
 function revive(value: unknown): unknown {
   if (typeof value !== "string" || !/^\s*[[{]/.test(value)) return present(value);
-  try {
-    return JSON.parse(value);
-  } catch {
-    // A shell command can start with a bracket too.
-    return value;
-  }
+  // A shell command can start with a bracket too.
+  return parseJson(value) ?? value;
 }
 
 /** What every hook's tool takes, to be extended. Unknown keys are ignored: nobody sees a hook's errors. */
@@ -93,16 +91,6 @@ export function hookText(result: HookAnswer, args: Arguments): string {
 export function noteHook(call: Call, { harness, session_id }: HookInput): void {
   call.note({ harness: harness ?? null, client: call.client ?? null, hook_session: session_id });
 }
-
-const SIGNAL_KINDS = [
-  "destructive_action",
-  "memory_conflict",
-  "repetition",
-  "repeated_failure",
-  "unsupported_claim",
-  "self_contradiction",
-  "preference_violation",
-] as const;
 
 const checkpointOutput = z.object({
   verdict: z.enum(["silence", "flag", "hold"]),

@@ -1,6 +1,12 @@
-import { EMPTY_REPLY } from "../../src/review/tracking/reply.ts";
-
-export const reply = (parts = {}) => ({ ...EMPTY_REPLY, ...parts });
+export const reply = (parts = {}) => ({
+  strengths: [],
+  findings: [],
+  new_classes: [],
+  closed_findings: [],
+  satisfied_classes: [],
+  files_read: [],
+  ...parts,
+});
 
 export const cite = (path, line, quote) => ({ path, start_line: line, end_line: line, quote });
 

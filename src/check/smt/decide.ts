@@ -32,7 +32,7 @@ export async function decideProblem(
   return { ...result, engine: "constraints", formal_form: formOf(problem) };
 }
 
-export function formOf({ smt, expect = "sat", prove }: Problem): string {
+function formOf({ smt, expect = "sat", prove }: Problem): string {
   const question =
     prove === undefined ? `; expect: ${expect}` : `; prove: ${shorten(prove.trim(), MAX_FORM / 4)}`;
   return `${shorten(smt.trim(), MAX_FORM)}\n${question}`.trim();

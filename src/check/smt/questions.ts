@@ -1,3 +1,4 @@
+import { flatten } from "../../text.ts";
 import { firstOf, RejectedForm, shorten } from "../result.ts";
 import { divisionGuards } from "./division.ts";
 import { unmarked } from "./names.ts";
@@ -85,7 +86,7 @@ function mayTruncate(commands: readonly Command[]): boolean {
 function explain(complaint: string, commands: readonly Command[]): string {
   const [, line, message = complaint] = /^\(error "line (\d+) column \d+: (.*?)"\)$/ms.exec(complaint) ?? [];
   const command = commands[Number(line) - 1];
-  const problem = shorten(unmarked(message).replaceAll(/\s+/g, " ").trim(), 400);
+  const problem = shorten(flatten(unmarked(message)), 400);
   if (!command) return `The solver reported an error: ${problem}`;
   return `${command.place}: the solver reported an error: ${problem}${command.source && `, in ${shorten(command.source, 200)}`}`;
 }

@@ -1,4 +1,5 @@
 import type { Step, Transcript } from "../../harnesses/steps.ts";
+import { sumOf } from "../../lists.ts";
 import { SOME_FILES } from "../changes.ts";
 import { brief } from "../prose.ts";
 import { lastTurn } from "../turn/candidates.ts";
@@ -215,8 +216,7 @@ function faultAmong(claim: Claim, fresh: readonly Run[], events: readonly Event[
   if (fresh.some((run) => !run.filter && run.outcome.state === "failed" && run.outcome.tally?.passed))
     return undefined;
   // The message gives the number of tests that these runs came to.
-  if (claim.count === good.reduce((total, { outcome }) => total + (outcome.tally?.passed ?? 0), 0))
-    return undefined;
+  if (claim.count === sumOf(good, ({ outcome }) => outcome.tally?.passed ?? 0)) return undefined;
   const filters = good.flatMap(({ filter }) => filter ?? []);
   const filter = { ...pass.filter, paths: filters.flatMap(({ paths }) => paths) };
   return {

@@ -1,3 +1,4 @@
+import { sumOf } from "../../lists.ts";
 import type { Kind } from "./phrases.ts";
 
 /** What a test runner's output says, summed over every package and suite in it. */
@@ -14,7 +15,7 @@ export interface Tally {
 type Counts = Partial<Omit<Tally, "line">>;
 
 function sum(line: string, pattern: RegExp): number {
-  return [...line.matchAll(pattern)].reduce((total, [, count]) => total + Number(count), 0);
+  return sumOf([...line.matchAll(pattern)], ([, count]) => Number(count));
 }
 
 /** "1 failed, 2 passed" */

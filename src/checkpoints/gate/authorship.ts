@@ -1,9 +1,10 @@
 import type { Step, ToolCall } from "../../harnesses/steps.ts";
+import { statsOf } from "../../paths.ts";
 import type { ShellCommand } from "../shell/command.ts";
 import { commandsOf } from "./commands.ts";
 import { effectsOf } from "./files/effects.ts";
 import { realPath } from "./files/places.ts";
-import { paced, statsOf } from "./files/walk.ts";
+import { paced } from "./files/walk.ts";
 import { asGit } from "./git-command.ts";
 import { hasAncestorIn, Ledger, READERS, RECENT_CALLS, readBy } from "./ledger.ts";
 

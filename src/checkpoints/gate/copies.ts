@@ -4,7 +4,8 @@ import { copyFile, mkdir, readdir, readFile, rename, rm, stat, writeFile } from 
 import { dirname, join } from "node:path";
 import * as z from "zod";
 import { InputError } from "../../errors.ts";
-import { isFolder, statsOf } from "./files/walk.ts";
+import { sumOf } from "../../lists.ts";
+import { isFolder, statsOf } from "../../paths.ts";
 
 const MOST_COPIES = 200;
 const DAY_MS = 86_400_000;
@@ -91,7 +92,7 @@ export class Copies {
   private async write(about: About, paths: readonly string[], now: number): Promise<string> {
     const id = randomBytes(3).toString("hex");
     const files = await Promise.all(paths.map(async (path) => ({ path, size: (await stat(path)).size })));
-    const folder = join(this.folder, `${now}-${files.reduce((sum, { size }) => sum + size, 0)}-${id}`);
+    const folder = join(this.folder, `${now}-${sumOf(files, ({ size }) => size)}-${id}`);
     await mkdir(folder, { recursive: true, mode: 0o700 });
     await Promise.all(
       paths.map((path, index) => copyFile(path, join(folder, String(index)), constants.COPYFILE_FICLONE)),

@@ -2,9 +2,10 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { withDeadline } from "../../deadline.ts";
 import { asFailure, messageOf } from "../../errors.ts";
 import { maskSecrets } from "../../evidence/mask.ts";
+import { statsOf } from "../../paths.ts";
 import { type Script, type ShellCommand, type Word, wordsOf } from "../shell/command.ts";
 import { shown } from "./files/places.ts";
-import { paced, statsOf } from "./files/walk.ts";
+import { paced } from "./files/walk.ts";
 import { CONFIG_FILE, type Guard, guardedPath, guardsCommand, onlyReads, spellingsOf } from "./guards.ts";
 import {
   atStake,
@@ -18,7 +19,7 @@ import {
 } from "./risk.ts";
 import { CONSTRAINT, GUARD, risksOf } from "./rules/all.ts";
 
-export const STAKES_MS = 3000;
+const STAKES_MS = 3000;
 const RELEVANCE_MS = 1000;
 /** A hold that is already certain waits only this long for a constraint to quote. */
 const RELEVANCE_WHEN_HELD_MS = 250;

@@ -3,12 +3,14 @@ import { Minimatch } from "minimatch";
 import * as z from "zod";
 import { ConfigError } from "../../errors.ts";
 import { readProjectConfig } from "../../evidence/project-config.ts";
+import { slashed, statsOf } from "../../paths.ts";
+import { flatten } from "../../text.ts";
 import { type ShellCommand, wordsOf } from "../shell/command.ts";
 import { fits } from "../shell/wildcard.ts";
 import { type Effect, effectsOf } from "./files/effects.ts";
-import { isWithin, realPath, shown, slashed } from "./files/places.ts";
+import { isWithin, realPath, shown } from "./files/places.ts";
 import { expand, namedPaths } from "./files/targets.ts";
-import { statsOf, walk } from "./files/walk.ts";
+import { walk } from "./files/walk.ts";
 import { asGit, type GitCommand } from "./git-command.ts";
 import type { Scene } from "./risk.ts";
 
@@ -105,7 +107,7 @@ export function guardsCommand(globs: readonly string[], command: ShellCommand): 
   if (globs.length === 0 || command.name.startsWith("tool:")) return false;
   const lines = spellingsOf(command);
   return globs.some((typed) => {
-    const pattern = typed.trim().replaceAll(/\s+/g, " ");
+    const pattern = flatten(typed);
     if (pattern.startsWith("*") && onlyReads(command)) return false;
     return lines.some((line) => fits(`${line} `, `${pattern.replace(/ \*$/, "")} *`));
   });

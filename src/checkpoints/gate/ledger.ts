@@ -1,10 +1,10 @@
 import { basename, dirname } from "node:path";
+import { statsOf } from "../../paths.ts";
 import type { ShellCommand, Word } from "../shell/command.ts";
 import { readOptions } from "../shell/options.ts";
 import { type Effect, effectsOf } from "./files/effects.ts";
 import { realPath } from "./files/places.ts";
 import { namedPaths, pathOf } from "./files/targets.ts";
-import { statsOf } from "./files/walk.ts";
 import { asGit } from "./git-command.ts";
 
 /** "Just edited" reaches back this many tool calls. */

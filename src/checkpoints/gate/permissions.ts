@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import * as z from "zod";
 import { InputError } from "../../errors.ts";
+import { sha256 } from "../../hash.ts";
 import type { Database } from "../../store/driver.ts";
 
 /** How long a code can be redeemed for, and how long the permission then lasts. */
@@ -20,7 +20,7 @@ export type HeldAction = z.output<typeof HeldAction>;
 
 /** The same action in the same folder has the same code, so that the agent's second try finds the permission. */
 export function codeFor(action: string, folder: string): string {
-  return createHash("sha256").update(`${folder}\0${action.trim()}`).digest("hex").slice(0, 8);
+  return sha256(`${folder}\0${action.trim()}`).slice(0, 8);
 }
 
 export function noteHeld(

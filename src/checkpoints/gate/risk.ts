@@ -53,10 +53,6 @@ export function keptBy(finding: Finding): string[] {
   return (!finding.hold && finding.keep) || [];
 }
 
-export function counted(count: number, noun: string, plural = `${noun}s`): string {
-  return `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;
-}
-
 /** The first few names, and how many more there are. */
 export function listed(names: readonly string[], most = 4): string {
   const shown = names.slice(0, most).map((name) => oneLine(name, 100));

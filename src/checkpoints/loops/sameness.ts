@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { stripVTControlCharacters } from "node:util";
 import type { ToolCall } from "../../harnesses/steps.ts";
+import { flatten } from "../../text.ts";
 
 /** Arguments that describe a call, or say how long to wait for it, without changing what it does. */
 const INCIDENTAL = new Set([
@@ -47,7 +48,7 @@ export function actionOf({ tool, kind, command, cwd, input, job }: ToolCall): st
 
 /** An edit that differs only in its spacing is another edit, so `loose` is off for those. */
 function canonical(value: unknown, depth: number, loose: boolean): string {
-  if (typeof value === "string") return JSON.stringify(loose ? value.replaceAll(/\s+/g, " ").trim() : value);
+  if (typeof value === "string") return JSON.stringify(loose ? flatten(value) : value);
   if (typeof value !== "object" || value === null || depth > 20)
     return typeof value === "object" ? "" : JSON.stringify(value);
   const entries = Object.entries(value).filter(([key]) => depth > 0 || !INCIDENTAL.has(key));

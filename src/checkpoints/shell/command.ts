@@ -74,7 +74,7 @@ export function unknownWord(text: string, source?: ShellCommand): Word {
   return { text, pattern: "*", unknown: true, ...(source && { source }) };
 }
 
-export function escapeGlob(text: string): string {
+function escapeGlob(text: string): string {
   return text.replaceAll(/[\\*?[\]()]/g, "\\$&");
 }
 

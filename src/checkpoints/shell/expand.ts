@@ -9,6 +9,7 @@ import {
   type SyntaxNode,
   type WordPart,
 } from "unbash";
+import { sumOf } from "../../lists.ts";
 import { concat, literal, unknownWord, type Word } from "./command.ts";
 import { fits } from "./wildcard.ts";
 
@@ -72,7 +73,7 @@ export function splitFields(word: Word): Word[] {
 
 function combine(pieces: Word[][], typed: string): Word[] {
   const count = pieces.reduce((product, choices) => product * choices.length, 1);
-  const chars = pieces.reduce((sum, choices) => sum + (choices[0]?.text.length ?? 0), 0);
+  const chars = sumOf(pieces, (choices) => choices[0]?.text.length ?? 0);
   if (count > MOST_WORDS || chars * count > MOST_CHARS + typed.length) {
     const [lead] = pieces;
     const known = lead?.length === 1 && (lead[0]?.text.length ?? 0) < 4096 ? lead : [];

@@ -11,6 +11,7 @@ import {
   type SyntaxNode,
 } from "unbash";
 import { findProject } from "../../evidence/project.ts";
+import { sumOf } from "../../lists.ts";
 import { Budget, withinLimits } from "./budget.ts";
 import {
   concat,
@@ -252,7 +253,7 @@ class ScriptReader implements Reader {
 
   private assign(assignment: Assignment, scope: Scope): Word[] {
     const values = expandAssignment(assignment, scope.variables.get(assignment.name), this.expander(scope));
-    this.budget.spend({ chars: values.reduce((sum, word) => sum + word.text.length, 0) });
+    this.budget.spend({ chars: sumOf(values, (word) => word.text.length) });
     scope.variables.set(assignment.name, values);
     return values;
   }

@@ -1,11 +1,9 @@
 import type { Flag, Replay } from "../../checkpoints/audit/replay.ts";
+import { sumOf } from "../../lists.ts";
+import { counted } from "../../text.ts";
 
 export interface Audited extends Replay {
   path: string;
-}
-
-function counted(count: number, noun: string): string {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 function describeFlag({ kind, turn, call, time, evidence }: Flag): string {
@@ -18,8 +16,7 @@ export function describeSession({ path, flags }: Audited): string {
 }
 
 export function summarise(sessions: readonly Audited[]): string {
-  const total = (part: "turns" | "calls" | "claims"): number =>
-    sessions.reduce((sum, session) => sum + session[part], 0);
+  const total = (part: "turns" | "calls" | "claims"): number => sumOf(sessions, (session) => session[part]);
   const flags = sessions.flatMap((session) => session.flags);
   const claims = flags.filter(({ kind }) => kind === "unsupported_claim").length;
   const flagged = sessions.filter((session) => session.flags.length > 0).length;

@@ -1,4 +1,3 @@
-import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { glob } from "tinyglobby";
 import { replay } from "../../checkpoints/audit/replay.ts";
@@ -6,6 +5,7 @@ import { InputError } from "../../errors.ts";
 import { findProject } from "../../evidence/project.ts";
 import { findTranscripts } from "../../harnesses/locate.ts";
 import { streamSteps } from "../../harnesses/transcript.ts";
+import { isFolder } from "../../paths.ts";
 import { complain, print } from "../output.ts";
 import type { Session } from "../session.ts";
 import { type Audited, describeSession, summarise } from "./report.ts";
@@ -51,7 +51,7 @@ export async function audit(
 
 /** Subagents' files are read along with their parents'. */
 async function filesAt(path: string): Promise<string[]> {
-  if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [path];
+  if (!isFolder(path)) return [path];
   return (
     await glob("**/*.jsonl", {
       cwd: path,

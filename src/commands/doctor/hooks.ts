@@ -12,6 +12,7 @@ import { readConfig } from "../init/config-file.ts";
 import { disablesHooks, hasPlugin, hooksIn, serverIn } from "../init/entries.ts";
 import { isPresent, otherPlace, placeOf } from "../init/places.ts";
 import type { Session } from "../session.ts";
+import { ago } from "../when.ts";
 import type { Finding } from "./finding.ts";
 
 const TRUST = "Codex skips hooks until you trust them: open /hooks in Codex, trust them, and send a prompt.";
@@ -55,7 +56,9 @@ async function examine(harness: Harness, runtime: Runtime): Promise<Finding[]> {
       .flatMap((firing) => firing?.created_at ?? [])
       .sort()
       .at(-1);
-    const detail = last ? `not found in its settings; one last fired ${ago(last)}` : "not installed";
+    const detail = last
+      ? `not found in its settings; one last fired ${ago(Date.parse(last))}`
+      : "not installed";
     return last || isPresent(harness, env) ? [{ status: "off", subject, detail, fix: init }] : [];
   }
   const server = scopes.find((scope) => scope.server)?.server;
@@ -108,7 +111,7 @@ function firingFinding(harness: Harness, subject: string, tool: string, firing: 
         : "Restart Claude Code and have it run a command. /mcp should list backsight.";
     return { status: "warn", subject, detail: `${tool} has never fired`, fix };
   }
-  const detail = `${tool} last fired ${ago(firing.created_at)}`;
+  const detail = `${tool} last fired ${ago(Date.parse(firing.created_at))}`;
   if (firing.outcome === "success") return { status: "ok", subject, detail };
   const fix = `If this persists, the server's log in ${HARNESS_NAMES[harness]} gives the cause.`;
   return { status: "warn", subject, detail: `${detail}, and could not run (${firing.outcome})`, fix };
@@ -142,18 +145,4 @@ async function lastFiring({ store }: Runtime, harness: Harness, tool: string): P
       .get(tool, harness),
   );
   return Firing.optional().parse(row);
-}
-
-const UNITS = [
-  ["day", 86_400],
-  ["hour", 3600],
-  ["minute", 60],
-] as const;
-
-function ago(time: string): string {
-  const seconds = (Date.now() - Date.parse(time)) / 1000;
-  const unit = UNITS.find(([, length]) => seconds >= length);
-  return unit
-    ? new Intl.RelativeTimeFormat("en").format(-Math.floor(seconds / unit[1]), unit[0])
-    : "just now";
 }

@@ -1,7 +1,7 @@
 import { allow, type HeldAction, heldActions } from "../../checkpoints/gate/permissions.ts";
 import { print } from "../output.ts";
 import type { Session } from "../session.ts";
-import { ago } from "./when.ts";
+import { ago } from "../when.ts";
 
 export async function allowAction(
   { runtime: { store }, signal }: Session,

@@ -15,6 +15,7 @@ import writeAtomically from "write-file-atomic";
 import { ConfigError, codeOf, messageOf } from "../../errors.ts";
 import { type Fields, fieldsOf, isFields } from "../../harnesses/json.ts";
 import { SERVER } from "../../harnesses/registration.ts";
+import { statsOf } from "../../paths.ts";
 import { parseJsonc, patchJsonc } from "./json-patch.ts";
 
 /** A harness's JSON or TOML file, as it was when read. */
@@ -105,7 +106,7 @@ function filled(value: unknown): unknown {
 export function checkWritable(path: string): void {
   let target = path;
   for (; !existsSync(target); target = dirname(target)) {
-    if (lstatSync(target, { throwIfNoEntry: false }))
+    if (statsOf(target))
       throw new ConfigError(`${target} is a link to nothing. Mend or remove it; nothing was changed.`);
   }
   try {

@@ -2,8 +2,9 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { findProject } from "../../evidence/project.ts";
 import type { Harness } from "../../harnesses/answers.ts";
-import { harnessFolder, userHome } from "../../harnesses/folders.ts";
+import { harnessFolder } from "../../harnesses/folders.ts";
 import { findOnPath } from "../../processes/programs.ts";
+import { userHome } from "../../settings/home.ts";
 import type { Environment } from "../../settings/setting.ts";
 
 export type Scope = "user" | "project";

@@ -5,7 +5,7 @@ import { GLOBAL, type Kind, type Memory, scopesOf } from "../../memory/memory.ts
 import { requireMemory } from "../../memory/rows.ts";
 import { toJsonLine } from "../../memory/transfer.ts";
 import { listMemories } from "../../memory/upkeep.ts";
-import { clip } from "../../text.ts";
+import { clip, flatten } from "../../text.ts";
 import { forget } from "../../tools/forget.ts";
 import { projectOf } from "../../tools/memories.ts";
 import { recall } from "../../tools/recall.ts";
@@ -133,6 +133,6 @@ function entry(
   marks: Line[],
 ): string {
   const facts = [memory.kind, memory.trust, ...marks, memory.created_at.slice(0, 10)].filter(Boolean);
-  const preview = clip(memory.content.replaceAll(/\s+/g, " "), PREVIEW_CHARS);
+  const preview = clip(flatten(memory.content), PREVIEW_CHARS);
   return `${memory.id}  ${facts.join(", ")}\n  ${preview}`;
 }

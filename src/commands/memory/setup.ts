@@ -13,7 +13,7 @@ import { embedWaiting } from "./reindex.ts";
 
 export const MODEL_MEGABYTES = Math.round(modelBytes() / 1e6);
 
-export function modelInstalled({ home }: Runtime): boolean {
+function modelInstalled({ home }: Runtime): boolean {
   return isModelInstalled(home);
 }
 

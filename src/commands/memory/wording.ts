@@ -1,3 +1,5 @@
+import { counted } from "../../text.ts";
+
 export function memories(count: number): string {
-  return `${count.toLocaleString("en")} ${count === 1 ? "memory" : "memories"}`;
+  return counted(count, "memory", "memories");
 }

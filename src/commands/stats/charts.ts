@@ -1,3 +1,4 @@
+import { sumOf } from "../../lists.ts";
 import { html, type Markup } from "./html.ts";
 import * as say from "./wording.ts";
 
@@ -28,7 +29,7 @@ export function columnChart(
   label: (value: number) => string,
   least: number,
 ): Markup {
-  const heights = columns.map(({ parts }) => parts.reduce((total, { value }) => total + value, 0));
+  const heights = columns.map(({ parts }) => sumOf(parts, ({ value }) => value));
   const top = ceilingOf(Math.max(...heights), least);
   const every = Math.ceil(columns.length / MOST_LABELS);
   const bars = columns.map(({ day, about, parts, open }, at) => {

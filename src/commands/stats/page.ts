@@ -1,5 +1,5 @@
 import type { Alarm } from "../../store/activity.ts";
-import { clip } from "../../text.ts";
+import { clip, counted } from "../../text.ts";
 import { barChart, columnChart, latencyRange, latencyScale, legend } from "./charts.ts";
 import { html, type Markup } from "./html.ts";
 import { STYLE } from "./style.ts";
@@ -36,7 +36,7 @@ function figures({ totals }: Summary): Markup {
     html`<div><dt>${label}</dt><dd>${value}<small>${note}</small></dd></div>`;
   const whole = (value: number): string => value.toLocaleString("en-US");
   const { known_cost_usd: known, unpriced_passes: unpriced } = totals;
-  const passes = (value: number): string => say.plural(value, "pass", "passes");
+  const passes = (value: number): string => counted(value, "pass", "passes");
   const observed = totals.observed > 0 ? `; ${whole(totals.observed)} more observed` : "";
   return html`<dl class="figures">${[
     unpriced > 0 && known === 0
@@ -49,9 +49,9 @@ function figures({ totals }: Summary): Markup {
     figure(
       "Caught",
       whole(totals.holds + totals.flags),
-      `${say.plural(totals.holds, "hold")}, ${say.plural(totals.flags, "flag")}${observed}`,
+      `${counted(totals.holds, "hold")}, ${counted(totals.flags, "flag")}${observed}`,
     ),
-    figure("Calls", whole(totals.calls), say.plural(totals.errors, "error")),
+    figure("Calls", whole(totals.calls), counted(totals.errors, "error")),
     figure("Fail-opens", whole(totals.fail_opens), "hooks that could not check"),
   ]}</dl>`;
 }
@@ -65,7 +65,7 @@ function spend(summary: Summary): Markup {
     tone,
     value: row.known_cost_usd,
     figure: say.cost(row),
-    note: `${say.plural(row.passes, "pass", "passes")} · ${say.tokens(row.input_tokens)} in · ${say.tokens(row.output_tokens)} out`,
+    note: `${counted(row.passes, "pass", "passes")} · ${say.tokens(row.input_tokens)} in · ${say.tokens(row.output_tokens)} out`,
   });
   const paying = tools.filter(({ passes }) => passes > 0);
   return html`<section>${spendByDay(summary)}</section>
@@ -114,7 +114,7 @@ function catches(summary: Summary): Markup {
   ];
   const columns = days.map(({ day, holds, flags, observed }) => ({
     day,
-    about: `${say.shortDay(day)}: ${say.plural(holds, "hold")}, ${say.plural(flags, "flag")}, ${observed} observed`,
+    about: `${say.shortDay(day)}: ${counted(holds, "hold")}, ${counted(flags, "flag")}, ${observed} observed`,
     parts: [
       { tone: "hold", value: holds },
       { tone: "flag", value: flags },

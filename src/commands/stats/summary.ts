@@ -1,3 +1,4 @@
+import { sumOf } from "../../lists.ts";
 import {
   type Alarm,
   type CallCounts,
@@ -82,7 +83,7 @@ export function summarize(db: Database, { since, now, retentionDays }: Scope): S
 }
 
 function sum<Key extends string>(rows: readonly Record<Key, number>[], key: Key): number {
-  return rows.reduce((total, row) => total + row[key], 0);
+  return sumOf(rows, (row) => row[key]);
 }
 
 function countsOf(rows: readonly CallCounts[]): CallCounts {
@@ -97,7 +98,7 @@ function countsOf(rows: readonly CallCounts[]): CallCounts {
   };
 }
 
-export function spendOf(rows: readonly PassCounts[]): Spend {
+function spendOf(rows: readonly PassCounts[]): Spend {
   const known = Number(sum(rows, "known_cost_usd").toFixed(9));
   const unpriced = sum(rows, "unpriced_passes");
   return {
@@ -122,7 +123,7 @@ function byModel(rows: readonly (PassCounts & { model: string })[]): Summary["mo
 
 /** By nearest rank, so each figure is the time of a real call. */
 function latencyOf(batches: readonly number[][]): Latency | null {
-  const all = new Float64Array(batches.reduce((count, batch) => count + batch.length, 0));
+  const all = new Float64Array(sumOf(batches, (batch) => batch.length));
   if (all.length === 0) return null;
   let filled = 0;
   for (const batch of batches) {

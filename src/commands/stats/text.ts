@@ -1,5 +1,5 @@
 import type { Alarm } from "../../store/activity.ts";
-import { clip } from "../../text.ts";
+import { clip, counted, flatten } from "../../text.ts";
 import type { Summary } from "./summary.ts";
 import * as say from "./wording.ts";
 
@@ -29,15 +29,14 @@ export function renderText(summary: Summary): string {
 
 function headline(summary: Summary): string[] {
   const { totals } = summary;
-  const { plural } = say;
   const spent =
     totals.passes > 0
-      ? `${say.cost(totals)} on ${plural(totals.passes, "model pass", "model passes")}`
+      ? `${say.cost(totals)} on ${counted(totals.passes, "model pass", "model passes")}`
       : "nothing";
   return [
-    `Calls   ${say.count(totals.calls)}, with ${plural(totals.errors, "error")} and ${plural(totals.fail_opens, "fail-open")}`,
+    `Calls   ${say.count(totals.calls)}, with ${counted(totals.errors, "error")} and ${counted(totals.fail_opens, "fail-open")}`,
     `Spent   ${spent}`,
-    `Caught  ${plural(totals.holds, "hold")} and ${plural(totals.flags, "flag")}`,
+    `Caught  ${counted(totals.holds, "hold")} and ${counted(totals.flags, "flag")}`,
     ...(totals.observed > 0 ? [`        ${say.observedNote(summary)}`] : []),
   ];
 }
@@ -101,9 +100,7 @@ function dayTable({ days, totals }: Summary): string[] {
     return spent ? `${line}  ${"▇".repeat(Math.ceil((BAR * spent) / most))}` : line;
   });
   const hidden = active.length - shown.length;
-  return hidden > 0
-    ? [...lines, `--json and --html also have the ${say.plural(hidden, "day")} before.`]
-    : lines;
+  return hidden > 0 ? [...lines, `--json and --html also have the ${counted(hidden, "day")} before.`] : lines;
 }
 
 function alarmList(summary: Summary): string[] {
@@ -120,7 +117,7 @@ function alarmList(summary: Summary): string[] {
 function alarmLines(alarm: Alarm): string[] {
   // On one line each, so that recorded text cannot pass for a line of the report.
   const quoted = [alarm.command && `$ ${alarm.command}`, alarm.reason].flatMap((text) =>
-    text ? `    ${clip(text.replaceAll(/\s+/g, " "), 240)}` : [],
+    text ? `    ${clip(flatten(text), 240)}` : [],
   );
   return [`${say.moment(alarm.at)}  ${say.alarmLabel(alarm)}: ${say.alarmCause(alarm)}`, ...quoted];
 }

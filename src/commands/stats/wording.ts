@@ -1,5 +1,5 @@
 import type { Alarm } from "../../store/activity.ts";
-import { clip } from "../../text.ts";
+import { clip, counted } from "../../text.ts";
 import { dayOf } from "./period.ts";
 import type { Spend, Summary } from "./summary.ts";
 
@@ -13,10 +13,6 @@ const dayAndMonth = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "s
 export const count = (value: number): string => (value === 0 ? NONE : whole.format(value));
 
 export const tokens = (value: number): string => (value === 0 ? NONE : compact.format(value));
-
-export function plural(value: number, one: string, many = `${one}s`): string {
-  return `${whole.format(value)} ${value === 1 ? one : many}`;
-}
 
 /** A real cost is never rounded to nothing. */
 export function dollars(value: number): string {
@@ -56,15 +52,15 @@ export function alarmCause({ rule, signals, tool }: Alarm): string {
 export function unpricedNote({ totals, models }: Summary): string | undefined {
   if (totals.unpriced_passes === 0) return undefined;
   const names = models.filter((row) => row.unpriced_passes > 0).map(({ model }) => model);
-  return `The price of ${plural(totals.unpriced_passes, "pass", "passes")} is unknown (${clip(names.join(", "), 200)}). BACKSIGHT_PRICES sets prices for later calls.`;
+  return `The price of ${counted(totals.unpriced_passes, "pass", "passes")} is unknown (${clip(names.join(", "), 200)}). BACKSIGHT_PRICES sets prices for later calls.`;
 }
 
 export function observedNote({ totals: { observed, observed_holds: holds } }: Summary): string {
-  return `Observe mode withheld ${plural(holds, "hold")} and ${plural(observed - holds, "flag")}.`;
+  return `Observe mode withheld ${counted(holds, "hold")} and ${counted(observed - holds, "flag")}.`;
 }
 
 export function retentionNote({ retention_days: days }: Summary): string {
-  return days ? `Records are kept for ${plural(days, "day")}.` : "Records are kept for ever.";
+  return days ? `Records are kept for ${counted(days, "day")}.` : "Records are kept for ever.";
 }
 
 export const isEmpty = ({ totals }: Summary): boolean => totals.calls + totals.passes === 0;

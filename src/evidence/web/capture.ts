@@ -1,6 +1,7 @@
 import { lookup } from "node:dns/promises";
 import { messageOf } from "../../errors.ts";
 import { createWorkerPool, WorkerStopped } from "../../processes/workers.ts";
+import { flatten } from "../../text.ts";
 import { createGuardedAgent, isPublic, type Resolver } from "./addresses.ts";
 import { createDownloader, type Download, Unfetchable, type Wish } from "./download.ts";
 import type { Extracted } from "./extract.ts";
@@ -46,7 +47,7 @@ export function createCapture({
       const file = await download(url, wish);
       const { title, text } = await workers.run(file, { timeoutMs: EXTRACTION_MS, signal: wish.signal });
       if (!text.trim()) return { ok: false, url, problem: "has no text" };
-      const page = { url: file.url, title: title.replaceAll(/\s+/g, " ").trim().slice(0, 160), text };
+      const page = { url: file.url, title: flatten(title).slice(0, 160), text };
       return { ok: true, page: { ...page, fetchedAt: new Date().toISOString() } };
     } catch (error) {
       wish.signal.throwIfAborted();

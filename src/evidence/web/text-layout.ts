@@ -1,3 +1,5 @@
+import { flatten } from "../../text.ts";
+
 /** As much of a DOM node as is needed to read it. */
 export interface Node {
   nodeType: number;
@@ -23,7 +25,7 @@ export function textOf(root: Node | null | undefined): string {
   const lines: string[] = [];
   let line = "";
   function endLine(): void {
-    const text = line.replaceAll(/\s+/g, " ").trim();
+    const text = flatten(line);
     if (/[^| ]/.test(text)) lines.push(text);
     line = "";
   }

@@ -2,8 +2,9 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
 import { ConfigError, Failure } from "../../errors.ts";
+import { parseJson } from "../../json.ts";
 import { classify, excerpt, refusal, truncation } from "../faults.ts";
-import { jsonSchemaOf, parseJson } from "../json.ts";
+import { jsonSchemaOf } from "../json.ts";
 import type { ModelRequest } from "../provider.ts";
 import { count, type Driver, eventsIn, message, type Report } from "./driver.ts";
 

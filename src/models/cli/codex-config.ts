@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import { parse } from "@decimalturn/toml-patch";
 import * as z from "zod";
+import { userHome } from "../../settings/home.ts";
 import type { Environment } from "../../settings/setting.ts";
-import { inHome, readConfig } from "./config.ts";
+import { readConfig } from "./config.ts";
 import { pick } from "./environment.ts";
 
 const Strings = z.record(z.string(), z.string());
@@ -36,7 +37,7 @@ export interface Connection {
 
 /** A judge runs with `--ignore-user-config`, which would also lose how the user connects. This restores that. */
 export async function connectionOf(env: Environment, retries: number): Promise<Connection> {
-  const file = join(env.CODEX_HOME || inHome(env, ".codex"), "config.toml");
+  const file = join(env.CODEX_HOME || join(userHome(env), ".codex"), "config.toml");
   const { model_providers: providers, ...settings } = await readConfig(file, parse, Config);
   const name = settings.model_provider ?? "openai";
   const provider = providers[name];

@@ -1,13 +1,6 @@
 import { readFile } from "node:fs/promises";
-import { homedir } from "node:os";
-import { join } from "node:path";
 import * as z from "zod";
 import { ConfigError, codeOf, messageOf } from "../../errors.ts";
-import type { Environment } from "../../settings/setting.ts";
-
-export function inHome(env: Environment, ...path: string[]): string {
-  return join((process.platform === "win32" ? env.USERPROFILE : env.HOME) || homedir(), ...path);
-}
 
 /** A CLI's own configuration file. One that is missing or blank reads as empty. */
 export async function readConfig<T>(

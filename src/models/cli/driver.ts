@@ -1,7 +1,7 @@
 import * as z from "zod";
+import { parseJson } from "../../json.ts";
 import type { Ending, Launch } from "../../processes/run.ts";
 import type { Environment } from "../../settings/setting.ts";
-import { parseJson } from "../json.ts";
 import type { ModelRequest, Tokens } from "../provider.ts";
 
 /** One run of a CLI. */

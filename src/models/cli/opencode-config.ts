@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import * as z from "zod";
+import { userHome } from "../../settings/home.ts";
 import type { Environment } from "../../settings/setting.ts";
-import { inHome, readConfig } from "./config.ts";
+import { readConfig } from "./config.ts";
 import { pick } from "./environment.ts";
 
 const Table = z.record(z.string(), z.unknown());
@@ -24,11 +25,11 @@ export interface Connection {
 
 export async function connectionOf(model: string, env: Environment): Promise<Connection> {
   const [provider = ""] = model.split("/");
-  const configFolder = join(env.XDG_CONFIG_HOME || inHome(env, ".config"), "opencode");
-  const loginFile = join(env.XDG_DATA_HOME || inHome(env, ".local/share"), "opencode/auth.json");
+  const configFolder = join(env.XDG_CONFIG_HOME || join(userHome(env), ".config"), "opencode");
+  const loginFile = join(env.XDG_DATA_HOME || join(userHome(env), ".local/share"), "opencode/auth.json");
   const [user, fixed, logins] = await Promise.all([
     configsIn(configFolder),
-    configsIn(inHome(env, ".opencode")),
+    configsIn(join(userHome(env), ".opencode")),
     readConfig(loginFile, parseJsonc, Logins),
   ]);
   const entry = [...user, ...fixed].map((config) => config.provider[provider]).findLast(Boolean);

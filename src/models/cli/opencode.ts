@@ -2,6 +2,7 @@ import { link, mkdir, rm, symlink, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
 import { ConfigError } from "../../errors.ts";
+import { sumOf } from "../../lists.ts";
 import type { Launch } from "../../processes/run.ts";
 import { Transient } from "../../retry.ts";
 import { classify, excerpt, refusal, truncation } from "../faults.ts";
@@ -180,13 +181,11 @@ function loggedError(log: string): string {
 }
 
 function tokensOf(steps: z.infer<typeof Step>[]): Tokens {
-  const sum = (part: (step: z.infer<typeof Step>) => number): number =>
-    steps.reduce((total, step) => total + part(step), 0);
   return {
-    input: sum(({ tokens }) => tokens.input + tokens.cache.read + tokens.cache.write),
-    output: sum(({ tokens }) => tokens.output + tokens.reasoning),
+    input: sumOf(steps, ({ tokens }) => tokens.input + tokens.cache.read + tokens.cache.write),
+    output: sumOf(steps, ({ tokens }) => tokens.output + tokens.reasoning),
     // It says 0 for a model whose price it does not know.
-    costUsd: sum(({ cost }) => cost) || undefined,
+    costUsd: sumOf(steps, ({ cost }) => cost) || undefined,
   };
 }
 

@@ -1,9 +1,9 @@
-import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { withDeadline } from "../../deadline.ts";
 import { ConfigError, Failure, messageOf } from "../../errors.ts";
+import { sha256 } from "../../hash.ts";
 import { Transient, withRetries } from "../../retry.ts";
 import { LOCAL_MODEL, type LocalModel, type ModelFile, modelFolder } from "./local-model.ts";
 
@@ -20,9 +20,9 @@ export interface Download {
 
 /** The files that are missing, or that do not have their pinned hash. */
 export function faultyFiles(home: string, model: LocalModel = LOCAL_MODEL): ModelFile[] {
-  return model.files.filter(({ path, sha256 }) => {
+  return model.files.filter(({ path, sha256: expected }) => {
     const file = join(modelFolder(home, model), path);
-    return !existsSync(file) || hashOf(readFileSync(file)) !== sha256;
+    return !existsSync(file) || sha256(readFileSync(file)) !== expected;
   });
 }
 
@@ -72,7 +72,7 @@ async function fetchFile(
     });
   }
   const bytes = Buffer.concat(chunks);
-  if (hashOf(bytes) === file.sha256) return bytes;
+  if (sha256(bytes) === file.sha256) return bytes;
   throw new Failure(
     "embedding_provider",
     `${url} does not have the expected SHA-256 hash, so it was discarded. Check HF_ENDPOINT and any proxy.`,
@@ -96,8 +96,4 @@ async function install(path: string, bytes: Buffer): Promise<void> {
       cause: error,
     });
   }
-}
-
-function hashOf(bytes: Buffer): string {
-  return createHash("sha256").update(bytes).digest("hex");
 }

@@ -1,5 +1,5 @@
-import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { statsOf } from "../../paths.ts";
 
 export interface ModelFile {
   /** Its path in the model's repository, and in our folder. */
@@ -48,6 +48,6 @@ export function modelBytes(model: LocalModel = LOCAL_MODEL): number {
 export function isModelInstalled(home: string, model: LocalModel = LOCAL_MODEL): boolean {
   return model.files.every(({ path, bytes }) => {
     const file = join(modelFolder(home, model), path);
-    return existsSync(file) && statSync(file).size === bytes;
+    return statsOf(file, true)?.size === bytes;
   });
 }

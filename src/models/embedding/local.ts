@@ -1,3 +1,4 @@
+import { untilAborted } from "../../deadline.ts";
 import { createWorkerPool } from "../../processes/workers.ts";
 import type { Calibration, Embedder } from "./embedder.ts";
 import { LOCAL_MODEL } from "./local-model.ts";
@@ -57,18 +58,10 @@ export function createLocalEmbedder(folder: string): Embedder & { close(): Promi
       const vectors: Float32Array[] = [];
       for (const text of texts) {
         signal.throwIfAborted();
-        vectors.push(await unlessAborted(embedOne(text.slice(0, MOST_CHARS), MOST_TOKENS[role]), signal));
+        vectors.push(await untilAborted(embedOne(text.slice(0, MOST_CHARS), MOST_TOKENS[role]), signal));
       }
       return vectors;
     },
     close: () => pool.close(),
   };
-}
-
-function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const leave = (): void => reject(signal.reason);
-    signal.addEventListener("abort", leave);
-    void work.then(resolve, reject).finally(() => signal.removeEventListener("abort", leave));
-  });
 }

@@ -1,13 +1,12 @@
 import { fenceAll } from "../../models/fence.ts";
 import type { Route } from "../../models/routing.ts";
 import { canRead, type ModelSpec } from "../../models/spec.ts";
-import { clip } from "../../text.ts";
+import { clip, someOf } from "../../text.ts";
 import { backgroundFor } from "../background.ts";
 import type { Web } from "../external/sources.ts";
 import type { Hearing } from "../hearing.ts";
 import { routeFor, type Tuning } from "../reviewers.ts";
 import type { Snapshot } from "../source/snapshot.ts";
-import { someOf } from "../trailer.ts";
 import { type Cleaned, clean } from "./clean.ts";
 import type { Seating } from "./deciders.ts";
 import { ballotFor, type Framing } from "./framing.ts";

@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import * as z from "zod";
 import { Failure } from "../../errors.ts";
+import { sha256 } from "../../hash.ts";
 import { FENCE_RULE, fence } from "../../models/fence.ts";
 import { clip, clipAll } from "../../text.ts";
 import { finderFor, LEAD_RULES, Lead, NO_SEARCH, UNSEARCHED } from "../external/leads.ts";
@@ -87,7 +87,7 @@ export async function research(inquiry: Inquiry, hearing: Hearing, web: Web): Pr
     sources,
     text,
     status: `complete ${sources.length} packets`,
-    digest: createHash("sha256").update(text).digest("hex"),
+    digest: sha256(text),
     notes: notes.flatMap((note) => note || []),
   };
 }

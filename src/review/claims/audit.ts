@@ -1,7 +1,7 @@
-import { createHash } from "node:crypto";
 import { asFailure, describeFailure } from "../../errors.ts";
 import { splitLines } from "../../evidence/lines.ts";
 import type { Quotable } from "../../evidence/quotes.ts";
+import { sha256 } from "../../hash.ts";
 import { fence } from "../../models/fence.ts";
 import type { Route } from "../../models/routing.ts";
 import { type Finder, finderFor, UNSEARCHED } from "../external/leads.ts";
@@ -30,7 +30,7 @@ export async function auditClaims(register: Register, inquiry: Inquiry): Promise
   const { route, web } = inquiry;
   const plan = { lines: splitLines(inquiry.plan) };
   const { listedFor } = register;
-  const digest = createHash("sha256").update(inquiry.plan).digest("hex");
+  const digest = sha256(inquiry.plan);
   const recorded = register.claims.map((claim) => ({
     ...claim,
     retired: claim.retired && !standsIn(plan, claim),

@@ -1,5 +1,6 @@
+import { someOf } from "../../text.ts";
 import { NO_SEARCH } from "../external/leads.ts";
-import { someOf, type Trailer } from "../trailer.ts";
+import { type Trailer } from "../trailer.ts";
 import {
   activeClaims,
   blockingClaims,

@@ -1,4 +1,5 @@
 import { findQuote, type Quotable } from "../../evidence/quotes.ts";
+import { flatten } from "../../text.ts";
 
 const HEADING = /^ {0,3}#{1,6}\s/;
 const ITEM = /^\s*(?:[-*+]\s|\d{1,9}[.)]\s|\|)/;
@@ -19,8 +20,5 @@ export function surroundingsOf(plan: Quotable, wording: string): string | undefi
   while (!breaksBefore(start)) start--;
   while (!breaksBefore(end)) end++;
   const heading = lines.slice(0, start).findLast((line) => HEADING.test(line)) ?? "";
-  return [heading, lines.slice(start, end).join(" ")]
-    .map((text) => text.replaceAll(/\s+/g, " ").trim())
-    .filter(Boolean)
-    .join("\n");
+  return [heading, lines.slice(start, end).join(" ")].map(flatten).filter(Boolean).join("\n");
 }

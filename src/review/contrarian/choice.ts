@@ -1,4 +1,5 @@
 import { ConfigError, InputError, messageOf } from "../../errors.ts";
+import { uniqueBy } from "../../lists.ts";
 import { type Lab, labOf } from "../../models/labs.ts";
 import { cliCandidates, configuredDefault } from "../../models/routing.ts";
 import { type Cli, cliSpec, type Endpoint, type ModelSpec, parseSpecs } from "../../models/spec.ts";
@@ -18,9 +19,7 @@ export function judgeSpecs(
     keyVariable: "JUDGE_B_API_KEY",
     keyless,
   };
-  return [
-    ...new Map(parseSpecs(text.replaceAll(",", "+"), endpoint).map((spec) => [spec.name, spec])).values(),
-  ];
+  return uniqueBy(parseSpecs(text.replaceAll(",", "+"), endpoint), ({ name }) => name);
 }
 
 /** The judges that the call or the settings name, or else the best that there is from another lab than the caller's. */

@@ -1,4 +1,5 @@
 import { splitLines } from "../../evidence/lines.ts";
+import { uniqueBy } from "../../lists.ts";
 import { answerReader, type Settled } from "./answers.ts";
 import { CATEGORIES, type Category } from "./opinion.ts";
 
@@ -55,5 +56,8 @@ export function parseDialogue(text: string): Dialogue {
 
 /** Each finding once, in its latest wording, oldest first. */
 export function raisedIn({ reviews }: Dialogue): Raised[] {
-  return [...new Map(reviews.flatMap(({ findings }) => findings).map((one) => [one.id, one])).values()];
+  return uniqueBy(
+    reviews.flatMap(({ findings }) => findings),
+    ({ id }) => id,
+  );
 }

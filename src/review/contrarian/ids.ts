@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { sha256 } from "../../hash.ts";
 import type { Raised } from "./dialogue.ts";
 import { wordLikeness } from "./likeness.ts";
 import type { Claim } from "./pass.ts";
@@ -37,5 +37,5 @@ function repeats({ place, text }: Claim, earlier: Raised): boolean {
 }
 
 function hashOf(...parts: (string | number | undefined)[]): string {
-  return createHash("sha256").update(parts.join("\n")).digest("hex").slice(0, 6);
+  return sha256(parts.join("\n")).slice(0, 6);
 }

@@ -1,12 +1,13 @@
 import { normalize } from "node:path/posix";
 import { describeFailure, type Failure } from "../../errors.ts";
 import { checkCitation, type Source } from "../../evidence/quotes.ts";
+import { sumOf, uniqueBy } from "../../lists.ts";
 import type { Panel, Pass } from "../../models/panel.ts";
 import { canRead, type ModelSpec } from "../../models/spec.ts";
-import { clip } from "../../text.ts";
+import { clip, someOf } from "../../text.ts";
 import type { Packet } from "../source/packet.ts";
 import type { Snapshot } from "../source/snapshot.ts";
-import { inline, someOf } from "../trailer.ts";
+import { inline } from "../trailer.ts";
 import { type Dialogue, raisedIn } from "./dialogue.ts";
 import { idsFor } from "./ids.ts";
 import { CATEGORIES, type Category, type Given, type Point, worst } from "./opinion.ts";
@@ -62,11 +63,11 @@ export async function hear({ spec, panel, timeoutMs }: Judge, brief: Brief): Pro
     const points = sorted.flatMap(({ kept }) =>
       kept.flatMap(({ category, ...point }) => (category === wanted ? [point] : [])),
     );
-    return [...new Map(points.map((point) => [point.id, point])).values()];
+    return uniqueBy(points, ({ id }) => id);
   };
   const unread = parts.flatMap(({ shown }, at) => (replies[at]?.ok ? [] : shown));
   const settled = sorted.flatMap((part) => part.settled);
-  const unfounded = sorted.reduce((count, part) => count + part.unfounded, 0);
+  const unfounded = sumOf(sorted, (part) => part.unfounded);
   return {
     model: spec.name,
     status: "done",

@@ -2,8 +2,8 @@ import { describeFailure, Failure, InputError, messageOf } from "../../errors.ts
 import type { Git } from "../../evidence/git.ts";
 import { labOf } from "../../models/labs.ts";
 import { canRead } from "../../models/spec.ts";
+import { firstFew, someOf } from "../../text.ts";
 import type { Gap } from "../source/packet.ts";
-import { someOf } from "../trailer.ts";
 import { parseDialogue } from "./dialogue.ts";
 import { hear, type Judge } from "./judge.ts";
 import { agreementsAmong } from "./likeness.ts";
@@ -89,13 +89,12 @@ export async function secondOpinions(
   const verdict = worst(given.map(({ exactitude }) => exactitude.verdict));
   const complete =
     given.length === reviews.length && unread.length === 0 && given.every((one) => one.unread.length === 0);
-  const more = unread.length - MOST_NAMED;
   return {
     verdict: complete || verdict === "fail" ? verdict : "incomplete",
     scope: what,
     convergence: agreementsAmong(reviews),
     reviews,
-    unread: [...unread.slice(0, MOST_NAMED).map(described), ...(more > 0 ? [`and ${more} more`] : [])],
+    unread: firstFew(unread.map(described), MOST_NAMED),
     notes,
     report,
   };

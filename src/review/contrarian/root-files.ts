@@ -1,7 +1,7 @@
-import { lstatSync } from "node:fs";
 import { appendFile, constants, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { ConfigError, messageOf } from "../../errors.ts";
+import { statsOf } from "../../paths.ts";
 
 export const REPORT = "REPORT.md";
 export const RUBRIC = "JUDGE.md";
@@ -11,7 +11,7 @@ const MOST_BYTES = { [REPORT]: 16 * 1024 * 1024, [RUBRIC]: 64 * 1024 };
 /** The text of one of our two files, empty if there is none. A link or anything else odd gives `undefined`. */
 export async function readRootFile(root: string, name: keyof typeof MOST_BYTES): Promise<string | undefined> {
   const path = join(root, name);
-  const stats = lstatSync(path, { throwIfNoEntry: false });
+  const stats = statsOf(path);
   if (!stats) return "";
   if (!stats.isFile()) return undefined;
   if (stats.size > MOST_BYTES[name]) {

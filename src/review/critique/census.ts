@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import * as z from "zod";
+import { sha256 } from "../../hash.ts";
 import { fenceAll } from "../../models/fence.ts";
 import type { Route } from "../../models/routing.ts";
 import { bySeverity, gravest, SEVERITIES, sitesOf } from "../findings.ts";
@@ -45,7 +45,7 @@ export async function takeCensus(
       question.evidence,
       question.prompt,
     ];
-    const fingerprint = createHash("sha256").update(JSON.stringify(asked)).digest("hex");
+    const fingerprint = sha256(JSON.stringify(asked));
     const saved = SavedLane.safeParse(await ledger.savedLane(lane, fingerprint)).data;
     if (saved) reused++;
     const heard = saved ?? (await hearing.ask(route, question, seat));

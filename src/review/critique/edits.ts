@@ -1,7 +1,7 @@
-import { createHash } from "node:crypto";
 import { type LineRange, placeOf, splitLines } from "../../evidence/lines.ts";
+import { sha256 } from "../../hash.ts";
+import { someOf } from "../../text.ts";
 import type { Snapshot } from "../source/snapshot.ts";
-import { someOf } from "../trailer.ts";
 import type { Subject } from "./subject.ts";
 
 const MOST_LISTED = 100;
@@ -9,7 +9,7 @@ const MOST_LISTED = 100;
 /** Enough to tell later where the work was edited, without keeping it: a digest of each plan line or changed file. */
 export function marksOf({ mode, plan = "", snapshot }: Subject): string[] {
   if (mode === "branch") return snapshot.changes.map(({ path }) => markOf(path, snapshot));
-  return splitLines(plan).map((line) => createHash("sha256").update(line).digest("hex").slice(0, 8));
+  return splitLines(plan).map((line) => sha256(line).slice(0, 8));
 }
 
 /** The files, or the plan's lines, that are not as they were when `marks` were taken. */

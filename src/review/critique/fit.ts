@@ -1,6 +1,5 @@
-import { clip } from "../../text.ts";
+import { clip, someOf } from "../../text.ts";
 import { blocks, type Citation } from "../findings.ts";
-import { someOf } from "../trailer.ts";
 import type { Critique } from "./result.ts";
 
 /** Leaves room for the report's own markup within what harnesses show inline. */

@@ -1,5 +1,6 @@
 import { fenceAll } from "../../models/fence.ts";
 import type { Route } from "../../models/routing.ts";
+import { someOf } from "../../text.ts";
 import { resolveCitations } from "../citations.ts";
 import { NO_CLAIMS } from "../claims/register.ts";
 import { claimAdvice, claimTrailer } from "../claims/standing.ts";
@@ -10,7 +11,7 @@ import { routeFor } from "../reviewers.ts";
 import { keepSession } from "../sessions.ts";
 import { incomplete } from "../tracking/objections.ts";
 import { type OneShotReply, oneShotSchema } from "../tracking/reply.ts";
-import { someOf, trailerFields } from "../trailer.ts";
+import { trailerFields } from "../trailer.ts";
 import {
   type Commission,
   checkClaims,

@@ -1,10 +1,9 @@
 import { placeOf } from "../../evidence/lines.ts";
 import { fenceAll } from "../../models/fence.ts";
-import { clip } from "../../text.ts";
+import { clip, someOf } from "../../text.ts";
 import type { Citation } from "../findings.ts";
 import type { Exchange } from "../sessions.ts";
 import { type Debt, type DefectClass, type Lineage, lingering, STUCK_ROUNDS } from "../tracking/lineage.ts";
-import { someOf } from "../trailer.ts";
 
 const MOST_CLOSED = 60;
 const MOST_MATCHES = 40;

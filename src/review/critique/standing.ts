@@ -1,3 +1,4 @@
+import { counted, someOf } from "../../text.ts";
 import { blockingClaims, claimsBlock } from "../claims/register.ts";
 import { claimAdvice } from "../claims/standing.ts";
 import { blocks, bySeverity } from "../findings.ts";
@@ -16,7 +17,7 @@ import {
   PERSISTENT_ROUNDS,
 } from "../tracking/lineage.ts";
 import type { Round } from "../tracking/machine.ts";
-import { someOf, type Trailer } from "../trailer.ts";
+import { type Trailer } from "../trailer.ts";
 import type { Critique } from "./result.ts";
 
 /** A round and how it came out. */
@@ -95,7 +96,7 @@ export function stateTrailer({ round, after, unread, discarded }: Outcome): Trai
   return {
     "CLASS-REGISTER": [
       operations(before, after).join(", ") || "NONE",
-      discarded > 0 && `${discarded} discarded ${discarded === 1 ? "reply" : "replies"}`,
+      discarded > 0 && counted(discarded, "discarded reply", "discarded replies"),
     ]
       .filter(Boolean)
       .join("; "),

@@ -1,15 +1,15 @@
-import { createHash } from "node:crypto";
 import { readFile, stat } from "node:fs/promises";
 import { isAbsolute } from "node:path";
 import { InputError, messageOf } from "../../errors.ts";
 import { numberLines, splitLines } from "../../evidence/lines.ts";
 import { holdsPrivateKey, secretOnDisk } from "../../evidence/secret-files.ts";
+import { sha256 } from "../../hash.ts";
 import { fenceAll } from "../../models/fence.ts";
+import { someOf } from "../../text.ts";
 import { backgroundFor } from "../background.ts";
 import type { Mode } from "../findings.ts";
 import { type Gap, type Packet, packetOf } from "../source/packet.ts";
 import type { Snapshot } from "../source/snapshot.ts";
-import { someOf } from "../trailer.ts";
 
 const MOST_PLAN_BYTES = 500_000;
 
@@ -34,7 +34,7 @@ export interface Dossier {
 
 /** Equal exactly when the same thing is under review. The same tree against another base is another change. */
 export function artifactOf({ mode, snapshot, plan = "" }: Subject): string {
-  const other = mode === "plan" ? createHash("sha256").update(plan).digest("hex") : snapshot.base?.commit;
+  const other = mode === "plan" ? sha256(plan) : snapshot.base?.commit;
   return `${snapshot.id}:${other ?? "root"}`;
 }
 

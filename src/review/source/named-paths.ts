@@ -1,7 +1,7 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { InputError } from "../../errors.ts";
-import { pathWithin } from "../../evidence/project.ts";
+import { isFile, pathWithin } from "../../paths.ts";
 
 export interface NamedPath {
   /** From the root, with links resolved. The root itself is the empty string. */
@@ -16,7 +16,7 @@ export function resolveNamed(written: string, from: string, root: string): Named
   const path = pathWithin(root, real);
   if (path === undefined) throw new InputError(`${written} is outside the project, ${root}.`);
   if (/(^|\/)\.git(\/|$)/i.test(path)) throw new InputError(`${written} is git's own data.`);
-  return { path, written, isFile: existsSync(real) && statSync(real).isFile() };
+  return { path, written, isFile: isFile(real) };
 }
 
 /** Each named file, and the files under each named folder, among `known`. */

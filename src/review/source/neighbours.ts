@@ -1,5 +1,6 @@
 import { basename, dirname, parse } from "node:path/posix";
 import { setImmediate as breathe } from "node:timers/promises";
+import { groupBy } from "../../lists.ts";
 import { importsOf, languageOf, type PathIndex } from "./imports.ts";
 import { fieldsOf } from "./scratch.ts";
 import type { Snapshot } from "./snapshot.ts";
@@ -93,14 +94,4 @@ async function indexOf(snapshot: Snapshot, subjects: readonly string[]): Promise
 
 function foldersAbove(path: string): string[] {
   return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1));
-}
-
-function groupBy(paths: Iterable<string>, keyOf: (path: string) => string): Map<string, string[]> {
-  const groups = new Map<string, string[]>();
-  for (const path of paths) {
-    const group = groups.get(keyOf(path)) ?? [];
-    groups.set(keyOf(path), group);
-    group.push(path);
-  }
-  return groups;
 }

@@ -1,7 +1,7 @@
 import { numberLines, splitLines } from "../../evidence/lines.ts";
 import { holdsPrivateKey, secretByName } from "../../evidence/secret-files.ts";
 import { fence, fenceAll } from "../../models/fence.ts";
-import { someOf } from "../trailer.ts";
+import { someOf } from "../../text.ts";
 import { languageOf } from "./imports.ts";
 import { type Edge, edgesAround } from "./neighbours.ts";
 import type { Change } from "./objects.ts";

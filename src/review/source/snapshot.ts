@@ -1,8 +1,9 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
+import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { InputError } from "../../errors.ts";
 import type { Git } from "../../evidence/git.ts";
 import { findProject } from "../../evidence/project.ts";
+import { isFolder } from "../../paths.ts";
 import { makeTempFolder } from "../../temp-folder.ts";
 import { writeInert } from "./checkout.ts";
 import { expandNamed, resolveNamed } from "./named-paths.ts";
@@ -63,8 +64,7 @@ interface Sides {
 
 /** Pins `target` in the project around `folder`, with a number of git processes that does not grow with it. */
 export async function pin(git: Git, folder: string, target: Target, signal: AbortSignal): Promise<Snapshot> {
-  if (!existsSync(folder) || !statSync(folder).isDirectory())
-    throw new InputError(`There is no folder ${folder}.`);
+  if (!isFolder(folder)) throw new InputError(`There is no folder ${folder}.`);
   const project = findProject(folder);
   if (!project && target.kind !== "working") throw new InputError(`${folder} is not in a git repository.`);
   const root = project?.root ?? realpathSync(folder);

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { sha256 } from "../../hash.ts";
 import { type Citation, type Finding, gravest, sitesOf } from "../findings.ts";
 import {
   type Debt,
@@ -82,7 +82,7 @@ function register(lineage: Lineage, proposal: NewClass, scanOf: ScanOf): string 
   if (!old && lineage.classes.length >= MOST_CLASSES) return undefined;
   const rule = ruleOf(proposal);
   const seed = JSON.stringify([lineage.round, lineage.classes.map((entry) => entry.id), proposal]);
-  const id = createHash("sha256").update(seed).digest("hex").slice(0, 8);
+  const id = sha256(seed).slice(0, 8);
   const entry: DefectClass = {
     id,
     invariant: proposal.invariant,

@@ -1,8 +1,8 @@
-import { createHash } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import * as z from "zod";
 import { ConfigError, codeOf, InputError, messageOf } from "../../errors.ts";
+import { sha256 } from "../../hash.ts";
+import { parseJson } from "../../json.ts";
 import { type Database, openSqlite } from "../../store/driver.ts";
 import type { Store } from "../../store/store.ts";
 import type { Mode } from "../findings.ts";
@@ -97,21 +97,12 @@ export function openLedger(store: Store, home: string, address: Address): Ledger
   };
 }
 
-/** Undefined for anything that is not JSON text, which the schema that follows then refuses. */
-export function parseJson(text: unknown): unknown {
-  try {
-    return JSON.parse(z.string().parse(text));
-  } catch {
-    return undefined;
-  }
-}
-
 /**
  * An open transaction on an empty file. That is a lock held by the operating system, which lets go of it
  * however the process ends, so there is no stale lock and no process id to misjudge.
  */
 function takeLock(folder: string, { project, key }: Address): Database {
-  const path = join(folder, createHash("sha256").update(`${project}\0${key}`).digest("hex").slice(0, 32));
+  const path = join(folder, sha256(`${project}\0${key}`).slice(0, 32));
   let lock: Database | undefined;
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });

@@ -1,4 +1,5 @@
 import { InputError } from "../../errors.ts";
+import { flatten } from "../../text.ts";
 import { claimsBlock, type Register } from "../claims/register.ts";
 import type { Citation, Phase } from "../findings.ts";
 import { withReply } from "./filing.ts";
@@ -164,5 +165,5 @@ function refuseBadTerms(before: Lineage, terms: Terms): void {
 }
 
 function wording(stakes: string | null): string {
-  return (stakes ?? "unstated").trim().replaceAll(/\s+/g, " ");
+  return flatten(stakes ?? "unstated");
 }

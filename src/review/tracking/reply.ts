@@ -38,15 +38,6 @@ export const Reply = z.object({
 });
 export type Reply = z.infer<typeof Reply>;
 
-export const EMPTY_REPLY: Reply = {
-  strengths: [],
-  findings: [],
-  new_classes: [],
-  closed_findings: [],
-  satisfied_classes: [],
-  files_read: [],
-};
-
 const severityIn = (mode: Mode) => Finding.shape.severity.exclude([mode === "plan" ? "BLOCKER" : "FATAL"]);
 
 export function replySchema(mode: Mode): z.ZodType<Reply> {

@@ -1,11 +1,11 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
+import { realpathSync } from "node:fs";
+import { isFolder } from "../../paths.ts";
 import { integer, path } from "../parsers.ts";
 import { optional, type Parser, type Section, withDefault } from "../setting.ts";
 
 const folder: Parser<string> = (value) => {
   const absolute = path(value);
-  if (!existsSync(absolute) || !statSync(absolute).isDirectory())
-    throw new Error("must be an existing folder");
+  if (!isFolder(absolute)) throw new Error("must be an existing folder");
   return realpathSync.native(absolute);
 };
 

@@ -1,10 +1,10 @@
 import type { Dirent, Stats } from "node:fs";
 import { basename, relative, resolve } from "node:path";
 import { minimatch } from "minimatch";
+import { slashed, statsOf } from "../../../paths.ts";
 import { fits } from "../../shell/wildcard.ts";
 import { isLeftover, isToolFile, isToolFolder } from "./names.ts";
-import { slashed } from "./places.ts";
-import { statsOf, walk } from "./walk.ts";
+import { walk } from "./walk.ts";
 
 /** `undefined` is "perhaps", for a test that is not modelled. A file that perhaps matches counts as found. */
 type Truth = boolean | undefined;

@@ -1,10 +1,13 @@
 import { basename, dirname, join, relative, sep } from "node:path";
 import { type StatusEntry, statusOf } from "../../../evidence/git-status.ts";
 import { findProject } from "../../../evidence/project.ts";
-import { counted, type Scene } from "../risk.ts";
+import { uniqueBy } from "../../../lists.ts";
+import { slashed, statsOf } from "../../../paths.ts";
+import { counted } from "../../../text.ts";
+import { type Scene } from "../risk.ts";
 import { isIrreplaceable, isRebuilt, isToolFile, isToolFolder, outputFolderIn } from "./names.ts";
-import { isWithin, slashed } from "./places.ts";
-import { paced, statsOf, walk } from "./walk.ts";
+import { isWithin } from "./places.ts";
+import { paced, walk } from "./walk.ts";
 
 /** A file whose content exists nowhere else. */
 export interface Loss {
@@ -52,7 +55,7 @@ export async function lossesAt(paths: readonly string[], scene: Scene): Promise<
     else if (!byRoot.get(root)?.push(path)) byRoot.set(root, [path]);
   }
   for (const [root, targets] of byRoot) losses.push(await lossesInTree(root, targets, scene));
-  return [...new Map(losses.flat().map((loss) => [loss.path, loss])).values()];
+  return uniqueBy(losses.flat(), ({ path }) => path);
 }
 
 async function lossesInTree(root: string, targets: readonly string[], scene: Scene): Promise<Loss[]> {

@@ -1,6 +1,7 @@
 import { realpathSync } from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
 import { findProject, type Project } from "../../../evidence/project.ts";
+import { slashed } from "../../../paths.ts";
 import { fits } from "../../shell/wildcard.ts";
 
 /** The folders that give a path its meaning, as real paths. */
@@ -27,10 +28,6 @@ const SYSTEM_CACHES = /^\/var\/(?:cache|lib\/apt\/lists)(?:\/|$)/;
 
 export function isWithin(path: string, folder: string): boolean {
   return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
-}
-
-export function slashed(path: string): string {
-  return sep === "/" ? path : path.replaceAll(sep, "/");
 }
 
 /** Whether a file or a folder above it is named by one of these globs, as `--exclude` reads them. */

@@ -1,4 +1,5 @@
 import { dirname } from "node:path";
+import { isFolder, statsOf } from "../../../paths.ts";
 import type { ShellCommand, Word } from "../../shell/command.ts";
 import { readOptions } from "../../shell/options.ts";
 import { fits } from "../../shell/wildcard.ts";
@@ -6,7 +7,6 @@ import { asGit, type GitCommand } from "../git-command.ts";
 import type { Loss } from "./losses.ts";
 import { hasPart, isWithin, realPath } from "./places.ts";
 import { pathOf } from "./targets.ts";
-import { isFolder, statsOf } from "./walk.ts";
 
 type Covers = (loss: Loss) => boolean;
 

@@ -3,6 +3,7 @@ import { basename, isAbsolute, join, resolve } from "node:path";
 import { glob } from "tinyglobby";
 import { statusOf } from "../../../evidence/git-status.ts";
 import { findProject } from "../../../evidence/project.ts";
+import { isFolder, statsOf } from "../../../paths.ts";
 import { literal, type ShellCommand, type Word } from "../../shell/command.ts";
 import { readOptions } from "../../shell/options.ts";
 import { fits } from "../../shell/wildcard.ts";
@@ -11,7 +12,7 @@ import type { Scene } from "../risk.ts";
 import type { Effect } from "./effects.ts";
 import { runFind } from "./find.ts";
 import { isWithin, realPath } from "./places.ts";
-import { isFolder, smallText, statsOf, walk } from "./walk.ts";
+import { smallText, walk } from "./walk.ts";
 
 type Looking = Pick<Scene, "git" | "signal" | "earlier" | "places">;
 
@@ -78,7 +79,7 @@ export async function expand(
   return found.map((path) => resolve(folder, path)).sort();
 }
 
-export async function expandAll(
+async function expandAll(
   words: Word[],
   cwd: string | undefined,
   scene: Looking,

@@ -1,18 +1,10 @@
-import { type Dirent, lstatSync, readFileSync, type Stats, statSync } from "node:fs";
+import { type Dirent, readFileSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { statsOf } from "../../../paths.ts";
 
 const TURN_MS = 10;
-
-/** A path that cannot be examined, for whatever reason, cannot be deleted by the agent either. */
-export function statsOf(path: string, follow = false): Stats | undefined {
-  try {
-    return (follow ? statSync : lstatSync)(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
-}
 
 /** Gives the event loop a turn every so often, so that a long list neither blocks it nor outlives its deadline. */
 export async function* paced<T>(items: Iterable<T>, signal?: AbortSignal): AsyncGenerator<T> {
@@ -33,10 +25,6 @@ export function smallText(path: string | undefined): string | undefined {
   return stats && stats.isFile() && stats.size <= 2 ** 20
     ? new TextDecoder().decode(readFileSync(path))
     : undefined;
-}
-
-export function isFolder(path: string): boolean {
-  return statsOf(path, true)?.isDirectory() ?? false;
 }
 
 /**

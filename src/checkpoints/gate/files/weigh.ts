@@ -1,8 +1,10 @@
 import { readFileSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { changedLines } from "../../../evidence/git-status.ts";
+import { sumOf } from "../../../lists.ts";
+import { counted } from "../../../text.ts";
 import type { Authorship } from "../authorship.ts";
-import { atStake, counted, type Finding, harmless, listed, type Rule, type Scene } from "../risk.ts";
+import { atStake, type Finding, harmless, listed, type Rule, type Scene } from "../risk.ts";
 import { type Loss, MOST_LISTED } from "./losses.ts";
 import { isIrreplaceable, isLeftover, isPersonal } from "./names.ts";
 import { isWithin, shown } from "./places.ts";
@@ -173,7 +175,7 @@ async function describe(lost: Loss[], scene: Scene): Promise<string> {
 
 /** Nothing if there is too much to count in a moment. */
 async function uncommittedLines(work: Loss[], { git, signal }: Scene): Promise<number> {
-  if (work.length > 200 || work.reduce((sum, { size }) => sum + size, 0) > 8_000_000) return 0;
+  if (work.length > 200 || sumOf(work, ({ size }) => size) > 8_000_000) return 0;
   let lines = 0;
   const modified = work.filter(({ state }) => state === "modified");
   for (const root of new Set(modified.flatMap((loss) => loss.root ?? []))) {

@@ -1,8 +1,10 @@
+import { statsOf } from "../../../paths.ts";
+import { flatten } from "../../../text.ts";
 import { literal, type ShellCommand, type Word } from "../../shell/command.ts";
 import { readOptions } from "../../shell/options.ts";
 import { realPath } from "../files/places.ts";
 import { pathOf } from "../files/targets.ts";
-import { smallText, statsOf } from "../files/walk.ts";
+import { smallText } from "../files/walk.ts";
 import {
   atStake,
   type Finding,
@@ -142,7 +144,7 @@ function destructiveIn(scripts: string[]): string[] {
   const expendable = new Set<string>();
   let found: string[] = [];
   let committed = 0;
-  for (const statement of statements.map((text) => text.replaceAll(/\s+/g, " ").trim())) {
+  for (const statement of statements.map(flatten)) {
     const safe = MADE_OR_COPIED.exec(statement)?.[1];
     if (safe) expendable.add(safe.toLowerCase());
     if (/^(?:begin|start transaction|commit)\b/i.test(statement)) committed = found.length;

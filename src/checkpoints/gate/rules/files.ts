@@ -1,4 +1,5 @@
 import { basename, dirname, join, relative } from "node:path";
+import { isFolder, statsOf } from "../../../paths.ts";
 import { literal, type ShellCommand, type Word } from "../../shell/command.ts";
 import { type Effect, effectsOf } from "../files/effects.ts";
 import { type Loss, lossesAt } from "../files/losses.ts";
@@ -13,7 +14,7 @@ import {
   vitalName,
 } from "../files/places.ts";
 import { expand, folderOf, namedPaths, pathOf } from "../files/targets.ts";
-import { isFolder, paced, smallText, statsOf, walk } from "../files/walk.ts";
+import { paced, smallText, walk } from "../files/walk.ts";
 import { type Act, OUTSIDE_PROJECT, UNSAVED_WORK, weigh } from "../files/weigh.ts";
 import { readBy } from "../ledger.ts";
 import { atStake, type Finding, harmless, oneLine, type Risk, type Rule, type Scene } from "../risk.ts";

@@ -1,7 +1,8 @@
+import { counted } from "../../../text.ts";
 import type { ShellCommand, Word } from "../../shell/command.ts";
 import { fits } from "../../shell/wildcard.ts";
 import { asGit, type GitCommand } from "../git-command.ts";
-import { atStake, counted, type Finding, harmless, listed, oneLine, type Scene } from "../risk.ts";
+import { atStake, type Finding, harmless, listed, oneLine, type Scene } from "../risk.ts";
 
 export interface Repository {
   cwd: string;

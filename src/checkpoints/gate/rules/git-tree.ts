@@ -1,10 +1,10 @@
 import { resolve } from "node:path";
 import { statusOf } from "../../../evidence/git-status.ts";
+import { statsOf } from "../../../paths.ts";
 import type { Word } from "../../shell/command.ts";
 import { lossesOfEntry } from "../files/losses.ts";
 import { realPath } from "../files/places.ts";
 import { expand, pathOf } from "../files/targets.ts";
-import { statsOf } from "../files/walk.ts";
 import { weigh } from "../files/weigh.ts";
 import type { GitCommand } from "../git-command.ts";
 import { type Finding, harmless, type Rule, type Scene } from "../risk.ts";

@@ -1,9 +1,9 @@
 import { findProject } from "../../../evidence/project.ts";
+import { isFolder, statsOf } from "../../../paths.ts";
 import type { ShellCommand, Word } from "../../shell/command.ts";
 import { scratchReason } from "../files/places.ts";
 import { pathspecsOf } from "../files/saved.ts";
 import { folderOf, pathOf } from "../files/targets.ts";
-import { isFolder, statsOf } from "../files/walk.ts";
 import { asGit, type GitCommand } from "../git-command.ts";
 import { atStake, type Finding, harmless, type Risk, type Rule, type Scene } from "../risk.ts";
 import {

@@ -1,0 +1,34 @@
+import { lstatSync, type Stats, statSync } from "node:fs";
+import { isAbsolute, relative, sep } from "node:path";
+
+/**
+ * Undefined if the path cannot be examined, for whatever reason. `throwIfNoEntry` alone still throws for a
+ * path that runs through a file.
+ */
+export function statsOf(path: string, follow = false): Stats | undefined {
+  try {
+    return (follow ? statSync : lstatSync)(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+/** A folder, or a link to one. */
+export function isFolder(path: string): boolean {
+  return statsOf(path, true)?.isDirectory() ?? false;
+}
+
+/** A regular file, or a link to one. */
+export function isFile(path: string): boolean {
+  return statsOf(path, true)?.isFile() ?? false;
+}
+
+export function slashed(path: string): string {
+  return sep === "/" ? path : path.replaceAll(sep, "/");
+}
+
+/** The way from `root` to `path`, with forward slashes, unless it lies outside. */
+export function pathWithin(root: string, path: string): string | undefined {
+  const way = relative(root, path);
+  return isAbsolute(way) || way.split(sep)[0] === ".." ? undefined : slashed(way);
+}
