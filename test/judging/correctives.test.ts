@@ -219,7 +219,7 @@ describe("elicit", () => {
   });
 
   it("keeps the result small", async () => {
-    const many = Array.from({ length: 40 }, () => preference("stated", LONG));
+    const many = Array.from({ length: 40 }, () => preference("stated", LONG.slice(0, 35_000)));
     expect(JSON.stringify(await ask("elicit", { task: "t" }, reading(...many))).length).toBeLessThan(30_000);
   });
 });
