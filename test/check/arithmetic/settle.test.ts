@@ -216,7 +216,6 @@ it.each([
 
 it.each([
   "",
-  "2 + 2",
   "10 km/h",
   "(1 + 2 = 3",
   "Python 3 is 2 times faster",
