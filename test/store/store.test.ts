@@ -77,6 +77,16 @@ describe("the store", () => {
     store.close();
   });
 
+  it("says when it cannot write, and still reads", async () => {
+    using dir = tempDir();
+    const store = createStore(dir.join("a.db"));
+    await store.write((db) => db.exec("CREATE TABLE a (x); INSERT INTO a VALUES (1)"));
+    await store.read((db) => db.pragma("query_only = ON"));
+    await expect(store.write((db) => db.exec("DELETE FROM a"))).rejects.toThrow("Make it writable");
+    expect(await store.read((db) => db.prepare("SELECT x FROM a").pluck().all())).toEqual([1]);
+    store.close();
+  });
+
   it("waits for a lock without blocking the event loop", async () => {
     using dir = tempDir();
     const store = createStore(dir.join("a.db"));
