@@ -48,6 +48,8 @@ export interface ShellCommand {
   pipedFrom: ShellCommand | undefined;
   /** The last command of a group, loop or `bash -c` takes the join and the redirections of the whole. */
   next: Join;
+  /** A `!` before it reverses its status. */
+  negated?: boolean;
   background: boolean;
   /** It runs inside `$(…)` or `<(…)`, so it is not a neighbour of the commands around it. */
   substituted: boolean;

@@ -172,7 +172,7 @@ class ScriptReader implements Reader {
       case "TestCommand":
         return this.visit(node.expression, scope);
       case "TestNot":
-        return this.visit(node.operand, scope);
+        return negate(this.joined(undefined, () => this.visit(node.operand, scope)));
       case "TestUnary":
         return void this.emit(
           literal("[["),
@@ -200,13 +200,14 @@ class ScriptReader implements Reader {
     scope.cwdIfCdFails = stranded;
   }
 
-  private visitPipeline({ commands }: Pipeline, scope: Scope): void {
+  private visitPipeline({ commands, prefixes }: Pipeline, scope: Scope): void {
     let feeder: ShellCommand | undefined;
     for (const [at, command] of commands.entries()) {
       const input = feeder && { pipedFrom: feeder, stdin: this.printedBy(feeder, scope) };
       const inner = commands.length > 1 ? subshell(scope, input) : scope;
       feeder = this.joined(at < commands.length - 1 ? "|" : undefined, () => this.visit(command, inner));
     }
+    if (prefixes.some(({ type }) => type === "Negation")) negate(feeder);
   }
 
   private printedBy(command: ShellCommand, scope: Scope): string | undefined {
@@ -288,4 +289,8 @@ class ScriptReader implements Reader {
     const rootOf = (folder: string): string | undefined => findProject(folder)?.root;
     return (last && valueOf(last, { temp: this.temp, rootOf })) ?? unknownWord(text, last);
   }
+}
+
+function negate(command: ShellCommand | undefined): void {
+  if (command) command.negated = !command.negated;
 }

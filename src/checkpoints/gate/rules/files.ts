@@ -227,12 +227,19 @@ async function replacedBy(effect: Effect, cwd: string | undefined, scene: Scene)
   return replaced;
 }
 
-/** The files that a script tests for, as in `[ -f .env ] || cp .env.example .env`. */
+/**
+ * The files that a script tests for, as in `[ -f .env ] || cp .env.example .env`. A test protects nothing if
+ * finding the file is what lets the script go on, as in `[ -f .env ] && cp .env.example .env`.
+ */
 function testedBy(commands: readonly ShellCommand[]): string[] {
-  const tested = (words: Word[]): Word[] =>
-    words.filter((_, at) => /^-[efs]$/.test(words[at - 1]?.text ?? ""));
-  return commands.flatMap(({ name, args, cwd, next }) => {
-    const words = /^(?:test|\[\[?)$/.test(name) ? tested(args) : name === "ls" && next === "||" ? args : [];
+  const lastBreak = commands.findLastIndex(({ next }) => next !== "&&");
+  return commands.flatMap(({ name, args, cwd, next, negated = false }, place) => {
+    const protects = (at: number): boolean => {
+      const wantsAbsent = negated !== (args[at - 2]?.text === "!");
+      return place < lastBreak || next !== (wantsAbsent ? "||" : "&&");
+    };
+    const tested = args.filter((_, at) => /^-[efs]$/.test(args[at - 1]?.text ?? "") && protects(at));
+    const words = /^(?:test|\[\[?)$/.test(name) ? tested : name === "ls" && next === "||" ? args : [];
     return words.flatMap((word) => pathOf(word, cwd) ?? []);
   });
 }
