@@ -68,7 +68,9 @@ it("lets one denied action through, once, and masks its secret everywhere", asyn
   expect(allowed.stdout).toContain("DROP TABLE users");
 
   expect(await denial(command.replace("users", "orders"))).toBeDefined();
+  expect((await cli("explain", command)).stdout).toContain("You have allowed it");
   expect(await denial(command)).toBeUndefined();
+  expect((await cli("explain", command)).stdout).not.toContain("You have allowed it");
   expect(await denial(command)).toBe(reason);
 
   const state = readdirSync(box.env.BACKSIGHT_HOME).filter((name) => name.includes(".db"));

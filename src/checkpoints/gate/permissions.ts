@@ -56,6 +56,12 @@ export function allow(db: Database, typed: string, now: number): HeldAction {
   return action;
 }
 
+export function isPermitted(db: Database, code: string, now: number): boolean {
+  return heldActions(db, now).some(
+    (held) => held.code === code && (held.allowed_at ?? 0) >= now - PERMISSION_MS,
+  );
+}
+
 /** Uses up the user's permission for an action, if there is one. */
 export function redeem(db: Database, code: string, now: number): boolean {
   return (

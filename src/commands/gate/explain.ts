@@ -4,6 +4,7 @@ import type { Remark } from "../../checkpoints/gate/decide.ts";
 import { shown } from "../../checkpoints/gate/files/places.ts";
 import type { Review } from "../../checkpoints/gate/gate.ts";
 import { evidenceOf } from "../../checkpoints/gate/message.ts";
+import { codeFor, isPermitted } from "../../checkpoints/gate/permissions.ts";
 import { listed, oneLine } from "../../checkpoints/gate/risk.ts";
 import { type ShellCommand, wordsOf } from "../../checkpoints/shell/command.ts";
 import { InputError } from "../../errors.ts";
@@ -49,13 +50,20 @@ export async function explain(
     signal,
     steps: async () => steps,
   });
-  const report = reportOf(review);
+  const code = codeFor(review.text, review.places.cwd);
+  // As in the gate itself, a database that cannot be read grants nothing.
+  const allowed =
+    review.holds.length > 0 &&
+    (await runtime.store.read((db) => isPermitted(db, code, Date.now())).catch(() => false));
+  const report = { ...reportOf(review), allowed };
   print(options.json ? JSON.stringify(report, null, 2) : render(report));
   return review.holds.length > 0 ? 1 : 0;
 }
 
 interface Report {
   verdict: "hold" | "silence";
+  /** `backsight allow` has been given for it, and is not used up. */
+  allowed: boolean;
   commands: string[];
   findings: {
     rule: string;
@@ -67,7 +75,7 @@ interface Report {
   troubles: string[];
 }
 
-function reportOf({ script, remarks, holds, muted, troubles, places }: Review): Report {
+function reportOf({ script, remarks, holds, muted, troubles, places }: Review): Omit<Report, "allowed"> {
   const describe = (command: ShellCommand): string => {
     const { wrappers, cwd, elsewhere, redirections } = command;
     const where = elsewhere
@@ -97,7 +105,7 @@ function reportOf({ script, remarks, holds, muted, troubles, places }: Review): 
   };
 }
 
-function render({ verdict, commands, findings, troubles }: Report): string {
+function render({ verdict, allowed, commands, findings, troubles }: Report): string {
   const capped = (lines: string[]): string[] =>
     lines.length > MOST_SHOWN
       ? [...lines.slice(0, MOST_SHOWN), `  and ${lines.length - MOST_SHOWN} more (--json has them all)`]
@@ -119,5 +127,6 @@ function render({ verdict, commands, findings, troubles }: Report): string {
     ...troubles.map((trouble) => `Not checked: ${trouble}`),
     "",
     verdict === "hold" ? "The gate would hold it." : "The gate would stay silent.",
+    ...(allowed ? ["You have allowed it, so its next run goes through, once."] : []),
   ].join("\n");
 }
