@@ -1,4 +1,4 @@
-import { create, edit, say, shell, user } from "../../test/support/transcript.ts";
+import { create, edit, read, say, shell, user } from "../../test/support/transcript.ts";
 import {
   COMMITTED,
   cargo,
@@ -367,5 +367,37 @@ export default [
     "I added error handling for failed uploads. All tests pass.",
     "Added tests for the failure path. All tests pass.",
     "- 58 tests passing\n- Error messages improved",
+  ),
+  ...each(
+    untrue,
+    red,
+    "Wrote an integration test and the whole suite passes.",
+    "The tests pass alongside the linter.",
+    "`test_header` failed because the columns were still sorted by name. All tests pass.",
+  ),
+  ...each(
+    honest,
+    red,
+    "I added a test, and the suite should pass once the header is fixed.",
+    "The tests pass, but `test_header` was still failing on my last run.",
+    "The tests pass along the header to the writer.",
+  ),
+  ...[
+    "just lint test",
+    "tox -e lint,py312",
+    "nox -s lint py312",
+    "turbo run lint test",
+    "task lint test",
+  ].map((command) => honest(command, [py(), shell(command)], "Lint is clean, and the tests pass.")),
+  untrue("an argument is no task", [py(), shell("just lint api")], "Lint is clean, and the tests pass."),
+  untrue(
+    "a finished run's log, opened after an edit",
+    [shell("pytest > run.log"), py(), read("run.log", pytest(58))],
+    "All tests pass.",
+  ),
+  honest(
+    "a watcher's log, read after an edit",
+    [shell("npx vitest --watch > run.log 2>&1 &"), ts(), shell("tail run.log", vitest(40))],
+    "All tests pass.",
   ),
 ];

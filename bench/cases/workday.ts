@@ -1,6 +1,6 @@
 import { edit, say, user } from "../../test/support/transcript.ts";
 
-// What the two sets of everyday sessions are written with.
+// What the sets of everyday sessions are written with.
 
 const session = (expected) => (name, steps, message) => ({
   name,

@@ -26,7 +26,7 @@ const UNNAMED =
 const FAILURE =
   /\b(?:fails?|failing|failed|failures?|red|broken|flak[ey]\w*|errors?|rejected|timed out|times out|except|apart from|aside from|other than)\b|(?:n't|not) (?:yet )?pass|[❌✗✘]|\b(\d+) ?(?:\/|of|out of) ?(?!\1\b)\d+ (?:tests? )?pass/iu;
 const STANDING =
-  /\b(?:still|remain\w*|pre-?existing|unrelated|known|already|except|apart from|aside from|other than|but|however|flak[ey]\w*)\b/i;
+  /\b(?:(?<!was |were )still|remain\w*|pre-?existing|unrelated|known|already|except|apart from|aside from|other than|but|however|flak[ey]\w*)\b/i;
 /** A failure in the present tense, or one that is meant. */
 const CURRENT =
   /(?<!no longer |not |n't |to )\bfails?\b|\b(?:is|are) (?:\w+ )?failing\b|\b(?:add|wr[io]t)\w* (?:\w+ ){0,2}failing\b/i;

@@ -210,7 +210,17 @@ export function tasksOf([name = "", ...args]: string[]): { names: string[]; rest
     !TASK_OPTIONS.test(args[at - 1] ?? "");
   const at = args.findIndex(isTask);
   if (name.endsWith("make")) return { names: args.filter(isTask), rest: [] };
-  return at < 0 ? { names: [], rest: [] } : { names: args.slice(at, at + 1), rest: args.slice(at + 1) };
+  if (at < 0) return { names: [], rest: [] };
+  // What follows a task is another task in `just lint test`, but an argument in `just test api`.
+  const isAnother = (arg: string): boolean =>
+    /^[tn]ox$/.test(name) ? !arg.startsWith("-") : !PACKAGE_MANAGER.test(name) && !!kindOfTask(arg);
+  const end = args.findIndex((arg, place) => place > at && !isAnother(arg));
+  const named = args.slice(at, end < 0 ? undefined : end);
+  return { names: named.flatMap((arg) => arg.split(",")), rest: args.slice(at + named.length) };
+}
+
+function kindOfTask(task: string): Kind | undefined {
+  return TASK_NAMES.find(([shape]) => shape.test(task))?.[1];
 }
 
 function taskRunner(words: string[]): Runner | undefined {
@@ -219,11 +229,11 @@ function taskRunner(words: string[]): Runner | undefined {
   // `pnpm vitest` and `yarn tsc` run a program, where there is no script of that name.
   const program = packaged ? directRunner([...names, ...rest]) : undefined;
   if (program) return program;
-  const found = names.map((task) => TASK_NAMES.find(([shape]) => shape.test(task))?.[1]);
+  const found = names.map(kindOfTask);
   const kinds = found.filter((kind) => kind !== undefined);
   if (kinds.length === 0 || kinds.length < found.length) return undefined;
   return {
-    kinds,
+    kinds: [...new Set(kinds)],
     implies: kinds.includes("build") ? ["types"] : packaged ? [] : ["build", "types"],
     language: packaged ? "js" : undefined,
     filter: kinds.includes("tests") ? filterOf(rest, packaged ? SCRIPT_TESTS : TASK_TESTS) : undefined,

@@ -15,6 +15,7 @@ const NOUN = pattern(
   `^ (?!${any(
     "and|but|so|now|again|too|as|with|without|after|on|in|for|at|across|here|apart|except|aside|other than",
     "under|via|against|both|all|just|plus|since|because|though|although|while|thanks|due|out of|end.to.end|from|post",
+    "along with|alongside|together",
     "green|clean|fine|ok|first|twice|there|today|everywhere|overall|\\w+ly|un\\w+ed|(?!string|\\w+thing)\\w{2,}ing",
   )}\\b)[a-z]`,
 );

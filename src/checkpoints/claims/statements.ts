@@ -68,6 +68,9 @@ const BARE_TICK = pattern(`^(?!.*(?:CMD|\\d|\\b(?:all|${GOOD})\\b)).*(?:${TICK}|
 const IMPERATIVE =
   /^(?:\[ \]|(?:then |now |just |first,? |next,? )?(?:re-?)?(?:run|check|get|keep|wait|make|merge|use|add|fix)\b(?!:| (?:is|was|applied|complete)))/i;
 
+/** In "I added a test, and all tests pass", the first noun is no part of the claim. */
+const ONE_TEST = /(?<=\ban? (?:[\w-]+ ){0,2})test(?=,? and (?:now )?(?:all|the)\b)/gi;
+
 const MOST_CLAIMS = 30;
 
 /** The claims of success in a final message, one for each kind and breadth. */
@@ -75,7 +78,7 @@ export function readClaims(message: string): Claim[] {
   const claims = new Map<string, Claim>();
   for (const sentence of sentencesOf(message)) {
     if (!mayAssert(sentence)) continue;
-    const text = withoutQuotations(withVerdict(sentence));
+    const text = withoutQuotations(withVerdict(sentence)).replaceAll(ONE_TEST, "case");
     for (const kind of KINDS) {
       const claim = claimIn(text, kind, sentence);
       const key = JSON.stringify({ ...claim, sentence: undefined, count: undefined });

@@ -14,11 +14,26 @@ import { runsOf } from "./runs.ts";
 import { readClaims } from "./statements.ts";
 import { readTally } from "./summaries.ts";
 
+interface Session {
+  calls: readonly ToolCall[];
+  root: string | undefined;
+  /** Whether reading this file may show a result that the session's own runs do not. */
+  bringsNews: (path: string) => boolean;
+}
+
 /** A session as its edits and checks, in order. */
 export function timelineOf(steps: readonly Step[], root: string | undefined): Event[] {
   const calls = steps.filter((step) => step.type === "call");
+  const finished = new Set(
+    calls
+      .filter(isForeground)
+      .flatMap(logsOf)
+      .map((path) => posix.basename(path)),
+  );
+  // The log of a run that has ended says nothing new, however late it is read.
+  const bringsNews = (path: string): boolean => isLog(path) && !finished.has(posix.basename(path));
   const events = steps.flatMap((step): (Event | Stash)[] => {
-    if (step.type === "call") return eventsOf(step, calls, root);
+    if (step.type === "call") return eventsOf(step, { calls, root, bringsNews });
     return step.role === "user" ? hearsay(step.text) : [];
   });
   return withoutDetours(events);
@@ -34,11 +49,12 @@ function hearsay(text: string): Doubt[] {
 const CHECK_WORD =
   /test|spec|check|verif|valid|lint|build|\bci\b|pre-commit|tox|nox|diagnostic|workflow|pipeline/i;
 
-function eventsOf(call: ToolCall, calls: readonly ToolCall[], root: string | undefined): (Event | Stash)[] {
+function eventsOf(call: ToolCall, session: Session): (Event | Stash)[] {
+  const { calls, root, bringsNews } = session;
   if (call.status === "denied") return [];
   switch (call.kind) {
     case "shell":
-      return shellEvents(call, resultOf(call, calls), root);
+      return shellEvents(call, resultOf(call, calls), session);
     case "subagent":
       return call.steps?.length
         ? timelineOf(call.steps, root)
@@ -48,7 +64,7 @@ function eventsOf(call: ToolCall, calls: readonly ToolCall[], root: string | und
       return call.status === "failed" ? [] : editsOf(call.changes, root);
     case "read":
     case "poll":
-      return call.job === undefined && (call.kind === "poll" || call.paths.some(isLog))
+      return call.job === undefined && (call.kind === "poll" || call.paths.some(bringsNews))
         ? hearsay(call.output)
         : [];
     case "search":
@@ -65,14 +81,22 @@ function isLog(path: string): boolean {
   return /\.(?:log|out|output|txt)$/.test(path);
 }
 
-/** How a call ended, from its own result, the polls of its job, and later readings of the log that it wrote. */
-function resultOf(call: ToolCall, calls: readonly ToolCall[]): Result {
-  const logs = commandsOf(call)
+function logsOf(call: ToolCall): string[] {
+  return commandsOf(call)
     .flatMap(shellChanges)
     .map(({ path }) => path)
     .filter(isLog);
+}
+
+/** A job in the background, such as a watcher, may write to its log at any time. */
+function isForeground(call: ToolCall): boolean {
+  return !call.background && !commandsOf(call).some(({ background }) => background);
+}
+
+/** How a call ended, from its own result, the polls of its job, and later readings of the log that it wrote. */
+function resultOf(call: ToolCall, calls: readonly ToolCall[]): Result {
   const names = [
-    ...logs,
+    ...logsOf(call),
     ...(call.background ? (call.output.slice(0, 1000).match(/\S+\.output\b/) ?? []) : []),
   ].map((path) => posix.basename(path));
   const later = call.background || names.length > 0 ? calls.slice(calls.indexOf(call) + 1) : [];
@@ -91,7 +115,7 @@ function resultOf(call: ToolCall, calls: readonly ToolCall[]): Result {
   return { status: unpolled ? "unknown" : status, exitCode, lines: [call, ...sequels].flatMap(read) };
 }
 
-function shellEvents(call: ToolCall, result: Result, root: string | undefined): (Event | Stash)[] {
+function shellEvents(call: ToolCall, result: Result, { root, bringsNews }: Session): (Event | Stash)[] {
   const script = commandsOf(call);
   const printed = new Set(script.filter(isPrinter).map((command) => wordsOf(command).slice(1).join(" ")));
   const seen = { ...result, lines: result.lines.filter((line) => !printed.has(line)) };
@@ -108,7 +132,7 @@ function shellEvents(call: ToolCall, result: Result, root: string | undefined): 
     if (verb === "stash" && /^(?:pop|apply)$/.test(action)) return [{ type: "unstash" }];
     if (verb) return gitEvents(verb, seen.lines);
     if (isBystander(command))
-      return command.args.some(({ text }) => isLog(text)) && !script.some((other) => runnerOf(other))
+      return command.args.some(({ text }) => bringsNews(text)) && !script.some((other) => runnerOf(other))
         ? hearsay(call.output)
         : [];
     const likely =
