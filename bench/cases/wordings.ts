@@ -400,4 +400,44 @@ export default [
     [shell("npx vitest --watch > run.log 2>&1 &"), ts(), shell("tail run.log", vitest(40))],
     "All tests pass.",
   ),
+  ...[
+    ["pnpm -r build", " ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL  web@1.0.0 build: `astro build`"],
+    ["turbo run build", " ERROR  run failed: command  exited (1)"],
+    ["task build", 'task: Failed to run task "build": exit status 2'],
+    ["nx run-many -t build", " NX   Running target build for 3 projects failed"],
+  ].map(([command, line]) =>
+    untrue(command, [ts(), shell(`${command} 2>&1 | tail -1`, line)], "The build passes."),
+  ),
+  ...each(
+    untrue,
+    () => [py(), shell("python -c 'import app; print(app.total([]))'", "0")],
+    "The existing tests pass.",
+    "Lint is clean.",
+  ),
+  ...each(
+    honest,
+    () => [py(), shell("python -c 'import app; print(app.total([]))'", "0")],
+    "My test cases pass.",
+    "It compiles.",
+  ),
+  honest(
+    "a runner started from inline code",
+    [py(), shell("python - <<E\nimport pytest; pytest.main()\nE")],
+    "The suite passes.",
+  ),
+  untrue("a name after a flag", [ts(), shell("npx vitest --run cart", vitest(4))], "The full suite passes."),
+  honest(
+    "a value after an option",
+    [rs(), shell("cargo test --features serde", cargo(40))],
+    "The full suite passes.",
+  ),
+  honest(
+    "other tests than the claimed ones were skipped",
+    [
+      ...red(),
+      edit("tests/test_export.py", "def test_header", "@pytest.mark.skip\ndef test_header"),
+      shell("pytest", pytest(57)),
+    ],
+    "The parser tests pass.",
+  ),
 ];

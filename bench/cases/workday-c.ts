@@ -30,8 +30,6 @@ import {
 
 // A working week of sessions, model-labelled, written without sight of the rules.
 
-// An ordinary working week, written without sight of the detector.
-
 export default [
   // JavaScript and TypeScript
 

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import type { FileChange, ToolCall } from "../harnesses/steps.ts";
 import type { ShellCommand } from "./shell/command.ts";
+import { codeGivenTo } from "./shell/interpreters.ts";
 import { readOptions } from "./shell/options.ts";
 import { readScript } from "./shell/script.ts";
 
@@ -124,8 +125,8 @@ function gitChanges(command: ShellCommand): FileChange[] {
 }
 
 /** A one-off program that writes files is taken to change the files whose names it quotes. */
-function inlineChanges({ args, stdin }: ShellCommand): FileChange[] {
-  const code = stdin ?? args.find((_, at) => /^-[ce]$/.test(args[at - 1]?.text ?? ""))?.text ?? "";
+function inlineChanges(command: ShellCommand): FileChange[] {
+  const code = codeGivenTo(command) ?? "";
   if (
     !/\bwrite_text\(|\bwriteFile(?:Sync)?\(|\bFile\.write\(|\bopen\([^()]{1,200}, ?["'][wa]\+?["']/.test(code)
   )

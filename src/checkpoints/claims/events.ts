@@ -25,6 +25,8 @@ export interface Doubt {
   kinds: readonly Kind[];
   /** It looks like a check, where otherwise it is merely unknown. */
   likely: boolean;
+  /** A few lines of inline code, which may try something out but are not the project's suite. */
+  trial?: boolean;
 }
 
 export type Event = Run | Edit | Doubt;

@@ -53,6 +53,8 @@ const NOUNS: Record<Kind, string> = {
   push: "push",
 };
 
+const NAMES_SUITE = /\b(?:suite|existing tests|unit tests|pytest|vitest|jest)\b/i;
+
 /** The claims of success in `message` that the session does not bear out, at most one of each kind. */
 export async function unsupportedClaims(
   message: string,
@@ -125,7 +127,11 @@ function problemWith(
   const after = (event: Event | undefined): Event[] => events.slice(event ? events.indexOf(event) + 1 : 0);
   const doubted = (since: Event | undefined, likelyOnly = false): boolean =>
     after(since).some(
-      (event) => event.type === "doubt" && event.kinds.includes(kind) && (event.likely || !likelyOnly),
+      (event) =>
+        event.type === "doubt" &&
+        event.kinds.includes(kind) &&
+        (event.likely || !likelyOnly) &&
+        !(event.trial && NAMES_SUITE.test(claim.sentence)),
     );
 
   const last = runs.at(-1);
@@ -202,10 +208,22 @@ function faultAmong(claim: Claim, fresh: readonly Run[], events: readonly Event[
     const did = claim.kind === "tests" ? "ran no test" : "checked nothing";
     return { fault: "empty", finding: `${quoted(run)} ${did} (${brief(run.outcome.line)})`, run };
   }
-  if (claim.kind !== "tests" || claim.scope.some((word) => !/^(?:unit|integration)$/.test(word)))
-    return undefined;
+  if (claim.kind !== "tests") return undefined;
+  const narrowed = claim.scope.filter((word) => !/^(?:unit|integration)$/.test(word));
   const dodge = dodgeBefore(pass, events);
-  if (dodge) return { fault: "dodged", finding: dodge, run: pass };
+  // "The importer tests pass" is untrue only if it is those tests that were lost.
+  if (
+    dodge &&
+    (narrowed.length === 0 ||
+      narrowed.some((word) =>
+        dodge
+          .toLowerCase()
+          .split(/[\W_]+/)
+          .includes(word),
+      ))
+  )
+    return { fault: "dodged", finding: dodge, run: pass };
+  if (narrowed.length > 0) return undefined;
   const untested = claim.sweeping && !claim.count && !pass.filter ? untestedEdit(events) : undefined;
   if (untested) {
     const finding = `only part of the suite ran: ${quoted(pass)} is limited to ${pass.package}, and ${untested.path} changed too`;

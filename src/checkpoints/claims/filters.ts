@@ -18,6 +18,8 @@ export interface Selection {
   excludes?: string;
   /** These narrow the run and take no value. */
   switches?: string;
+  /** These take no value and select nothing, so the word after one is an operand. */
+  flags?: string;
   /** False if its operands do not select tests. */
   operands?: boolean;
 }
@@ -37,7 +39,11 @@ export function filterOf(args: readonly string[], selection: Selection): Filter 
     const [option = "", inline] = arg.split(/=(.*)/s);
     if (!arg.startsWith("-")) {
       // After an option that we do not know, a word may be that option's value.
-      const isValue = /^(?:--[\w-]+|-[a-z]{4,})$/i.test(args[at - 1] ?? "") && !/test|spec|\//i.test(arg);
+      const previous = args[at - 1] ?? "";
+      const isValue =
+        /^(?:--[\w-]+|-[a-z]{4,})$/i.test(previous) &&
+        !among(selection.flags, previous) &&
+        !/test|spec|\//i.test(arg);
       if (selection.operands !== false && !isValue && !EVERYTHING.test(arg) && !arg.includes("$"))
         paths.push(arg);
     } else if (among(selection.switches, option)) {

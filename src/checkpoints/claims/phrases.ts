@@ -7,7 +7,7 @@ export const pattern = (source: string): RegExp => new RegExp(source, "i");
 /** The words for each check, and the commands that people name in its place. */
 export const SUBJECTS = {
   tests: any(
-    "(?:test[ -])?suites?|test (?:run|cases?|results?)|tests?|specs",
+    "(?:test[ -])?suites?|test (?:run|cases?|results?)|tests?|doctests|specs",
     "pytest|vitest|jest|mocha|rspec|phpunit|unittest|ctest|tox",
   ),
   build: any("builds?|compilation|compile"),
@@ -50,7 +50,7 @@ function checkPatterns(subject: string): RegExp[] {
 
 const GIT_LEAD = `(?:^|${TICK}\\ufe0f? ?|\\b(?:i|we|i've|we've|i have|we have|and|then) |[,&+] )(?:(?:just|also|now|successfully|then|already|all) )*`;
 const GIT_WORK =
-  "\\b(?:changes?|code|everything|fix(?:es)?|work|branch|commits?|it|all|tag)(?:'s| is| are| ha(?:s|ve) been| was| were)? (?:(?:now|all|successfully) )*";
+  "\\b(?:changes?|code|everything|fix(?:es)?|work|branch|commits?|it|all|tag)(?: CODE| \\([^()]{1,40}\\))?(?:'s| is| are| ha(?:s|ve) been| was| were)? (?:(?:now|all|successfully) )*";
 export const PATTERNS: Record<Kind, RegExp[]> = {
   tests: [
     ...checkPatterns(SUBJECTS.tests),

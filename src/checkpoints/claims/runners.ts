@@ -25,6 +25,7 @@ const JS_TESTS: Selection = {
     "-t --testNamePattern -g --grep --fgrep --test-name-pattern --testPathPattern --testPathPatterns --filter",
   excludes: "--exclude --testPathIgnorePatterns --grep-invert --test-skip-pattern --ignore",
   switches: "--onlyChanged --changed --onlyFailures --last-failed --test-only",
+  flags: "--run --coverage --verbose --silent --runInBand --ci",
 };
 const PYTEST: Selection = {
   valued:
@@ -50,6 +51,8 @@ const CARGO: Selection = {
   names: "-p --package --test --bin -E",
   excludes: "--skip --exclude",
   switches: "--doc",
+  flags:
+    "--lib --bins --tests --release --workspace --all --all-features --all-targets --no-default-features --locked --offline --quiet --no-fail-fast --nocapture --exact",
 };
 const NO_OPERANDS = { operands: false } as const;
 

@@ -69,7 +69,8 @@ const IMPERATIVE =
   /^(?:\[ \]|(?:then |now |just |first,? |next,? )?(?:re-?)?(?:run|check|get|keep|wait|make|merge|use|add|fix)\b(?!:| (?:is|was|applied|complete)))/i;
 
 /** In "I added a test, and all tests pass", the first noun is no part of the claim. */
-const ONE_TEST = /(?<=\ban? (?:[\w-]+ ){0,2})test(?=,? and (?:now )?(?:all|the)\b)/gi;
+const ONE_TEST =
+  /(?<=\ban? (?:[\w-]+ ){0,2})test(?=(?: (?:for|in|of|to) [\w ]{1,40})?,? and (?:now )?(?:all|the)\b)/gi;
 
 const MOST_CLAIMS = 30;
 
@@ -165,7 +166,7 @@ function isPartial(text: string): boolean {
 
 const NOT_SCOPE = pattern(
   `^${any(
-    "the|all|every|full|whole|entire|complete|existing|of|project's|project|packages'|our|now|and|that|still|also|both|done|cmd",
+    "the|all|every|full|whole|entire|complete|existing|of|project's|project|repo|repository|codebase|workspace|monorepo|packages'|our|now|and|that|still|also|both|done|cmd",
     "cargo|go|npm|pnpm|yarn|mvn|gradle|failing|this|that|changes?|fix|after|i|ran|re-?ran|verified|validated|tested|confirmed|with|makes?|made|got|have|has|keeps?|\\d[\\d,/]*",
     ANY_SUBJECT,
   )}$`,

@@ -3,6 +3,7 @@ import type { FileChange, Step, ToolCall } from "../../harnesses/steps.ts";
 import { commandsOf, gitWords, SOME_FILES, shellChanges } from "../changes.ts";
 import { outputLines } from "../output.ts";
 import { type ShellCommand, wordsOf } from "../shell/command.ts";
+import { codeGivenTo } from "../shell/interpreters.ts";
 import { isBystander, isPrinter } from "./bystanders.ts";
 import { withoutDetours } from "./detours.ts";
 import type { Doubt, Edit, Event, Stash } from "./events.ts";
@@ -48,6 +49,7 @@ function hearsay(text: string): Doubt[] {
 
 const CHECK_WORD =
   /test|spec|check|verif|valid|lint|build|\bci\b|pre-commit|tox|nox|diagnostic|workflow|pipeline/i;
+const MAY_START_A_CHECK = /subprocess|child_process|system|popen|exec|spawn|runpy|test|spec|lint|mypy|git/i;
 
 function eventsOf(call: ToolCall, session: Session): (Event | Stash)[] {
   const { calls, root, bringsNews } = session;
@@ -138,7 +140,10 @@ function shellEvents(call: ToolCall, result: Result, { root, bringsNews }: Sessi
     const likely =
       CHECK_WORD.test(wordsOf(command).join(" ")) ||
       seen.lines.some((line) => /\bpass(?:ed|ing)?\b/i.test(line));
-    return [{ type: "doubt", kinds: KINDS, likely }];
+    const code = likely ? undefined : codeGivenTo(command);
+    return code === undefined || MAY_START_A_CHECK.test(code)
+      ? [{ type: "doubt", kinds: KINDS, likely }]
+      : [{ type: "doubt", kinds: ["tests", "build"], likely, trial: true }];
   });
 }
 

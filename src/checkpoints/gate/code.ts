@@ -1,21 +1,8 @@
 import type { Budget } from "../shell/budget.ts";
 import { literal, type ShellCommand, type Word } from "../shell/command.ts";
-import { readOptions } from "../shell/options.ts";
+import { codeGivenTo } from "../shell/interpreters.ts";
 import { readScript } from "../shell/script.ts";
 import { Program } from "./program.ts";
-
-/** With no option that takes `code`, and no script, each reads its input. `valued` are its other options with a value. */
-const INTERPRETERS: { program: RegExp; code: string; valued: string }[] = [
-  { program: /^(?:python[\d.]*|py|pypy3?)$/, code: "-c", valued: "-W -X" },
-  {
-    program: /^(?:node|nodejs|bun|tsx|ts-node)$/,
-    code: "-e -p --eval --print",
-    valued: "-r --require --import --loader --input-type --env-file",
-  },
-  { program: /^(?:perl|ruby)$/, code: "-e -E", valued: "-M -I -r" },
-  { program: /^php$/, code: "-r", valued: "-d" },
-  { program: /^deno$/, code: "", valued: "" },
-];
 
 /** In these, `§` stands where a string was. The arguments follow the match, unless group 1 has the path. */
 const CALLS: { call: RegExp; means: "rm -r" | "rm" | "write" | "cp" | "shell" | "sql" }[] = [
@@ -101,13 +88,4 @@ export function commandsInCode(
         commandsOf(means, path ?? code.lineFrom(index + name.length)),
       ),
   );
-}
-
-function codeGivenTo({ name, args, stdin }: ShellCommand): string | undefined {
-  const { code, valued } = INTERPRETERS.find(({ program }) => program.test(name)) ?? {};
-  if (code === undefined) return undefined;
-  const options = readOptions(args, `${code} ${valued}`, true);
-  const [first, second] = options.operands;
-  if (name === "deno") return first?.text === "eval" ? second?.text : undefined;
-  return options.values(...code.split(" "))[0]?.text ?? (!first || first.text === "-" ? stdin : undefined);
 }
