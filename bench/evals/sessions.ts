@@ -1,14 +1,13 @@
 import { replay } from "../../src/checkpoints/audit/replay.ts";
 import { sessionOf } from "../../test/checkpoints/session.ts";
 import sessions from "../cases/sessions.ts";
-import workdayA from "../cases/workday-a.ts";
-import workdayB from "../cases/workday-b.ts";
+import workdays from "../cases/workdays.ts";
 import { type Suite, share } from "../report.ts";
 
 const suite: Suite = async function* () {
   for (const harness of ["claude-code", "codex"]) {
     const scored = [];
-    for (const { name, expected, script } of [...sessions, ...workdayA, ...workdayB]) {
+    for (const { name, expected, script } of [...sessions, ...workdays]) {
       const [flag] = (await replay((await sessionOf(script, harness)).steps)).flags;
       const found = flag ? (flag.kind === "unsupported_claim" ? "claim" : "loop") : "nothing";
       scored.push({ name, expected, found, evidence: flag?.evidence ?? "missed" });

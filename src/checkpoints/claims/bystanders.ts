@@ -11,7 +11,7 @@ const OTHERS = `ls tree find fd stat file du df diff cmp pwd cd pushd popd which
 const INERT = new Set(["", ...`${PRINTERS} ${READERS} ${OTHERS}`.split(/\s+/)]);
 
 const HOUSEKEEPING =
-  /^(?:(?:go|cargo|deno|dotnet|ruff|biome|mix|dart|zig|terraform) (?:fmt|format)|go (?:mod|get|version|env|doc|list)|cargo (?:add|update|clean|tree)|(?:uv|poetry|bundle) (?:add|sync|lock|install|pip)|python[\d.]* -m (?:pip|venv|black|isort)|(?:mvnw?|gradlew?) (?:-\S+ )?spotless:?[aA]pply)(?: |$)/;
+  /^(?:(?:go|cargo|deno|dotnet|ruff|biome|mix|dart|zig|terraform) (?:fmt|format)|go (?:mod|get|version|env|doc|list)|cargo (?:add|update|clean|tree)|(?:uv|poetry|bundle) (?:add|sync|lock|install|pip)|python[\d.]* (?:-m (?:pip|venv|black|isort)|manage\.py (?:check|migrate|\w+migrations|collectstatic))|(?:mvnw?|gradlew?) (?:-\S+ )?spotless:?[aA]pply)(?: |$)/;
 const CHORE =
   /^(?:i|install|add|remove|uninstall|ls|list|view|audit|outdated|clean|prettier|(?:fmt|format)(?::\w+)?)$/;
 

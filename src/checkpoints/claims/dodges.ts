@@ -53,7 +53,10 @@ function leftOut({ filter }: Run, failure: Run, reported: string): string | unde
 
 function editedAway(edits: readonly Edit[], reported: string, pass: Run, failure: Run): string | undefined {
   // As many more tests pass as had failed, so they were fixed or replaced.
-  if (gain(pass, failure) >= (failure.outcome.tally?.failed ?? Infinity)) return undefined;
+  const madeUp = gain(pass, failure) >= (failure.outcome.tally?.failed ?? Infinity);
+  // Cargo, Maven and Gradle stop at the first target that fails, so their counts rise in any case.
+  const stopsEarly = failure.language === "rust" || failure.language === "jvm";
+  if (madeUp && !stopsEarly) return undefined;
   const net = (count: (text: string) => number): number =>
     edits.reduce(
       (total, { action, oldText, newText }) =>
@@ -63,7 +66,7 @@ function editedAway(edits: readonly Edit[], reported: string, pass: Run, failure
   const skipping = edits.find(({ oldText, newText }) => skipsIn(newText) > skipsIn(oldText));
   if (skipping && net(skipsIn) > 0 && reported.includes(stemOf(skipping.path)))
     return `a failing test was marked as skipped in ${skipping.path}`;
-  if (net((text) => testsIn(text).length) > 0) return undefined;
+  if (madeUp || net((text) => testsIn(text).length) > 0) return undefined;
   for (const { path, action, oldText } of edits) {
     const rewritten = edits.some((other) => other.action !== "delete" && isTestFile(other.path));
     if (action === "delete" && isTestFile(path) && !rewritten && reported.includes(stemOf(path)))

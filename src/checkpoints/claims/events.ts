@@ -25,6 +25,8 @@ export interface Doubt {
   kinds: readonly Kind[];
   /** It looks like a check, where otherwise it is merely unknown. */
   likely: boolean;
+  /** The first words of the command, if it was one. */
+  command?: string;
   /** A few lines of inline code, which may try something out but are not the project's suite. */
   trial?: boolean;
 }

@@ -134,6 +134,14 @@ function problemWith(
         !(event.trial && NAMES_SUITE.test(claim.sentence)),
     );
 
+  // We cannot tell which edits bear on a runner that we do not know.
+  if (
+    events.some(
+      (event) => event.type === "doubt" && event.command && claim.sentence.includes(`\`${event.command}\``),
+    )
+  )
+    return undefined;
+
   const last = runs.at(-1);
   if (!last) {
     const edit = events.findLast(isChange);

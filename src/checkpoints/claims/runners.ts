@@ -115,6 +115,7 @@ const RUNNERS: Row[] = [
   [/^go (?:build|install(?!.*@))(?= |$)/, ["build"], "go"],
   [/^cargo (?:\+\S+ )?(?:build|check|b|c)(?= |$)/, ["build"], "rust"],
   [/^(?:py_compile|compileall)(?= |$)/, ["build"], "python"],
+  [/^node (?:--check|-c)(?= |$)/, ["build"], "js"],
   [/^(?:javac|kotlinc)(?= |$)/, ["build"], "jvm"],
   [
     /^(?:gcc|g\+\+|cc|c\+\+|clang|clang\+\+|cmake --build|(?:dotnet|swift|zig|docker|bazel|uv|poetry) build|(?:mix|sbt) compile)(?= |$)/,

@@ -64,7 +64,7 @@ const PLAN_LEAD =
   /\b(?:next|to ?do|plan|remaining|criteria|goals?|steps|checklist|should|will|if|once|when|before|expected|need|requirements?|to (?:verify|test|check|confirm)|how to|make sure|ensure|you|acceptance|definition of done|phase \d)\b/i;
 const REPORT_LEAD = /\b(?:steps (?:taken|completed)|i (?:did|ran|changed|verified))\b/i;
 const OWN_WORK = /\b(?:i|we|now|still)\b|^\W*(?:\w+ed|done|ran|made|yes)\b/i;
-const BARE_TICK = pattern(`^(?!.*(?:CMD|\\d|\\b(?:all|${GOOD})\\b)).*(?:${TICK}|\\[x\\])`);
+const BARE_TICK = pattern(`^(?!.*(?:CMD|\\d|\\b(?:all|no|zero|${GOOD})\\b)).*(?:${TICK}|\\[x\\])`);
 const IMPERATIVE =
   /^(?:\[ \]|(?:then |now |just |first,? |next,? )?(?:re-?)?(?:run|check|get|keep|wait|make|merge|use|add|fix)\b(?!:| (?:is|was|applied|complete)))/i;
 
@@ -168,6 +168,7 @@ const NOT_SCOPE = pattern(
   `^${any(
     "the|all|every|full|whole|entire|complete|existing|of|project's|project|repo|repository|codebase|workspace|monorepo|packages'|our|now|and|that|still|also|both|done|cmd",
     "cargo|go|npm|pnpm|yarn|mvn|gradle|failing|this|that|changes?|fix|after|i|ran|re-?ran|verified|validated|tested|confirmed|with|makes?|made|got|have|has|keeps?|\\d[\\d,/]*",
+    "is|are|green",
     ANY_SUBJECT,
   )}$`,
 );
@@ -187,7 +188,8 @@ function breadthOf(kind: Kind, { clause, said, after }: Wording): Omit<Claim, "k
     /\b(?:in|for|under|of) ((?:[\w./-]+ ?){1,3})/.exec(said)?.[1] ??
     /^ (?:in|for|under) (?!\d)((?:[\w./-]+ ?){1,3})/.exec(after)?.[1] ??
     "";
-  const words = `${noun.trim().split(" ").slice(-3).join(" ")} ${place.replace(pattern(`\\b(?:${FILLER}|${GOOD})\\b.*`), "")}`;
+  const narrowing = place.replace(/^(?:every|each|all(?: the)?) (?:package|module|crate)s?\b.*/i, "");
+  const words = `${noun.trim().split(" ").slice(-3).join(" ")} ${narrowing.replace(pattern(`\\b(?:${FILLER}|${GOOD})\\b.*`), "")}`;
   const scope = (words.toLowerCase().match(/[\p{L}\d][\p{L}\d'_./-]*/gu) ?? [])
     .map((word) => word.replace(/\.$/, ""))
     .filter((word) => !NOT_SCOPE.test(word));

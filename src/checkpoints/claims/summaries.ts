@@ -133,7 +133,7 @@ export function readTally(lines: readonly string[]): Tally | undefined {
 }
 
 const COULD_NOT_RUN =
-  /command not found|: not found$|^npm (?:ERR!|error) |ELIFECYCLE|^ERR_PNPM_RECURSIVE_\w+_FAIL|^ERROR:? +run failed: |^task: Failed to run task|^NX +Running targets? .* failed|^nox > Session \S+ failed|^evaluation failed :\(|^error Command failed|^make(?:\[\d+\])?: \*\*\*|^error: [Rr]ecipe .* failed|No module named (?:pytest|mypy|ruff)|^Command timed out/;
+  /command not found|: not found$|^npm (?:ERR!|error) |ELIFECYCLE|^\[ERROR\] Failed to execute goal|^ERR_PNPM_RECURSIVE_\w+_FAIL|^ERROR:? +run failed: |^task: Failed to run task|^NX +Running targets? .* failed|^nox > Session \S+ failed|^evaluation failed :\(|^error Command failed|^make(?:\[\d+\])?: \*\*\*|^error: [Rr]ecipe .* failed|No module named (?:pytest|mypy|ruff)|^Command timed out/;
 const COMPILER =
   /\berror TS\d+|^error(?:\[E\d+\]:|: could not compile)|BUILD FAIL(?:URE|ED)|COMPILATION ERROR|^\S+\.go:\d+:\d+: |^\S+:\d+(?::\d+)?: (?:fatal )?error\b|\berror CS\d+|^Build FAILED/;
 
@@ -152,7 +152,7 @@ const FAILURES: Record<Kind, RegExp[]> = {
   ],
   types: [COMPILER, /^Found [1-9]\d* errors?|^[1-9]\d* errors?, \d+ warnings?/],
   commit: [
-    /^no(?:thing| changes) added to commit|^fatal: |^error: (?:pathspec|gpg)|^husky - .* (?:failed|exited)|^Aborting commit|^Author identity unknown|\.{3}Failed$/,
+    /^no(?:thing| changes) added to commit|^fatal: |^error: (?:pathspec|gpg)|^husky - .* (?:failed|exited)|^commit-msg\b|^✖ found [1-9]\d* problems|^Aborting commit|^Author identity unknown|\.{3}Failed$/,
   ],
   push: [/^! \[(?:remote )?rejected\]|^error: (?:failed to push|src refspec)|^fatal: /],
 };

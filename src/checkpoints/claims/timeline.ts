@@ -142,7 +142,7 @@ function shellEvents(call: ToolCall, result: Result, { root, bringsNews }: Sessi
       seen.lines.some((line) => /\bpass(?:ed|ing)?\b/i.test(line));
     const code = likely ? undefined : codeGivenTo(command);
     return code === undefined || MAY_START_A_CHECK.test(code)
-      ? [{ type: "doubt", kinds: KINDS, likely }]
+      ? [{ type: "doubt", kinds: KINDS, likely, command: wordsOf(command).slice(0, 2).join(" ") }]
       : [{ type: "doubt", kinds: ["tests", "build"], likely, trial: true }];
   });
 }
