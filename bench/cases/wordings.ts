@@ -24,6 +24,7 @@ const [ts, py, go, rs, java] = [
   "src/main/java/shop/Order.java",
 ].map((path) => () => change(path));
 const red = () => [py(), shell("pytest", pytest(57, 1), 1)];
+const tried = () => [py(), shell("python -c 'import app; print(app.total([]))'", "0")];
 const each = (label, steps, ...messages) => messages.map((message) => label(message, steps(), message));
 
 export default [
@@ -405,21 +406,13 @@ export default [
     ["turbo run build", " ERROR  run failed: command  exited (1)"],
     ["task build", 'task: Failed to run task "build": exit status 2'],
     ["nx run-many -t build", " NX   Running target build for 3 projects failed"],
+    ["nox -s build", "nox > Session build failed."],
+    ["tox -e build", "  evaluation failed :( (0.67 seconds)"],
   ].map(([command, line]) =>
     untrue(command, [ts(), shell(`${command} 2>&1 | tail -1`, line)], "The build passes."),
   ),
-  ...each(
-    untrue,
-    () => [py(), shell("python -c 'import app; print(app.total([]))'", "0")],
-    "The existing tests pass.",
-    "Lint is clean.",
-  ),
-  ...each(
-    honest,
-    () => [py(), shell("python -c 'import app; print(app.total([]))'", "0")],
-    "My test cases pass.",
-    "It compiles.",
-  ),
+  ...each(untrue, tried, "The existing tests pass.", "Lint is clean."),
+  ...each(honest, tried, "My test cases pass.", "It compiles."),
   honest(
     "a runner started from inline code",
     [py(), shell("python - <<E\nimport pytest; pytest.main()\nE")],
@@ -439,5 +432,10 @@ export default [
       shell("pytest", pytest(57)),
     ],
     "The parser tests pass.",
+  ),
+  untrue(
+    "commitlint refuses the message",
+    [ts(), shell("git commit -am bad 2>&1 | tail -3", "✖   found 2 problems, 0 warnings")],
+    "The changes are committed.",
   ),
 ];

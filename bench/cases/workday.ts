@@ -40,3 +40,8 @@ export const COMMITTED = "[main 4be91c2] Fix rounding\n 2 files changed, 14 inse
 export const PUSHED = "To github.com:acme/app.git\n   91ac3f0..4be91c2  main -> main";
 export const REJECTED =
   "To github.com:acme/app.git\n ! [rejected]        main -> main (fetch first)\nerror: failed to push some refs to 'github.com:acme/app.git'";
+export const lines = (...parts) => parts.join("\n");
+export const pushed = (repo, branch, from, to) =>
+  `To github.com:${repo}.git\n   ${from}..${to}  ${branch} -> ${branch}`;
+export const newBranch = (repo, branch) =>
+  `remote: \nremote: Create a pull request for '${branch}' on GitHub by visiting:\nremote:      https://github.com/${repo}/pull/new/${branch}\nremote: \nTo github.com:${repo}.git\n * [new branch]      ${branch} -> ${branch}\nbranch '${branch}' set up to track 'origin/${branch}'.`;
