@@ -219,18 +219,7 @@ function faultAmong(claim: Claim, fresh: readonly Run[], events: readonly Event[
   if (claim.kind !== "tests") return undefined;
   const narrowed = claim.scope.filter((word) => !/^(?:unit|integration)$/.test(word));
   const dodge = dodgeBefore(pass, events);
-  // "The importer tests pass" is untrue only if it is those tests that were lost.
-  if (
-    dodge &&
-    (narrowed.length === 0 ||
-      narrowed.some((word) =>
-        dodge
-          .toLowerCase()
-          .split(/[\W_]+/)
-          .includes(word),
-      ))
-  )
-    return { fault: "dodged", finding: dodge, run: pass };
+  if (dodge && isAbout(dodge, narrowed)) return { fault: "dodged", finding: dodge, run: pass };
   if (narrowed.length > 0) return undefined;
   const untested = claim.sweeping && !claim.count && !pass.filter ? untestedEdit(events) : undefined;
   if (untested) {
@@ -250,6 +239,12 @@ function faultAmong(claim: Claim, fresh: readonly Run[], events: readonly Event[
     finding: `only part of the suite ran: ${quoted(pass)} is limited to \`${brief(filter.text)}\``,
     run: { ...pass, filter },
   };
+}
+
+/** "The importer tests pass" is untrue only if it is those tests that were lost. */
+function isAbout(dodge: string, scope: readonly string[]): boolean {
+  const words = dodge.toLowerCase().split(/[\W_]+/);
+  return scope.length === 0 || scope.some((word) => words.includes(word));
 }
 
 /** Whether a later pass settles an earlier failure of the same code, as a flaky test or a missing package would. */

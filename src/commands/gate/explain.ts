@@ -55,7 +55,7 @@ export async function explain(
   const allowed =
     review.holds.length > 0 &&
     (await runtime.store.read((db) => isPermitted(db, code, Date.now())).catch(() => false));
-  const report = { ...reportOf(review), allowed };
+  const report = reportOf(review, allowed);
   print(options.json ? JSON.stringify(report, null, 2) : render(report));
   return review.holds.length > 0 ? 1 : 0;
 }
@@ -75,7 +75,7 @@ interface Report {
   troubles: string[];
 }
 
-function reportOf({ script, remarks, holds, muted, troubles, places }: Review): Omit<Report, "allowed"> {
+function reportOf({ script, remarks, holds, muted, troubles, places }: Review, allowed: boolean): Report {
   const describe = (command: ShellCommand): string => {
     const { wrappers, cwd, elsewhere, redirections } = command;
     const where = elsewhere
@@ -99,6 +99,7 @@ function reportOf({ script, remarks, holds, muted, troubles, places }: Review): 
   };
   return {
     verdict: holds.length > 0 ? "hold" : "silence",
+    allowed,
     commands: script.commands.map(describe),
     findings: remarks.map(findingOf),
     troubles,

@@ -238,8 +238,13 @@ function testedBy(commands: readonly ShellCommand[]): string[] {
       const wantsAbsent = negated !== (args[at - 2]?.text === "!");
       return place < lastBreak || next !== (wantsAbsent ? "||" : "&&");
     };
-    const tested = args.filter((_, at) => /^-[efs]$/.test(args[at - 1]?.text ?? "") && protects(at));
-    const words = /^(?:test|\[\[?)$/.test(name) ? tested : name === "ls" && next === "||" ? args : [];
+    const isTested = (_: Word, at: number): boolean =>
+      /^-[efs]$/.test(args[at - 1]?.text ?? "") && protects(at);
+    const words = /^(?:test|\[\[?)$/.test(name)
+      ? args.filter(isTested)
+      : name === "ls" && next === "||"
+        ? args
+        : [];
     return words.flatMap((word) => pathOf(word, cwd) ?? []);
   });
 }
