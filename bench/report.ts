@@ -10,7 +10,11 @@ export interface Figure {
 }
 
 /** The default export of each file in speed/ and evals/. */
-export type Suite = (options: { data: string; limit: number | undefined }) => AsyncGenerator<Figure | string>;
+export type Suite = (options: {
+  data: string;
+  limit: number | undefined;
+  answers: string | undefined;
+}) => AsyncGenerator<Figure | string>;
 
 export function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[values.length >> 1];

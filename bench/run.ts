@@ -19,9 +19,10 @@ program
     ),
   )
   .option("--limit <rows>", "use only this many rows of each set that costs model calls", Number)
+  .option("--answers <folder>", "save model requests here and replay their answers, in place of a model")
   .parse(argv, { from: "user" });
 
-const { data = ".", limit } = program.opts();
+const { data = ".", limit, answers } = program.opts();
 if (!existsSync(data)) program.error(`There is no folder ${data}.`);
 
 console.log(
@@ -30,7 +31,7 @@ console.log(
 for (const name of program.args.length > 0 ? program.args : known) {
   console.log(`\n## ${name}`);
   const suite: Suite = (await import(`./${folder}/${name}.ts`)).default;
-  for await (const line of suite({ data: resolve(data), limit })) {
+  for await (const line of suite({ data: resolve(data), limit, answers: answers && resolve(answers) })) {
     console.log(typeof line === "string" ? `     ${line}` : describe(line));
     if (typeof line !== "string" && !meets(line)) process.exitCode = 1;
   }
