@@ -7,6 +7,10 @@ async function main(args: string[]): Promise<void> {
     return runHook(args.slice(1));
   }
   await import("./zod-config.ts");
+  if (args[0] === "run-job" && args[1]) {
+    const { runJobProcess } = await import("./commands/jobs/process.ts");
+    return runJobProcess(args[1]);
+  }
   if (args.length > 0) {
     const { runProgram } = await import("./commands/program.ts");
     return runProgram(process.argv);

@@ -2,7 +2,7 @@ import { asFailure, describeFailure, type Failure } from "../errors.ts";
 import { recordId } from "../hash.ts";
 import { log } from "../log.ts";
 import { withoutKeys } from "../settings/table.ts";
-import type { CallRecord, McpRequest, Trace } from "../store/records.ts";
+import type { CallRecord, McpRequest, PassRecord, Trace } from "../store/records.ts";
 import type { Runtime } from "./runtime.ts";
 import type { Call } from "./tool.ts";
 
@@ -16,6 +16,8 @@ export interface Origin {
   /** Why the door could not take the call whole. */
   refusal?: Failure | undefined;
   progress?: ((message: string) => void) | undefined;
+  /** Hears of each model pass as it ends, with the call's record so far. */
+  onPass?: ((pass: PassRecord, record: CallRecord) => void) | undefined;
 }
 
 export interface OpenCall {
@@ -53,6 +55,7 @@ export function openCall(name: string, runtime: Runtime, origin: Origin): OpenCa
     progress: origin.progress ?? (() => {}),
     meter(pass) {
       record.passes.push(pass);
+      origin.onPass?.(pass, { ...record, latencyMs: elapsedMs() });
       call.progress(
         `${pass.model}: pass ${record.passes.length} ${pass.outcome === "success" ? "done" : "failed"}`,
       );

@@ -6,7 +6,7 @@ import type { Panel } from "../models/panel.ts";
 import { cliCandidates, configuredDefault, routeOf } from "../models/routing.ts";
 import { CLIS, type Cli, type Endpoint, type ModelSpec, parseSpecs } from "../models/spec.ts";
 import { type Effort, SITES, type Site } from "../settings/sections/models.ts";
-import { withoutKeys } from "../settings/table.ts";
+import { SHORTEST_REAL_KEY, withoutKeys } from "../settings/table.ts";
 import { type Runtime, service } from "./runtime.ts";
 import type { Call } from "./tool.ts";
 
@@ -14,9 +14,6 @@ export { type Lab, labOf } from "../models/labs.ts";
 
 /** As much of a call as a panel needs. */
 export type Caller = Pick<Call, "runtime" | "signal" | "client" | "meter">;
-
-/** A shorter key is a placeholder such as `lm-studio`, and taking that out would falsify the material. */
-const SHORTEST_REAL_KEY = 20;
 
 const providersOf = service(async (runtime) =>
   (await import("../models/providers.ts")).createProviders(runtime),

@@ -55,6 +55,9 @@ export function parseSettings(env: Environment, onInvalid?: (error: unknown) => 
   return values as Settings;
 }
 
+/** A shorter key is a placeholder such as `lm-studio`, and taking that out would falsify the material. */
+export const SHORTEST_REAL_KEY = 20;
+
 /** Removes our own keys from text that came from elsewhere, such as a provider's error. */
 export function withoutKeys(text: string, env: Environment, shortest = 8): string {
   let clean = text;

@@ -92,9 +92,11 @@ function* popWhile<T>(items: T[], more: () => boolean): Generator<T> {
 }
 
 function forget(store: Store, records: readonly { tree: string }[]): void {
+  const held = store.listHeld();
+  const free = records.filter(({ tree }) => !held.includes(tree));
   // The mark outlasts a pruning that is cut short.
-  if (records.length > 0) store.write("unpruned", "");
-  for (const { tree } of records) store.forget(tree);
+  if (free.length > 0) store.write("unpruned", "");
+  for (const { tree } of free) store.forget(tree);
 }
 
 async function pruneForgotten(store: Store, signal: AbortSignal): Promise<boolean> {
@@ -122,9 +124,11 @@ function removeDrafts(store: Store): void {
   const isWhole = (name: string): boolean =>
     /\.(?:pack|idx)$/.test(name) && packs.has(name.replace(/\w+$/, "idx"));
   const cache = readState(store).cache?.name;
+  const claims = store.listClaims();
   const drafts = [
     ...store.list("").filter((name) => name.startsWith("fast_import_crash")),
-    ...["temp", "claims"].flatMap((folder) => store.list(folder).map((name) => `${folder}/${name}`)),
+    ...store.list("temp").map((name) => `temp/${name}`),
+    ...store.list("claims").flatMap((name) => (claims.includes(name) ? [] : `claims/${name}`)),
     ...store.list("caches").flatMap((name) => (name === cache ? [] : `caches/${name}`)),
     ...[...packs].flatMap((name) => (isWhole(name) ? [] : `objects/pack/${name}`)),
   ];

@@ -9,10 +9,10 @@ const MAX_WAIT_MS = 100;
 
 /**
  * Deletes the objects that are not `live`, a few packs at a time. It stops, giving false, if another process has
- * taken a snapshot since the survey, as that one may need them. With `reset`, the next snapshot reads every file.
+ * taken or held a snapshot since the survey, as that one may need them. With `reset`, the next snapshot reads every file.
  */
 export async function prune(
-  { store, records, live }: Survey,
+  { store, records, held, live }: Survey,
   reset: boolean,
   signal: AbortSignal,
 ): Promise<boolean> {
@@ -20,6 +20,7 @@ export async function prune(
   const whileUnchanged = (remove: () => void): Promise<boolean> =>
     exclusively(store, signal, () => {
       if (store.records().some(({ tree, time }) => time > (times.get(tree) ?? 0))) return false;
+      if (store.listHeld().some((tree) => !held.includes(tree))) return false;
       if (reset) rmSync(store.path("state.json"), { force: true });
       remove();
       return true;

@@ -99,6 +99,12 @@ export class Snapshots {
     store.record(tree, { pinned: true });
   }
 
+  /** Nothing of it is evicted until this is disposed of, or `ms` have passed. */
+  hold(key: string, ms: number): Disposable {
+    const [store, tree] = this.locate(key);
+    return store.claim(`hold.${tree}`, ms);
+  }
+
   /** For each span, all of one root. */
   async findChanges(spans: readonly Span[], signal: AbortSignal): Promise<Changes[]> {
     const [first] = spans;

@@ -21,8 +21,11 @@ export interface SnapshotRecord {
   pinned: boolean;
 }
 
-/** `use` is shared. `tidy` keeps out other tidying, and `prune` keeps out `use` while objects are deleted. */
-type Claim = "use" | "tidy" | "prune";
+/**
+ * `use` is shared. `tidy` keeps out other tidying, and `prune` keeps out `use` while objects are deleted.
+ * `hold.<tree>` keeps one snapshot whole.
+ */
+type Claim = "use" | "tidy" | "prune" | `hold.${string}`;
 
 /**
  * The snapshots of one folder: a git object database of our own, with no refs and no locks.
@@ -159,8 +162,17 @@ export class Store {
   }
 
   countClaims(kind: Claim): number {
-    const claims = this.list("claims").map((name) => name.split("-"));
-    return claims.filter(([its, until]) => its === kind && Number(until) > Date.now()).length;
+    return this.listClaims().filter((name) => name.startsWith(`${kind}-`)).length;
+  }
+
+  /** The names of those that have not lapsed. */
+  listClaims(): string[] {
+    return this.list("claims").filter((name) => Number(name.split("-")[1]) > Date.now());
+  }
+
+  /** The trees of which nothing may be evicted. */
+  listHeld(): string[] {
+    return this.listClaims().flatMap((name) => /^hold\.(\w+)/.exec(name)?.[1] ?? []);
   }
 
   /** Until it is disposed, no object is deleted, so new trees may rely on those that are here. */

@@ -27,6 +27,7 @@ export interface Candidate {
 export interface Survey {
   store: Store;
   records: SnapshotRecord[];
+  held: string[];
   /** Every object that is to stay. */
   live: Set<string>;
   candidates: Candidate[];
@@ -41,6 +42,8 @@ export async function survey(store: Store, signal: AbortSignal): Promise<Survey>
   const add = (tree: string | undefined, worth: Worth | undefined): void => {
     if (tree && store.has(tree) && !worths.has(tree)) worths.set(tree, worth);
   };
+  const held = store.listHeld();
+  for (const tree of held) add(tree, undefined);
   for (const tree of [readState(store).tree, records[0]?.tree]) add(tree, present);
   for (const { tree, pinned } of records) if (pinned) add(tree, "precious");
   add(records.at(-1)?.tree, "precious");
@@ -80,7 +83,7 @@ export async function survey(store: Store, signal: AbortSignal): Promise<Survey>
         : [];
     },
   );
-  return { store, records, live, candidates };
+  return { store, records, held, live, candidates };
 }
 
 async function listHistories(store: Store, blobs: string[], signal: AbortSignal): Promise<string[]> {

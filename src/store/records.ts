@@ -102,6 +102,11 @@ export function insertRecords(db: Database, records: readonly CallRecord[]): voi
     VALUES (@id, @sessionId, @tool, @outcome, @createdAt, @latencyMs, @model, @models,
       @usage, @input_tokens, @output_tokens, @cost_usd, @depth, @effort, @count, @traceparent, @tracestate, @details)`);
   for (const call of records) {
+    // A job's record is stored after each pass, and each takes the place of the last.
+    if (call.passes.length > 0) {
+      const earlier = "DELETE FROM invocation_records WHERE created_at = ? AND id = ?";
+      db.prepare(earlier).run(call.startedAt.toISOString(), call.id);
+    }
     const usage = totalsByModel(call.passes);
     const { lastInsertRowid: record } = insertCall.run({
       ...call,

@@ -1,10 +1,10 @@
-import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { ConfigError, codeOf, InputError, messageOf } from "../../errors.ts";
+import { ConfigError, InputError, messageOf } from "../../errors.ts";
 import { sha256 } from "../../hash.ts";
 import { parseJson } from "../../json.ts";
 import { maskedJson } from "../../secrets/mask.ts";
-import { type Database, openSqlite } from "../../store/driver.ts";
+import type { Database } from "../../store/driver.ts";
+import { tryLock } from "../../store/lock.ts";
 import type { Store } from "../../store/store.ts";
 import type { Mode } from "../findings.ts";
 import { Lineage } from "./lineage.ts";
@@ -100,31 +100,22 @@ export function openLineageStore(store: Store, home: string, address: LineageAdd
           row,
         );
       }),
-    [Symbol.dispose]: () => void lock.close(),
+    [Symbol.dispose]: () => lock[Symbol.dispose](),
   };
 }
 
-/**
- * An open transaction on an empty file. That is a lock held by the operating system, which lets go of it
- * however the process ends, so there is no stale lock and no process id to misjudge.
- */
-function takeLock(folder: string, { project, key }: LineageAddress): Database {
+function takeLock(folder: string, { project, key }: LineageAddress): Disposable {
   const path = join(folder, sha256(`${project}\0${key}`).slice(0, 32));
-  let lock: Database | undefined;
+  let lock: Disposable | undefined;
   try {
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    lock = openSqlite(path);
-    lock.pragma("journal_mode = MEMORY");
-    return lock.exec("BEGIN IMMEDIATE");
+    lock = tryLock(path);
   } catch (error) {
-    lock?.close();
-    if (codeOf(error)?.startsWith("SQLITE_BUSY")) {
-      throw new InputError(`Another round of the review "${key}" is still running. Wait for its result.`);
-    }
     throw new StateUnavailable(
       path,
       `Cannot lock ${path}: ${messageOf(error).split("\n")[0]}. \`backsight doctor\` checks the database and its folder.`,
       { cause: error },
     );
   }
+  if (lock) return lock;
+  throw new InputError(`Another round of the review "${key}" is still running. Wait for its result.`);
 }
