@@ -20,27 +20,34 @@ export interface Citable {
   plan?: string | undefined;
 }
 
-/**
- * One sentence for each citation that does not resolve. Lines and quotes are never repaired, but the path
- * of each that does resolve is set to its one spelling: `plan` or `repository/<path>`.
- */
+/** One sentence for each citation that does not resolve. Lines and quotes are never repaired. */
 export async function resolveCitations(citations: readonly Citation[], citable: Citable): Promise<string[]> {
+  return [...new Set((await findBadCitations(citations, citable)).values())];
+}
+
+/**
+ * What is wrong with each citation that does not resolve. The path of each that does is set to its one spelling,
+ * `plan` or `repository/<path>`. With `mendLines`, a quote that stands in one other place is moved there.
+ */
+export async function findBadCitations(
+  citations: readonly Citation[],
+  citable: Citable,
+  mendLines = false,
+): Promise<Map<Citation, string>> {
   const paths = citations.map(({ path }) => canonical(path, citable));
   const files = [...new Set(paths.flatMap((path) => fileOf(path) ?? []))];
   const contents = (await citable.snapshot?.read(files)) ?? new Map<string, Content>();
   const plan = citable.plan === undefined ? undefined : { lines: splitLines(citable.plan), regular: true };
   const sources = new Map<string, Source>();
-  const problems = citations.flatMap((citation, index) => {
+  const problems = new Map<Citation, string>();
+  for (const [index, citation] of citations.entries()) {
     const path = paths[index] ?? "";
-    const problem = problemWith(
-      { ...citation, path },
-      path === PLAN ? plan : contents.get(fileOf(path) ?? ""),
-      sources,
-    );
-    if (!problem) citation.path = path;
-    return problem ?? [];
-  });
-  return [...new Set(problems)];
+    const content = path === PLAN ? plan : contents.get(fileOf(path) ?? "");
+    const resolved = resolve({ ...citation, path }, content, sources, mendLines);
+    if (typeof resolved === "string") problems.set(citation, resolved);
+    else Object.assign(citation, resolved);
+  }
+  return problems;
 }
 
 /** The path in the repository that a resolved citation names. The plan has none. */
@@ -57,23 +64,25 @@ function canonical(written: string, { snapshot, plan }: Citable): string {
   return found === undefined ? written : PREFIX + found;
 }
 
-/** `sources` keeps each file for the next citation of it, so that it is indexed once. */
-function problemWith(
+/** The citation, or what is wrong with it. `sources` keeps each file for the next, so that it is indexed once. */
+function resolve(
   citation: Citation,
   content: Omit<Text, "unmasked"> | { withheld: Withheld } | undefined,
   sources: Map<string, Source>,
-): string | undefined {
+  mendLines: boolean,
+): Citation | string {
   const { path, start_line, end_line } = citation;
   if (!content)
     return `${JSON.stringify(path)} is not a file of what is under review. Give the path from the repository's root.`;
   if ("withheld" in content) return `${path} is withheld (${content.withheld}) and cannot be cited.`;
   if (!content.regular) return `${path} is a link or a submodule and cannot be cited.`;
   const { lines } = content;
-  if (start_line < 1 || end_line < start_line || end_line > lines.length) {
-    return `${placeOf(path, citation)} does not exist: ${path} has lines 1 to ${lines.length}.`;
-  }
   const source = sources.get(path) ?? { path, lines };
   sources.set(path, source);
   const check = checkCitation(citation, [source]);
-  return check.ok ? undefined : check.message;
+  if (mendLines) return check.ok ? check.citation : (check.corrected ?? check.message);
+  if (start_line < 1 || end_line < start_line || end_line > lines.length) {
+    return `${placeOf(path, citation)} does not exist: ${path} has lines 1 to ${lines.length}.`;
+  }
+  return check.ok ? citation : check.message;
 }

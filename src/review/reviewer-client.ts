@@ -14,6 +14,8 @@ export interface Question<T> extends Pick<Pass<T>, "instructions" | "evidence" |
   /** Gives the folder in which a reviewer that can read further works. Without it, it has no tools and keeps no session. */
   workspace?: (() => Promise<string | undefined>) | undefined;
   resume?: string | undefined;
+  /** Nobody will take the answer up again, so no session is kept. Slightly broken JSON is mended. */
+  quick?: boolean | undefined;
 }
 
 export interface ReviewerResponse<T> {
@@ -43,7 +45,7 @@ export function createReviewerClient(options: ReviewerClientOptions): ReviewerCl
   const transcript: ReviewerClient["transcript"][number][] = [];
 
   async function ask<T>(route: Route, question: Question<T>, seat = 0): Promise<ReviewerResponse<T>> {
-    const { label, instructions, evidence, prompt, schema, resume } = question;
+    const { label, instructions, evidence, prompt, schema, resume, quick = false } = question;
     let retried = false;
     const panel = await options.panelOf(route, (pass) => {
       passes.push(pass);
@@ -55,10 +57,11 @@ export function createReviewerClient(options: ReviewerClientOptions): ReviewerCl
       prompt,
       schema,
       retry: true,
+      repair: quick,
       timeoutMs: options.timeoutMs,
       workspace: canExplore(route, seat) ? await question.workspace?.() : undefined,
       webSearch: options.webSearch && question.workspace !== undefined,
-      session: resume ? { resume } : question.workspace && { keep: true },
+      session: resume ? { resume } : quick ? undefined : question.workspace && { keep: true },
       async violation(answer) {
         const objections = await question.objections(answer, retried);
         transcript.push({ label, prompt, answer, objections });

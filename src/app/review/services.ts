@@ -7,17 +7,17 @@ import type { Web } from "../../review/external/sources.ts";
 import { createReviewerClient, type ReviewerClient } from "../../review/reviewer-client.ts";
 import type { AvailableReviewers } from "../../review/reviewers.ts";
 import { withoutKeys } from "../../settings/table.ts";
-import { callerLab, installedClis, panelOf } from "../panels.ts";
+import { type Caller, callerLab, installedClis, panelOf } from "../panels.ts";
 import type { Runtime } from "../runtime.ts";
 import type { Call } from "../tool.ts";
 import { captureOf, searchOf } from "../web.ts";
 
 /** The reviewers that this call could have. */
-export async function listAvailableReviewers(call: Call): Promise<AvailableReviewers> {
+export async function listAvailableReviewers(call: Caller): Promise<AvailableReviewers> {
   return {
-    engine: call.settings.BACKSIGHT_REVIEW_ENGINE,
+    engine: call.runtime.settings.BACKSIGHT_REVIEW_ENGINE,
     clis: await installedClis(call.runtime),
-    configured: configuredDefault(call.settings),
+    configured: configuredDefault(call.runtime.settings),
     caller: callerLab(call.client),
     ready: async (models) => (await panelOf(call, { models })).ready(),
   };
@@ -33,10 +33,14 @@ export async function webFor({ runtime, settings, signal }: Call): Promise<Web> 
   };
 }
 
-export function reviewerClientFor(call: Call, webSearch = true): ReviewerClient {
+export function reviewerClientFor(
+  call: Caller,
+  webSearch = true,
+  timeoutMs = call.runtime.settings.BACKSIGHT_REVIEW_TIMEOUT_MS,
+): ReviewerClient {
   return createReviewerClient({
     webSearch,
-    timeoutMs: call.settings.BACKSIGHT_REVIEW_TIMEOUT_MS,
+    timeoutMs,
     panelOf: (route, count) =>
       panelOf(
         {

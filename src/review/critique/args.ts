@@ -10,7 +10,7 @@ import type { SnapshotTarget } from "../source/snapshot.ts";
 import { readPlan, type Subject } from "../subject.ts";
 import type { ExemptionChanges } from "../tracking/matches.ts";
 
-const PACKET_CHARS = { usual: 400_000, most: 4_000_000 };
+export const PACKET_CHARS = { usual: 400_000, most: 4_000_000 };
 
 type AnyOf<T> = { [Name in keyof T]?: T[Name] | undefined };
 

@@ -1,19 +1,15 @@
-import { fenceAll } from "../../models/fence.ts";
-import type { Route } from "../../models/routing.ts";
 import { someOf } from "../../text.ts";
-import { resolveCitations } from "../citations.ts";
 import { NO_CLAIMS } from "../claims/register.ts";
 import { claimAdvice, claimTrailer } from "../claims/status.ts";
-import { blocks, bySeverity } from "../findings.ts";
-import { canExplore, type ReviewerClient, type ReviewerResponse } from "../reviewer-client.ts";
+import { blocks } from "../findings.ts";
+import { reviewOnce } from "../one-pass.ts";
+import { canExplore } from "../reviewer-client.ts";
 import { routeFor } from "../reviewers.ts";
-import { buildReviewContext, type ReviewContext, unreadBy } from "../subject.ts";
-import { type OneShotReply, oneShotSchema } from "../tracking/reply.ts";
+import { buildReviewContext } from "../subject.ts";
+import { findingSchema } from "../tracking/reply.ts";
 import { trySaveSession } from "../tracking/sessions.ts";
-import { incomplete } from "../tracking/validate-reply.ts";
 import { trailerFields } from "../trailer.ts";
 import { unfinishedReviewError } from "./failure.ts";
-import { describeAccess, instructionsFor, oneShotTask } from "./prompts.ts";
 import { proposalTrailer, unavailable } from "./propose-patch.ts";
 import {
   checkClaims,
@@ -38,11 +34,16 @@ export async function runOneShot(request: ReviewRequest, deps: ReviewDeps): Prom
   const reviewContext = await buildReviewContext(subject, canExplore(route));
   const routing = { "REVIEW-ROUTING": routingOf("one-shot", route, request) };
   const claims = await checkClaims(NO_CLAIMS, request, deps);
-  const response = await reviewOnce(reviewContext, options, route, client).catch((error: unknown) => {
+  const terms = {
+    schema: findingSchema(subject.mode),
+    stakes: options.stakes,
+    blockersOnly: (options.round ?? 1) >= BLOCKERS_ONLY_FROM,
+  };
+  const response = await reviewOnce(reviewContext, terms, route, client).catch((error: unknown) => {
     throw unfinishedReviewError(error, client, false, routing);
   });
   const findings = response.value.findings.map((finding, index) => ({ id: `F${index + 1}`, ...finding }));
-  const unread = unreadBy(reviewContext, canExplore(route), response.value.files_read);
+  const { unread } = response.value;
   const blockers = findings.filter(({ severity }) => blocks(severity)).map(({ id }) => id);
   const scope = unread.length > 0 ? " in what was read, but part of the change was not" : "";
   const steps = [
@@ -71,32 +72,4 @@ export async function runOneShot(request: ReviewRequest, deps: ReviewDeps): Prom
       "REVIEW-ATTEMPTS": String(client.passes.length),
     }),
   };
-}
-
-async function reviewOnce(
-  { subject, evidence }: ReviewContext,
-  { round = 1, stakes }: { round?: number | undefined; stakes?: string | undefined },
-  route: Route,
-  client: ReviewerClient,
-): Promise<ReviewerResponse<OneShotReply>> {
-  const blockersOnly = round >= BLOCKERS_ONLY_FROM;
-  const response = await client.ask(route, {
-    label: "one-shot",
-    instructions: instructionsFor(subject.mode, false),
-    evidence: [evidence, fenceAll({ stakes, ...subject.remarks })].filter(Boolean).join("\n\n"),
-    prompt: `${oneShotTask(subject.mode, blockersOnly)}\n\n${describeAccess(canExplore(route))}`,
-    schema: oneShotSchema(subject.mode),
-    workspace: () => subject.snapshot.checkout(),
-    objections: async ({ findings }) => [
-      ...(await resolveCitations(
-        findings.flatMap(({ citations }) => citations),
-        subject,
-      )),
-      ...findings.flatMap((finding) => [...incomplete(finding)]),
-    ],
-  });
-  const findings = response.value.findings
-    .filter(({ severity }) => !blockersOnly || blocks(severity))
-    .sort(bySeverity);
-  return { ...response, value: { ...response.value, findings } };
 }

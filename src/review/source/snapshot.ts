@@ -19,7 +19,8 @@ import { type WorkingTree, type WrittenTree, writeWorkingTree } from "./working-
 export type SnapshotTarget =
   /** `head` [HEAD] since its merge base with `base` [the default branch]. Before any commit, the working tree. */
   | { kind: "branch"; base?: string | undefined; head?: string | undefined }
-  | { kind: "last-commit" }
+  /** `head` [HEAD] against its first parent. */
+  | { kind: "last-commit"; head?: string | undefined }
   /**
    * The files as they are now, against HEAD or its merge base with `base`. It works outside git too. Untracked
    * files are included: all of them, or only those that `paths` cover, which start at the folder given to `pin`.
@@ -90,7 +91,7 @@ export async function pin(
       const repository = origin && layout && { git: origin, index: layout.index };
       return writeWorkingTree({ root, repository, ...wantedBy(target, named) }, scratch);
     };
-    const headRef = (target.kind === "branch" && target.head) || "HEAD";
+    const headRef = ("head" in target && target.head) || "HEAD";
     const { tree, head, base, ...left } = origin
       ? await resolveSides(origin, target, headRef, working)
       : { ...(await working()), head: undefined, base: undefined };

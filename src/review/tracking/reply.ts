@@ -44,11 +44,9 @@ export function replySchema(mode: Mode): z.ZodType<Reply> {
   return Reply.extend({ findings: z.array(ReportedFinding.extend({ severity: severityIn(mode) })) });
 }
 
-export type OneShotReply = Pick<Reply, "strengths" | "files_read"> & { findings: Finding[] };
-
-export function oneShotSchema(mode: Mode): z.ZodType<OneShotReply> {
-  const findings = z.array(Finding.extend({ severity: severityIn(mode) }));
-  return z.object({ strengths: Reply.shape.strengths, findings, files_read: Reply.shape.files_read });
+/** A finding with the severities that its kind of work may have. */
+export function findingSchema(mode: Mode): z.ZodType<Finding> {
+  return Finding.extend({ severity: severityIn(mode) });
 }
 
 export function citationsIn(reply: Reply): Citation[] {

@@ -38,11 +38,14 @@ export function validateReply(reply: Reply, state: Lineage, facts: ValidationCon
   ];
 }
 
-export function* incomplete({ title, detail, remedy, citations }: Finding): Generator<string> {
+export function* incomplete(
+  { title, detail, remedy, citations }: Finding,
+  mustCite = true,
+): Generator<string> {
   if ([title, detail, remedy].some((text) => !text.trim())) {
     yield `Finding "${title}" needs a title, a detail and a remedy.`;
   }
-  if (citations.length === 0) yield `Finding "${title}" has no citation.`;
+  if (mustCite && citations.length === 0) yield `Finding "${title}" has no citation.`;
 }
 
 function* misfiled(finding: ReportedFinding, reply: Reply, state: Lineage): Generator<string> {
