@@ -16,3 +16,18 @@ export const reply = (parts = {}) => ({
   files_read: [],
   ...parts,
 });
+
+/** An answer that gives this verdict in any of the passes of `verify`. */
+export function judgement(verdict, finding = "It is so.") {
+  const [status, outcome] = {
+    supported: ["shown", "answered"],
+    refuted: ["false", "stands"],
+    inconclusive: ["unchecked", "open"],
+  }[verdict];
+  return {
+    verdict,
+    findings: [finding],
+    parts: [{ part: "", quote: null, reason: finding, status }],
+    objections: outcome === "answered" ? [] : [{ objection: finding, reply: "None.", outcome }],
+  };
+}

@@ -1,50 +1,92 @@
-import pLimit from "p-limit";
+import { sha256 } from "../../src/hash.ts";
+import { METHODS } from "../../src/judging/lenses.ts";
+import { majorityOf } from "../../src/judging/vote.ts";
 import { readRows } from "../../testbed/jsonl.ts";
+import { connect } from "../../testbed/product.ts";
+import { standIn } from "../../testbed/stand-in.ts";
 import { connectConfigured, costOf, NO_MODEL } from "../configured.ts";
-import { type Suite, share } from "../report.ts";
+import { type Figure, type Suite, share } from "../report.ts";
 
-type Row = { claim: string; context: string; evidence: string; label: string };
+type Row = { id: string; claim: string; context: string; evidence: string; label: string };
+type Judged = { label: string; verdict: string; votes: { method: string; verdict }[] };
 
-const SIDES = [
-  ["one pass", { passes: 1 }],
-  ["the panel", {}],
-] as const;
+const SEED = "1";
+
+const byMethod = (name: string) => (one: Judged) => one.votes.find(({ method }) => method === name)?.verdict;
+
+/** The `whole` pass is the very request that `passes: 1` sends, so it is the baseline. */
+const READERS: [string, (one: Judged) => string | undefined][] = [
+  ["one plain pass (whole)", byMethod("whole")],
+  ["parts", byMethod("parts")],
+  ["counter_case", byMethod("counter_case")],
+  ["a simple majority", ({ votes }) => majorityOf(votes)],
+  ["the combined verdict", ({ verdict }) => verdict],
+];
+
+function sample(data: string, set: string, limit: number | undefined): Row[] {
+  return readRows<Row>(data, `claims/${set}.jsonl`)
+    .toSorted((a, b) => sha256(SEED + a.id).localeCompare(sha256(SEED + b.id)))
+    .slice(0, limit);
+}
 
 /** A claim should be supported only if its label is `supported`. Any other verdict withholds approval. */
-const claims: Suite = async function* ({ data, limit }) {
-  await using server = await connectConfigured();
-  if (!server) return yield NO_MODEL;
-  for (const set of ["wice", "averitec"]) {
-    const rows = readRows<Row>(data, `claims/${set}.jsonl`, limit);
-    const holding = rows.filter(({ label }) => label === "supported").length;
-    yield share(`${set}, the commonest answer: right`, Math.max(holding, rows.length - holding), rows.length);
-    for (const [side, options] of SIDES) {
-      const results = await pLimit(2).map(rows, async ({ claim, context, evidence, label }) => ({
-        holds: label === "supported",
-        ...(await server.raw("verify", {
-          claim,
-          context: `Background: ${context}\n\nThe evidence offered:\n${evidence}`,
-          ...options,
-        })),
-      }));
-      const answered = results.filter(({ isError }) => !isError);
-      const failure = results.find(({ isError }) => isError)?.content[0].text;
-      if (answered.length === 0) throw new Error(`Every call failed. ${failure}`);
-      const count = (holds: boolean, approved: boolean): number =>
-        answered.filter(
-          (one) => one.holds === holds && (one.structuredContent.verdict === "supported") === approved,
-        ).length;
-      yield share(`${set}, ${side}: right`, count(true, true) + count(false, false), rows.length);
-      yield share(`${set}, ${side}: wrongly supported`, count(false, true), rows.length);
-      yield share(`${set}, ${side}: wrongly not supported`, count(true, false), rows.length);
-      if (failure)
-        yield `${set}, ${side}: ${rows.length - answered.length} calls failed, and count as not right. ${failure}`;
-      yield costOf(
-        `${set}, ${side}`,
-        answered.map(({ structuredContent }) => structuredContent.usage),
-      );
+function* score(set: string, judged: Judged[]): Generator<Figure | string> {
+  const count = (test: (one: Judged) => boolean): number => judged.filter(test).length;
+  const holds = ({ label }: Judged): boolean => label === "supported";
+  const holding = count(holds);
+  const failing = judged.length - holding;
+  yield share(`${set}, the commonest answer: right`, Math.max(holding, failing), judged.length);
+  for (const [name, read] of READERS) {
+    const passed = count((one) => !holds(one) && read(one) === "supported");
+    const withheld = count((one) => holds(one) && read(one) !== "supported");
+    const refuted = count((one) => holds(one) && read(one) === "refuted");
+    const right = judged.length - passed - withheld;
+    const errors = `${passed} of ${failing} wrongly supported; ${withheld} of ${holding} wrongly not, ${refuted} of them refuted`;
+    yield share(`${set}, ${name}: right`, right, judged.length, {
+      note: `${right} of ${judged.length}; ${errors}`,
+    });
+  }
+  const split = count(({ votes }) => new Set(votes.map(({ verdict }) => verdict)).size > 1);
+  yield share(`${set}: the passes differ`, split, judged.length);
+  for (const [at, one] of METHODS.entries()) {
+    for (const other of METHODS.slice(at + 1)) {
+      const differing = count((each) => byMethod(one)(each) !== byMethod(other)(each));
+      yield share(`${set}: ${one} differs from ${other}`, differing, judged.length);
     }
   }
+}
+
+const claims: Suite = async function* ({ data, limit, answers }) {
+  await using model = answers ? await standIn(answers) : undefined;
+  await using server = model ? await connect({ env: model.env }) : await connectConfigured();
+  if (!server) return yield NO_MODEL;
+  const all: Judged[] = [];
+  for (const set of ["wice", "averitec"]) {
+    const judged = [];
+    const failures: string[] = [];
+    for (const { id, claim, context, evidence, label } of sample(data, set, limit)) {
+      const input = { claim, context: `Background: ${context}\n\nThe evidence offered:\n${evidence}` };
+      const call = () => server.raw("verify", input);
+      const result = model ? (await model.run(id, call)).result : await call();
+      if (result?.isError) failures.push(result.content[0].text);
+      else if (result && result.structuredContent.passes < METHODS.length)
+        failures.push(`${id} lost a pass.`);
+      else if (result) judged.push({ label, ...result.structuredContent });
+    }
+    if (failures.length > 0)
+      yield `${set}: ${failures.length} calls failed, and are left out. ${failures[0]}`;
+    if (judged.length === 0) continue;
+    yield* score(set, judged);
+    if (!model)
+      yield costOf(
+        set,
+        judged.map(({ usage }) => usage),
+      );
+    all.push(...judged);
+  }
+  if (all.length > 0) yield* score("both", all);
+  if (model?.unanswered.size) yield `${model.unanswered.size} requests wait for an answer in ${answers}.`;
+  else if (all.length === 0) throw new Error("Every call failed.");
 };
 
 export default claims;

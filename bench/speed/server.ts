@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fakeAnthropic } from "../../testbed/anthropic.ts";
+import { judgement } from "../../testbed/model-script.ts";
 import { megabytesOf } from "../../testbed/processes.ts";
 import { CLI, connect, sandbox } from "../../testbed/product.ts";
 import { type Figure, median, race, ratio } from "../report.ts";
@@ -46,7 +47,7 @@ export default async function* (): AsyncGenerator<Figure> {
   });
 
   await using api = await fakeAnthropic(() => ({
-    json: { verdict: "supported", findings: [] },
+    json: judgement("supported"),
     delayMs: 500,
   }));
   await using idle = await connect({ env: api.env });

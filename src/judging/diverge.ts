@@ -4,7 +4,6 @@ import type { Panel, Pass } from "../models/panel.ts";
 import { quorum } from "../models/quorum.ts";
 import { clip } from "../text.ts";
 import { ANGLE_NAMES, ANGLES, type Angle } from "./angles.ts";
-import { distribute } from "./lenses.ts";
 
 interface Perspective {
   lens: Angle;
@@ -50,6 +49,13 @@ export async function reframe(
       implication: clip(implication, 800),
     }));
   return { perspectives, passes: answers.length, ...(missing.length > 0 && { missing_lenses: missing }) };
+}
+
+/** Deals the items round the passes like cards. Every item is in some hand, and no hand is empty. */
+export function distribute<T>(items: readonly T[], passes: number): T[][] {
+  return Array.from({ length: passes }, (_, seat) =>
+    items.filter((_item, index) => index % passes === seat % items.length),
+  );
 }
 
 function passFor(angles: readonly Angle[], evidence: string): Pass<{ perspectives: Perspective[] }> {

@@ -2,21 +2,26 @@ import type { Excerpts } from "../files/excerpts.ts";
 import { createMatcher } from "../files/measure.ts";
 import { placeOf } from "../lines.ts";
 import type { Panel } from "../models/panel.ts";
-import { quorum } from "../models/quorum.ts";
+import { oneModelCaveat, quorum, quorumOf } from "../models/quorum.ts";
 import { type Citation, checkCitation, type Source } from "../quotes.ts";
 import { holdsMask } from "../secrets/mask.ts";
 import { clip, clipAll } from "../text.ts";
 import { type Count, type CountResult, comparePartialCount, quantityOf } from "./count.ts";
 import { type GroundedAnswer, groundedPass } from "./grounded-pass.ts";
-import { countVotes, quorumOf, type VoteResult } from "./vote.ts";
+import { findingsOf, majorityOf, type Vote } from "./vote.ts";
 
-interface VotedVerdict extends Pick<VoteResult, "verdict" | "findings" | "confidence"> {
+interface VotedVerdict extends Vote {
+  confidence: number;
   dissent?: string[];
   citations?: Citation[];
   reason?: string;
 }
 
-export type GroundedResult = (VotedVerdict | CountResult) & { passes: number; missing_evidence: string[] };
+export type GroundedResult = (VotedVerdict | CountResult) & {
+  passes: number;
+  missing_evidence: string[];
+  caveat?: string | undefined;
+};
 
 /** A reading with only the findings whose quotes were found. With none left, its verdict does not stand. */
 interface CheckedAnswer {
@@ -34,14 +39,16 @@ export async function judgeExcerpts(
 ): Promise<GroundedResult> {
   const pass = groundedPass(claim, excerpts);
   const replies = await panel.convene(Array.from({ length: passes }, () => pass));
-  const readings = quorum(replies, quorumOf(passes)).map(({ value }) => value);
+  const answers = quorum(replies, quorumOf(passes));
+  const readings = answers.map(({ value }) => value);
   const counting = readings.filter(({ count }) => count);
   const ruling =
     counting.length * 2 > readings.length
       ? byCount(counting, readings.length, excerpts)
       : byVote(readings.map((reading) => checkQuotes(reading, excerpts.sources)));
   const missing = readings.flatMap(({ missing_evidence }) => missing_evidence);
-  return { ...ruling, passes: readings.length, missing_evidence: clipAll(missing, 10, 250) };
+  const caveat = "executed_form" in ruling ? undefined : oneModelCaveat(answers.map(({ model }) => model));
+  return { ...ruling, passes: readings.length, missing_evidence: clipAll(missing, 10, 250), caveat };
 }
 
 function byCount(
@@ -99,18 +106,15 @@ function checkQuotes(
 
 /** A verdict needs a majority of all who finished: a judge who could not tell, or could not cite, is not for it. */
 function byVote(judges: readonly CheckedAnswer[]): VotedVerdict {
-  const ballots = judges.flatMap(({ verdict, findings }) =>
-    verdict === "inconclusive" ? [] : [{ verdict, findings }],
-  );
   const siding = (side: CheckedAnswer["verdict"]): CheckedAnswer[] =>
     judges.filter(({ verdict }) => verdict === side);
-  const lead = ballots.length > 0 ? countVotes(ballots) : undefined;
-  if (lead && lead.verdict !== "inconclusive" && siding(lead.verdict).length * 2 > judges.length) {
-    const winners = siding(lead.verdict);
+  const verdict = majorityOf(judges);
+  if (verdict !== "inconclusive") {
+    const winners = siding(verdict);
     return {
-      verdict: lead.verdict,
-      findings: clipAll(lead.findings, 10, 550),
-      dissent: clipAll(lead.dissent, 4, 550),
+      verdict,
+      findings: clipAll(findingsOf(winners), 10, 550),
+      dissent: clipAll(findingsOf(siding(verdict === "supported" ? "refuted" : "supported")), 4, 550),
       confidence: winners.length / judges.length,
       citations: citationsOf(winners),
     };

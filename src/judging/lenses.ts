@@ -19,9 +19,13 @@ export const LENS_NAMES = [
   "scope",
 ] as const satisfies Lens[];
 
-/** Deals the items round the passes like cards. Every item is in some hand, and no hand is empty. */
-export function distribute<T>(items: readonly T[], passes: number): T[][] {
-  return Array.from({ length: passes }, (_, seat) =>
-    items.filter((_item, index) => index % passes === seat % items.length),
-  );
-}
+/** The kinds of work that `verify` gives its passes, in the order of their seats. */
+export const METHODS = ["whole", "parts", "counter_case"] as const;
+
+export type Method = (typeof METHODS)[number];
+
+export const METHOD_LENSES: Record<Method, Lens[]> = {
+  whole: [...LENS_NAMES],
+  parts: ["literal", "evidential"],
+  counter_case: ["counterexample", "definitional", "scope"],
+};

@@ -1,82 +1,101 @@
-import * as z from "zod";
-import { FENCE_RULE, fenceAll } from "../models/fence.ts";
-import type { Panel, Pass } from "../models/panel.ts";
-import { quorum } from "../models/quorum.ts";
+import { groupBy } from "../lists.ts";
+import type { Panel } from "../models/panel.ts";
+import { oneModelCaveat, quorum, quorumOf } from "../models/quorum.ts";
 import { clipAll } from "../text.ts";
-import { distribute, LENS_NAMES, LENSES, type Lens } from "./lenses.ts";
-import { countVotes, quorumOf, VERDICTS, type Vote, type VoteResult } from "./vote.ts";
+import { type Lens, METHOD_LENSES, METHODS, type Method } from "./lenses.ts";
+import { type Material, passFor } from "./methods.ts";
+import { findingsOf, majorityOf, VERDICTS, type Vote } from "./vote.ts";
 
-export interface Verification extends Omit<VoteResult, "missing"> {
+export interface Verification extends Vote {
+  dissent: string[];
   missing_evidence: string[];
+  /** The share of passes on the largest side: agreement, and not a probability. */
+  confidence: number;
   passes: number;
-  votes: { lenses: Lens[]; model: string; verdict: Vote["verdict"] }[];
+  votes: { method: Method; lenses: Lens[]; model: string; verdict: Vote["verdict"] }[];
+  caveat?: string | undefined;
 }
 
-const INSTRUCTIONS = `You are one of several judges who each decide, alone, whether a claim holds. Its author will act on the outcome, so a false claim let through and a true claim rejected both do harm.
+type Ballot = Vote & { method: Method };
 
-Read the claim as a competent person would have meant it. Do not refute it over wording, or over an exception that its author plainly set aside. Use the context, if there is one, and what you know.
+const OUTCOMES: Record<Method, Record<Vote["verdict"], string>> = {
+  whole: {
+    supported: "read whole, it holds",
+    refuted: "read whole, it is false",
+    inconclusive: "read whole, it could not be settled",
+  },
+  parts: {
+    supported: "each part is borne out",
+    refuted: "one part was found false",
+    inconclusive: "one part could not be checked",
+  },
+  counter_case: {
+    supported: "no objection stands",
+    refuted: "an objection stands",
+    inconclusive: "an objection is open",
+  },
+};
 
-Vote one of three ways.
-- "supported": every part of the claim is borne out, by the context, by well-established knowledge or by reasoning that you can follow through. Finding no error is not enough, and neither is being plausible.
-- "refuted": you can name a concrete error: a wrong fact and the right one, a case in which the claim fails, a step that does not follow, or a conflict with the context. A lack of evidence is not an error.
-- "inconclusive": you found no error, but have no way to check some part. You cannot run anything or look anything up, so this is the vote for what turns on code, results, private matters or recent events that you were not shown. A source, code or output shown in the context is evidence; the author's own assurance is not. If the context is offered as the claim's evidence and is silent on some part, that part is unchecked.
+const methodAt = (seat: number): Method => METHODS[seat % METHODS.length] ?? "whole";
 
-Give up to three findings of a sentence or two, each understandable by itself. To support, they are the facts that bear the claim out and any limit that the author should know. To refute, they are the errors. If you cannot tell, each names something that is missing and would settle it.
-
-A calculation, if one is shown, is an exact engine's result for the claim read as ordinary mathematics. Its sums are right, but it did not see the context. Decide from the context whether the numbers mean something else, such as versions, dates, times, another base or a program's numbers, and judge the claim as it was meant.
-
-${FENCE_RULE}`;
-
-const Judgement = z.object({
-  findings: z.array(z.string()),
-  verdict: z.enum(VERDICTS),
-});
-
-interface Question {
-  claim: string;
-  context?: string | undefined;
-  /** What the exact engine made of the claim, without its context. */
-  calculation?: string | undefined;
-  passes: number;
-}
-
-/** Judges a claim in parallel passes, with all five lenses dealt out among them. */
+/** Judges a claim in parallel passes, each of which does different work. */
 export async function judgeClaim(
   panel: Panel,
-  { claim, context, calculation, passes }: Question,
+  { passes, ...material }: Material & { passes: number },
 ): Promise<Verification> {
-  const hands = distribute(LENS_NAMES, passes);
-  const evidence = fenceAll({ context, claim, calculation });
-  const answers = quorum(
-    await panel.convene(hands.map((lenses) => passFor(lenses, evidence))),
-    quorumOf(passes),
+  const replies = await panel.convene(
+    Array.from({ length: passes }, (_, seat) => passFor(methodAt(seat), material)),
   );
-  const { verdict, findings, dissent, missing, confidence } = countVotes(answers.map(({ value }) => value));
+  const ballots = quorum(replies, quorumOf(passes)).map(({ seat, model, value }) => ({
+    ...value,
+    method: methodAt(seat),
+    model,
+  }));
+  const results = resultsByMethod(ballots);
+  const verdict = combine(results);
+  const siding = (...sides: Vote["verdict"][]): Ballot[] =>
+    sides.flatMap((side) => ballots.filter((ballot) => ballot.verdict === side));
+  const summary = `The claim is not verified: ${results.map((one) => OUTCOMES[one.method][one.verdict]).join("; ")}.`;
+  const findings =
+    verdict === "inconclusive"
+      ? [summary, ...findingsOf(siding("refuted", "inconclusive"))]
+      : findingsOf(siding(verdict));
   return {
     verdict,
     findings: clipAll(findings, 12, 900),
-    dissent: clipAll(dissent, 6, 900),
-    missing_evidence: clipAll(missing, 6, 400),
-    confidence,
-    passes: answers.length,
-    votes: answers.map(({ seat, model, value }) => ({
-      lenses: hands[seat] ?? [],
+    dissent: clipAll(findingsOf(siding(verdict === "supported" ? "refuted" : "supported")), 6, 900),
+    missing_evidence: clipAll(findingsOf(siding("inconclusive")), 6, 400),
+    confidence: Math.max(...VERDICTS.map((side) => siding(side).length)) / ballots.length,
+    passes: ballots.length,
+    votes: ballots.map(({ method, model, verdict }) => ({
+      method,
+      lenses: METHOD_LENSES[method],
       model,
-      verdict: value.verdict,
+      verdict,
     })),
+    caveat: oneModelCaveat(ballots.map(({ model }) => model)),
   };
 }
 
-function passFor(lenses: readonly Lens[], evidence: string): Pass<Vote> {
-  const duties = lenses.map((lens) => `- ${lens}: ${LENSES[lens]}`).join("\n");
-  return {
-    instructions: INSTRUCTIONS,
-    evidence,
-    prompt: `Judge the claim above. Any error that you notice counts, but look hardest here:\n${duties}`,
-    schema: Judgement,
-    violation: ({ verdict, findings }) =>
-      verdict === "refuted" && !findings.some((finding) => finding.trim())
-        ? "It refutes without naming an error."
-        : undefined,
-  };
+type MethodResult = Pick<Ballot, "method" | "verdict">;
+
+/** Only passes that did the same work are votes on one question. */
+function resultsByMethod(ballots: readonly Ballot[]): MethodResult[] {
+  return [...groupBy(ballots, ({ method }) => method).values()].flatMap((alike) =>
+    alike.slice(0, 1).map(({ method }) => ({ method, verdict: majorityOf(alike) })),
+  );
+}
+
+/**
+ * Each method sees what the others miss, so none can be outvoted into support. An error refutes only if most
+ * find one. The counter-case is told to look for doubts, so an open one blocks nothing, and it proves nothing alone.
+ */
+function combine(results: readonly MethodResult[]): Vote["verdict"] {
+  const proofs = results.filter(({ method }) => method !== "counter_case");
+  const errors = results.filter(({ verdict }) => verdict === "refuted").length;
+  if (proofs.length === 0) return "inconclusive";
+  if (errors * 2 > results.length) return "refuted";
+  return errors === 0 && proofs.every(({ verdict }) => verdict === "supported")
+    ? "supported"
+    : "inconclusive";
 }

@@ -12,3 +12,14 @@ export function quorum<T>(replies: readonly Reply<T>[], needed: number): (Answer
   const tally = `${answers.length} of ${replies.length} passes finished; ${needed} must.`;
   throw new Failure(commonest.kind, `${commonest.message} (${tally})`, { cause: commonest });
 }
+
+/** A panel stands only if at least half of its passes finished. */
+export function quorumOf(passes: number): number {
+  return Math.ceil(passes / 2);
+}
+
+/** What a result must say of itself if `models`, one for each vote, are all the same. */
+export function oneModelCaveat(models: readonly string[]): string | undefined {
+  if (models.length < 2 || new Set(models).size > 1) return undefined;
+  return `One model, ${models[0]}, cast all ${models.length} votes. They share its blind spots, so their agreement is not independent confirmation.`;
+}

@@ -9,6 +9,8 @@ export const effort = z.enum(EFFORTS).optional();
 
 export const passes = z.int().min(1).optional().describe("Fewer judges than the default.");
 
+export const caveat = z.string().optional().describe("Present when one model cast every vote.");
+
 /** The caller's number of passes, or the configured one, which is also the ceiling. */
 export function passCount(asked: number | undefined, { VERIFY_ENSEMBLE_K: most }: Settings): number {
   if (asked !== undefined && asked > most) {

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { defineTool, usage } from "../app/tool.ts";
 import { Count } from "../judging/count.ts";
-import { effort, limitText, nonBlank, passCount, passes } from "./arguments.ts";
+import { caveat, effort, limitText, nonBlank, passCount, passes } from "./arguments.ts";
 
 const place = z.string().max(4096).optional();
 const line = z.int().optional();
@@ -67,6 +67,7 @@ export const groundedVerify = defineTool({
     reason: z.string().optional().describe("Why it is inconclusive."),
     executed_form: z.string().optional().describe("The comparison that settled a count, such as 12 > 10."),
     engine_result: z.string().optional(),
+    caveat,
     usage,
   }),
   needs: "root",

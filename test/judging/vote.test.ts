@@ -1,30 +1,47 @@
 import { expect, it } from "vitest";
-import { distribute, LENS_NAMES } from "../../src/judging/lenses.ts";
+import { ANGLE_NAMES } from "../../src/judging/angles.ts";
+import { distribute } from "../../src/judging/diverge.ts";
 import { judgeClaim } from "../../src/judging/verify.ts";
-import { countVotes } from "../../src/judging/vote.ts";
+import { findingsOf } from "../../src/judging/vote.ts";
 
-it.each([1, 2, 3, 4, 5, 6, 11, 255])("deals every lens to %i passes, and some lens to each", (passes) => {
-  const hands = distribute(LENS_NAMES, passes);
+it.each([1, 2, 3, 4, 5, 6, 11, 255])("deals every angle to %i passes, and some angle to each", (passes) => {
+  const hands = distribute(ANGLE_NAMES, passes);
   expect(hands.filter((hand) => hand.length > 0)).toHaveLength(passes);
-  expect(new Set(hands.flat())).toEqual(new Set(LENS_NAMES));
+  expect(new Set(hands.flat())).toEqual(new Set(ANGLE_NAMES));
 });
 
+// The seats go round: whole, parts, counter-case. A pass that failed is "-".
 it.each([
-  ["?", "inconclusive", 1],
-  ["y??", "inconclusive", 2 / 3],
-  ["n??", "inconclusive", 2 / 3],
-  ["y?", "inconclusive", 1 / 2],
-  ["yn?", "inconclusive", 1 / 3],
-  ["yy?", "supported", 2 / 3],
-  ["nn?", "refuted", 2 / 3],
-])("counts the votes %s as %s", (votes, verdict, confidence) => {
+  ["y", "supported"],
+  ["n", "refuted"],
+  ["?", "inconclusive"],
+  ["yyy", "supported"],
+  ["yy?", "supported"],
+  ["y?y", "inconclusive"],
+  ["?yy", "inconclusive"],
+  ["yyn", "inconclusive"],
+  ["yny", "inconclusive"],
+  ["??n", "inconclusive"],
+  ["ynn", "refuted"],
+  ["nn?", "refuted"],
+  ["yn", "inconclusive"],
+  ["y-y", "supported"],
+  ["-?y", "inconclusive"],
+  ["yyyyyyy?n", "supported"],
+  ["y?yy?yyyy", "inconclusive"],
+])("combines the passes %s as %s", async (votes, verdict) => {
   const sides = { y: "supported", n: "refuted", "?": "inconclusive" };
-  const ballots = Array.from(votes, (vote) => ({ verdict: sides[vote], findings: [sides[vote]] }));
-  expect(countVotes(ballots)).toMatchObject({ verdict, confidence, missing: ["inconclusive"] });
+  const convene = async () =>
+    Array.from(votes, (vote) =>
+      vote === "-"
+        ? { ok: false, failure: { kind: "timeout" } }
+        : { ok: true, model: "m", value: { verdict: sides[vote], findings: [] } },
+    );
+  expect(await judgeClaim({ convene }, { claim: "c", passes: votes.length })).toMatchObject({ verdict });
 });
 
 it("merges findings that differ in form, and keeps those that differ in meaning", () => {
-  const { findings } = countVotes([
+  const findings = findingsOf([
     { verdict: "refuted", findings: ["It is  -5.", " "] },
     { verdict: "refuted", findings: ["it is -5", "It is 5."] },
   ]);
@@ -40,7 +57,7 @@ it.each([
   ["The loop ends if n != 1.5", "The loop ends if n = 1.5", 2],
   ["The limit is 1,000.", "The limit is 1.000.", 2],
 ])("of %j and %j it keeps %i", (first, second, kept) => {
-  expect(countVotes([{ verdict: "refuted", findings: [first, second] }]).findings).toHaveLength(kept);
+  expect(findingsOf([{ verdict: "refuted", findings: [first, second] }])).toHaveLength(kept);
 });
 
 it("keeps a long-winded panel's result within what a harness shows", async () => {

@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { trustedMemories } from "../../src/app/memories.ts";
 import { fakeAnthropic } from "../../testbed/anthropic.ts";
+import { judgement } from "../../testbed/model-script.ts";
 import { tempRepo } from "../../testbed/repo.ts";
 import { tempDir } from "../../testbed/temp.ts";
 import { fakeVoyage, signal, toolsIn } from "./support.ts";
@@ -97,7 +98,7 @@ describe("exact duplicates", () => {
 
 describe("verify", () => {
   const judges = (verdicts) =>
-    fakeAnthropic(({ index }) => ({ json: { verdict: verdicts[index], findings: ["Because."] } }));
+    fakeAnthropic(({ index }) => ({ json: judgement(verdicts[index], "Because.") }));
 
   it.each([
     [["supported", "supported"], "verified"],

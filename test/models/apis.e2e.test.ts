@@ -2,6 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
 import { fakeAnthropic } from "../../testbed/anthropic.ts";
+import { judgement } from "../../testbed/model-script.ts";
 import { fakeOpenAi } from "../../testbed/openai.ts";
 import { connect, sandbox } from "../../testbed/product.ts";
 import { FILES, JUDGED, VERIFY } from "./judged.ts";
@@ -71,8 +72,8 @@ describe.each([
 
 it("deals a panel out across vendors, each with its own endpoint and key", async () => {
   const vendors = ["openai", "gemini", "openrouter", "deepseek", "groq", "ollama"];
-  await using anthropic = await fakeAnthropic(() => ({ text }));
-  await using others = await fakeOpenAi(() => ({ text }));
+  await using anthropic = await fakeAnthropic(() => ({ json: judgement("refuted") }));
+  await using others = await fakeOpenAi(() => ({ json: judgement("refuted") }));
   const models = ["claude-x", ...vendors.map((vendor) => `${vendor}:m`)];
   const env = {
     ...anthropic.env,

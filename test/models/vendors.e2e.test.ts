@@ -1,13 +1,14 @@
 import { describe, expect, it } from "vitest";
 import { fakeAnthropic } from "../../testbed/anthropic.ts";
 import { loopback } from "../../testbed/loopback.ts";
+import { judgement } from "../../testbed/model-script.ts";
 import { fakeOpenAi } from "../../testbed/openai.ts";
 import { connect, runCli, sandbox } from "../../testbed/product.ts";
 import { VERIFY } from "./judged.ts";
 import { question, sitting } from "./sitting.ts";
 
 const good = { json: { name: "a" } };
-const verdict = { json: VERIFY.answer };
+const verdict = { json: judgement("refuted", VERIFY.answer.findings[0]) };
 
 async function verify(env, input = VERIFY.input) {
   await using server = await connect({ env });

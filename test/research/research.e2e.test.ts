@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { judgement } from "../../testbed/model-script.ts";
 import { connect } from "../../testbed/product.ts";
 import { article, braveReply, pdf, site } from "../../testbed/web.ts";
 import { fenced, scriptedJudges } from "../support/judges.ts";
@@ -276,7 +277,7 @@ describe("research", () => {
       judges.ask(
         "save",
         { content, kind: "fact", origin: `${web.docs.url}${path}`, external: true, verify: true },
-        { verdict, findings: [] },
+        judgement(verdict),
       );
     expect(await save("/limits", "It is free.", "inconclusive")).toMatchObject({ trust: "untrusted" });
     expect(await save("/limits", "The cap is 256 KB.")).toMatchObject({ trust: "verified" });

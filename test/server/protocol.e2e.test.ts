@@ -2,10 +2,11 @@ import { Client as OldClient } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { describe, expect, it, vi } from "vitest";
 import { fakeAnthropic } from "../../testbed/anthropic.ts";
+import { judgement } from "../../testbed/model-script.ts";
 import { CLI, connect, sandbox } from "../../testbed/product.ts";
 
 const claim = "Water is wet.";
-const aye = { json: { verdict: "supported", findings: [] } };
+const aye = { json: judgement("supported") };
 const WAIT = { timeout: 20_000 };
 const PINNED = { versionNegotiation: { mode: { pin: "2026-07-28" } } };
 

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { fakeAnthropic } from "../../testbed/anthropic.ts";
+import { judgement } from "../../testbed/model-script.ts";
 import { connect, runCli, sandbox } from "../../testbed/product.ts";
 
 const traceparent = "00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01";
@@ -8,7 +9,7 @@ const traceparent = "00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01";
 describe("records", () => {
   it("hold one row for each call, with its passes and trace, and none of its text", async () => {
     await using api = await fakeAnthropic(() => ({
-      json: { verdict: "supported", findings: ["canary finding"] },
+      json: judgement("supported", "canary finding"),
     }));
     using box = sandbox(api.env);
     {

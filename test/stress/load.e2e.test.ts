@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
 import fc from "fast-check";
 import { expect, it, vi } from "vitest";
+import { judgement } from "../../testbed/model-script.ts";
 import { fakeOpenAi } from "../../testbed/openai.ts";
 import { childrenOf, isRunning } from "../../testbed/processes.ts";
 import { connect, sandbox } from "../../testbed/product.ts";
@@ -10,7 +11,7 @@ const WAIT = { timeout: 30_000, interval: 100 };
 const CLEAN = { exactitude: { verdict: "ok", findings: [] }, missing: [], premises: [], alternatives: [] };
 const judge = () =>
   fakeOpenAi(({ fields, index }) => ({
-    json: fields.includes("exactitude") ? CLEAN : { verdict: "supported", findings: [] },
+    json: fields.includes("exactitude") ? CLEAN : judgement("supported"),
     delayMs: (index * 37) % 200,
   }));
 

@@ -1,20 +1,18 @@
 import { describe, expect, it } from "vitest";
 import { fakeAnthropic } from "../../testbed/anthropic.ts";
+import { judgement } from "../../testbed/model-script.ts";
 import { connect } from "../../testbed/product.ts";
 
 const claim = "Every HTTP method is idempotent.";
-const aye = { json: { verdict: "supported", findings: ["GET is."] } };
-const no = { json: { verdict: "refuted", findings: ["POST is not."] } };
+const aye = { json: judgement("supported", "GET is.") };
+const no = { json: judgement("refuted", "POST is not.") };
 
-/** Scripts the seats of a panel by the first lens that each is dealt. */
+/** Scripts the passes of a panel: whole, parts and counter-case. */
 const seats = (...steps) =>
-  fakeAnthropic(
-    ({ prompt }) =>
-      steps[["literal", "counterexample", "definitional"].indexOf(/^- (\w+):/m.exec(prompt)[1])],
-  );
+  fakeAnthropic(({ fields }) => steps[["findings", "parts", "objections"].indexOf(fields[0])]);
 
 describe("verify", () => {
-  it("reports the majority, each vote and the dissent", async () => {
+  it("reports the verdict, each pass, the dissent, and that one model cast every vote", async () => {
     await using api = await seats(no, aye, no);
     await using server = await connect({ env: { ...api.env, BACKSIGHT_PRICES: "claude-opus-5-6=10/50" } });
     const model = "claude-opus-5-6";
@@ -26,33 +24,64 @@ describe("verify", () => {
       confidence: 2 / 3,
       passes: 3,
       votes: [
-        { lenses: ["literal", "evidential"], model, verdict: "refuted" },
-        { lenses: ["counterexample", "scope"], model, verdict: "supported" },
-        { lenses: ["definitional"], model, verdict: "refuted" },
+        { method: "whole", lenses: expect.objectContaining({ length: 5 }), model, verdict: "refuted" },
+        { method: "parts", lenses: ["literal", "evidential"], model, verdict: "supported" },
+        {
+          method: "counter_case",
+          lenses: ["counterexample", "definitional", "scope"],
+          model,
+          verdict: "refuted",
+        },
       ],
+      caveat: expect.stringContaining(`One model, ${model}, cast all 3 votes.`),
       usage: { models: [model], input_tokens: 300, output_tokens: 60, cost_usd: 0.006 },
     });
   });
 
+  it("has no caveat for two models, or for a single pass", async () => {
+    await using api = await seats(aye, aye, aye);
+    const env = { ...api.env, BACKSIGHT_MODEL: "anthropic:claude-a+anthropic:claude-b" };
+    await using server = await connect({ env });
+    for (const passes of [1, 3]) {
+      const result = await server.call("verify", { claim, passes });
+      expect([result.passes, result.caveat]).toEqual([passes, undefined]);
+    }
+  });
+
+  it.each([
+    ["is in the context", "The pool holds 20 connections.", "supported"],
+    ["is slight, but in the context", "n = 2", "supported"],
+    ["is invented", "The pool holds twenty or more.", "inconclusive"],
+  ])("checks a part whose quote %s", async (_, quote, verdict) => {
+    const parts = [{ part: "It holds 20.", quote, reason: "The log says so.", status: "shown" }];
+    await using api = await seats(aye, { json: { parts } }, aye);
+    await using server = await connect({ env: api.env });
+    const context = "The pool holds\n20 connections. With n = 2 it is idle.";
+    expect(await server.call("verify", { claim: "The pool holds 20.", context })).toMatchObject({ verdict });
+  });
+
   it("takes a refutation with no finding as a failed pass, and a tie as inconclusive", async () => {
-    await using api = await seats(aye, { json: { verdict: "refuted", findings: [" "] } }, no);
+    await using api = await seats({ json: judgement("refuted", " ") }, aye, no);
     await using server = await connect({ env: api.env });
     expect(await server.call("verify", { claim })).toMatchObject({
       verdict: "inconclusive",
       passes: 2,
       confidence: 0.5,
-      findings: ["The judges split 1 to 1.", "POST is not."],
+      findings: ["The claim is not verified: each part is borne out; an objection stands.", "POST is not."],
       usage: { input_tokens: 300, cost_usd: expect.closeTo(0.0024, 6) },
     });
   });
 
   it("is inconclusive when most judges cannot tell, and says what is missing", async () => {
-    const unsure = { json: { verdict: "inconclusive", findings: ["The load test's results."] } };
+    const unsure = { json: judgement("inconclusive", "The load test's results.") };
     await using api = await seats(unsure, aye, unsure);
     await using server = await connect({ env: api.env });
     expect(await server.call("verify", { claim: "Our API takes 900 requests a second." })).toMatchObject({
       verdict: "inconclusive",
-      findings: ["The claim is not verified: 2 of 3 judges could not tell.", "The load test's results."],
+      findings: [
+        expect.stringContaining("not verified: read whole, it could not be settled;"),
+        "The load test's results.",
+      ],
       missing_evidence: ["The load test's results."],
       votes: [{ verdict: "inconclusive" }, { verdict: "supported" }, { verdict: "inconclusive" }],
     });
