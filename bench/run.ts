@@ -15,7 +15,8 @@ program
   .addArgument(new Argument("[suites...]", "the suites to run").choices(known))
   .addOption(
     new Option("--data <folder>", "the data sets (see docs/measurements.md)").makeOptionMandatory(
-      folder === "evals",
+      // The review set is fetched from its manifest.
+      folder === "evals" && !argv.includes("review"),
     ),
   )
   .option("--limit <rows>", "use only this many rows of each set that costs model calls", Number)
