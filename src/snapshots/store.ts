@@ -1,6 +1,5 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { devNull } from "node:os";
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Git, GitOptions, GitResult } from "../git/git.ts";
@@ -40,7 +39,14 @@ export class Store {
 
   static open(home: string, root: string, git: Git): Store {
     const store = new Store(join(home, Store.nameFor(root)), root, git);
-    if (!existsSync(store.path("root"))) store.create();
+    if (!existsSync(store.path("root"))) store.create(configFor(root));
+    return store;
+  }
+
+  /** A store in a folder of the caller's, which no limit applies to. It may read the objects of a `lender`. */
+  static openApart(folder: string, root: string, git: Git, config: string, lender?: string): Store {
+    const store = new Store(folder, root, git);
+    if (!existsSync(store.path("root"))) store.create(config, lender);
     return store;
   }
 
@@ -85,7 +91,8 @@ export class Store {
     const env = {
       ...options.env,
       GIT_DIR: this.folder,
-      GIT_CONFIG_GLOBAL: devNull,
+      // Git for Windows cannot open the null device as a configuration file.
+      GIT_CONFIG_GLOBAL: this.path("config"),
       GIT_CONFIG_NOSYSTEM: "1",
     };
     return this.runGit(cwd, args, { ...options, env, unfiltered: true });
@@ -182,11 +189,15 @@ export class Store {
     return claim;
   }
 
-  private create(): void {
+  private create(config: string, lender?: string): void {
     for (const folder of ["objects/pack", "refs", "info", "records", "actions", "claims", "caches", "temp"])
       mkdirSync(this.path(folder), { recursive: true, mode: 0o700 });
     this.write("HEAD", "ref: refs/heads/none\n");
-    this.write("config", configFor(this.root));
+    this.write("config", config);
+    if (lender) {
+      mkdirSync(this.path("objects/info"), { recursive: true });
+      this.write("objects/info/alternates", `${lender}\n`);
+    }
     // This outranks the project's `.gitattributes`.
     this.write("info/attributes", "* -text -filter -ident !eol !diff !working-tree-encoding\n");
     this.write("root", this.root);

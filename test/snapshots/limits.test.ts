@@ -45,6 +45,26 @@ it("evicts a large pinned file after others of its size, and says what it has ev
   expect(await actions[1].undo()).toMatchObject({ files: [], evicted: [p.join("data1")] });
 });
 
+it("evicts nothing of a snapshot while it is held, whatever its size or age", async () => {
+  using p = project({ a: "a" }, { megabytes: 1 });
+  await p.take();
+  p.write({ large: randomBytes(120_000) });
+  const files = p.read();
+  const action = await p.act("rm large");
+  const hold = p.snapshots.hold(action.before.key, 600_000);
+  for (let round = 0; round < 12; round++) {
+    p.write({ data: randomBytes(100_000) });
+    await p.act("rm data");
+    await tidy(p);
+  }
+  age(p, action.before, 8);
+  await tidy(p);
+  expect(await p.held(action.before)).toEqual(files);
+  hold[Symbol.dispose]();
+  await tidy(p);
+  expect(p.snapshots.has(action.before.key)).toBe(false);
+});
+
 it("drops snapshots by age, and their content with them", async () => {
   using p = project({ a: "a" });
   p.write({ old: randomBytes(500_000) });

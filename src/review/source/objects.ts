@@ -1,4 +1,6 @@
 import { InputError } from "../../errors.ts";
+import { asLines } from "../../snapshots/keys.ts";
+import { splitObjects } from "../../snapshots/store.ts";
 import { fieldsOf, type ScratchRepo } from "./scratch.ts";
 
 export interface TreeEntry {
@@ -50,17 +52,14 @@ export async function listChanges({ git }: ScratchRepo, from: string, to: string
 }
 
 export async function readBlobs({ git }: ScratchRepo, ids: readonly string[]): Promise<Map<string, Buffer>> {
-  const blobs = new Map<string, Buffer>();
-  if (ids.length === 0) return blobs;
-  const { stdout } = await git(["cat-file", "--batch=%(objectname) %(objectsize)"], {
-    input: `${ids.join("\n")}\n`,
-  });
-  for (let at = 0; at < stdout.length; ) {
-    const start = stdout.indexOf("\n", at) + 1;
-    const [id = "", size] = stdout.toString("latin1", at, start - 1).split(" ");
-    if (size === "missing") throw new InputError(`This clone lacks the object ${id}. Fetch it.`);
-    blobs.set(id, stdout.subarray(start, start + Number(size)));
-    at = start + Number(size) + 1;
-  }
-  return blobs;
+  if (ids.length === 0) return new Map();
+  const { stdout } = await git(["cat-file", "--batch"], { input: asLines(ids) });
+  const blobs = splitObjects(stdout);
+  return new Map(
+    ids.map((id, at) => {
+      const blob = blobs[at];
+      if (!blob) throw new InputError(`This clone lacks the object ${id}. Fetch it.`);
+      return [id, blob];
+    }),
+  );
 }

@@ -1,10 +1,14 @@
 import { realpathSync } from "node:fs";
-import { resolve } from "node:path";
+import { join } from "node:path";
 import { InputError } from "../../errors.ts";
+import { isAssetFile } from "../../files/decode.ts";
 import type { Git } from "../../git/git.ts";
 import { findProject } from "../../git/project.ts";
+import { keepOnce } from "../../keep-once.ts";
 import { isFolder } from "../../paths.ts";
 import { maskSecrets } from "../../secrets/mask.ts";
+import { type Key, onDisk, toText } from "../../snapshots/keys.ts";
+import { type Selection, SourceStore } from "../../snapshots/source.ts";
 import { makeTempFolder, type TempFolder } from "../../temp-folder.ts";
 import { writeReadOnlyCopy } from "./checkout.ts";
 import { diffReader, type ReadDiffs } from "./diffs.ts";
@@ -13,8 +17,15 @@ import { covers, expandNamed, type NamedPath, resolveNamed } from "./named-paths
 import { type FileChange, listChanges, listTree, type TreeEntry } from "./objects.ts";
 import { type Content, readContents } from "./read.ts";
 import { type Base, findBranch, findCommit, findMergeBase } from "./refs.ts";
-import { type BoundGit, bindGit, createScratchRepo, lineOf, type ScratchRepo } from "./scratch.ts";
-import { type WorkingTree, type WrittenTree, writeWorkingTree } from "./working-tree.ts";
+import {
+  type BoundGit,
+  bindGit,
+  lineOf,
+  MAX_FILE_BYTES,
+  type ScratchRepo,
+  scratchRepoOf,
+} from "./scratch.ts";
+import type { SkippedFile } from "./skipped.ts";
 
 export type SnapshotTarget =
   /** `head` [HEAD] since its merge base with `base` [the default branch]. Before any commit, the working tree. */
@@ -33,7 +44,7 @@ export type SnapshotTarget =
   | { kind: "background"; text: string; files?: readonly string[] | undefined };
 
 /** A repository at one moment. Later edits do not reach it, and nothing done with it reaches the repository. */
-export interface Snapshot extends AsyncDisposable, Omit<WrittenTree, "tree"> {
+export interface Snapshot extends AsyncDisposable {
   root: string;
   /** The same for all worktrees of one repository. Absent outside git. */
   repository: string | undefined;
@@ -49,6 +60,10 @@ export interface Snapshot extends AsyncDisposable, Omit<WrittenTree, "tree"> {
   changes: readonly FileChange[];
   /** The files that the target's `paths` name, from the root. */
   named: readonly string[];
+  /** Untracked things that could not be taken: other repositories, and huge files. */
+  passedOver: SkippedFile[];
+  /** Untracked files that were not chosen. */
+  unchosen: string[];
   /** The text of each path that is a file here, or why it is withheld. */
   read(paths: readonly string[]): Promise<Map<string, Content>>;
   diffs: ReadDiffs;
@@ -62,17 +77,23 @@ export interface Snapshot extends AsyncDisposable, Omit<WrittenTree, "tree"> {
   origin: BoundGit | undefined;
 }
 
-interface Sides extends WrittenTree {
-  head: string | undefined;
-  base: Base | undefined;
+/** All that was read from the repository at that moment, besides the objects. */
+interface Sides extends Pick<Snapshot, "head" | "base" | "branch" | "passedOver" | "unchosen"> {
+  tree: string;
 }
 
-/** Pins `target` in the project around `folder`, with a number of git processes that does not grow with it. */
+type WrittenTree = Pick<Sides, "tree" | "passedOver" | "unchosen">;
+
+/**
+ * Pins `target` in the project around `folder`, with a number of git processes that does not grow with it.
+ * With `keptIn`, it outlasts the process in that folder, and whoever names the folder again gets the same moment.
+ */
 export async function pin(
   git: Git,
   folder: string,
   target: SnapshotTarget,
   signal: AbortSignal,
+  keptIn?: string,
 ): Promise<Snapshot> {
   if (!isFolder(folder)) throw new InputError(`There is no folder ${folder}.`);
   const project = findProject(folder);
@@ -82,25 +103,30 @@ export async function pin(
     resolveNamed(path, folder, root),
   );
   const origin = project && bindGit(git, root, { signal });
-  const layout = origin && (await readLayout(origin, root));
 
   const temp = await makeTempFolder("snapshot");
   try {
-    const scratch = await createScratchRepo(git, temp.path, layout, signal);
-    const working = (): Promise<WrittenTree> => {
-      const repository = origin && layout && { git: origin, index: layout.index };
-      return writeWorkingTree({ root, repository, ...wantedBy(target, named) }, scratch);
+    const source = await SourceStore.open(
+      join(keptIn ?? temp.path, "source"),
+      { root, isRepository: project !== undefined, git, maxDiffedBytes: MAX_FILE_BYTES },
+      signal,
+    );
+    const scratch = scratchRepoOf(source, temp.path, signal);
+    const working = async (): Promise<WrittenTree> => {
+      const { passedOver, ...rest } = await source.take(wantedBy(target, named));
+      return { ...rest, passedOver: await Promise.all(passedOver.map((key) => explainSkipped(root, key))) };
     };
     const headRef = ("head" in target && target.head) || "HEAD";
-    const { tree, head, base, ...left } = origin
-      ? await resolveSides(origin, target, headRef, working)
-      : { ...(await working()), head: undefined, base: undefined };
+    const { tree, head, base, branch, ...left } = await keepOnce(
+      keptIn && join(keptIn, "sides.json"),
+      async (): Promise<Sides> => {
+        if (!origin) return { ...(await working()), head: undefined, base: undefined, branch: undefined };
+        const sides = await resolveSides(origin, target, headRef, working);
+        return { ...sides, branch: await findBranch(origin, headRef) };
+      },
+    );
     const before = base?.commit ?? lineOf(await scratch.git(["mktree"], { input: "" }));
-    const [files, changes, branch] = await Promise.all([
-      listTree(scratch, tree),
-      listChanges(scratch, before, tree),
-      origin && findBranch(origin, headRef),
-    ]);
+    const [files, changes] = await Promise.all([listTree(scratch, tree), listChanges(scratch, before, tree)]);
     let copy: TempFolder | undefined;
     let checkout: Promise<string> | undefined;
     // Apart from the scratch repository, through which git would give the unmasked files and their history.
@@ -142,10 +168,7 @@ function isOnDisk({ kind }: SnapshotTarget): boolean {
 }
 
 /** Which of the files that git does not track belong in the snapshot. */
-function wantedBy(
-  target: SnapshotTarget,
-  named: readonly NamedPath[],
-): Pick<WorkingTree, "named" | "choose"> {
+function wantedBy(target: SnapshotTarget, named: readonly NamedPath[]): Selection {
   if (target.kind === "background") {
     const { text, files = [] } = target;
     return {
@@ -160,13 +183,10 @@ function wantedBy(
   };
 }
 
-async function readLayout(
-  git: BoundGit,
-  root: string,
-): Promise<{ format: string; objects: string; index: string }> {
-  const query = ["rev-parse", "--show-object-format", "--git-path", "objects", "--git-path", "index"];
-  const [format = "", objects = "", index = ""] = lineOf(await git(query)).split("\n");
-  return { format, objects: resolve(root, objects), index: resolve(root, index) };
+async function explainSkipped(root: string, key: Key): Promise<SkippedFile> {
+  const path = toText(key);
+  if (key.endsWith("/")) return { path, why: "not taken" };
+  return { path, why: (await isAssetFile(onDisk(root, key))) ? "binary" : "too large" };
 }
 
 async function resolveSides(
@@ -174,7 +194,7 @@ async function resolveSides(
   target: SnapshotTarget,
   headRef: string,
   working: () => Promise<WrittenTree>,
-): Promise<Sides> {
+): Promise<Omit<Sides, "branch">> {
   const head = await findCommit(git, headRef);
   if (!head) {
     if (headRef !== "HEAD")

@@ -59,6 +59,42 @@ describe("the working tree", () => {
     expect([...(await dirty.read(["a", "absent"]))]).toMatchObject([["a", { lines: ["2"], regular: true }]]);
   });
 
+  it("is the same moment for whoever opens the folder that it was kept in", async () => {
+    using repo = tempRepo({ a: "1\n" });
+    using kept = tempDir();
+    const open = () => pin(productGit, repo.path, { kind: "working" }, signal, kept.path);
+    repo.write({ a: "2\n", b: "new\n" });
+    const first = await open();
+    await first[Symbol.asyncDispose]();
+    repo.git("switch", "-qc", "other");
+    repo.commit({ a: "3\n" });
+    await using again = await open();
+    expect(again).toMatchObject({ id: first.id, head: first.head, branch: "main" });
+    expect(summary(again)).toEqual(["modified a", "added b"]);
+    expect((await again.read(["a"])).get("a").lines).toEqual(["2"]);
+  });
+
+  it("stores no ignored file, so that not even its id can reach one", async () => {
+    using repo = tempRepo({ ".gitignore": "local.cfg\n" });
+    repo.write({ "local.cfg": "private\n", a: "1\n" });
+    await using snapshot = await take(repo);
+    const has = async (file) =>
+      (await snapshot.scratch.git(["cat-file", "-e", repo.git("hash-object", file).trim()], { allow: [1] }))
+        .code;
+    expect([await has("a"), await has("local.cfg")]).toEqual([0, 1]);
+  });
+
+  it("converts line endings as a commit would, and reads a repository with SHA-256 ids", async () => {
+    using repo = tempRepo();
+    fs.rmSync(repo.join(".git"), { recursive: true });
+    repo.git("init", "-q", "--object-format=sha256");
+    repo.commit({ ".gitattributes": "* text\n", a: "1\r\n", b: "1\r\n" });
+    repo.write({ a: "1\r\n", b: "1\r\n2\r\n" });
+    await using dirty = await take(repo);
+    repo.commit();
+    expect([summary(dirty), dirty.id]).toEqual([["modified b"], repo.git("rev-parse", "HEAD^{tree}").trim()]);
+  });
+
   it("sees through assume-unchanged and hidden untracked files", async () => {
     using repo = tempRepo({ a: "1\n" });
     repo.git("update-index", "--assume-unchanged", "a");
@@ -216,7 +252,7 @@ it("gives git a real file for its global configuration, as Windows cannot open t
   using repo = tempRepo({ a: "1\n" });
   const named = new Set();
   await using _ = await take(repo, { kind: "working" }, (cwd, args, options) => {
-    if (options.env.GIT_CONFIG_GLOBAL) named.add(options.env.GIT_CONFIG_GLOBAL);
+    if (options.env?.GIT_CONFIG_GLOBAL) named.add(options.env.GIT_CONFIG_GLOBAL);
     return productGit(cwd, args, options);
   });
   expect([...named].map((path) => fs.statSync(path).isFile())).toEqual([true]);
