@@ -1,11 +1,10 @@
 import { placeOf, splitLines } from "../lines.ts";
 import { checkCitation, type Source } from "../quotes.ts";
-import type { Citation } from "./findings.ts";
+import { type Citation, fileOf, IN_REPOSITORY } from "./findings.ts";
 import type { Content, Text, Withheld } from "./source/read.ts";
 import type { Snapshot } from "./source/snapshot.ts";
 
 const PLAN = "plan";
-const PREFIX = "repository/";
 
 /** Goes in the instructions of every prompt whose citations are checked here. */
 export const CITATION_RULE =
@@ -50,18 +49,13 @@ export async function findBadCitations(
   return problems;
 }
 
-/** The path in the repository that a resolved citation names. The plan has none. */
-export function fileOf(path: string): string | undefined {
-  return path.startsWith(PREFIX) ? path.slice(PREFIX.length) : undefined;
-}
-
 /** The prefix may be left out, as packets show paths without it. */
 function canonical(written: string, { snapshot, plan }: Citable): string {
   if (written === PLAN && plan !== undefined) return PLAN;
   const readings = [fileOf(written), written].flatMap((path) => (path ? [path.replace(/^\.\//, "")] : []));
   const spellings = readings.flatMap((path) => [path, path.normalize("NFC"), path.normalize("NFD")]);
   const found = spellings.find((path) => snapshot?.files.has(path));
-  return found === undefined ? written : PREFIX + found;
+  return found === undefined ? written : IN_REPOSITORY + found;
 }
 
 /** The citation, or what is wrong with it. `sources` keeps each file for the next, so that it is indexed once. */

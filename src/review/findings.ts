@@ -21,6 +21,13 @@ export const Citation = z.object({
 });
 export type Citation = z.infer<typeof Citation>;
 
+export const IN_REPOSITORY = "repository/";
+
+/** The path in the repository that a resolved citation names. The plan has none. */
+export function fileOf(path: string): string | undefined {
+  return path.startsWith(IN_REPOSITORY) ? path.slice(IN_REPOSITORY.length) : undefined;
+}
+
 export const Finding = z.object({
   severity: z.enum(SEVERITIES),
   kind: z.enum(KINDS),

@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { fenceAll } from "../models/fence.ts";
 import type { Route } from "../models/routing.ts";
-import { fileOf, findBadCitations } from "./citations.ts";
+import { findBadCitations } from "./citations.ts";
 import { describeAccess, instructionsFor, oneShotTask } from "./critique/prompts.ts";
-import { blocks, bySeverity, type Finding } from "./findings.ts";
+import { blocks, bySeverity, type Finding, fileOf } from "./findings.ts";
 import { canExplore, type ReviewerClient, type ReviewerResponse } from "./reviewer-client.ts";
 import type { SkippedFile } from "./source/skipped.ts";
 import { type ReviewContext, type Subject, unreadBy } from "./subject.ts";

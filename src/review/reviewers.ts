@@ -13,6 +13,8 @@ const EFFORTS: Record<Engine, { strongest: Effort; correction: Effort }> = {
 };
 
 export interface ReviewerPreferences {
+  /** Models that the user has chosen, which beat all else. */
+  specs?: readonly ModelSpec[] | undefined;
   /** Any spec, or the name of a model of whichever reviewer is chosen. */
   model?: string | undefined;
   /** From a repository's file, so it may pick a model but never a provider. */
@@ -69,18 +71,20 @@ export async function chooseReviewer(
       );
     }
     const pinned =
-      Boolean(preferences.model ?? preferences.projectModel) && models.some(({ model }) => model !== "");
+      Boolean(preferences.specs ?? preferences.model ?? preferences.projectModel) &&
+      models.some(({ model }) => model !== "");
     return { models, lab, pinned, notes };
   }
   throw firstError ?? new ConfigError(NO_MODEL);
 }
 
 function candidatesFor(
-  { model, projectModel, engine }: ReviewerPreferences,
+  { specs, model, projectModel, engine }: ReviewerPreferences,
   available: AvailableReviewers,
 ): { named: string | undefined; candidates: (readonly ModelSpec[])[] } {
   const { clis, configured, caller } = available;
   const chosen = engine ?? available.engine;
+  if (specs) return { named: undefined, candidates: [specs] };
   if (model !== undefined && hasProvider(model)) return { named: undefined, candidates: [specsOf(model)] };
   if (model?.startsWith("claude-")) {
     // On its own this names Anthropic's API, but callers of Paranoia mean the CLI.

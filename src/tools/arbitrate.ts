@@ -1,9 +1,10 @@
 import * as z from "zod";
+import { renderTrailer } from "../app/review/trailer.ts";
 import { defineTool, usage } from "../app/tool.ts";
 import { MAX_DECISION_CHARS, MAX_STATEMENT_CHARS } from "../review/arbitration/constants.ts";
 import { renderArbitration } from "../review/arbitration/report.ts";
 import { Arbitration } from "../review/arbitration/result.ts";
-import { inline } from "../review/trailer.ts";
+import { inline } from "../review/safe-text.ts";
 import { effort, nonBlank } from "./arguments.ts";
 
 /** It comes back in the trailer, and must come back unchanged. */
@@ -53,7 +54,7 @@ export const arbitrate = defineTool({
     "Returns CONVERGED and the option, or UNRESOLVED, BLOCKED or REFRAME_REQUIRED.",
   annotations: { readOnlyHint: false, destructiveHint: false, openWorldHint: true },
   input: Input,
-  output: Arbitration.extend({ usage }),
+  output: Arbitration.extend({ trailer: z.record(z.string(), z.string()), usage }),
   run: async (input, call) => (await import("../app/review/arbitrate.ts")).runArbitration(input, call),
-  text: renderArbitration,
+  text: (result) => `${renderArbitration(result)}\n\n${renderTrailer(result.trailer)}`,
 });

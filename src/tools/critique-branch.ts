@@ -1,7 +1,5 @@
-import { defineTool, usage } from "../app/tool.ts";
-import { renderCritique } from "../review/critique/report.ts";
-import { Critique } from "../review/critique/result.ts";
-import { BranchInput } from "./review-arguments.ts";
+import { defineTool } from "../app/tool.ts";
+import { BranchInput, CritiqueOutput, renderCritiqueOutput } from "./review-arguments.ts";
 
 export const critiqueBranch = defineTool({
   name: "critique_branch",
@@ -14,7 +12,7 @@ export const critiqueBranch = defineTool({
   cue: "a finished change, before merging",
   annotations: { readOnlyHint: true, openWorldHint: true },
   input: BranchInput,
-  output: Critique.omit({ claims: true }).extend({ usage }),
+  output: CritiqueOutput.omit({ claims: true }),
   run: async (input, call) => (await import("../app/review/critique.ts")).runCritique("branch", input, call),
-  text: renderCritique,
+  text: renderCritiqueOutput,
 });

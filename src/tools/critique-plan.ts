@@ -1,7 +1,5 @@
-import { defineTool, usage } from "../app/tool.ts";
-import { renderCritique } from "../review/critique/report.ts";
-import { Critique } from "../review/critique/result.ts";
-import { PlanInput } from "./review-arguments.ts";
+import { defineTool } from "../app/tool.ts";
+import { CritiqueOutput, PlanInput, renderCritiqueOutput } from "./review-arguments.ts";
 
 export const critiquePlan = defineTool({
   name: "critique_plan",
@@ -14,7 +12,7 @@ export const critiquePlan = defineTool({
   cue: "a plan, before building it",
   annotations: { readOnlyHint: true, openWorldHint: true },
   input: PlanInput,
-  output: Critique.extend({ usage }),
+  output: CritiqueOutput,
   run: async (input, call) => (await import("../app/review/critique.ts")).runCritique("plan", input, call),
-  text: renderCritique,
+  text: renderCritiqueOutput,
 });

@@ -1,5 +1,8 @@
 import * as z from "zod";
+import { renderTrailer } from "../app/review/trailer.ts";
 import { usage } from "../app/tool.ts";
+import { renderCritique } from "../review/critique/report.ts";
+import { Critique } from "../review/critique/result.ts";
 import { Citation, MODES, PHASES } from "../review/findings.ts";
 import { ENGINES } from "../settings/sections/review.ts";
 import { effort, nonBlank } from "./arguments.ts";
@@ -33,7 +36,7 @@ const Disposition = z.strictObject({
 
 const critiqueArguments = {
   repo_path: repoPath,
-  round: z.int().min(1).optional().describe("Required when tracked. Start at 1; add 1 after each result."),
+  round: z.int().min(1).optional().describe("Default: the next."),
   stakes: z.string().optional().describe("Real deployment, trust and scale. Nothing beyond it blocks."),
   focus: z.string().optional(),
   already_raised: z.array(z.string()).optional(),
@@ -76,6 +79,19 @@ export const PlanInput = z.strictObject({
 
 /** The arguments of either critique. */
 export type CritiqueInput = z.infer<typeof BranchInput> & z.infer<typeof PlanInput>;
+
+/** The engine's result, with the two fields that Paranoia's callers read. */
+export const CritiqueOutput = z.object({
+  convergence: z.enum(["BLOCKED", "NOT-BLOCKED"]).optional().describe("Absent from a one-shot review."),
+  ...Critique.shape,
+  trailer: z.record(z.string(), z.string()),
+  usage,
+});
+export type CritiqueOutput = z.infer<typeof CritiqueOutput>;
+
+export function renderCritiqueOutput(result: CritiqueOutput): string {
+  return `${renderCritique(result)}\n\n${renderTrailer(result.trailer)}`;
+}
 
 export const QueryInput = z.strictObject({
   question: nonBlank,

@@ -58,7 +58,7 @@ describe("a tracked branch", () => {
     expect([7, 8].map((round) => "ESCALATION" in rounds[round].trailer)).toEqual([false, true]);
     expect(rounds[8]).toMatchObject({
       next_step: expect.stringMatching(/^Stop and bring in a person/),
-      findings: [{ id: "F1", as_of_round: 1 }],
+      findings: [{ id: "F1" }],
     });
   });
 
@@ -83,7 +83,7 @@ describe("a tracked branch", () => {
     expect((await set.round(2, {}, { plan_text: "Sum some prices." })).text).toContain("pass a new lineage");
     const final = await set.round(2, { final: found(finding([cite("plan", 2, "Round to cents.")])) });
     expect(final.findings[0].citations[0].path).toBe("plan");
-    expect((await set.round(3, {}, { plan_path: set.box.join("plan.md") })).phase).toBe("correction");
+    expect((await set.round(3, {}, { plan_path: set.box.join("plan.md") })).next_phase).toBe("correction");
   });
 
   it("keeps one history for committed and uncommitted work, and says which it covered", async () => {
@@ -124,7 +124,6 @@ describe("a tracked branch", () => {
     await using set = await stage();
     set.box.write({ "wide.md": Buffer.from("A plan.", "utf16le") });
     for (const [args, message] of [
-      [{ round: undefined }, "round is required"],
       [{ converge: false }, "converge cannot be false on its own"],
       [{ repo_path: "shop" }, "must be absolute"],
       [{ repo_path: set.repo.join("cart.js/inside") }, "there is no folder"],
@@ -209,6 +208,7 @@ it("reviews a repository that has no commits, and a fix that deletes the file at
     lineage: "trunk..trunk",
   });
   const correction = reply({ closed_findings: [closing("F1")] });
+  repo.write({ "cart.js": CART.mended });
   expect((await set.round(2, { correction, retry: correction }, args)).text).toContain(
     "takes a reason and a citation",
   );

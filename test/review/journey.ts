@@ -66,8 +66,8 @@ export async function expectConvergence({ server, repo, answer, saw, args = {} }
   repo.commit({ "cart.js": `${CART.mended}// In cents.\n` });
   const edited = await review(6, {});
   expect(edited).toMatchObject({
-    convergence: "BLOCKED",
-    phase: "census",
+    convergence: "NOT-BLOCKED",
+    phase: "final",
     trailer: { "CLASS-CLOSURE": "0 open, 2 closed" },
   });
   expect(saw("Conceded because: Callers pass only numbers.")).toBe(true);

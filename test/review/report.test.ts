@@ -1,16 +1,20 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { listingOf } from "../../src/app/listing.ts";
-import { renderCritique, renderReply } from "../../src/review/critique/report.ts";
-import { shortenCritique, shortenReply } from "../../src/review/critique/shorten.ts";
+import { fitResult } from "../../src/app/review/fit.ts";
+import { renderReply } from "../../src/review/critique/report.ts";
 import { TOOLS } from "../../src/tools/catalog.ts";
+import { CritiqueOutput, renderCritiqueOutput as renderCritique } from "../../src/tools/review-arguments.ts";
 import { CART, finding } from "./script.ts";
 
 const FOOTER = { engine: "codex", model: "m", audit: "/logs/one.json" };
 
+const shortenCritique = (result) => fitResult(CritiqueOutput, result, result.audit);
+
 const critique = (text, findings) => ({
   ...FOOTER,
   convergence: "BLOCKED",
+  verdict: "blocked",
   next_step: text,
   reviewed: text,
   phase: "census",
@@ -32,6 +36,7 @@ const critique = (text, findings) => ({
   ],
   claims: ["refuted", "supported"].map((status) => ({
     id: "C1",
+    kind: "fact",
     status,
     wording: text,
     proposition: text,
@@ -109,10 +114,6 @@ it("fits any number of long claims", () => {
 it("leaves what fits alone", () => {
   const whole = critique("text", [finding([CART.bug], { id: "F1" })]);
   expect(shortenCritique(whole)).toEqual(whole);
-  expect([
-    shortenReply("Yes.", [CART.bug]).notes.length,
-    shortenReply("y".repeat(50_000), []).notes.length,
-  ]).toEqual([0, 1]);
 });
 
 it.each(Object.entries({ critique_branch: 3200, critique_plan: 2300, query: 900, rebut: 1000 }))(

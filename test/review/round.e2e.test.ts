@@ -22,9 +22,13 @@ describe("a census", () => {
     expect(
       text.replace(head, "HEAD").replace(session_ref, "REF").replace(audit, "FILE"),
     ).toMatchInlineSnapshot(`
-      "# Review of feature at HEAD against main, 1 file (round 1, census: BLOCKED)
+      "# Blocked by 1 problem
+
+      - F1: The first item is skipped (\`cart.js:3\`)
 
       **Next:** Fix F1, then call again with round 2. Dispute a mistaken finding with rebut. Findings below MAJOR do not block.
+
+      **Reviewed:** feature at HEAD against main, 1 file (round 1, census)
 
       ## What works
 
@@ -158,7 +162,7 @@ describe("a round that cannot finish", () => {
     expect(audits).toHaveLength(2);
     expect(audits.join()).not.toContain("dummy-anthropic-key");
     expect((await set.round(2)).convergence).toBe("NOT-BLOCKED");
-    expect((await set.round(2)).text).toContain("Call again with round 3");
+    expect((await set.round(1)).text).toContain("Call again with round 3");
   });
 
   it("blocks on damaged state, and does not start again", async () => {
@@ -194,6 +198,7 @@ describe("a round that cannot finish", () => {
   it("refuses a second round while one runs", async () => {
     await using set = await stage();
     const both = await Promise.all([set.round(1), set.round(1)]);
-    expect(both.filter(({ ok }) => ok)).toHaveLength(1);
+    expect(both.filter(({ phase }) => phase === "census")).toHaveLength(1);
+    expect(set.api.requests).toHaveLength(3);
   });
 });

@@ -63,6 +63,7 @@ const TASKS = {
   merge: /Group those of their findings/,
   query: /wants a second opinion/,
   correction: /This is a correction round/,
+  edit: /has since had a small edit/,
   final: /This is the final review/,
   judge: /You are Judge B/,
   grounded: /whether some files bear out a claim/,

@@ -1,8 +1,6 @@
 import type { Route } from "../../models/routing.ts";
-import { fileOf } from "../../review/citations.ts";
-import { readBranchConfig } from "../../review/config.ts";
 import { PACKET_CHARS } from "../../review/critique/args.ts";
-import { blocks, type Severity } from "../../review/findings.ts";
+import { blocks, fileOf, type Severity } from "../../review/findings.ts";
 import { reviewOnce } from "../../review/one-pass.ts";
 import { canExplore } from "../../review/reviewer-client.ts";
 import { bindGit, lineOf } from "../../review/source/scratch.ts";
@@ -14,6 +12,7 @@ import { maskSecrets } from "../../secrets/mask.ts";
 import { clip } from "../../text.ts";
 import { gitOf } from "../git.ts";
 import type { Caller } from "../panels.ts";
+import { readBranchConfig } from "./config.ts";
 import { reviewerClientFor } from "./services.ts";
 
 const MAX_MESSAGE_CHARS = 4000;

@@ -1,8 +1,9 @@
 import { type LineRange, placeOf } from "../../lines.ts";
 import { checkCitation } from "../../quotes.ts";
-import { fileOf, resolveCitations } from "../citations.ts";
+import { resolveCitations } from "../citations.ts";
 import { findOnPage, type Source } from "../external/sources.ts";
 import type { Citation } from "../findings.ts";
+import { fileOf } from "../findings.ts";
 import type { Snapshot } from "../source/snapshot.ts";
 
 export const SOURCE = "SOURCE:";

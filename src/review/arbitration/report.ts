@@ -1,8 +1,8 @@
-import { inline, renderTrailer, type Trailer } from "../trailer.ts";
+import { inline } from "../safe-text.ts";
 import type { Arbitration, ShownVote } from "./result.ts";
 
 export function renderArbitration(result: Arbitration): string {
-  const { outcome, subject, reason, next_step, votes, reworded, retained_ref, notes, trailer } = result;
+  const { outcome, subject, reason, next_step, votes, reworded, retained_ref, notes } = result;
   return [
     `# Arbitration: ${outcome}${subject ? ` (${inline(subject)})` : ""}`,
     inline(reason),
@@ -13,17 +13,6 @@ export function renderArbitration(result: Arbitration): string {
       reworded.map(({ field, text }) => `${field}: ${text}`),
     ),
     ...section("Notes", [...notes, ...(retained_ref ? [`The snapshot is kept at ${retained_ref}.`] : [])]),
-    renderTrailer(trailer),
-  ].join("\n\n");
-}
-
-/** It shows no vote, so that half of an arbitration cannot be taken for a whole one. */
-export function renderFailure(cause: string, retained: string | undefined, trailer: Trailer): string {
-  return [
-    inline(cause, 4000),
-    "# Arbitration: FAILED",
-    `Nothing was decided. Deal with the cause and call again.${retained ? ` The snapshot is kept at ${retained}.` : ""}`,
-    renderTrailer(trailer),
   ].join("\n\n");
 }
 

@@ -28,6 +28,5 @@ export const Arbitration = z.object({
   reworded: z.array(z.object({ field: z.string(), text: z.string() })).describe("What cleaning changed."),
   retained_ref: z.string().optional(),
   notes: z.array(z.string()),
-  trailer: z.record(z.string(), z.string()),
 });
 export type Arbitration = z.infer<typeof Arbitration>;

@@ -1,5 +1,4 @@
 import { clip, clipAll } from "../../text.ts";
-import { trailerFields } from "../trailer.ts";
 import { placeOfCitation } from "./citations.ts";
 import { MAX_DECISION_CHARS, MAX_STATEMENT_CHARS } from "./constants.ts";
 import type { Framing } from "./framing.ts";
@@ -10,38 +9,8 @@ import type { Vote } from "./vote.ts";
 
 type Wording = Pick<Framing, "decision" | "options">;
 
-/** Every field, however far the run got. Without a ruling it failed, and so did any step that it never finished. */
-export function trailerOf(
-  state: ArbitrationState,
-  ruling: VoteResult | undefined,
-  audit: string | undefined,
-): Record<string, string> {
-  const { rounds, refsMoved, research } = state;
-  const owners = rounds
-    .flat()
-    .flatMap(({ authority, decider }) => (authority === "human-owner" ? decider.spec.name : []));
-  return trailerFields({
-    ARBITRATION: ruling?.outcome ?? "FAILED",
-    SELECTED: ruling?.selected ?? "none",
-    ADVISORY: owners.length > 0 ? `human-owner (${[...new Set(owners)].join(", ")})` : "none",
-    "AUTHORITY-POLICY": "advisory",
-    CLEANING: state.cleaning ?? "failed",
-    SNAPSHOT: state.snapshot ?? "none",
-    "ORDER-SEED": state.seed,
-    "REFS-MOVED": refsMoved === undefined ? "unavailable" : refsMoved ? "yes" : "no",
-    AUDIT: audit ?? "none",
-    ROUNDS: String(rounds.length),
-    RESEARCH: research?.status ?? "failed",
-    "RESEARCH-DIGEST": research?.digest ?? "none",
-  });
-}
-
 /** The run at a size that a caller can read. The audit file has it whole. */
-export function summarise(
-  state: ArbitrationState,
-  ruling: VoteResult,
-  asked: Wording,
-): Omit<Arbitration, "trailer"> {
+export function summarise(state: ArbitrationState, ruling: VoteResult, asked: Wording): Arbitration {
   const [first = [], second] = state.rounds;
   const moved = state.refsMoved
     ? ["A ref moved during the run. The outcome is for the files as they were at its start."]

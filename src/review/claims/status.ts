@@ -1,6 +1,5 @@
 import { someOf } from "../../text.ts";
 import { NO_SEARCH } from "../external/leads.ts";
-import { type Trailer } from "../trailer.ts";
 import {
   activeClaims,
   blockingClaims,
@@ -16,23 +15,6 @@ export function reportedClaims(register: ClaimRegister): ReportedClaim[] {
   return GRAVEST_FIRST.flatMap((status) => having(register, status)).map(
     ({ id, kind, wording, proposition, verdict }) => ({ id, kind, wording, proposition, ...verdict }),
   );
-}
-
-export function claimTrailer(register: ClaimRegister): Trailer {
-  const retired = register.claims.filter((claim) => claim.retired).length;
-  const tally = (["supported", "refuted", "unverified"] as const).map(
-    (status) => `${having(register, status).length} ${status}`,
-  );
-  const closures = {
-    done: tally.join(", "),
-    failed: "AUDIT-FAILED",
-    "no-search": "UNCHECKED (no way to search)",
-    off: "UNCHECKED (turned off)",
-  };
-  return {
-    "CLAIM-REGISTER": `${register.claims.length - retired} active, ${retired} retired`,
-    "CLAIM-CLOSURE": closures[register.audit],
-  };
 }
 
 export function claimNotes({ audit, cause }: ClaimRegister): string[] {

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { placeOf } from "../../lines.ts";
-import { inline } from "../trailer.ts";
+import { inline } from "../safe-text.ts";
 import {
   allFindings,
   CATEGORIES,

@@ -1,36 +1,23 @@
 import { asFailure, Failure } from "../../errors.ts";
-import type { ReviewerClient } from "../reviewer-client.ts";
-import { StateUnavailable } from "../tracking/lineage-store.ts";
-import { inline, renderTrailer, type Trailer } from "../trailer.ts";
+import type { Route } from "../../models/routing.ts";
+import type { Critique } from "./result.ts";
 
-/**
- * The error for a review that broke off. Its text has none of a review's sections, so that neither a model nor
- * a script can take it for one that found nothing. `known` is as much of the trailer as there is.
- */
-export function unfinishedReviewError(
-  error: unknown,
-  { passes }: ReviewerClient,
-  tracked: boolean,
-  known: Trailer = {},
-): unknown {
-  const { kind, message } = asFailure(error);
-  if (kind === "cancelled" || kind === "internal_error") return error;
-  const advice = tracked
-    ? "No finding has changed. Deal with the cause and call again with the same round; census lanes that finished are kept."
-    : "Deal with the cause and call again.";
-  const trailer = renderTrailer({
-    ...known,
-    "REVIEW-ATTEMPTS": String(passes.length),
-    "STATE-UNAVAILABLE": error instanceof StateUnavailable ? error.path : undefined,
-    "STRUCTURAL-ERROR": kind,
-    CONVERGENCE: tracked ? "BLOCKED — the round did not settle" : undefined,
-  });
-  const text = [
-    "The review did not finish, so there is no verdict.",
-    "# STAGED REVIEW FAILED",
-    `**Cause:** ${inline(message, 4000)}`,
-    `**Next:** ${advice}`,
-    trailer,
-  ];
-  return new Failure(kind, text.join("\n\n"), { cause: error });
+/** A review that broke off. It has changed no finding. */
+export class UnfinishedReview extends Failure {
+  constructor(
+    cause: unknown,
+    readonly phase: Critique["phase"],
+    readonly route: Route,
+  ) {
+    const { kind, message } = asFailure(cause);
+    super(kind, message, { cause });
+  }
+}
+
+/** A cancellation or a bug of ours stays as it is. */
+export function asUnfinished(error: unknown, phase: Critique["phase"], route: Route): unknown {
+  const { kind } = asFailure(error);
+  return kind === "cancelled" || kind === "internal_error"
+    ? error
+    : new UnfinishedReview(error, phase, route);
 }

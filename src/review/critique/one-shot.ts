@@ -1,6 +1,6 @@
 import { someOf } from "../../text.ts";
 import { NO_CLAIMS } from "../claims/register.ts";
-import { claimAdvice, claimTrailer } from "../claims/status.ts";
+import { claimAdvice } from "../claims/status.ts";
 import { blocks } from "../findings.ts";
 import { reviewOnce } from "../one-pass.ts";
 import { canExplore } from "../reviewer-client.ts";
@@ -8,39 +8,30 @@ import { routeFor } from "../reviewers.ts";
 import { buildReviewContext } from "../subject.ts";
 import { findingSchema } from "../tracking/reply.ts";
 import { trySaveSession } from "../tracking/sessions.ts";
-import { trailerFields } from "../trailer.ts";
-import { unfinishedReviewError } from "./failure.ts";
-import { proposalTrailer, unavailable } from "./propose-patch.ts";
+import { asUnfinished } from "./failure.ts";
+import { unavailable } from "./propose-patch.ts";
 import {
   checkClaims,
+  type FinishedReview,
   notReviewed,
   provenance,
   type ReviewDeps,
   type ReviewRequest,
-  routingOf,
   sessionOf,
   withClaimResults,
 } from "./request.ts";
 import type { Critique } from "./result.ts";
 
-/** From this round on, small points would only keep an untracked review going. */
-const BLOCKERS_ONLY_FROM = 3;
-
 /** One review that keeps no state. */
-export async function runOneShot(request: ReviewRequest, deps: ReviewDeps): Promise<Critique> {
+export async function runOneShot(request: ReviewRequest, deps: ReviewDeps): Promise<FinishedReview> {
   const { client, store } = deps;
-  const { subject, options, reviewer, routeOptions } = request;
+  const { subject, options, reviewer, routeOptions, blockersOnly } = request;
   const route = routeFor(reviewer, routeOptions);
   const reviewContext = await buildReviewContext(subject, canExplore(route));
-  const routing = { "REVIEW-ROUTING": routingOf("one-shot", route, request) };
   const claims = await checkClaims(NO_CLAIMS, request, deps);
-  const terms = {
-    schema: findingSchema(subject.mode),
-    stakes: options.stakes,
-    blockersOnly: (options.round ?? 1) >= BLOCKERS_ONLY_FROM,
-  };
+  const terms = { schema: findingSchema(subject.mode), stakes: options.stakes, blockersOnly };
   const response = await reviewOnce(reviewContext, terms, route, client).catch((error: unknown) => {
-    throw unfinishedReviewError(error, client, false, routing);
+    throw asUnfinished(error, "one-shot", route);
   });
   const findings = response.value.findings.map((finding, index) => ({ id: `F${index + 1}`, ...finding }));
   const { unread } = response.value;
@@ -52,7 +43,7 @@ export async function runOneShot(request: ReviewRequest, deps: ReviewDeps): Prom
   ];
   const proposal =
     options.propose_patch === false ? undefined : unavailable("Only a tracked review proposes a patch.");
-  return {
+  const result: Critique = {
     ...provenance(request, route),
     next_step: steps.filter(Boolean).join(" ") || `This one review found no blocker${scope}.`,
     phase: "one-shot",
@@ -64,12 +55,6 @@ export async function runOneShot(request: ReviewRequest, deps: ReviewDeps): Prom
     ...withClaimResults(claims, request.notes),
     proposal,
     session_ref: await trySaveSession(store, sessionOf(request, response, findings)),
-    trailer: trailerFields({
-      ...routing,
-      STAKES: options.stakes?.trim() ? undefined : "unstated",
-      ...(claims && claimTrailer(claims)),
-      ...proposalTrailer(proposal, options),
-      "REVIEW-ATTEMPTS": String(client.passes.length),
-    }),
   };
+  return { result, route, claims };
 }

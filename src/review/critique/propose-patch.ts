@@ -1,13 +1,11 @@
 import { isUtf8 } from "node:buffer";
 import { readFile, writeFile } from "node:fs/promises";
-import { basename } from "node:path";
 import { asFailure, describeFailure, InputError, messageOf } from "../../errors.ts";
 import type { Git } from "../../git/git.ts";
 import { log } from "../../log.ts";
 import type { Route } from "../../models/routing.ts";
 import type { WriteAudit } from "../audit.ts";
 import { claimsBlock } from "../claims/register.ts";
-import type { Phase } from "../findings.ts";
 import { draftPatch } from "../proposal/draft.ts";
 import type { Proposal } from "../proposal/result.ts";
 import { type PatchTarget, patchTargets } from "../proposal/targets.ts";
@@ -16,8 +14,8 @@ import { findCommit } from "../source/refs.ts";
 import { pin } from "../source/snapshot.ts";
 import { type ReviewContext, readPlan } from "../subject.ts";
 import type { Lineage } from "../tracking/lineage.ts";
-import type { Trailer } from "../trailer.ts";
 import { type CritiqueOptions, planTarget } from "./args.ts";
+import type { Critique } from "./result.ts";
 
 export interface ProposalDeps {
   /** Apart from the review's client, as a proposal is audited on its own. Browsing is off. */
@@ -33,7 +31,7 @@ export interface FinishedRound {
   options: CritiqueOptions;
   reviewContext: ReviewContext;
   route: Route;
-  phase: Phase;
+  phase: Critique["phase"];
   after: Lineage;
 }
 
@@ -158,18 +156,4 @@ async function savePatch(audit: string, diff: string): Promise<string | undefine
     log.warn(`The patch is only in ${audit}: ${messageOf(error)}.`);
     return undefined;
   }
-}
-
-export function proposalTrailer(
-  proposal: Proposal | undefined,
-  { prior_proposal_disposition: prior }: CritiqueOptions,
-): Trailer {
-  const departures = Object.entries(prior?.departed_targets ?? {}).map(([id, reason]) => `${id}: ${reason}`);
-  return {
-    "PATCH-PROPOSAL": proposal && `${proposal.status} — ${proposal.reason}`,
-    "PROPOSAL-AUDIT-JSON": proposal?.audit,
-    "PROPOSAL-DISPOSITION": prior
-      ? [`${prior.status} (${basename(prior.proposal_audit)})`, ...departures].join("; ")
-      : "none-recorded",
-  };
 }

@@ -1,8 +1,9 @@
 import { placeOf } from "../../lines.ts";
+import { counted } from "../../text.ts";
 import type { ReportedClaim } from "../claims/register.ts";
-import type { Citation, Finding } from "../findings.ts";
+import { blocks, type Citation, type Finding, fileOf } from "../findings.ts";
 import type { Proposal } from "../proposal/result.ts";
-import { blockQuote, inline, isHarmless, renderTrailer } from "../trailer.ts";
+import { blockQuote, inline, isHarmless } from "../safe-text.ts";
 import type { Critique } from "./result.ts";
 
 const SECTIONS: Record<Finding["kind"], string> = {
@@ -12,9 +13,45 @@ const SECTIONS: Record<Finding["kind"], string> = {
   improvement: "Improvements",
 };
 
+const HEADLINES = {
+  accepted: "Accepted: nothing blocks",
+  blocked: "Blocked",
+  "final-due": "Nothing blocks so far, and the final review is due",
+  undecided: "Not accepted, although no blocker was found",
+};
+
+/** The verdict, what blocks and what to do. `renderBlocker` says how much of each finding to show. */
+export function renderOpening(result: Critique, renderBlocker = renderTitle): string {
+  const { verdict, round, phase, not_reviewed } = result;
+  const findings = result.findings.filter(({ severity }) => blocks(severity));
+  const blockers = [
+    ...findings.map(renderBlocker),
+    ...result.classes
+      .filter(({ id, severity }) => blocks(severity) && !findings.some(({ class_id }) => class_id === id))
+      .map(renderClass),
+    ...(result.claims ?? [])
+      .filter(({ status }) => status !== "supported")
+      .map(({ id, status, wording }) => `- ${id}: this claim is ${status}: ${code(wording)}`),
+  ];
+  const calm = verdict ? HEADLINES[verdict] : "One review found no blocker";
+  return [
+    `# ${blockers.length > 0 ? `Blocked by ${counted(blockers.length, "problem")}` : calm}`,
+    blockers.join("\n"),
+    `**Next:** ${inline(result.next_step)}`,
+    `**Reviewed:** ${inline(result.reviewed)} (${verdict ? `round ${round}, ${phase}` : phase})`,
+    not_reviewed.length > 0 && `**Not reviewed:** ${inline(not_reviewed.join(", "))}`,
+    ...result.notes.map((note) => `**Note:** ${inline(note)}`),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+export function renderTitle({ id, title, citations: [site] }: Critique["findings"][number]): string {
+  return `- ${id}: ${inline(title)}${site ? ` (${code(placeOf(fileOf(site.path) ?? site.path, site))})` : ""}`;
+}
+
 export function renderCritique(result: Critique): string {
-  const { convergence, round, phase, findings, classes, claims = [], proposal } = result;
-  const stage = convergence ? `round ${round}, ${phase}: ${convergence}` : "one-shot";
+  const { findings, classes, claims = [], proposal } = result;
   const works = [
     ...result.strengths.map((strength) => `- Checked: ${inline(strength)}`),
     ...result.closed.map(({ id, title, reason }) => `- Closed ${id} (${inline(title)}): ${inline(reason)}`),
@@ -26,16 +63,12 @@ export function renderCritique(result: Critique): string {
     ]),
   );
   return [
-    `# Review of ${inline(result.reviewed)} (${stage})`,
-    `**Next:** ${inline(result.next_step)}`,
-    result.not_reviewed.length > 0 && `**Not reviewed:** ${inline(result.not_reviewed.join(", "))}`,
-    ...result.notes.map((note) => `**Note:** ${inline(note)}`),
+    renderOpening(result),
     section("What works", works),
     ...sections,
     claims.length > 0 && `# External claims\n\n${claims.map(renderClaim).join("\n")}`,
     proposal?.summary !== undefined && renderProposal(proposal),
     renderFooter(result),
-    renderTrailer(result.trailer),
   ]
     .filter(Boolean)
     .join("\n\n");
@@ -75,7 +108,7 @@ function section(heading: string, items: readonly string[]): string {
   return `## ${heading}\n\n${items.join("\n") || "Nothing notable."}`;
 }
 
-function renderFinding(finding: Critique["findings"][number]): string {
+export function renderFinding(finding: Critique["findings"][number]): string {
   const { id, severity, class_id, as_of_round } = finding;
   const marks = [class_id && `class ${class_id}`, as_of_round && `as of round ${as_of_round}`].filter(
     Boolean,

@@ -1,10 +1,10 @@
 import type { Route } from "../../models/routing.ts";
 import type { Store } from "../../store/store.ts";
-import { fileOf } from "../citations.ts";
 import { auditClaims } from "../claims/audit.ts";
 import type { ClaimRegister } from "../claims/register.ts";
 import { claimNotes, reportedClaims } from "../claims/status.ts";
 import type { Web } from "../external/sources.ts";
+import { fileOf } from "../findings.ts";
 import type { ReviewerClient, ReviewerResponse } from "../reviewer-client.ts";
 import { engineOf, type Reviewer, routeFor } from "../reviewers.ts";
 import { describeSkipped, type SkippedFile } from "../source/skipped.ts";
@@ -14,6 +14,7 @@ import { type ReviewSession, refOf } from "../tracking/sessions.ts";
 import type { CritiqueArgs } from "./args.ts";
 import type { ProposalDeps } from "./propose-patch.ts";
 import type { Critique } from "./result.ts";
+import type { RoundOutcome } from "./status.ts";
 import { describeSubject } from "./target.ts";
 
 /** A critique with its source pinned and its reviewer chosen. */
@@ -27,6 +28,15 @@ export interface ReviewDeps extends ProposalDeps {
   web: () => Promise<Web>;
   store: Store;
   home: string;
+}
+
+/** A result, and how it came about. */
+export interface FinishedReview {
+  result: Critique;
+  route: Route;
+  claims: ClaimRegister | undefined;
+  /** Absent from an untracked review. */
+  outcome?: RoundOutcome;
 }
 
 /** A plan's register after this call's check of its external claims. A branch has none. */
@@ -59,22 +69,8 @@ export function provenance(
   return {
     reviewed: describeSubject(subject, options),
     engine: engineOf(reviewer.models[0]),
-    model: namesOf(route),
+    model: route.models.map(({ name }) => name).join("+"),
   };
-}
-
-function namesOf({ models }: Route): string {
-  return models.map(({ name }) => name).join("+");
-}
-
-export function routingOf(
-  phase: Critique["phase"],
-  route: Route,
-  { routeOptions, policySource }: ReviewRequest,
-): string {
-  const who =
-    phase === "clear" ? "nothing to review again" : `${namesOf(route)}, effort ${route.effort ?? "unset"}`;
-  return `${phase}; ${who}; policy ${routeOptions.policy ?? "tiered"} (${policySource}); tiered-review-beta-1`;
 }
 
 export function notReviewed({ packet, unsent }: ReviewContext, unread: readonly SkippedFile[]): string[] {

@@ -5,10 +5,13 @@ import { Proposal } from "../proposal/result.ts";
 
 /** What both critiques return. The report is rendered from this alone. */
 export const Critique = z.object({
-  convergence: z.enum(["BLOCKED", "NOT-BLOCKED"]).optional().describe("Absent from a one-shot review."),
+  verdict: z
+    .enum(["accepted", "blocked", "final-due", "undecided"])
+    .optional()
+    .describe("Absent from a one-shot review. Undecided: no blocker was found, but see next_step."),
   next_step: z.string(),
   reviewed: z.string(),
-  phase: z.enum([...PHASES, "one-shot"]).describe("What this call ran."),
+  phase: z.enum([...PHASES, "unchanged", "one-shot"]).describe("What this call ran."),
   next_phase: z.enum(PHASES).optional(),
   lineage: z.string().optional(),
   round: z.int().optional(),
@@ -49,6 +52,5 @@ export const Critique = z.object({
   model: z.string(),
   session_ref: z.string().optional().describe("For rebut."),
   audit: z.string().optional().describe("A JSON file with everything, uncut."),
-  trailer: z.record(z.string(), z.string()),
 });
 export type Critique = z.infer<typeof Critique>;

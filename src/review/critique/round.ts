@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { fenceAll } from "../../models/fence.ts";
 import type { Route } from "../../models/routing.ts";
-import { fileOf, resolveCitations } from "../citations.ts";
-import { sitesOf } from "../findings.ts";
+import { resolveCitations } from "../citations.ts";
+import { fileOf, sitesOf } from "../findings.ts";
 import { canExplore, type Question, type ReviewerClient, type ReviewerResponse } from "../reviewer-client.ts";
 import type { SkippedFile } from "../source/skipped.ts";
 import type { Snapshot } from "../source/snapshot.ts";
@@ -17,12 +17,21 @@ import type { Exchange } from "../tracking/sessions.ts";
 import { beginRound, finishRound, type Round, type RoundOptions } from "../tracking/transitions.ts";
 import { validateReply } from "../tracking/validate-reply.ts";
 import { runCensus } from "./census.ts";
-import { editedSince } from "./fingerprints.ts";
-import { correctionTask, describeAccess, finalTask, instructionsFor, laneTask } from "./prompts.ts";
+import { editedSince } from "./edits.ts";
+import {
+  correctionTask,
+  describeAccess,
+  EDIT_TASK,
+  finalTask,
+  instructionsFor,
+  laneTask,
+} from "./prompts.ts";
 
 export interface RoundInput {
   round: Round;
   reviewContext: ReviewContext;
+  /** The context is only of the edit since the work was accepted. */
+  ofEdit: boolean;
   route: Route;
   lab: string;
   /** Points given up in rebuttals that changed no state. */
@@ -82,7 +91,8 @@ export async function runRound(
   });
 
   const edits = before.artifact === terms.artifact ? undefined : editedSince(before.marks, subject);
-  const task = state.phase === "final" ? finalTask(state.mode) : correctionTask(edits);
+  const final = input.ofEdit ? EDIT_TASK : finalTask(state.mode);
+  const task = state.phase === "final" ? final : correctionTask(edits);
   const { reused, ...response } =
     state.phase === "census"
       ? await runCensus(

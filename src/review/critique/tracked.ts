@@ -1,33 +1,33 @@
-import { claimTrailer } from "../claims/status.ts";
+import { InputError } from "../../errors.ts";
+import { sha256 } from "../../hash.ts";
 import { canExplore } from "../reviewer-client.ts";
 import { isCustom, routeFor } from "../reviewers.ts";
-import { artifactOf, buildReviewContext } from "../subject.ts";
+import type { Snapshot } from "../source/snapshot.ts";
+import { artifactOf, buildReviewContext, type ReviewContext } from "../subject.ts";
 import { newLineage } from "../tracking/lineage.ts";
 import { openLineageStore } from "../tracking/lineage-store.ts";
 import { createScanner } from "../tracking/scanner.ts";
-import { listUnboundConcessions, trySaveSession } from "../tracking/sessions.ts";
+import { type Exchange, listSessions, trySaveSession, unboundConcessions } from "../tracking/sessions.ts";
 import { type RoundOptions, withClaims } from "../tracking/transitions.ts";
-import { trailerFields } from "../trailer.ts";
-import { unfinishedReviewError } from "./failure.ts";
-import { fingerprintsOf } from "./fingerprints.ts";
-import { proposalTrailer, proposePatch } from "./propose-patch.ts";
+import { findSmallEdit, fingerprintsOf } from "./edits.ts";
+import { asUnfinished } from "./failure.ts";
+import { proposePatch } from "./propose-patch.ts";
 import {
   checkClaims,
+  type FinishedReview,
   notReviewed,
   provenance,
   type ReviewDeps,
   type ReviewRequest,
-  routingOf,
   sessionOf,
   withClaimResults,
 } from "./request.ts";
-import type { Critique } from "./result.ts";
 import { filesAtIssue, openRound, type RoundResult, runRound } from "./round.ts";
-import { convergenceOf, roundStatus, stateTrailer } from "./status.ts";
+import { roundStatus } from "./status.ts";
 import { deriveLineageKey, refuseMovedBase } from "./target.ts";
 
 /** One round of a lineage, from its saved state to its result. */
-export async function runTrackedRound(request: ReviewRequest, deps: ReviewDeps): Promise<Critique> {
+export async function runTrackedRound(request: ReviewRequest, deps: ReviewDeps): Promise<FinishedReview> {
   const { project, options, reviewer, routeOptions } = request;
   const { mode, snapshot, plan } = request.subject;
   const { client, store, home, git, signal } = deps;
@@ -36,7 +36,10 @@ export async function runTrackedRound(request: ReviewRequest, deps: ReviewDeps):
   const scanner = createScanner(git, () => snapshot.checkout(), signal);
   const before = (await lineageStore.load(mode)) ?? newLineage(mode);
   if (request.target.kind === "branch") await refuseMovedBase(snapshot, before, key);
-  const opened = await openRound(before, termsOf(request), scanner, snapshot);
+  const sessions = await listSessions(store, { project: project.id, key });
+  const loose = unboundConcessions(sessions);
+  const edit = await findSmallEdit(before, request.subject);
+  const opened = await openRound(before, termsOf(request, loose, edit !== undefined), scanner, snapshot);
   const claims = await checkClaims(before.claims, request, deps);
   if (claims) await lineageStore.saveMidway({ ...before, claims });
   const round = claims ? withClaims(opened, claims) : opened;
@@ -44,12 +47,10 @@ export async function runTrackedRound(request: ReviewRequest, deps: ReviewDeps):
 
   const { state } = round;
   const route = routeFor(reviewer, routeOptions, state.phase === "correction");
-  const routing = { "REVIEW-ROUTING": routingOf(state.phase, route, request) };
   const subject = { ...request.subject, plan: state.contract ?? plan };
   const exploring = route.models.every((_, seat) => canExplore(route, seat));
   const reviewContext = await buildReviewContext(subject, exploring, filesAtIssue(state));
-  const loose = await listUnboundConcessions(store, { project: project.id, key });
-  const settled = state.phase === "clear" ? undefined : await hold();
+  const settled = round.reads === "nothing" ? undefined : await hold();
   const outcome = {
     round,
     after: settled?.after ?? state,
@@ -58,13 +59,15 @@ export async function runTrackedRound(request: ReviewRequest, deps: ReviewDeps):
     uncommittedOnly: Boolean(options.include_uncommitted),
     discarded: client.passes.slice(claimPasses).filter((pass) => pass.outcome === "validation_failure")
       .length,
+    reusedLanes: settled?.reusedLanes ?? 0,
   };
+  const standing = roundStatus(outcome);
   // Saved last, so that a caller who gives up during the proposal can repeat the round, and keeps its lanes.
   const finished = {
     options: { ...options, lineage: key },
     reviewContext,
     route,
-    phase: state.phase,
+    phase: standing.phase,
     after: outcome.after,
   };
   const proposal = await proposePatch(finished, deps);
@@ -72,22 +75,25 @@ export async function runTrackedRound(request: ReviewRequest, deps: ReviewDeps):
 
   async function hold(): Promise<RoundResult> {
     deps.progress(`Round ${state.round}: ${state.phase}`);
+    const narrow = round.reads === "the edit" && mode === "branch" && edit && (await tryContextOf(edit));
+    const input = { round, reviewContext: narrow || reviewContext, ofEdit: Boolean(narrow) };
     try {
-      return await runRound(
-        { round, reviewContext, route, lab: reviewer.lab, loose },
-        client,
-        scanner,
-        lineageStore,
-      );
+      return await runRound({ ...input, route, lab: reviewer.lab, loose }, client, scanner, lineageStore);
     } catch (error) {
-      throw unfinishedReviewError(error, client, true, { ...routing, "STRUCTURAL-PENDING": state.phase });
+      throw asUnfinished(error, state.phase, route);
     }
   }
 
-  const standing = roundStatus(outcome);
+  /** An edit may have nothing to show, as when a picture is replaced. The whole change is read then. */
+  function tryContextOf(edited: Snapshot): Promise<ReviewContext | undefined> {
+    return buildReviewContext({ ...subject, snapshot: edited }, exploring).catch((error: unknown) => {
+      if (error instanceof InputError) return undefined;
+      throw error;
+    });
+  }
+
   const told = { ...request, subject, options: { ...options, stakes: state.stakes ?? undefined } };
-  const reused = settled?.reusedLanes ? ` (saved lanes reused: ${settled.reusedLanes})` : "";
-  return {
+  const result = {
     ...standing,
     ...provenance(request, route),
     lineage: key,
@@ -95,25 +101,22 @@ export async function runTrackedRound(request: ReviewRequest, deps: ReviewDeps):
     not_reviewed: notReviewed(reviewContext, outcome.unread),
     ...withClaimResults(claims, [...request.notes, ...standing.notes]),
     proposal,
-    session_ref:
-      settled && (await trySaveSession(store, sessionOf(told, settled.response, standing.findings, key))),
-    trailer: trailerFields({
-      ...routing,
-      STAKES: state.stakes === null ? "unstated" : undefined,
-      ...stateTrailer(outcome),
-      ...(claims && claimTrailer(claims)),
-      ...proposalTrailer(proposal, options),
-      "REVIEW-ATTEMPTS": `${client.passes.length}${reused}`,
-      CONVERGENCE: convergenceOf(outcome),
-    }),
+    session_ref: settled
+      ? await trySaveSession(store, sessionOf(told, settled.response, standing.findings, key))
+      : sessions.at(-1)?.ref,
   };
+  return { result, route, claims, outcome };
 }
 
-function termsOf({ subject, options, reviewer, routeOptions }: ReviewRequest): RoundOptions {
+function termsOf(request: ReviewRequest, loose: readonly Exchange[], smallEdit: boolean): RoundOptions {
+  const { subject, options, reviewer, routeOptions } = request;
+  const { models, effort } = routeFor(reviewer, routeOptions, true);
   return {
-    round: options.round ?? 1,
+    round: options.round,
     artifact: artifactOf(subject),
     marks: fingerprintsOf(subject),
+    briefing: sha256(JSON.stringify([models.map(({ name }) => name), effort, subject.remarks, loose])),
+    smallEdit,
     stakes: options.stakes?.trim() || undefined,
     contract: subject.mode === "branch" ? subject.plan : undefined,
     custom: isCustom(reviewer, routeOptions),

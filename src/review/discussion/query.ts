@@ -3,11 +3,10 @@ import { FENCE_RULE, fenceAll } from "../../models/fence.ts";
 import type { Route } from "../../models/routing.ts";
 import { secretByName } from "../../secrets/secret-files.ts";
 import type { Store } from "../../store/store.ts";
-import { clip, clipAll, someOf } from "../../text.ts";
-import { CITATION_RULE, fileOf, resolveCitations } from "../citations.ts";
+import { clip, someOf } from "../../text.ts";
+import { CITATION_RULE, resolveCitations } from "../citations.ts";
 import { describeAccess } from "../critique/prompts.ts";
-import { shortenReply } from "../critique/shorten.ts";
-import { Citation } from "../findings.ts";
+import { Citation, fileOf } from "../findings.ts";
 import { type FileHint, listHints, type ReviewProject, resolveFile } from "../project.ts";
 import { packRelatedFiles, untrackedNotes } from "../related-files.ts";
 import { canExplore, type ReviewerClient, type ReviewerResponse } from "../reviewer-client.ts";
@@ -67,7 +66,6 @@ export async function answerQuery(
   const packet = source && (await packRelatedFiles(source.snapshot, interest));
   const response = await ask({ ...query, files: hints }, packet?.text, client);
   const { answer, citations, confidence, unknowns } = response.value;
-  const shown = shortenReply(answer, citations);
   const session_ref = await trySaveSession(store, {
     ...refOf(response),
     model: response.model,
@@ -81,15 +79,14 @@ export async function answerQuery(
     exchanges: [],
   });
   return {
-    answer: shown.text,
+    answer,
     // Nothing was checked, so nothing earns the top level.
     confidence: citations.length === 0 && confidence === "high" ? "medium" : confidence,
-    citations: shown.citations,
-    unknowns: clipAll(unknowns, 10, 300),
+    citations,
+    unknowns,
     notes: [
       ...reviewer.notes,
       ...(packet ? [...unsentNotes(paths, source.snapshot, packet), ...untrackedNotes(source.snapshot)] : []),
-      ...shown.notes,
     ],
     engine: engineOf(reviewer.models[0]),
     model: response.model,

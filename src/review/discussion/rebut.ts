@@ -5,8 +5,6 @@ import { labOf } from "../../models/labs.ts";
 import { parseSpecs } from "../../models/spec.ts";
 import type { Effort } from "../../settings/sections/models.ts";
 import type { Store } from "../../store/store.ts";
-import { readReviewConfig } from "../config.ts";
-import { shortenReply } from "../critique/shorten.ts";
 import type { Mode, Phase } from "../findings.ts";
 import { backgroundTarget, type ReviewProject, resolveProject } from "../project.ts";
 import type { ReviewerClient } from "../reviewer-client.ts";
@@ -40,12 +38,11 @@ export interface RebutInput extends Pick<ReviewerPreferences, "engine" | "model"
   class_id?: string | undefined;
   debt_id?: string | undefined;
   effort?: Effort | undefined;
-  web_search?: boolean | undefined;
 }
 
 export interface RebutDeps {
   available: AvailableReviewers;
-  openClient: (webSearch: boolean | undefined) => ReviewerClient;
+  client: ReviewerClient;
   store: Store;
   home: string;
   git: Git;
@@ -61,7 +58,7 @@ export interface RebutResult extends RebuttalAnswer, AnswerSource {
 /** Puts a rebuttal to the session's reviewer. Only a concession that is bound to a finding changes the lineage. */
 export async function rebut(input: RebutInput, deps: RebutDeps): Promise<RebutResult> {
   const { rebuttal } = input;
-  const { available, openClient, store, home, git, signal } = deps;
+  const { available, client, store, home, git, signal } = deps;
   const project = resolveProject(input.repo_path);
   const binding = bindingOf(input);
   const session = (await findSession(store, input.session_ref)) ?? foreignSession(input);
@@ -76,7 +73,6 @@ export async function rebut(input: RebutInput, deps: RebutDeps): Promise<RebutRe
   }
   const reviewer = await sameReviewer(session, input, available);
   const route = routeFor(reviewer, { effort: input.effort });
-  const client = openClient(input.web_search ?? (await readReviewConfig(project.root)).config.web_search);
 
   using lineageStore = binding && openLineageStore(store, home, { project: project.id, key: binding.key });
   const before = binding && (await lineageStore?.load(binding.mode));
@@ -95,19 +91,18 @@ export async function rebut(input: RebutInput, deps: RebutDeps): Promise<RebutRe
     ...session.exchanges,
     { rebuttal, verdict, reason, citations, bound: binding !== undefined },
   ];
-  const shown = shortenReply(reason, citations);
   const rebuilt =
     session.native && !response.resumed
       ? ["The reviewer's own session was gone, so it was rebuilt from the saved review."]
       : [];
   return {
     verdict,
-    reason: shown.text,
-    citations: shown.citations,
+    reason,
+    citations,
     next_step: nextStep(response.value, session, after),
     closed: after && tracked?.id,
     next_phase: (after ?? before)?.phase,
-    notes: [...rebuilt, ...shown.notes],
+    notes: rebuilt,
     engine: engineOf(reviewer.models[0]),
     model: response.model,
     session_ref: await trySaveSession(store, { ...session, exchanges }),
@@ -197,7 +192,7 @@ function nextStep(
       after.phase === "final"
         ? "Nothing else blocks, but the final review is still to come:"
         : "Fix what else blocks, then";
-    return `The finding and its class are closed. ${rest} call the critique with round ${after.round + 1}.`;
+    return `The finding and its class are closed. ${rest} call the critique again, for round ${after.round + 1}.`;
   }
   return lineage
     ? "The point is withdrawn, but the finding is still recorded. The next round is shown this concession, and can close it."

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { holdsMask, maskSecrets } from "../../secrets/mask.ts";
 import { secretByName } from "../../secrets/secret-files.ts";
 import { clip } from "../../text.ts";
-import { fileOf } from "../citations.ts";
+import { fileOf } from "../findings.ts";
 import { readBlobs } from "../source/objects.ts";
 import type { Snapshot } from "../source/snapshot.ts";
 

@@ -62,12 +62,13 @@ export const Lineage = z.object({
   artifact: z.string().nullable(),
   /** Digests of its parts, by which the next round tells what was edited. */
   marks: z.array(z.string()),
+  /** A digest of who reviewed in that round, and of what they were told beside the work and the record. */
+  briefing: z.string().optional(),
   blockedRounds: z.int(),
   stakes: z.string().nullable(),
   /** The plan that a branch is held to. */
   contract: z.string().nullable(),
   /** Every finding ever made. None is removed, and a class has one at most. */
-  /** Every finding, open or not. Stored lineages have it under this name. */
   debt: z.array(TrackedFinding),
   classes: z.array(DefectClass),
   /** What a plan says of the outside world. It blocks acceptance, and has no say in the phase. */

@@ -90,15 +90,17 @@ export async function findSession(store: Store, ref: string): Promise<ReviewSess
   return session;
 }
 
-/** Points that reviewers of this lineage lately gave up in discussion, which changed no state. Oldest first. */
-export async function listUnboundConcessions(
-  store: Store,
-  { project, key }: LineageAddress,
-): Promise<Exchange[]> {
+/** A lineage's sessions, oldest first. */
+export async function listSessions(store: Store, { project, key }: LineageAddress): Promise<ReviewSession[]> {
   const sql = "SELECT session FROM review_sessions WHERE project = ? AND lineage = ? ORDER BY updated_at";
   const rows = await store.read((db) => db.prepare(sql).pluck().all(project, key));
-  return rows
-    .flatMap((text) => ReviewSession.safeParse(parseJson(text)).data?.exchanges ?? [])
+  return rows.flatMap((text) => ReviewSession.safeParse(parseJson(text)).data ?? []);
+}
+
+/** Points that reviewers lately gave up in discussion, which changed no state. */
+export function unboundConcessions(sessions: readonly ReviewSession[]): Exchange[] {
+  return sessions
+    .flatMap(({ exchanges }) => exchanges)
     .filter(({ verdict, bound }) => verdict === "CONCEDE" && !bound)
     .slice(-10);
 }

@@ -4,15 +4,27 @@ import { flatten } from "../../text.ts";
 import { type ClaimRegister, claimsBlock } from "../claims/register.ts";
 import type { Citation, Phase } from "../findings.ts";
 import { withReply } from "./apply-reply.ts";
-import { findClass, findFinding, findingOfClass, hasBlockers, type Lineage } from "./lineage.ts";
+import {
+  blockingFindings,
+  classesBlockingAlone,
+  findClass,
+  findFinding,
+  findingOfClass,
+  hasBlockers,
+  type Lineage,
+} from "./lineage.ts";
 import { type ExemptionChanges, rescanned, type ScanOf } from "./matches.ts";
 import type { Reply } from "./reply.ts";
 
 /** What the caller brings to a round. Stakes and a contract that are left out stay as they were. */
 export interface RoundOptions extends ExemptionChanges {
-  round: number;
+  /** By default, the next. */
+  round: number | undefined;
   artifact: string;
   marks: string[];
+  briefing: string;
+  /** The work differs only a little from what was accepted. */
+  smallEdit: boolean;
   stakes: string | undefined;
   contract: string | undefined;
   /** Whether the final's model or effort is the caller's own choice. */
@@ -25,6 +37,8 @@ export interface Round {
   /** With the terms and the scans applied. Its `phase` is the work to do now. */
   state: Lineage;
   terms: RoundOptions;
+  /** How much a reviewer has to read. With `nothing`, none is asked, and `state` is the outcome. */
+  reads: "everything" | "the edit" | "nothing";
   /** The stakes have changed, so what is recorded is weighed again, and may be downgraded. */
   reweighing: boolean;
 }
@@ -39,7 +53,7 @@ export interface ReviewerVerdict {
 
 export function beginRound(before: Lineage, terms: RoundOptions, scanOf: ScanOf): Round {
   refuseBadTerms(before, terms);
-  const { round } = terms;
+  const round = terms.round ?? before.round + 1;
   const stakes = terms.stakes ?? before.stakes;
   const reweighing = before.round > 0 && wording(stakes) !== wording(before.stakes);
   const classes = before.classes.map((entry) => {
@@ -51,8 +65,49 @@ export function beginRound(before: Lineage, terms: RoundOptions, scanOf: ScanOf)
   const state = { ...before, round, stakes, contract: terms.contract ?? before.contract, classes };
   const restart = reweighing || state.contract !== before.contract;
   const phase = restart ? "census" : phaseFor(state, terms);
-  const acceptance = phase === "clear" ? state.acceptance : null;
-  return { before, state: { ...state, phase, acceptance }, terms, reweighing };
+  const opened = { ...state, phase, acceptance: phase === "clear" ? state.acceptance : null };
+  const unchanged = !restart && isUnchanged(before, opened, terms);
+  if (round < before.round || (round === before.round && !unchanged)) {
+    throw new InputError(
+      `Round ${before.round} of this review has settled. Call again with round ${before.round + 1} or with no round, or pass a new lineage for unrelated work.`,
+    );
+  }
+  if (round === before.round || phase === "clear" || (unchanged && awaitsFixes(before))) {
+    const idle = withoutReview(opened, before, terms.round ?? before.round);
+    return { before, state: idle, terms, reads: "nothing", reweighing };
+  }
+  const builds = before.acceptance && phase === "final" && !outgrows(before.acceptance, terms);
+  return { before, state: opened, terms, reads: builds ? "the edit" : "everything", reweighing };
+}
+
+/** Whether a reviewer would be asked just what the last one was. */
+function isUnchanged(before: Lineage, now: Lineage, { artifact, briefing }: RoundOptions): boolean {
+  const facts = ({ phase, classes }: Lineage): string =>
+    JSON.stringify([phase, classes.map(({ status, exemptions }) => [status, exemptions])]);
+  return before.artifact === artifact && before.briefing === briefing && facts(before) === facts(now);
+}
+
+/** Whether the last round confirmed each blocker. One that it passed over may be fixed already, and needs a look. */
+function awaitsFixes(lineage: Lineage): boolean {
+  return (
+    lineage.phase === "correction" &&
+    blockingFindings(lineage).every(({ statedIn }) => statedIn === lineage.round) &&
+    classesBlockingAlone(lineage).every(({ rule, status }) => rule.kind === "mechanized" && status === "open")
+  );
+}
+
+/** What the last round said holds for this one, which counts as a round only if the caller gave it a new number. */
+function withoutReview(state: Lineage, before: Lineage, round: number): Lineage {
+  if (state.phase === "clear" || round === before.round) return { ...state, round };
+  const debt = state.debt.map((tracked) =>
+    tracked.statedIn === before.round ? { ...tracked, statedIn: round } : tracked,
+  );
+  return { ...state, round, debt, blockedRounds: before.blockedRounds + 1 };
+}
+
+/** An acceptance by a model of the caller's choosing does not stand for one by the default. */
+function outgrows(acceptance: Lineage["acceptance"], { custom }: RoundOptions): boolean {
+  return Boolean(acceptance?.custom) && !custom;
 }
 
 /** The round with its plan's claims checked. */
@@ -66,21 +121,17 @@ function blockedOnceClear(before: Lineage, claims: ClaimRegister): number {
   return claimsBlock(claims) ? before.blockedRounds + 1 : 0;
 }
 
-/** The lineage after a reviewer's usable reply. A round that begins `clear` needs none: its state is the outcome. */
+/** The lineage after a reviewer's usable reply. */
 export function finishRound(round: Round, verdict: ReviewerVerdict, scanOf: ScanOf): Lineage {
   const { before, state, terms } = round;
-  const filed = { ...withReply(round, verdict.reply, scanOf), artifact: terms.artifact, marks: terms.marks };
+  const { artifact, marks, briefing, custom } = terms;
+  const filed = { ...withReply(round, verdict.reply, scanOf), artifact, marks, briefing };
   const blocked = { ...filed, acceptance: null, blockedRounds: before.blockedRounds + 1 };
   if (hasBlockers(filed)) return { ...blocked, phase: "correction" };
   const owner = hasBlockers(before) || hasBlockers(state) ? verdict.lab : state.owner;
   const accepts = state.phase === "final" && !verdict.partial && (owner ?? verdict.lab) === verdict.lab;
   if (!accepts) return { ...blocked, phase: "final", owner };
-  const acceptance = {
-    artifact: terms.artifact,
-    round: terms.round,
-    model: verdict.model,
-    custom: terms.custom,
-  };
+  const acceptance = { artifact, round: state.round, model: verdict.model, custom };
   return {
     ...filed,
     phase: "clear",
@@ -138,19 +189,15 @@ export function concede(lineage: Lineage, binding: Binding, { lab, ...grounds }:
   return next.phase === "correction" && !hasBlockers(next) ? { ...next, phase: "final", owner: lab } : next;
 }
 
-function phaseFor(state: Lineage, { artifact, custom }: RoundOptions): Phase {
+function phaseFor(state: Lineage, terms: RoundOptions): Phase {
   const { phase, acceptance } = state;
-  if (phase === "census" || (phase === "clear" && acceptance?.artifact !== artifact)) return "census";
+  const edited = phase === "clear" && acceptance?.artifact !== terms.artifact;
+  if (phase === "census" || (edited && !terms.smallEdit)) return "census";
   if (hasBlockers(state)) return "correction";
-  return phase === "clear" && acceptance?.custom && !custom ? "final" : phase;
+  return phase === "clear" && (edited || outgrows(acceptance, terms)) ? "final" : phase;
 }
 
 function refuseBadTerms(before: Lineage, terms: RoundOptions): void {
-  if (terms.round <= before.round) {
-    throw new InputError(
-      `Round ${before.round} of this review has settled. Call again with round ${before.round + 1}, or pass a new lineage for unrelated work.`,
-    );
-  }
   if (before.contract !== null && (terms.contract ?? before.contract) !== before.contract) {
     throw new InputError(
       "This review is held to the plan that it was first given, and this plan differs. " +

@@ -34,6 +34,9 @@ const review = fc.record({
   stakes: mostly(undefined, fc.constantFrom("a toy", "a bank"), 12),
   custom: mostly(false, fc.constant(true), 8),
   partial: mostly(false, fc.constant(true), 8),
+  /** How far the caller moves the round's number, if it gives one. */
+  step: mostly(1, fc.constantFrom(undefined, 0), 3),
+  briefing: mostly("", fc.constant("a new focus")),
   scanFault: mostly(undefined, fc.constantFrom("malformed", "over-broad", "unchecked"), 12),
   /** How the check of external claims ends, and the verdict on the one claim. */
   claims: fc.record({
@@ -135,6 +138,8 @@ it("never reaches NOT-BLOCKED without a clean final on that exact snapshot, or p
     conceded: 0,
     rejected: 0,
     heldByClaim: 0,
+    free: 0,
+    editAccepted: 0,
   };
   const property = fc.property(fc.array(step, { minLength: 8, maxLength: 40, size: "max" }), (steps) => {
     let saved = newLineage("branch");
@@ -167,7 +172,9 @@ it("never reaches NOT-BLOCKED without a clean final on that exact snapshot, or p
         const { stakes, custom, lab, partial } = action;
         const scanOf = scansOf(version, action.scanFault);
         const terms = {
-          round: saved.round + 1,
+          round: action.step === undefined || saved.round === 0 ? undefined : saved.round + action.step,
+          briefing: action.briefing,
+          smallEdit: Math.abs(version - last?.version) <= 2,
           artifact: `v${version}`,
           marks: [],
           stakes,
@@ -176,7 +183,19 @@ it("never reaches NOT-BLOCKED without a clean final on that exact snapshot, or p
           unexempt: [],
         };
         const untouched = JSON.stringify(saved);
-        const round = withClaims(beginRound(saved, terms, scanOf), registerOf(action.claims));
+        let round;
+        try {
+          round = withClaims(beginRound(saved, terms, scanOf), registerOf(action.claims));
+        } catch (error) {
+          expect([error instanceof InputError, action.step]).toEqual([true, 0]);
+          continue;
+        }
+        if (round.reads === "the edit") {
+          // Reading only the edit is enough only on top of an acceptance that would itself still count.
+          expect(terms.smallEdit).toBe(true);
+          expect(last).toMatchObject({ phase: "final", clean: true, partial: false, entitled: true });
+          expect([last.stakes, last.custom && !custom]).toEqual([stakes ?? last.stakes, false]);
+        }
         const said = replyOf(action, round.state);
         const rejected = validateReply(said, round.state, { scanOf, vanished: new Set() }).length > 0;
         if (rejected) seen.rejected++;
@@ -184,6 +203,11 @@ it("never reaches NOT-BLOCKED without a clean final on that exact snapshot, or p
         if (round.state.phase === "clear") {
           expect([last.stakes, last.custom && !custom]).toEqual([stakes ?? last.stakes, false]);
           next = round.state;
+        } else if (round.reads === "nothing") {
+          expect([last.version, last.stakes]).toEqual([version, stakes ?? last.stakes]);
+          expect([round.state.phase, blocked(round.state)]).toEqual([saved.phase, blocked(saved)]);
+          next = round.state;
+          seen.free++;
         } else if (!action.fails && !rejected) {
           next = finishRound(round, { reply: said, model: "m", lab, partial }, scanOf);
           expectNothingLost(round, said, next);
@@ -193,6 +217,7 @@ it("never reaches NOT-BLOCKED without a clean final on that exact snapshot, or p
           if ((blocked(saved) || blocked(round.state)) && !blocked(next)) closer = lab;
           if (last.phase === "final" && next.phase === "final") seen.refusedFinal++;
           if (next.phase === "clear") closer = undefined;
+          if (next.phase === "clear" && round.reads === "the edit") seen.editAccepted++;
         }
         if (next !== saved) claims = action.claims;
         expect(JSON.stringify(saved)).toBe(untouched);

@@ -1,8 +1,5 @@
 import { clip } from "../text.ts";
 
-/** `NAME: value` lines, in order. A field without a value is left out. */
-export type Trailer = Record<string, string | undefined>;
-
 /** The fields that callers search a whole report for, without minding where a line starts. */
 const VERDICT_FIELD = /(CONVERGENCE|ARBITRATION|SELECTED):/g;
 
@@ -33,17 +30,4 @@ export function isHarmless(text: string): boolean {
     text.search(VERDICT_FIELD) < 0 &&
     !/^[A-Z-]+:|^#|(?![\n\t])[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/mu.test(text)
   );
-}
-
-/** The fields that have a value, each made safe. */
-export function trailerFields(trailer: Trailer): Record<string, string> {
-  return Object.fromEntries(
-    Object.entries(trailer).flatMap(([name, value]) => (value ? [[name, inline(value, 2000)]] : [])),
-  );
-}
-
-export function renderTrailer(trailer: Trailer): string {
-  return Object.entries(trailerFields(trailer))
-    .map(([name, value]) => `${name}: ${value}`)
-    .join("\n");
 }

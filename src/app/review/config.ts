@@ -2,15 +2,15 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
 import { toDotPath } from "zod/v4/core";
-import { ConfigError, messageOf } from "../errors.ts";
-import { readProjectConfig } from "../settings/project-config.ts";
-import { EFFORTS } from "../settings/sections/models.ts";
-import { makeTempFolder } from "../temp-folder.ts";
-import { someOf } from "../text.ts";
-import { findBase, readIfChanged, type WorkRange } from "./source/base-settings.ts";
-import { findCommit } from "./source/refs.ts";
-import type { BoundGit } from "./source/scratch.ts";
-import type { BranchSelection } from "./subject.ts";
+import { ConfigError, messageOf } from "../../errors.ts";
+import { findBase, readIfChanged, type WorkRange } from "../../review/source/base-settings.ts";
+import { findCommit } from "../../review/source/refs.ts";
+import type { BoundGit } from "../../review/source/scratch.ts";
+import type { BranchSelection } from "../../review/subject.ts";
+import { readProjectConfig } from "../../settings/project-config.ts";
+import { EFFORTS } from "../../settings/sections/models.ts";
+import { makeTempFolder } from "../../temp-folder.ts";
+import { someOf } from "../../text.ts";
 
 const Table = z.record(z.string(), z.unknown());
 
