@@ -1,5 +1,6 @@
 import { panelOf } from "../../src/app/panels.ts";
 import { createRuntime } from "../../src/app/runtime.ts";
+import { messageOf } from "../../src/errors.ts";
 import { sumOf } from "../../src/lists.ts";
 import type { Panel } from "../../src/models/panel.ts";
 import { blocks } from "../../src/review/findings.ts";
@@ -15,14 +16,14 @@ import { plainPrompt } from "../reviews/plain-prompt.ts";
 const ARMS = { census: "Census", plain: "Plain prompt" } as const;
 type Arm = keyof typeof ARMS;
 
-/** Runs one step of a case. A step that waits for an answer has no result. */
+/** Runs one step of a case. A step that waits for an answer, or fails, has no result. */
 type Run = <T>(name: string, work: () => Promise<T>) => Promise<{ exchanges: Exchange[]; result?: T }>;
 
 interface Trial {
   change: Change;
   sent: Record<Arm, Exchange[]>;
   usage?: Parameters<typeof costOf>[1][number];
-  /** Absent while an answer is awaited. Of a change with a bug, only the findings that name it are kept. */
+  /** Absent unless every step has a result. Of a change with a bug, only the findings that name it are kept. */
   findings?: Record<Arm, Finding[]> & { lanes: Map<string, Finding[]> };
 }
 
@@ -33,7 +34,20 @@ const review: Suite = async function* ({ limit, answers }) {
   if (!server) return yield `${NO_MODEL} Or give --answers.`;
   using box = sandbox(model?.env);
   const runtime = createRuntime({ ...(model ? box.env : process.env), DATABASE_PATH: ":memory:" }, box.cwd);
-  const run: Run = async (name, work) => model?.run(name, work) ?? { exchanges: [], result: await work() };
+  const failures: string[] = [];
+  const run: Run = async (name, work) => {
+    const attempt = () =>
+      work().then(
+        (result) => ({ result }),
+        (error: unknown) => ({ error }),
+      );
+    const { exchanges, result: ending } = model
+      ? await model.run(name, attempt)
+      : { exchanges: [], result: await attempt() };
+    if (ending && "error" in ending)
+      failures.push(`${name} failed: ${messageOf(ending.error).replace(/\s+/g, " ")}`);
+    return { exchanges, ...ending };
+  };
 
   const trials: Trial[] = [];
   try {
@@ -46,13 +60,18 @@ const review: Suite = async function* ({ limit, answers }) {
 
   const scored = trials.flatMap(({ change, findings }) => (findings ? { change, ...findings } : []));
   if (scored.length > 0) yield* scores(scored);
+  yield {
+    name: "Changes not scored, as they wait or failed",
+    value: trials.length - scored.length,
+    atMost: 0,
+  };
+  yield* failures;
   if (!model)
     return yield costOf(
       "Census",
       trials.map(({ usage }) => usage),
     );
   yield* sizes(trials);
-  yield { name: "Changes that wait for answers", value: trials.length - scored.length, atMost: 0 };
   const plain = trials.flatMap(({ sent }) => sent.plain);
   const census = trials.flatMap(({ sent }) => sent.census);
   for (const file of model.unanswered) {
@@ -94,10 +113,14 @@ function* scores(rows: (Pick<Trial, "change"> & Required<Trial>["findings"])[]):
 
   const own = bugs.filter(({ change }) => change.source === "history");
   for (const [arm, title] of Object.entries(ARMS) as [Arm, string][]) {
-    yield share(`${title}: bugs found`, found(arm), bugs.length);
-    yield share(`${title}: bugs found in this project's history`, found(arm, own), own.length);
-    yield share(`${title}: bugs that block`, blocked(arm, bugs), bugs.length);
-    yield share(`${title}: sound changes blocked`, blocked(arm, sound), sound.length);
+    const shares = [
+      ["bugs found", found(arm), bugs],
+      ["bugs found in this project's history", found(arm, own), own],
+      ["bugs that block", blocked(arm, bugs), bugs],
+      ["sound changes blocked", blocked(arm, sound), sound],
+    ] as const;
+    for (const [what, count, { length }] of shares)
+      if (length > 0) yield share(`${title}: ${what}`, count, length);
   }
   yield { name: "More bugs found by the census", value: found("census") - found("plain"), atLeast: 1 };
   const extra = blocked("census", sound) - blocked("plain", sound);
@@ -106,7 +129,8 @@ function* scores(rows: (Pick<Trial, "change"> & Required<Trial>["findings"])[]):
   const finders = ({ lanes }: (typeof rows)[number]) =>
     [...lanes].flatMap(([lane, list]) => (list.length > 0 ? lane : []));
   const names = [...new Set(bugs.flatMap(({ lanes }) => [...lanes.keys()]))].sort();
-  if (names.length === 0) yield "No request that was seen names its lane, so lanes are not scored.";
+  if (bugs.length > 0 && names.length === 0)
+    yield "No request that was seen names its lane, so lanes are not scored.";
   for (const lane of names) {
     const hits = bugs.map(finders).filter((all) => all.includes(lane));
     const ran = bugs.filter(({ lanes }) => lanes.has(lane)).length;
