@@ -1,9 +1,9 @@
-import { resolve } from "node:path";
 import { isTrusted, type Memory } from "../memory/memory.ts";
 import type { Memories } from "../memory/service.ts";
 import type { Embedder } from "../models/embedding/embedder.ts";
 import { isModelInstalled, modelFolder } from "../models/embedding/local-model.ts";
 import type { PassRecord } from "../store/records.ts";
+import { projectOf } from "./project.ts";
 import { type Runtime, service } from "./runtime.ts";
 import type { Call } from "./tool.ts";
 
@@ -53,15 +53,6 @@ export const memoryOf = service(async (runtime): Promise<Memories> => {
   runtime.onClose(() => memories.close());
   return memories;
 });
-
-/** The identity of the repository that holds `folder` or, failing that, the server's own folder. */
-export async function projectOf(
-  { runtime }: Pick<Call, "runtime">,
-  folder?: string,
-): Promise<string | undefined> {
-  const { findProject } = await import("../git/project.ts");
-  return (findProject(resolve(runtime.cwd, folder ?? "")) ?? findProject(runtime.cwd))?.id;
-}
 
 /** The first 5 trusted memories among the 20 best for `query`. */
 export async function trustedMemories(

@@ -1,12 +1,11 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { KINDS } from "../memory/memory.ts";
 import type { AddOptions, ListOptions, SearchOptions } from "./memory/browse.ts";
+import type { ExportOptions } from "./memory/export.ts";
 import type { ScopeOption } from "./memory/scope.ts";
-import type { ExportOptions } from "./memory/transfer.ts";
 import { inSession } from "./session.ts";
 
 const browse = () => import("./memory/browse.ts");
-const transfer = () => import("./memory/transfer.ts");
 const setup = () => import("./memory/setup.ts");
 
 const kind = (about: string): Option => new Option("--kind <kind>", about).choices(KINDS);
@@ -78,15 +77,20 @@ export function addMemory(program: Command): void {
 
   memory
     .command("export")
-    .description("write every memory as JSON Lines")
+    .description("write this project's memories as JSON Lines; outside a repository, every memory")
     .argument("[file]", "the default is stdout")
     .addOption(scope("only this project's, or only the global ones"))
     .addOption(
-      new Option("--project <path>", "only this project's, as list --all names it").conflicts("scope"),
+      new Option("--project <name>", "only that project's: its path, or as list --all names it").conflicts(
+        "scope",
+      ),
+    )
+    .addOption(
+      new Option("--all", "a backup: every project's, and the global ones").conflicts(["scope", "project"]),
     )
     .option("--force", "replace the file if it exists")
     .action((file: string | undefined, options: ExportOptions) =>
-      inSession(async (session) => (await transfer()).exportTo(session, file, options)),
+      inSession(async (session) => (await import("./memory/export.ts")).exportTo(session, file, options)),
     );
 
   memory
@@ -95,7 +99,7 @@ export function addMemory(program: Command): void {
     .argument("<file>", "or - to read JSON Lines from stdin")
     .addOption(scope("put them all in this project, or make them all global; stored ones are copied"))
     .action((file: string, options: ScopeOption) =>
-      inSession(async (session) => (await transfer()).importFrom(session, file, options)),
+      inSession(async (session) => (await import("./memory/import.ts")).importFrom(session, file, options)),
     );
 
   memory

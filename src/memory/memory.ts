@@ -22,11 +22,13 @@ export interface Memory {
   content: string;
   kind: Kind;
   origin: string;
+  /** Who saved it, if that is known. */
+  author: string | null;
   external: boolean;
   trust: Trust;
   tags: string[];
   guards: Guards | null;
-  /** `Project.id`, or null for a global memory. */
+  /** The project's name, or null for a global memory. */
   project: string | null;
   status: Status;
   replaced_by: string | null;

@@ -20,6 +20,11 @@ const insert = statement(
 );
 const setStatus = statement("UPDATE memories SET status = ?, replaced_by = ? WHERE seq = ?");
 const setLabels = statement("UPDATE memories SET tags = ?, guards = ? WHERE seq = ?");
+const setProject = statement("UPDATE memories SET project = ? WHERE seq = ?");
+// Each gets a new serial, by which running servers notice it.
+const moveVectors = statement(`
+  INSERT OR REPLACE INTO memory_vectors (slot, space, project, sketch, vector)
+  SELECT slot, space, ?, sketch, vector FROM memory_vectors WHERE slot = ?`);
 const setReinforced = statement(`UPDATE memories SET last_reinforced_at = ? WHERE id IN ${LIST}`);
 const remove = statement("DELETE FROM memories WHERE seq = ?");
 
@@ -79,6 +84,15 @@ export function relabel(db: Database, memory: StoredMemory): void {
   indexMemory(db, memory);
 }
 
+export function moveMemory(db: Database, memory: StoredMemory, project: string): StoredMemory {
+  const moved = { ...memory, project };
+  unindexWords(db, slotOf(memory), memory.project ?? GLOBAL);
+  setProject(db).run(project, memory.seq);
+  moveVectors(db).run(project, slotOf(memory));
+  if (memory.status === "active") indexMemory(db, moved);
+  return moved;
+}
+
 export function retire(
   db: Database,
   memory: StoredMemory,
@@ -107,4 +121,12 @@ function unindex(db: Database, memory: StoredMemory): void {
 export function digestOf(content: string): Buffer {
   const text = content.normalize("NFC").replaceAll("\r\n", "\n").trim();
   return createHash("sha256").update(text).digest().subarray(0, 16);
+}
+
+/** The id of a memory's copy in another scope. It is always the same, so that copying again adds nothing. */
+export function idOfCopy(original: string, project: string | null): string {
+  const hash = createHash("sha256")
+    .update(`${original}\0${project ?? GLOBAL}`)
+    .digest("hex");
+  return hash.replace(/^(.{8})(.{4})(.{4})(.{4})(.{12}).*/, "$1-$2-$3-$4-$5");
 }

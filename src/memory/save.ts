@@ -7,7 +7,8 @@ import { type StoredMemory } from "./selection.ts";
 export interface Draft extends Pick<Memory, "content" | "kind" | "origin" | "external"> {
   tags?: string[] | undefined;
   guards?: Guards | undefined;
-  /** `Project.id`; without one the memory is global. */
+  author?: string | undefined;
+  /** The project's name; without one the memory is global. */
   project: string | undefined;
 }
 
@@ -81,7 +82,7 @@ export function commitMemory(db: Database, draft: Draft, trust: Trust): Written 
 
 /** Stores a draft, or folds it into an exact copy that is trusted or untrusted as it is. */
 function writeMemory(db: Database, draft: Draft, trust: Trust): Written {
-  const { content, kind, origin, external, project = null } = draft;
+  const { content, kind, origin, external, author = null, project = null } = draft;
   const twins = twinsOf(db, { content, kind, project });
   const peer = twins.find((twin) => isTrusted(twin) === isTrusted({ trust }));
   if (peer) {
@@ -94,6 +95,7 @@ function writeMemory(db: Database, draft: Draft, trust: Trust): Written {
     content,
     kind,
     origin,
+    author,
     external,
     trust,
     tags: union(draft.tags),
@@ -111,10 +113,16 @@ function writeMemory(db: Database, draft: Draft, trust: Trust): Written {
 }
 
 /** The active memories with the same text, kind and scope. */
-export function twinsOf(db: Database, memory: Pick<Memory, "content" | "kind" | "project">): StoredMemory[] {
+function twinsOf(db: Database, memory: Pick<Memory, "content" | "kind" | "project">): StoredMemory[] {
   return copiesOf(db, memory.content).filter(
     ({ status, kind, project }) => status === "active" && kind === memory.kind && project === memory.project,
   );
+}
+
+/** The stored memory that already stands for this one, if there is one. */
+export function peerOf(db: Database, memory: Memory): StoredMemory | undefined {
+  const twins = memory.status === "active" ? twinsOf(db, memory) : [];
+  return twins.find((twin) => isTrusted(twin) === isTrusted(memory));
 }
 
 /** Adds a duplicate's tags and guards to the memory that stands for it. */

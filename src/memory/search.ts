@@ -21,7 +21,7 @@ const REST_AFTER_FAILURE_MS = 30_000;
 
 export interface SearchRequest extends Filter, EmbedOptions {
   query: string;
-  /** `Project.id`; without one only global memories are seen. */
+  /** The project's name; without one only global memories are seen. */
   project: string | undefined;
   /** Never waits for a cold model or a locked database. */
   hurried?: boolean;

@@ -18,7 +18,7 @@ type Row = Omit<StoredMemory, "external" | "tags" | "guards" | "project"> & {
   project: string;
 };
 
-export const COLUMNS = `id, content, kind, origin, external, trust, tags, guards, project, status, replaced_by,
+export const COLUMNS = `id, content, kind, origin, author, external, trust, tags, guards, project, status, replaced_by,
   created_at, last_reinforced_at`;
 
 /** A query for whole memories. `rest` is the SQL that follows `FROM memories`. */
@@ -44,4 +44,13 @@ export function guardedConstraints(db: Database, scopes: readonly string[]): Gua
       ? [{ ...memory, guards }]
       : [],
   );
+}
+
+const anyGuarded = statement(
+  "SELECT 1 FROM memories INDEXED BY memories_guarded WHERE guards IS NOT NULL AND project > ''",
+);
+
+/** If not, the gate has no need to learn what project it is in. */
+export function hasProjectGuards(db: Database): boolean {
+  return anyGuarded(db).get() !== undefined;
 }

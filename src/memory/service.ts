@@ -46,7 +46,7 @@ export interface SaveOptions extends EmbedOptions {
   panel?: Panel | undefined;
 }
 
-/** In every method, `project` is a `Project.id`, and global memories are always seen as well. */
+/** In every method, `project` is a project's name, and global memories are always seen as well. */
 export interface Memories {
   save(draft: Draft, options: SaveOptions): Promise<Saved>;
   /** The best matches, which are thereby reinforced. */

@@ -1,15 +1,15 @@
 // What goes into an export, and what an import does with it.
 
-import { createHash } from "node:crypto";
 import * as z from "zod";
 import { toDotPath } from "zod/v4/core";
 import { InputError } from "../errors.ts";
 import { maskSecrets } from "../secrets/mask.ts";
 import type { Database } from "../store/driver.ts";
 import { maskMemory } from "./masking.ts";
-import { GLOBAL, isTrusted, KINDS, type Memory, STATUSES, TRUSTS } from "./memory.ts";
-import { findMemory, insertMemory } from "./rows.ts";
-import { absorb, guardsFit, twinsOf } from "./save.ts";
+import { KINDS, type Memory, STATUSES, TRUSTS } from "./memory.ts";
+import { expireCheckouts } from "./projects/checkouts.ts";
+import { findMemory, idOfCopy, insertMemory } from "./rows.ts";
+import { absorb, guardsFit, peerOf } from "./save.ts";
 import { type StoredMemory } from "./selection.ts";
 
 const text = z.string().refine((value) => value.trim() !== "", "must not be blank");
@@ -27,6 +27,7 @@ const Entry = z
     content: text,
     kind: z.enum(KINDS),
     origin: text,
+    author: text.nullish(),
     external: z.boolean(),
     trust: z.enum(TRUSTS).nullish(),
     tags: z.array(text).nullish(),
@@ -71,6 +72,7 @@ export function parseEntry(place: string, value: unknown): ImportEntry {
     ...entry,
     id: entry.id ?? crypto.randomUUID(),
     trust: entry.trust ?? (entry.external ? "untrusted" : "first_hand"),
+    author: entry.author ?? null,
     tags: entry.tags ?? [],
     guards: entry.guards ?? null,
     project: entry.project ?? null,
@@ -147,6 +149,7 @@ export function importMemories(
     }
     options.advance?.(index + 1);
   }
+  expireCheckouts(db);
   return { added, known: incoming.length - added, masked };
 }
 
@@ -160,18 +163,9 @@ function refiled(db: Database, memory: Memory, project: string | null): Memory {
   return { ...memory, project, id: idThere(memory.id), replaced_by: successor };
 }
 
-/** Shaped as a UUID, and always the same, so that importing again adds nothing. */
-function idOfCopy(original: string, project: string | null): string {
-  const hash = createHash("sha256")
-    .update(`${original}\0${project ?? GLOBAL}`)
-    .digest("hex");
-  return hash.replace(/^(.{8})(.{4})(.{4})(.{4})(.{12}).*/, "$1-$2-$3-$4-$5");
-}
-
 /** False if the memory was merged into an exact copy. Its row is then kept only if it is `named`. */
 function file(db: Database, memory: Memory, named: boolean): boolean {
-  const twins = memory.status === "active" ? twinsOf(db, memory) : [];
-  const peer = twins.find((twin) => isTrusted(twin) === isTrusted(memory));
+  const peer = peerOf(db, memory);
   if (!peer) {
     insertMemory(db, memory);
     return true;

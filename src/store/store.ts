@@ -80,7 +80,7 @@ export function createStore(path: string, migrations?: readonly string[]): Store
 
 /** What to do about a damaged database. */
 export const RESCUE =
-  "Save the memories that can be read with `backsight memory export ~/rescued.jsonl`. Move the database aside, " +
+  "Save the memories that can be read with `backsight memory export --all ~/rescued.jsonl`. Move the database aside, " +
   "and a new one will be made. Then run `backsight memory import ~/rescued.jsonl`. " +
   "Keep the old file: sqlite3's `.recover` may find more in it.";
 

@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { memoryOf, projectOf } from "../app/memories.ts";
+import { memoryOf } from "../app/memories.ts";
+import { projectOf } from "../app/project.ts";
 import { defineTool, usage } from "../app/tool.ts";
 import { clipAsJson, excerptOf, fairShare } from "../memory/clip.ts";
 import { KINDS, TRUSTS } from "../memory/memory.ts";
@@ -8,6 +9,7 @@ import { cwd, limitText, nonBlank } from "./arguments.ts";
 /** With each memory's other fields, this keeps a full result inside what a harness shows. */
 const CONTENT_CHARS = 18_000;
 const ORIGIN_CHARS = 200;
+const AUTHOR_CHARS = 60;
 
 export const recall = defineTool({
   name: "recall",
@@ -31,6 +33,7 @@ export const recall = defineTool({
         content: z.string(),
         kind: z.enum(KINDS),
         origin: z.string(),
+        author: z.string().optional(),
         external: z.boolean(),
         trust: z.enum(TRUSTS),
         scope: z.enum(["project", "global"]),
@@ -63,6 +66,7 @@ export const recall = defineTool({
         ...memory,
         content: excerptOf(memory, share),
         origin: clipAsJson(memory.origin, ORIGIN_CHARS),
+        author: memory.author ? clipAsJson(memory.author, AUTHOR_CHARS) : undefined,
         scope: memory.project ? ("project" as const) : ("global" as const),
         score: Number(score.toFixed(3)),
       })),

@@ -1,6 +1,7 @@
 import * as z from "zod";
-import { memoryOf, projectOf } from "../app/memories.ts";
+import { memoryOf } from "../app/memories.ts";
 import { panelFor } from "../app/panels.ts";
+import { authorOf, projectOf } from "../app/project.ts";
 import { type Call, defineTool, usage } from "../app/tool.ts";
 import { InputError } from "../errors.ts";
 import { KINDS, TRUSTS } from "../memory/memory.ts";
@@ -52,7 +53,7 @@ export const save = defineTool({
   async run({ verify, scope, cwd: folder, ...draft }, call) {
     limitText({ content: draft.content }, call.settings);
     limitText({ origin: draft.origin }, call.settings);
-    const project = scope === "global" ? undefined : await projectOf(call, folder);
+    const project = scope === "global" ? undefined : await projectOf(call, folder, { afresh: true });
     if (scope === "project" && !project) {
       const place = folder || call.runtime.cwd;
       throw new InputError(
@@ -61,7 +62,7 @@ export const save = defineTool({
     }
     const [memories, panel] = await Promise.all([memoryOf(call.runtime), consolidatorFor(call)]);
     const saved = await memories.save(
-      { ...draft, project },
+      { ...draft, project, author: await authorOf(call, folder) },
       { signal: call.signal, meter: call.meter, panel, verify: verify ? verifierFor(call) : undefined },
     );
     const { memory, findings, replaced } = saved;

@@ -1,4 +1,4 @@
-import { renameSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
 import { runCli, sandbox } from "../../testbed/product.ts";
 import { tempRepo } from "../../testbed/repo.ts";
@@ -18,7 +18,7 @@ async function bringAlong(box, from, cwd) {
 
 const explain = async (box, cwd) => (await runCli(box, ["explain", "npm install zod"], { cwd })).stdout;
 
-it("copies memories to a clone, once, and leaves the original its own", async () => {
+it("copies memories to another project, once, and leaves the original its own", async () => {
   using box = sandbox();
   using original = tempRepo();
   using clone = tempRepo();
@@ -46,46 +46,49 @@ it("links a copy of a superseded memory to the copy of its successor", async () 
   expect(all[3].id).not.toBe("new");
 });
 
-it("says that a moved repository's memories are out of reach, until they are brought along", async () => {
-  using box = sandbox();
-  box.write({ "old/.git/HEAD": "" });
-  const [from, to] = [box.join("old"), box.join("new")];
-  await memory(box, from, ["add", ...RULE]);
-  renameSync(from, to);
-  const doctor = async () => (await runCli(box, ["doctor"], { cwd: to })).stdout;
-  expect(await doctor()).toMatch(/^warn +Out of reach +1 memory of .*old.\.git, which is gone/m);
-  expect((await memory(box, to, ["list"])).stderr).toContain("memory export --project");
-  await bringAlong(box, from, to);
-  expect(await explain(box, to)).toContain("Use pnpm");
-  expect(await doctor()).not.toContain("Out of reach");
+it("gives a teammate's clone what a plain export holds, which is this project's active memories alone", async () => {
+  using mine = sandbox();
+  using theirs = sandbox();
+  using repo = tempRepo({ a: "" });
+  using other = tempRepo();
+  repo.git("clone", "-q", ".", theirs.cwd);
+  repo.git("remote", "add", "origin", "git@example.com:acme/shop.git");
+  repo.git("-C", theirs.cwd, "remote", "set-url", "origin", "https://example.com/acme/shop");
+  repo.git("config", "user.name", "Ada");
+  await memory(mine, repo.path, ["add", "Use pnpm", "--external"]);
+  await memory(mine, repo.path, ["add", ...RULE]);
+  await memory(mine, other.path, ["add", "A client's"]);
+  await memory(mine, mine.cwd, ["add", "Personal"]);
+  const { stdout, stderr } = await memory(mine, repo.path, ["export"]);
+  expect(stderr).toContain("with 3 more, add --all");
+  expect((await memory(theirs, theirs.cwd, ["import", "-"], stdout)).stdout).toBe("Imported 1 memory.\n");
+  expect(await listed(theirs, theirs.cwd)).toMatchObject([{ content: "Use pnpm", author: "Ada" }]);
+  expect(await explain(theirs, theirs.cwd)).toContain("Use pnpm");
 });
 
-it("tells a teammate why an import shows nothing, and what to run", async () => {
+it("says why an import into another project shows nothing, and what to run", async () => {
   using mine = sandbox();
   using theirs = sandbox();
   using repo = tempRepo({ "src/a": "" });
-  using clone = tempRepo();
+  using other = tempRepo();
   const file = mine.join("team.jsonl");
   await memory(mine, repo.path, ["add", ...RULE]);
   await memory(mine, repo.join("src"), ["export", "--project", ".", file]);
-  expect((await memory(theirs, clone.path, ["import", file])).stdout).toMatch(
-    /another project.*\n {2}1 memory of .*\n.*again with --scope project/,
+  expect((await memory(theirs, other.path, ["import", file])).stdout).toMatch(
+    /nothing here sees these:\n {2}1 memory of .*\n.*again with --scope project/,
   );
-  await memory(theirs, clone.path, ["import", file, "--scope", "project"]);
-  expect(await listed(theirs, clone.path)).toMatchObject([{ content: "Use pnpm" }]);
+  await memory(theirs, other.path, ["import", file, "--scope", "project"]);
+  expect(await listed(theirs, other.path)).toMatchObject([{ content: "Use pnpm" }]);
 });
 
-it("says what an export of everything holds besides this project's memories", async () => {
+it("backs up everything outside a repository, and never replaces that with one project's unasked", async () => {
   using box = sandbox();
   using repo = tempRepo();
-  using other = tempRepo();
+  const file = box.join("backup.jsonl");
   await memory(box, repo.path, ["add", "Ours"]);
-  expect((await memory(box, repo.path, ["export"])).stderr).toBe("");
-  await memory(box, other.path, ["add", "A client's"]);
   await memory(box, box.cwd, ["add", "Personal"]);
-  const all = await memory(box, repo.path, ["export"]);
-  expect([all.code, all.stdout.trim().split("\n").length]).toEqual([0, 3]);
-  expect(all.stderr).toContain(`1 memory of ${other.join(".git")}\n  1 memory in the global scope`);
-  const shared = await memory(box, repo.path, ["export", "--scope", "project"]);
-  expect([JSON.parse(shared.stdout).content, shared.stderr]).toEqual(["Ours", ""]);
+  expect((await memory(box, box.cwd, ["export", file])).stderr).toContain("1 memory in the global scope");
+  expect((await memory(box, repo.path, ["export", file, "--force"])).stderr).toContain("so it was kept");
+  expect(readFileSync(file, "utf8")).toContain("Personal");
+  expect((await memory(box, repo.path, ["export", file, "--force", "--all"])).stdout).toContain("2 memories");
 });

@@ -11,6 +11,7 @@ import type { LiveSession } from "../../session/session.ts";
 import type { Plan } from "../../shell/action.ts";
 import { isReadOnly } from "../../shell/read-only.ts";
 import { gateOf } from "../gate.ts";
+import { projectOf } from "../project.ts";
 import type { Call } from "../tool.ts";
 import { type Assessment, joined, type Signal } from "./assessment.ts";
 import type { ActionKeeper } from "./keep.ts";
@@ -94,11 +95,11 @@ async function remind(
   ]);
   const memories = await memoryOf(call.runtime);
   try {
-    const matches = await withDeadline(REMINDER_MS, call.signal, (signal) =>
+    const matches = await withDeadline(REMINDER_MS, call.signal, async (signal) =>
       memories.remind({
         queries: risky,
         session: session.key,
-        project: places.project?.id,
+        project: await projectOf({ runtime: call.runtime, signal }, places.cwd, { hurried: true }),
         signal,
         meter: call.meter,
       }),

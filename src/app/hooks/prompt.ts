@@ -9,7 +9,8 @@ import { CONTINUE_OPENING } from "../../harnesses/answers.ts";
 import type { PromptEvent } from "../../harnesses/harness.ts";
 import { adviceFrom } from "../../memory/surface.ts";
 import { type LiveSession, MAX_STEPS } from "../../session/session.ts";
-import { embedderOf, memoryOf, projectOf } from "../memories.ts";
+import { embedderOf, memoryOf } from "../memories.ts";
+import { projectOf } from "../project.ts";
 import type { Call } from "../tool.ts";
 import type { Assessment } from "./assessment.ts";
 import { noticeOf } from "./notices.ts";
@@ -27,7 +28,7 @@ export async function assessPrompt(
   await session.journal.notePrompt(session.speaker, text, await session.isNew());
   const [memories, project] = await Promise.all([
     memoryOf(runtime),
-    projectOf(call, cwd),
+    projectOf(call, cwd, { hurried: true }),
     // Loaded now, so that the first prompt does not spend its deadline on it.
     embedderOf(runtime),
   ]);

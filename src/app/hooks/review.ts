@@ -7,8 +7,9 @@ import type { EventSource } from "../../harnesses/harness.ts";
 import type { Step } from "../../harnesses/steps.ts";
 import { log } from "../../log.ts";
 import { maskSecrets } from "../../secrets/mask.ts";
-import { memoryOf, projectOf } from "../memories.ts";
+import { memoryOf } from "../memories.ts";
 import { panelFor } from "../panels.ts";
+import { projectOf } from "../project.ts";
 import type { Call } from "../tool.ts";
 
 const CAPTURES_PER_SESSION = 2;
@@ -27,7 +28,7 @@ export async function reviewTurn(
   const captures = [`captures ${sessionId}`, CAPTURES_PER_SESSION] as const;
   if (!(await hasAllowance(store, ...passes))) return [];
 
-  const [memories, project] = await Promise.all([memoryOf(runtime), projectOf(call, cwd)]);
+  const [memories, project] = await Promise.all([memoryOf(runtime), projectOf(call, cwd, { hurried: true })]);
   const query = maskSecrets(finalMessage.slice(0, 8000));
   const preferences = (await memories.constraints({ query, project, signal, meter })).map(
     ({ memory }) => memory,

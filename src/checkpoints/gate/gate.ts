@@ -8,7 +8,7 @@ import { HARNESSES } from "../../harnesses/list.ts";
 import type { Action } from "../../harnesses/steps.ts";
 import { log } from "../../log.ts";
 import { scopesOf } from "../../memory/memory.ts";
-import { guardedConstraints } from "../../memory/selection.ts";
+import { guardedConstraints, hasProjectGuards } from "../../memory/selection.ts";
 import { realPath, statsOf } from "../../paths.ts";
 import type { LiveSession } from "../../session/session.ts";
 import type { ProjectCheck } from "../../settings/project-checks.ts";
@@ -55,6 +55,8 @@ export interface GateDeps {
   home: string;
   /** The server's folder, whose project stands in when a call's folder is in none. */
   cwd: string;
+  /** The name under which a folder's memories are kept. */
+  projectOf(cwd: string, signal: AbortSignal): Promise<string | undefined>;
   /** The holds for a plan's commits and pushes that must wait for a project's checks. */
   findUnchecked(plan: Plan, cwd: string, signal: AbortSignal): Promise<RuleResult[]>;
 }
@@ -135,7 +137,10 @@ export class Gate {
     const project = findProject(request.cwd) ?? findProject(this.parts.cwd);
     const places = { ...this.fixedPlaces, cwd: realPath(request.cwd), project };
     const { guards = [], checks = [], problems = [] } = project ? await readProjectFile(project.root) : {};
-    const sources = { ...this.sourcesFor(places, { guards, problems }, authorshipOnce), since };
+    const sources = {
+      ...this.sourcesFor(places, { guards, problems }, authorshipOnce, request.signal),
+      since,
+    };
     const { results, risky, troubles } = await decide(plan, sources, request.signal);
     try {
       results.push(...(await this.parts.findUnchecked(plan, places.cwd, request.signal)));
@@ -267,6 +272,7 @@ export class Gate {
     places: KnownFolders,
     file: Pick<ProjectFile, "guards" | "problems">,
     authorship: RuleInputs["context"]["authorship"],
+    signal: AbortSignal,
   ): RuleInputs {
     const { git, store, settings } = this.parts;
     return {
@@ -277,9 +283,9 @@ export class Gate {
           return file.guards.map(({ reason, ...globs }) => ({ text: reason, ...globs }));
         },
         async () => {
-          const saved = await store.read((db) => guardedConstraints(db, scopesOf(places.project?.id)), {
-            waitMs: 0,
-          });
+          const isNeeded = await store.read(hasProjectGuards, { waitMs: 0 });
+          const project = isNeeded ? await this.parts.projectOf(places.cwd, signal) : undefined;
+          const saved = await store.read((db) => guardedConstraints(db, scopesOf(project)), { waitMs: 0 });
           return saved.map(({ id, content, guards }) => ({ text: content, memoryId: id, ...guards }));
         },
       ],

@@ -1,9 +1,8 @@
 import { messageOf } from "../../errors.ts";
 import { isDamage, salvageMemories } from "../../memory/salvage.ts";
-import { findStranded } from "../../memory/stranded.ts";
 import type { Database } from "../../store/driver.ts";
 import { RESCUE } from "../../store/store.ts";
-import { BRING_ALONG, damageIn, strandedIn } from "../memory/wording.ts";
+import { damageIn } from "../memory/wording.ts";
 import type { Session } from "../session.ts";
 import type { Finding } from "./finding.ts";
 
@@ -14,10 +13,7 @@ export async function examineDatabase({ runtime: { store }, signal }: Session): 
   const damage = await store.read(findDamage, waitOptions);
   if (damage)
     return [{ status: "fail", subject, detail: `${store.path} is damaged: ${damage}`, fix: RESCUE }];
-  const sound: Finding = { status: "ok", subject, detail: store.path };
-  const stranded = await store.read(findStranded, waitOptions);
-  if (stranded.length === 0) return [sound];
-  return [sound, { status: "warn", subject: "Out of reach", detail: strandedIn(stranded), fix: BRING_ALONG }];
+  return [{ status: "ok", subject, detail: store.path }];
 }
 
 /** Reads every page, since one that is damaged goes unnoticed until a query happens to need it. */

@@ -1,11 +1,10 @@
 import { text as readAll } from "node:stream/consumers";
 import type * as z from "zod";
-import { projectOf } from "../../app/memories.ts";
+import { projectOf } from "../../app/project.ts";
 import type { Arguments, Tool } from "../../app/tool.ts";
 import { createEraser } from "../../memory/erase.ts";
 import { GLOBAL, type Kind, type Memory, scopesOf } from "../../memory/memory.ts";
 import { requireMemory } from "../../memory/rows.ts";
-import { findStranded } from "../../memory/stranded.ts";
 import { toJsonLine } from "../../memory/transfer.ts";
 import { listMemories } from "../../memory/upkeep.ts";
 import { clip, flatten } from "../../text.ts";
@@ -15,7 +14,6 @@ import { save } from "../../tools/save.ts";
 import { complain, print } from "../output.ts";
 import type { Session } from "../session.ts";
 import { projectNamed, type ScopeOption } from "./scope.ts";
-import { BRING_ALONG, strandedIn } from "./wording.ts";
 
 const PREVIEW_CHARS = 300;
 
@@ -58,10 +56,6 @@ export async function list(
   if (found.length > limit) complain(`These are the newest ${limit}. Raise --limit to see more.`);
   if (json) return 0;
   if (found.length === 0) print('No memories here. Add one with: backsight memory add "…"');
-  if (found.every(({ project }) => project === null) && scope !== "global" && !all && !kind) {
-    const stranded = await session.runtime.store.read(findStranded);
-    if (stranded.length > 0) complain(`Out of reach: ${strandedIn(stranded)}.\n${BRING_ALONG}`);
-  }
   return 0;
 }
 

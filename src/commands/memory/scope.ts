@@ -1,4 +1,4 @@
-import { projectOf } from "../../app/memories.ts";
+import { projectOf } from "../../app/project.ts";
 import { InputError } from "../../errors.ts";
 import type { Session } from "../session.ts";
 
@@ -9,7 +9,7 @@ export interface ScopeOption {
 /** The project that `--scope` names, or null for the global scope. */
 export async function projectNamed(session: Session, scope: "project" | "global"): Promise<string | null> {
   if (scope === "global") return null;
-  const project = await projectOf(session);
+  const project = await projectOf(session, undefined, { afresh: true });
   if (project) return project;
   throw new InputError(`${session.runtime.cwd} is not in a git repository, so it has no project scope.`);
 }
