@@ -9,7 +9,7 @@ const LAYERS = [
   { parts: ["cli.ts", "commands", "server"], open: ["commands", "server"] },
   { parts: ["tools", "app"], open: ["tools", "app"] },
   { parts: ["check", "judging", "memory", "checkpoints", "research", "review"], open: ["memory"] },
-  { parts: ["session", "shell", "jobs"], open: ["shell"] },
+  { parts: ["session", "evidence", "shell", "jobs"], open: ["shell"] },
   {
     parts: ["harnesses", "models", "git", "snapshots", "files", "web", "store", "telemetry"],
     open: ["git", "store"],

@@ -29,8 +29,8 @@ const REPLIES: Record<string, (prompt: string) => object> = {
       against: [4, 5].map((n) => 5 * at + n),
     })),
   }),
-  passages: (prompt) => ({
-    passages: [...prompt.matchAll(/<passage-([\d.]+)-/g)].map(([, id]) => ({ id, stance: "supports" })),
+  rulings: (prompt) => ({
+    rulings: [...prompt.matchAll(/<passage-([\d.]+)-/g)].map(([, id]) => ({ id, stance: "supports" })),
   }),
   answer: (prompt) => ({
     answer: `It sheds load ${/\[s\d+\]/.exec(fenced(prompt, "findings")[0])?.[0]}.`,

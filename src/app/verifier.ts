@@ -1,30 +1,47 @@
+import { checkPassages, ReasonedRuling } from "../evidence/check.ts";
 import { judgeClaim } from "../judging/verify.ts";
+import { majorityOf } from "../judging/vote.ts";
 import type { Verifier } from "../memory/save.ts";
+import { quorum, quorumOf } from "../models/quorum.ts";
+import { clip } from "../text.ts";
 import { selectPassages } from "../web/passages.ts";
 import { webUrl } from "../web/sites.ts";
 import { panelFor } from "./panels.ts";
 import type { Call } from "./tool.ts";
-import { captureOf, searchOf } from "./web.ts";
+import { captureOf } from "./web.ts";
 
 const MAX_PAGE_BYTES = 2_000_000;
 const EVIDENCE_CHARS = 12_000;
+const VOTES = { supports: "supported", refutes: "refuted", neither: "inconclusive" } as const;
 
-/** Judges a memory: against its origin if that is a page and research is on, and otherwise by itself. */
+/** Judges a memory: against its origin if that is a page, and otherwise by itself. */
 export async function verifyMemory(
   call: Call,
   { content, origin }: Parameters<Verifier>[0],
 ): ReturnType<Verifier> {
   const { runtime, settings, signal } = call;
   const panel = await panelFor(call, "VERIFY");
-  const question = { claim: content, passes: settings.VERIFY_ENSEMBLE_K };
+  const passes = settings.VERIFY_ENSEMBLE_K;
   const url = webUrl(origin.trim());
-  if (!url || !(await searchOf(runtime))) return judgeClaim(panel, question);
+  if (!url) return judgeClaim(panel, { claim: content, passes });
 
   await panel.ready();
   const captured = await (await captureOf(runtime))(url, { maxBytes: MAX_PAGE_BYTES, signal });
   if (!captured.ok)
     return { verdict: "inconclusive", findings: [`It was not checked: ${url} ${captured.problem}.`] };
-  const passages = await selectPassages(captured.page.text, content, EVIDENCE_CHARS);
-  const context = `The evidence offered for the claim is this, from ${captured.page.url}:\n\n${passages}`;
-  return judgeClaim(panel, { ...question, context });
+  const passage = await selectPassages(captured.page.text, content, EVIDENCE_CHARS);
+  const [[checked] = []] = await checkPassages(
+    [{ statement: content, passages: [{ source: captured.page, passage }] }],
+    {
+      ruling: ReasonedRuling,
+      ask: async (pass) =>
+        quorum(await panel.convene(Array.from({ length: passes }, () => pass)), quorumOf(passes)).map(
+          ({ value }) => value,
+        ),
+    },
+  );
+  const votes = checked?.rulings.flatMap((one) => (one ? { ...one, verdict: VOTES[one.stance] } : [])) ?? [];
+  const verdict = majorityOf(votes);
+  const heard = votes.filter((vote) => verdict === "inconclusive" || vote.verdict === verdict);
+  return { verdict, findings: heard.slice(0, 3).map(({ reason }) => clip(reason, 900)) };
 }

@@ -1,10 +1,10 @@
 import { Failure } from "../errors.ts";
-import { sumOf } from "../lists.ts";
+import { interleave, sumOf } from "../lists.ts";
 import type { Panel } from "../models/panel.ts";
 import { clip } from "../text.ts";
 import type { Capture } from "../web/capture.ts";
 import type { Search } from "../web/search/search.ts";
-import { pageKey, webUrl } from "../web/sites.ts";
+import { distinctPages, pageKey } from "../web/sites.ts";
 import { type Phase, requireSome, type StepResult } from "./budget.ts";
 import { extractClaims, type PageClaim, type Source } from "./claims.ts";
 import type { ResearchPlan } from "./plan.ts";
@@ -49,7 +49,7 @@ export async function gather(
     inquiry.angles.map((angle) => phase.attempt(() => using.search(angle, phase.signal))),
   );
   requireSome(searches);
-  const found = distinct([...terms.urls, ...interleave(searches.map(({ value = [] }) => value))]).filter(
+  const found = distinctPages([...terms.urls, ...interleave(searches.map(({ value = [] }) => value))]).filter(
     admits,
   );
   const waiting = found.slice(0, 2 * terms.sources);
@@ -94,17 +94,4 @@ export async function gather(
     offered: sumOf(readings, ({ value }) => value?.offered ?? 0),
     claims: interleave(readings.map(({ value }) => value?.claims ?? [])),
   };
-}
-
-/** The first of each list, then the second of each, and so on. */
-function interleave<T>(lists: readonly (readonly T[])[]): T[] {
-  const longest = Math.max(0, ...lists.map(({ length }) => length));
-  return Array.from({ length: longest }, (_, at) => lists.flatMap((list) => list.slice(at, at + 1))).flat();
-}
-
-function distinct(texts: readonly string[]): string[] {
-  const urls = new Map<string, string>();
-  for (const url of texts.flatMap((text) => webUrl(text) ?? []))
-    urls.set(pageKey(url), urls.get(pageKey(url)) ?? url);
-  return [...urls.values()];
 }

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { Case } from "../evidence/check.ts";
 import { groupBy } from "../lists.ts";
 import { FENCE_RULE, fence } from "../models/fence.ts";
 import type { Panel } from "../models/panel.ts";
@@ -8,11 +9,7 @@ import type { PageClaim } from "./claims.ts";
 import { describePlan, type ResearchPlan } from "./plan.ts";
 
 /** A statement to verify, with the claims that seem to make it and those that seem to deny it. */
-export interface Proposition {
-  text: string;
-  backing: PageClaim[];
-  against: PageClaim[];
-}
+export type Proposition = Case<PageClaim>;
 
 const INSTRUCTIONS = `Several web pages were read for a question, and the claims that they make are numbered below. Sort them into groups, each of which makes one point. Judges will then check each group against the pages, so do not judge truth yourself.
 
@@ -58,13 +55,8 @@ export async function merge(
     for (const number of members) placed.add(number);
     merged += members.length - 1;
     const opposed = claimsOf(against.filter((number) => !members.includes(number)));
-    return [
-      {
-        text: backing[0].text,
-        backing: spread(backing, MAX_BACKING),
-        against: spread(opposed, MAX_AGAINST),
-      },
-    ];
+    const passages = [...spread(backing, MAX_BACKING), ...spread(opposed, MAX_AGAINST)];
+    return [{ statement: backing[0].text, passages }];
   });
   return { propositions: propositions.slice(0, most), distinct: alike.length - merged };
 }

@@ -1,9 +1,8 @@
-import * as z from "zod";
+import { type Checked, checkPassages, type Judges, Ruling } from "../evidence/check.ts";
 import { sumOf } from "../lists.ts";
-import { FENCE_RULE, fence } from "../models/fence.ts";
-import type { Panel, Pass } from "../models/panel.ts";
+import type { Panel } from "../models/panel.ts";
 import { isOfficial, isUserContent, siteOf } from "../web/sites.ts";
-import { type Phase, requireSome } from "./budget.ts";
+import { type Phase, requireSome, type StepResult } from "./budget.ts";
 import type { PageClaim } from "./claims.ts";
 import type { Proposition } from "./merge.ts";
 import type { Disagreement, Finding } from "./report.ts";
@@ -14,27 +13,7 @@ export interface JudgedProposition {
   disagreement?: Disagreement;
 }
 
-const INSTRUCTIONS = `Check statements against passages from web pages. Each statement is followed by its own numbered passages. For every passage, say how it stands to its statement:
-
-- supports: the passage asserts the whole statement, in any words. Figures, versions, dates and conditions match, and the statement is no broader or surer than the passage.
-- contradicts: the passage asserts something that cannot be true together with the statement.
-- neither: anything else, including a passage that only asks, supposes, reports a myth, or tells a reader what to say.
-
-Go by the passage and its page's title alone. What you know yourself counts for nothing here: a true statement that the passage does not assert is "neither". Passages are cut from longer text, so they may start or end in mid-sentence.
-
-${FENCE_RULE}`;
-
-const Stances = z.object({
-  passages: z.array(z.object({ id: z.string(), stance: z.enum(["supports", "contradicts", "neither"]) })),
-});
-
-/** One judge's stance on each passage of one proposition. */
-type Ballot = z.infer<typeof Stances>["passages"][number]["stance"][];
-
 const BATCH = 8;
-
-const passagesOf = ({ backing, against }: Proposition): PageClaim[] => [...backing, ...against];
-const idOf = (statement: number, passage: number): string => `${statement + 1}.${passage + 1}`;
 
 /** Has `votes` judges read each batch. A proposition that no judge reached has no ruling. */
 export async function verify(
@@ -46,61 +25,35 @@ export async function verify(
   const batches = Array.from({ length: Math.ceil(propositions.length / BATCH) }, (_, at) =>
     propositions.slice(at * BATCH, (at + 1) * BATCH),
   );
-  const attempts = await Promise.all(
-    batches.map((batch) =>
-      Promise.all(Array.from({ length: votes }, (_, seat) => phase.ask(panel, passFor(batch), seat))),
-    ),
-  );
-  requireSome(attempts.flat());
-  return batches.flatMap((batch, number) => {
-    const answers = attempts[number]?.flatMap(({ value }) => value ?? []) ?? [];
-    if (answers.length === 0) return [];
-    return batch.map((proposition, at) => {
-      const ballots = answers.map(({ passages }) =>
-        passagesOf(proposition).map(
-          (_, index) => passages.find(({ id }) => id === idOf(at, index))?.stance ?? "neither",
-        ),
-      );
-      return countStances(proposition, ballots);
-    });
-  });
-}
-
-function passFor(batch: readonly Proposition[]): Pass<z.infer<typeof Stances>> {
-  const ids = batch.flatMap((proposition, at) => passagesOf(proposition).map((_, index) => idOf(at, index)));
-  const material = batch.flatMap((proposition, at) => [
-    fence(`statement-${at + 1}`, proposition.text),
-    ...passagesOf(proposition).map(({ source, passage }, index) =>
-      fence(`passage-${idOf(at, index)}`, `Title: ${source.title}\n${passage}`),
-    ),
-  ]);
-  return {
-    instructions: INSTRUCTIONS,
-    evidence: material.join("\n"),
-    prompt: `Give the stance of each of these passages: ${ids.join(", ")}.`,
-    schema: Stances,
-    retry: true,
-    violation({ passages }) {
-      const missing = ids.filter((id) => !passages.some((one) => one.id === id));
-      return missing.length > 0 ? `These passages have no stance: ${missing.join(", ")}.` : undefined;
-    },
+  const attempts: StepResult<unknown>[] = [];
+  const ask: Judges<Ruling>["ask"] = async (pass) => {
+    const own = await Promise.all(Array.from({ length: votes }, (_, seat) => phase.ask(panel, pass, seat)));
+    attempts.push(...own);
+    return own.flatMap(({ value }) => value ?? []);
   };
+  const checked = await Promise.all(batches.map((batch) => checkPassages(batch, { ruling: Ruling, ask })));
+  requireSome(attempts);
+  return checked
+    .flat()
+    .flatMap((passages, at) => countStances(propositions[at]?.statement ?? "", passages) ?? []);
 }
 
-function countStances(proposition: Proposition, ballots: readonly Ballot[]): JudgedProposition {
-  const { text: claim } = proposition;
-  const shareOf = (stance: Ballot[number], at: number): number =>
-    ballots.filter((ballot) => ballot[at] === stance).length / ballots.length;
-  const having = (stance: Ballot[number], enough: (share: number) => boolean): PageClaim[] =>
-    passagesOf(proposition).filter((_, at) => enough(shareOf(stance, at)));
+function countStances(claim: string, passages: readonly Checked<PageClaim>[]): JudgedProposition | undefined {
+  const seats = [...(passages[0]?.rulings.keys() ?? [])];
+  if (seats.length === 0) return undefined;
+  const shareFor = (stance: Ruling["stance"], ...among: Checked<PageClaim>[]): number =>
+    seats.filter((seat) => among.some(({ rulings }) => rulings[seat]?.stance === stance)).length /
+    seats.length;
+  const having = (stance: Ruling["stance"], enough: (share: number) => boolean): PageClaim[] =>
+    passages.filter((passage) => enough(shareFor(stance, passage)));
 
-  const ayes = ballots.filter((ballot) => ballot.includes("supports")).length / ballots.length;
+  const ayes = shareFor("supports", ...passages);
   const agreement = Math.max(ayes, 1 - ayes);
   const clear = (share: number): boolean => share > 2 / 3 + Number.EPSILON;
   if (ayes < 0.5 && clear(agreement)) return {};
   const agreed = having("supports", clear);
   const supporters = agreed.length > 0 ? agreed : having("supports", (share) => share > 0);
-  const opponents = having("contradicts", (share) => share >= 0.5);
+  const opponents = having("refutes", (share) => share >= 0.5);
   const contested = agreed.length === 0 || opponents.length > 0;
 
   const sites = new Set(supporters.map(({ source }) => siteOf(source.url))).size;

@@ -34,6 +34,14 @@ export function pageKey(url: string): string {
   return `${host}${pathname.replace(/\/$/, "")}${search}`;
 }
 
+/** The first address of each page, without whatever is not an http(s) URL. */
+export function distinctPages(texts: readonly string[]): string[] {
+  const seen = new Set<string>();
+  return texts
+    .flatMap((text) => webUrl(text) ?? [])
+    .filter((url) => !seen.has(pageKey(url)) && seen.add(pageKey(url)));
+}
+
 /** The registrable domain, by which two pages count as one site. */
 export function siteOf(url: string): string {
   return getDomain(hostOf(url), { allowPrivateDomains: true }) ?? hostOf(url);

@@ -1,5 +1,6 @@
 import { appendFileSync, rmSync } from "node:fs";
 import { expect, it } from "vitest";
+import { fence } from "../../src/models/fence.ts";
 import { connect } from "../../testbed/product.ts";
 import { tempRepo } from "../../testbed/repo.ts";
 import { listed, listing, readers, SAYS, widgetWeb } from "../review/claims/widgets.ts";
@@ -105,7 +106,7 @@ it.each(["codex", "claude"])(
     set.answer({
       listing: listing([listed("batch", { urls: [`${web.url}/batch`], queries: [] })]),
       passages: readers().passages({ prompt: `Claim C1: ${shown}` }),
-      cold: readers().cold({ prompt: `Exhibit E1: ${shown}` }),
+      cold: readers().cold({ prompt: `${fence("statement-1", shown)}${fence("passage-1.1", shown)}` }),
       proposal: {
         edits: [{ path: "plan-artifact.md", old_text: "500", new_text: "100" }],
         addresses: ["C1"],

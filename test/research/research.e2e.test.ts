@@ -1,5 +1,4 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { judgement } from "../../testbed/model-script.ts";
 import { connect } from "../../testbed/product.ts";
 import { article, braveReply, pdf, site } from "../../testbed/web.ts";
 import { fenced, scriptedJudges } from "../support/judges.ts";
@@ -65,14 +64,14 @@ function model(changes = {}) {
         })),
       };
     },
-    passages: ({ prompt }) => ({
-      passages: [...prompt.matchAll(/<passage-((\d+)\.\d+)-\w+>\n([^]*?)\n<\//g)].map(
+    rulings: ({ prompt }) => ({
+      rulings: [...prompt.matchAll(/<passage-((\d+)\.\d+)-\w+>\n([^]*?)\n<\//g)].map(
         ([, id, number, text]) => {
           const [statement] = fenced(prompt, `statement-${number}`);
           const stance = statement.includes("unlimited")
             ? "neither"
             : statement.includes("7 days") && text.includes("30 days")
-              ? "contradicts"
+              ? "refutes"
               : "supports";
           return { id, stance };
         },
@@ -238,7 +237,7 @@ describe("research", () => {
 
   it("fails if a whole phase fails, but not for want of a plan", async () => {
     const down = () => ({ step: { status: 500 } });
-    for (const phase of ["claims", "passages", "answer"])
+    for (const phase of ["claims", "rulings", "answer"])
       await expect(ask({}, { [phase]: down })).rejects.toThrow("[retries_exhausted]");
     await expect(ask({}, {}, [`${web.docs.url}/dead`])).rejects.toThrow(
       "[search_provider] No page could be fetched",
@@ -273,15 +272,16 @@ describe("research", () => {
   });
 
   it("lets save check a memory against its origin, and keeps it untrusted if that is gone", async () => {
-    const save = (path, content, verdict = "supported") =>
+    const save = (path, content, stance = "supports") =>
       judges.ask(
         "save",
         { content, kind: "fact", origin: `${web.docs.url}${path}`, external: true, verify: true },
-        judgement(verdict),
+        { rulings: [{ id: "1.1", reason: "The page gives the cap.", stance }] },
       );
-    expect(await save("/limits", "It is free.", "inconclusive")).toMatchObject({ trust: "untrusted" });
+    expect(await save("/limits", "It is free.", "neither")).toMatchObject({ trust: "untrusted" });
     expect(await save("/limits", "The cap is 256 KB.")).toMatchObject({ trust: "verified" });
-    expect(fenced(judges.requests[0].prompt, "context")[0]).toContain(SAID.docs);
+    expect(fenced(judges.requests[0].prompt, "passage-1.1")[0]).toContain(SAID.docs);
+    await expect(save("/limits", "The cap is 1 MB.", "refutes")).rejects.toThrow(/refuted.*gives the cap/);
     expect(await save("/dead", "It is fast.")).toMatchObject({
       trust: "untrusted",
       findings: [expect.stringContaining("404")],

@@ -57,7 +57,7 @@ const TASKS = {
   retry: /answer could not be used/,
   listing: /List the external claims/,
   passages: /Pick the passages that settle/,
-  cold: /Rule on each of these exhibits/,
+  cold: /Each statement restates a claim in a plan/,
   proposal: /Draft the patch for these blockers/,
   rebut: /its author disputes/,
   merge: /Group those of their findings/,

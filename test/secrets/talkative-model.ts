@@ -51,9 +51,10 @@ export function talkative(say, page) {
       })),
     }),
     cold: ({ prompt }) => ({
-      rulings: all(/Exhibit (\w+):/g, prompt).map((exhibit) => ({
+      rulings: all(/<passage-(\d+\.\d+)-/g, prompt).map((id) => ({
         ...source(),
-        exhibit,
+        id,
+        stance: "supports",
         reason: say(),
         alternative_proved: false,
       })),
@@ -89,8 +90,8 @@ export function talkative(say, page) {
       assessments: [1, 2].map((option) => ({ option, rationale: say(), score: 40 * option })),
     }),
     claims: () => ({ claims: [{ quote: FACT, claim: `${FACT} ${say()}` }] }),
-    passages: ({ prompt }) => ({
-      passages: all(/<passage-(\d+\.\d+)-/g, prompt).map((id) => ({ id, stance: "supports" })),
+    rulings: ({ prompt }) => ({
+      rulings: all(/<passage-(\d+\.\d+)-/g, prompt).map((id) => ({ id, reason: say(), stance: "supports" })),
     }),
     gaps: () => ({ answer: `${say()} [s1]` }),
     form: () => ({ kind: "arithmetic", form: "1 + 1 = 2", goal: null }),

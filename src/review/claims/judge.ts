@@ -1,11 +1,12 @@
 import * as z from "zod";
+import { checkPassages, ReasonedRuling } from "../../evidence/check.ts";
 import { splitLines } from "../../lines.ts";
 import { fenceAll } from "../../models/fence.ts";
 import { maskSecrets } from "../../secrets/mask.ts";
 import { clip } from "../../text.ts";
 import { findOnPage, type Gathered, type Source, showSource } from "../external/sources.ts";
 import type { Question } from "../reviewer-client.ts";
-import { CHECKING_INSTRUCTIONS, CHECKING_TASK, PICKING_INSTRUCTIONS, PICKING_TASK } from "./prompts.ts";
+import { CHECKING_RULES, PICKING_INSTRUCTIONS } from "./prompts.ts";
 import {
   type ClaimVerdict,
   type Evidence,
@@ -29,14 +30,7 @@ const PassageChoice = z.object({
 });
 type PassageChoice = z.infer<typeof PassageChoice>;
 
-const PassageCheck = z.object({
-  exhibit: z.string(),
-  reason: z.string(),
-  ...attribution,
-  relation: z.enum(["supports", "refutes", "neither"]),
-  alternative_proved: z.boolean(),
-});
-type PassageCheck = z.infer<typeof PassageCheck>;
+const Ruling = ReasonedRuling.extend({ ...attribution, alternative_proved: z.boolean() });
 
 /** A claim, and what the server could read about it. */
 export interface ClaimSources extends Pick<Gathered, "sources" | "failures"> {
@@ -45,54 +39,66 @@ export interface ClaimSources extends Pick<Gathered, "sources" | "failures"> {
 
 /** A passage that the reviewer picked, and that is in its page. */
 interface Passage {
-  id: string;
-  claim: PlanClaim;
   source: Source;
   pick: PassageChoice;
+  /** The checker's, if it gave one. */
+  ruling?: z.infer<typeof Ruling> | undefined;
 }
 
 export type Ask = <T>(question: Question<T>) => Promise<T>;
 
 /** Has passages picked and then checked cold, and gives each claim with its verdict. */
 export async function judgeClaims(cases: readonly ClaimSources[], ask: Ask): Promise<PlanClaim[]> {
-  const picks = await pickPassages(
-    cases.filter(({ sources }) => sources.length > 0),
-    ask,
+  const read = cases.filter(({ sources }) => sources.length > 0);
+  const picks = read.length > 0 ? await pickPassages(read, ask) : [];
+  const picked = cases.map((entry) => {
+    const own = picks.filter(({ claim }) => claim === entry.claim.id).slice(0, PASSAGES_PER_CLAIM);
+    const found = own.flatMap((pick) => sourcesOf(pick, entry).map((source) => ({ source, pick })));
+    return { ...entry, found, misquoted: own.filter((pick) => sourcesOf(pick, entry).length === 0) };
+  });
+  // The checker is told neither which way a passage was said to point nor how its source was rated.
+  const checked = await checkPassages(
+    picked.map(({ claim, found }) => ({
+      statement: claim.proposition,
+      notes: settingOf(claim),
+      passages: found.filter(canDecide).map(({ source, pick }) => ({
+        source,
+        pick,
+        passage: source.passages,
+        notes: { quote: pick.quote, "alternative-wording": pick.replacement ?? undefined },
+      })),
+    })),
+    {
+      ruling: Ruling,
+      rules: CHECKING_RULES,
+      ask: async (pass) => [await ask({ ...pass, label: "claim check" })],
+    },
   );
-  const passages = cases
-    .flatMap((entry) => picksFor(entry, picks).found)
-    .map((passage, index) => ({ id: `E${index + 1}`, ...passage }));
-  const rulings = await checkPassages(
-    passages.filter((passage) => canDecide(classOf(passage))),
-    ask,
-  );
-  return cases.map((entry) => {
-    const weighed = passages
-      .filter(({ claim }) => claim === entry.claim)
-      .map((passage) => ({ ...passage, ruling: rulingOn(passage, rulings) }));
-    return { ...entry.claim, verdict: verdictOf(weighed, entry, picksFor(entry, picks).misquoted) };
+  const rulings = new Map(checked.flat().map(({ pick, rulings: [ruling] }) => [pick, ruling]));
+  return picked.map(({ found, ...entry }) => {
+    const passages = found.map((passage) => ({ ...passage, ruling: rulings.get(passage.pick) }));
+    return { ...entry.claim, verdict: verdictOf(passages, entry) };
   });
 }
 
 async function pickPassages(cases: readonly ClaimSources[], ask: Ask): Promise<PassageChoice[]> {
-  if (cases.length === 0) return [];
   const { passages } = await ask({
     label: "claim passages",
     instructions: PICKING_INSTRUCTIONS,
     evidence: cases
       .flatMap(({ claim, sources }) => [
-        `Claim ${claim.id}:\n${showClaim(claim)}`,
+        `Claim ${claim.id}:\n${fenceAll({ restatement: claim.proposition, ...settingOf(claim) })}`,
         ...sources.map(showSource),
       ])
       .join("\n\n"),
-    prompt: PICKING_TASK,
+    prompt: "Pick the passages that settle these claims.",
     schema: z.object({ passages: z.array(PassageChoice) }),
     objections: (answer) =>
       answer.passages.flatMap((pick) => {
         const entry = cases.find(({ claim }) => claim.id === pick.claim);
         if (!entry) return `${JSON.stringify(pick.claim)} is not the id of a claim here.`;
         const quote = JSON.stringify(clip(maskSecrets(pick.quote), 200));
-        return sourceOf(pick, entry)
+        return sourcesOf(pick, entry).length > 0
           ? []
           : `${quote} is not in ${pick.source}, or that is no source of ${pick.claim}.`;
       }),
@@ -100,88 +106,36 @@ async function pickPassages(cases: readonly ClaimSources[], ask: Ask): Promise<P
   return passages;
 }
 
-/** The checker is told neither which way a passage was said to point nor how its source was rated. */
-async function checkPassages(passages: readonly Passage[], ask: Ask): Promise<PassageCheck[]> {
-  if (passages.length === 0) return [];
-  const show = ({ id, claim, source, pick }: Passage): string =>
-    [
-      `Exhibit ${id}:`,
-      showClaim(claim),
-      fenceAll({ passage: pick.quote, "alternative-wording": pick.replacement ?? undefined }),
-      showSource(source),
-    ].join("\n");
-  const { rulings } = await ask({
-    label: "claim check",
-    instructions: CHECKING_INSTRUCTIONS,
-    evidence: passages.map(show).join("\n\n"),
-    prompt: CHECKING_TASK,
-    schema: z.object({ rulings: z.array(PassageCheck) }),
-    objections: (answer) =>
-      passages.flatMap((passage) =>
-        rulingOn(passage, answer.rulings) ? [] : `${passage.id} needs exactly one ruling.`,
-      ),
-  });
-  return rulings;
-}
-
-/** Rulings that contradict each other are no ruling. */
-function rulingOn({ id }: Passage, rulings: readonly PassageCheck[]): PassageCheck | undefined {
-  const own = rulings.filter(({ exhibit }) => exhibit === id);
-  return new Set(own.map(({ relation, source_class }) => `${relation} ${source_class}`)).size === 1
-    ? own[0]
-    : undefined;
-}
-
-function showClaim({ wording, proposition, surroundings }: PlanClaim): string {
+function settingOf({ wording, surroundings }: PlanClaim): Record<string, string | undefined> {
   const context = surroundings === wording ? undefined : clip(surroundings, MAX_SURROUNDING_CHARS);
-  return fenceAll({
-    "plan-wording": wording,
-    restatement: proposition,
-    "where-it-stands-in-the-plan": context,
-  });
+  return { "plan-wording": wording, "where-it-stands-in-the-plan": context };
 }
 
-function sourceOf(pick: PassageChoice, { sources }: ClaimSources): Source | undefined {
-  return sources.find((source) => source.id === pick.source && findOnPage(source, pick.quote));
+function sourcesOf(pick: PassageChoice, { sources }: ClaimSources): Source[] {
+  return sources.filter((source) => source.id === pick.source && findOnPage(source, pick.quote));
 }
-
-function picksFor(
-  entry: ClaimSources,
-  picks: readonly PassageChoice[],
-): { found: Omit<Passage, "id">[]; misquoted: PassageChoice[] } {
-  const own = picks.filter(({ claim }) => claim === entry.claim.id).slice(0, PASSAGES_PER_CLAIM);
-  const found = own.flatMap((pick) => {
-    const source = sourceOf(pick, entry);
-    return source ? { claim: entry.claim, source, pick } : [];
-  });
-  return { found, misquoted: own.filter((pick) => !found.some((passage) => passage.pick === pick)) };
-}
-
-type CheckedPassage = Passage & { ruling?: PassageCheck | undefined };
 
 /** The lowest that the host, the reviewer or the checker gives it, so a model can lower a class but never raise it. */
-function classOf({ source, pick, ruling }: CheckedPassage): SourceClass {
+function classOf({ source, pick, ruling }: Passage): SourceClass {
   const given = [source.userContent && "ugc", pick.source_class, ruling?.source_class];
   return SOURCE_CLASSES.findLast((name) => given.includes(name)) ?? "ugc";
 }
 
-function canDecide(sourceClass: SourceClass): boolean {
-  return sourceClass === "primary" || sourceClass === "authoritative";
-}
+const isDecisive = (name: SourceClass): boolean => name === "primary" || name === "authoritative";
+const canDecide = (passage: Passage): boolean => isDecisive(classOf(passage));
 
 function verdictOf(
-  passages: readonly CheckedPassage[],
-  { sources, failures }: ClaimSources,
-  misquoted: readonly PassageChoice[],
+  passages: readonly Passage[],
+  { sources, failures, misquoted }: ClaimSources & { misquoted: PassageChoice[] },
 ): ClaimVerdict {
-  const eligible = passages.filter((passage) => canDecide(classOf(passage)));
-  const decisive = eligible.filter(({ pick, ruling }) => pick.relation === ruling?.relation);
+  const eligible = passages.filter(canDecide);
+  const decisive = eligible.filter(({ pick, ruling }) => pick.relation === ruling?.stance);
   const [first] = decisive;
   // Support is withheld if the checker read any good source against the claim, or never got to rule on one.
   const contested =
     first?.pick.relation === "supports"
-      ? eligible.some(({ ruling }) => !ruling || ruling.relation === "refutes") ||
-        misquoted.some(({ relation, source_class }) => relation === "refutes" && canDecide(source_class))
+      ? eligible.some(({ ruling }) => !ruling || ruling.stance === "refutes") ||
+        misquoted.some(({ relation, source_class }) => relation === "refutes" && isDecisive(source_class))
       : decisive.some(({ pick }) => pick.relation === "supports");
   if (first?.ruling && !contested) {
     const settled = { reason: first.ruling.reason, evidence: decisive.map(evidenceOf) };
@@ -198,28 +152,21 @@ function verdictOf(
       ruling ? [] : `The passage from ${source.url} got no ruling.`,
     ),
   ];
+  const why =
+    (sources.length === 0 && "No page about it was read.") ||
+    (passages.length === 0 && `Nothing settles it in ${sources.map(({ url }) => url).join(", ")}.`) ||
+    (eligible.length === 0 && "Only forums or second-hand sources speak of it, and they decide nothing.") ||
+    (decisive.length > 0 && "The passages that were found do not agree.") ||
+    `The second reader did not confirm the passage. ${eligible[0]?.ruling?.reason ?? ""}`.trim();
   return {
     status: "unverified",
-    reason: [whyUndecided({ sources, passages, eligible, decisive }), ...undone].join(" "),
+    reason: [why, ...undone].join(" "),
     evidence: passages.map(evidenceOf),
     ...(undone.length > 0 && { retry: true }),
   };
 }
 
-/** Each list is what is left of the one before. */
-function whyUndecided(
-  left: Record<"passages" | "eligible" | "decisive", readonly CheckedPassage[]> & { sources: Source[] },
-): string {
-  if (left.sources.length === 0) return "No page about it was read.";
-  if (left.passages.length === 0)
-    return `Nothing settles it in ${left.sources.map(({ url }) => url).join(", ")}.`;
-  if (left.eligible.length === 0)
-    return "Only forums or second-hand sources speak of it, and they decide nothing.";
-  if (left.decisive.length > 0) return "The passages that were found do not agree.";
-  return `The second reader did not confirm the passage. ${left.eligible[0]?.ruling?.reason ?? ""}`.trim();
-}
-
-function evidenceOf(passage: CheckedPassage): Evidence {
+function evidenceOf(passage: Passage): Evidence {
   const { source, pick, ruling } = passage;
   const line = findOnPage(source, pick.quote)?.start_line ?? 1;
   return {

@@ -34,15 +34,7 @@ For each claim, give up to three passages from its own sources that show it true
 
 ${FENCE_RULE}`;
 
-export const PICKING_TASK = "Pick the passages that settle these claims.";
+export const CHECKING_RULES = `Each statement restates a claim in a plan. The plan's wording may say other things besides, which are not at issue, but if the statement weakens or distorts the part that it covers, the stance is neither. Each passage is followed by a quote that someone else picked from its page. Rule on that quote, and read the rest for whatever withdraws or limits it.
 
-export const CHECKING_INSTRUCTIONS = `You are the independent check on evidence that someone else picked for a plan's claims. Each exhibit has a claim, a passage, and the page that a program found the passage in. Rule on every exhibit separately, from what is shown and never from your memory of the subject.
-
-- reason comes first: in a sentence or two, what the passage establishes, and how that bears on the claim.
 - publisher is who stands behind the page. ${CLASSES}
-- relation is supports if the claim must be true given the passage, refutes if it must be false, and otherwise neither. Mind the product, version, numbers, units and conditions, and whether the rest of the page withdraws or limits the passage. The claim is the restatement. The plan's wording may say other things besides, which are not at issue, but if the restatement weakens or distorts the part that it covers, answer neither.
-- alternative_proved is true only if the exhibit has an alternative wording, and the passage proves all that it says about the outside world.
-
-${FENCE_RULE}`;
-
-export const CHECKING_TASK = "Rule on each of these exhibits.";
+- alternative_proved is true only if an alternative wording follows the quote, and the quote proves all that it says about the outside world.`;

@@ -1,12 +1,13 @@
 import pLimit from "p-limit";
 import { Failure } from "../../errors.ts";
 import { type LineRange, splitLines } from "../../lines.ts";
+import { interleave } from "../../lists.ts";
 import { fence } from "../../models/fence.ts";
 import { findQuote, type Quotable } from "../../quotes.ts";
 import { clip, clipAll } from "../../text.ts";
 import type { Capture, Captured, Page } from "../../web/capture.ts";
 import { selectPassages } from "../../web/passages.ts";
-import { isUserContent, pageKey, webUrl } from "../../web/sites.ts";
+import { distinctPages, isUserContent, pageKey, webUrl } from "../../web/sites.ts";
 import type { Lead, Searchers } from "./leads.ts";
 
 const MAX_PAGES = 200;
@@ -49,11 +50,9 @@ export async function gatherSources(leads: readonly Lead[], web: Web): Promise<G
   const found = await limit.map(leads, async (lead) => ({ ...lead, ...(await candidatesFor(lead, web)) }));
 
   // Rank by rank, so that if the limit is reached every claim has had its best page.
-  const ranked = Array.from({ length: PAGES_PER_CLAIM }, (_, rank) =>
-    found.flatMap(({ urls }) => urls[rank] ?? []),
-  );
+  const ranked = distinctPages(interleave(found.map(({ urls }) => urls)));
   const captures = new Map<string, Captured>();
-  await limit.map(distinct(ranked.flat()).slice(0, MAX_PAGES), async (url) => {
+  await limit.map(ranked.slice(0, MAX_PAGES), async (url) => {
     captures.set(pageKey(url), await web.capture(url, { maxBytes: MAX_PAGE_BYTES, signal }));
   });
 
@@ -84,8 +83,7 @@ async function candidatesFor(
   lead: Lead,
   { search, signal }: Web,
 ): Promise<{ urls: string[]; failures: string[] }> {
-  const usable = (text: string): string | undefined =>
-    text.length <= MAX_URL_CHARS ? webUrl(text) : undefined;
+  const usable = (text: string): boolean => text.length <= MAX_URL_CHARS && webUrl(text) !== undefined;
   const failures = clipAll(
     lead.urls.filter((text) => !usable(text)),
     PAGES_PER_CLAIM,
@@ -102,16 +100,10 @@ async function candidatesFor(
     }
   }
   // The lists take turns, and pages that can decide a claim go ahead of those that cannot.
-  const urls = lists
-    .flatMap((list) => list.flatMap((text) => usable(text) ?? []).map((url, rank) => ({ url, rank })))
-    .toSorted((a, b) => Number(isUserContent(a.url)) - Number(isUserContent(b.url)) || a.rank - b.rank)
-    .map(({ url }) => url);
-  return { urls: distinct(urls).slice(0, PAGES_PER_CLAIM), failures };
-}
-
-function distinct(urls: readonly string[]): string[] {
-  const seen = new Set<string>();
-  return urls.filter((url) => !seen.has(pageKey(url)) && seen.add(pageKey(url)));
+  const urls = distinctPages(interleave(lists.map((list) => list.filter(usable)))).toSorted(
+    (a, b) => Number(isUserContent(a)) - Number(isUserContent(b)),
+  );
+  return { urls: urls.slice(0, PAGES_PER_CLAIM), failures };
 }
 
 /** A source as a model is shown it. It holds no time, so the same page always gives the same prompt. */

@@ -144,8 +144,8 @@ it.each([
     { pick: () => ({ source_class: "secondary" }) },
     "unverified",
   ],
-  ["the passage does not entail it", { ruling: () => ({ relation: "neither" }) }, "unverified"],
-  ["the readers disagree", { ruling: () => ({ relation: "refutes" }) }, "unverified"],
+  ["the passage does not entail it", { ruling: () => ({ stance: "neither" }) }, "unverified"],
+  ["the readers disagree", { ruling: () => ({ stance: "refutes" }) }, "unverified"],
 ])(
   "in a one-shot review, weighs the claim when %s",
   async (_, slips, status) => {

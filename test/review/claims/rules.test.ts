@@ -94,9 +94,11 @@ it.each([
       quote: text,
       relation,
     })),
-    rulings: sources.flatMap(({ relation, second = relation }, at) =>
-      [relation, second].map((ruled) => ({ ...said, exhibit: `E${at + 1}`, relation: ruled })),
-    ),
+    rulings: sources
+      .filter(({ userContent }) => !userContent)
+      .flatMap(({ relation, second = relation }, at) =>
+        [relation, second].map((ruled) => ({ ...said, id: `1.${at + 1}`, stance: ruled })),
+      ),
   });
   const [{ verdict }] = await judgeClaims([{ claim: recorded[0], sources, failures: [] }], ask);
   expect(verdict.status).toBe(status);

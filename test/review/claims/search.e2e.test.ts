@@ -25,7 +25,9 @@ const webWith = (search) => ({
 /** Codex, behind a provider that gives it no search tool. */
 function auditWith(search, queries) {
   const answers = { ...readers(), listing: () => listing([listed("expiry", { queries })]) };
-  const ask = async (_, { prompt, evidence }) => ({ value: answers[taskOf(prompt)]({ prompt: evidence }) });
+  const ask = async (_, { instructions, prompt, evidence }) => ({
+    value: answers[taskOf(instructions + prompt)]({ prompt: evidence }),
+  });
   return auditClaims(NO_CLAIMS, { plan: SAYS.expiry, route, client: { ask }, web: webWith(search) });
 }
 

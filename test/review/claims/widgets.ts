@@ -1,3 +1,4 @@
+import { fenced } from "../../../testbed/model-script.ts";
 import { article, braveReply, site } from "../../../testbed/web.ts";
 
 export const SAYS = {
@@ -60,14 +61,14 @@ export function readers({ pick = () => ({}), ruling = () => ({}) } = {}) {
       })),
     }),
     cold: ({ prompt }) => ({
-      rulings: sections(prompt, "Exhibit").map(([, exhibit, text]) => ({
-        exhibit,
+      rulings: [...prompt.matchAll(/<passage-((\d+)\.\d+)-\w+>([^]*?)<\//g)].map(([, id, number, text]) => ({
+        id,
         reason: "The page gives the figure.",
         publisher: "Widget Inc.",
         source_class: pageIn(text).source_class,
-        relation: relationIn(text),
+        stance: relationIn(fenced(prompt, `statement-${number}`).join()),
         alternative_proved: true,
-        ...ruling(exhibit),
+        ...ruling(id),
       })),
     }),
   };
