@@ -26,7 +26,6 @@ export function groundOf({ settings, cwd }: Runtime): string | undefined {
 
 const PREREQUISITES: Record<NonNullable<Tool["needs"]>, (runtime: Runtime) => unknown> = {
   root: groundOf,
-  search: ({ settings }) => settings.BRAVE_API_KEY ?? settings.SEARXNG_URL,
 };
 
 /** Lists what `BACKSIGHT_TOOLS` selects, by name or by group, if it has what it needs. */

@@ -14,7 +14,10 @@ export async function runResearch(
 ): Promise<Report> {
   const { runtime, settings, progress, signal } = call;
   const search = await searchOf(runtime);
-  if (!search) throw new ConfigError("research needs a search back end. Set BRAVE_API_KEY or SEARXNG_URL.");
+  if (!search && request.urls.length === 0)
+    throw new ConfigError(
+      "research has nothing to read. Give it pages in urls (--url), or set BRAVE_API_KEY or SEARXNG_URL so that it can search.",
+    );
 
   let tokens = 0;
   const counted: Caller = {

@@ -41,7 +41,7 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject, Output extends z.
   /** A tool that may use a model includes `usage`, which the wrapper fills in. */
   output: Output;
   /** Without this it is not listed, and `run` must say what is missing. */
-  needs?: "root" | "search";
+  needs?: "root";
   run(input: z.output<Input>, call: Call): Promise<z.input<Output>>;
   /** The text content, which is otherwise the result as JSON. `args` are as sent, unvalidated. */
   text?(result: z.output<Output>, args: Arguments): string;

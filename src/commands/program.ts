@@ -11,6 +11,7 @@ import { addGate } from "./gate.ts";
 import { addHook } from "./hook.ts";
 import { addInit } from "./init.ts";
 import { addMemory } from "./memory.ts";
+import { addResearch } from "./research.ts";
 import { addReview } from "./review.ts";
 import { addStats } from "./stats.ts";
 import { addUndo } from "./undo.ts";
@@ -27,6 +28,7 @@ const COMMANDS = [
   addGate,
   addUndo,
   addReview,
+  addResearch,
   addStats,
   addHook,
 ];

@@ -21,5 +21,5 @@ export function quorumOf(passes: number): number {
 /** What a result must say of itself if `models`, one for each vote, are all the same. */
 export function oneModelCaveat(models: readonly string[]): string | undefined {
   if (models.length < 2 || new Set(models).size > 1) return undefined;
-  return `One model, ${models[0]}, cast all ${models.length} votes. They share its blind spots, so their agreement is not independent confirmation.`;
+  return `One model, ${models[0]}, cast every vote. They share its blind spots, so their agreement is not independent confirmation.`;
 }

@@ -5,7 +5,6 @@ import type { Panel } from "../models/panel.ts";
 import { findQuote } from "../quotes.ts";
 import { clip } from "../text.ts";
 import type { Page } from "../web/capture.ts";
-import { selectPassages } from "../web/passages.ts";
 import type { Phase, StepResult } from "./budget.ts";
 import { describePlan, type ResearchPlan } from "./plan.ts";
 
@@ -33,7 +32,6 @@ ${FENCE_RULE}`;
 
 const ExtractedClaims = z.object({ claims: z.array(z.object({ quote: z.string(), claim: z.string() })) });
 
-const PAGE_CHARS = 6000;
 const MAX_CLAIMS = 12;
 const MAX_QUOTE_CHARS = 600;
 const SURROUNDING_CHARS = 160;
@@ -44,10 +42,8 @@ export async function extractClaims(
   panel: Panel,
   inquiry: ResearchPlan,
   source: Source,
-  text: string,
+  excerpts: string,
 ): Promise<StepResult<{ claims: PageClaim[]; offered: number }>> {
-  const { question, subQuestions, angles } = inquiry;
-  const excerpts = await selectPassages(text, [question, ...subQuestions, ...angles].join("\n"), PAGE_CHARS);
   const { value, failure } = await phase.ask(panel, {
     instructions: INSTRUCTIONS,
     prompt: [

@@ -3,6 +3,7 @@ import { interleave, sumOf } from "../lists.ts";
 import type { Panel } from "../models/panel.ts";
 import { clip } from "../text.ts";
 import type { Capture } from "../web/capture.ts";
+import { selectPassages } from "../web/passages.ts";
 import type { Search } from "../web/search/search.ts";
 import { distinctPages, pageKey } from "../web/sites.ts";
 import { type Phase, requireSome, type StepResult } from "./budget.ts";
@@ -18,7 +19,7 @@ export interface GatherOptions {
 }
 
 export interface GatherDeps {
-  search: Search;
+  search: Search | undefined;
   capture: Capture;
   panel: Panel;
   progress: (message: string) => void;
@@ -35,6 +36,10 @@ export interface Gathered {
 
 const MAX_PAGE_BYTES = 2_000_000;
 const MAX_URL_CHARS = 500;
+const PAGE_CHARS = 6000;
+/** When there are few pages to be had, each is read further. */
+const SHARED_CHARS = 48_000;
+const MAX_PAGE_CHARS = 24_000;
 
 /** Searches, then fetches and reads pages until there are enough. A dead link gives its place to the next. */
 export async function gather(
@@ -44,15 +49,18 @@ export async function gather(
   using: GatherDeps,
 ): Promise<Gathered> {
   const { admits } = terms;
-  using.progress(`Searching from ${inquiry.angles.length} angles`);
+  const { search } = using;
+  if (search) using.progress(`Searching from ${inquiry.angles.length} angles`);
   const searches = await Promise.all(
-    inquiry.angles.map((angle) => phase.attempt(() => using.search(angle, phase.signal))),
+    search ? inquiry.angles.map((angle) => phase.attempt(() => search(angle, phase.signal))) : [],
   );
   requireSome(searches);
   const found = distinctPages([...terms.urls, ...interleave(searches.map(({ value = [] }) => value))]).filter(
     admits,
   );
   const waiting = found.slice(0, 2 * terms.sources);
+  const topic = [inquiry.question, ...inquiry.subQuestions, ...inquiry.angles].join("\n");
+  const pageChars = Math.max(PAGE_CHARS, Math.min(MAX_PAGE_CHARS, Math.floor(SHARED_CHARS / waiting.length)));
 
   const sources: Source[] = [];
   const unfetched: string[] = [];
@@ -70,7 +78,8 @@ export async function gather(
     if (sources.some((other) => pageKey(other.url) === pageKey(page.url))) return false;
     const source = { ...page, id: `s${sources.length + 1}` };
     using.progress(`Reading page ${sources.push(source)}`);
-    readings.push(await extractClaims(phase, using.panel, inquiry, source, text));
+    const excerpts = await selectPassages(text, topic, pageChars);
+    readings.push(await extractClaims(phase, using.panel, inquiry, source, excerpts));
     return true;
   }
 

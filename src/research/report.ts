@@ -44,6 +44,7 @@ export const Report = z.object({
     }),
   ),
   unfetched: z.array(z.string()).describe("The first few pages that could not be had, and why."),
+  caveat: z.string().optional().describe("Present when one model cast every vote."),
   stats: z.object({
     angles: z.int(),
     searches: z.int(),

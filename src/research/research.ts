@@ -1,6 +1,7 @@
 import { InputError } from "../errors.ts";
 import { sumOf } from "../lists.ts";
 import type { Panel } from "../models/panel.ts";
+import { oneModelCaveat } from "../models/quorum.ts";
 import { clipAll } from "../text.ts";
 import type { Capture } from "../web/capture.ts";
 import type { Search } from "../web/search/search.ts";
@@ -28,7 +29,8 @@ export interface ResearchRequest {
 }
 
 export interface ResearchDeps {
-  search: Search;
+  /** Without it, only `urls` are read. */
+  search: Search | undefined;
   capture: Capture;
   panels: Record<"scope" | "extract" | "verify" | "synthesize", Panel>;
   /** The tokens that the panels have used so far. */
@@ -63,7 +65,7 @@ export async function research(request: ResearchRequest, services: ResearchDeps)
   };
   const allowance = createBudget(ceilings, spent, services.signal);
 
-  progress("Planning the search");
+  progress("Planning");
   const inquiry = await allowance.during("scope", (phase) =>
     planResearch(phase, panels.scope, { ...request, angles: tier.angles }),
   );
@@ -93,6 +95,8 @@ export async function research(request: ResearchRequest, services: ResearchDeps)
   const unquoted = harvest.offered - harvest.claims.length;
   const mean = (total: number, count: number): number => (count > 0 ? rounded(total / count) : 0);
   const unshown = rulings.filter(({ finding }) => finding).length - findings.length;
+  const { models } = panels.verify;
+  const judges = Array.from({ length: tier.votes }, (_, seat) => models[seat % models.length]?.name ?? "");
   return {
     ...conclusionOf(outcome, inquiry, unshown),
     confidence: mean(
@@ -108,6 +112,7 @@ export async function research(request: ResearchRequest, services: ResearchDeps)
       credibility: credibilityOf(source.url),
     })),
     unfetched: harvest.unfetched.slice(0, 8),
+    caveat: rulings.length > 0 ? oneModelCaveat(judges) : undefined,
     stats: {
       angles: inquiry.angles.length,
       searches: harvest.searches,

@@ -14,12 +14,15 @@ export const research = defineTool({
     "were found on the pages, disagreements and gaps. Takes minutes; not for one lookup.",
   cue: "a question that needs several web sources",
   annotations: { readOnlyHint: true, openWorldHint: true },
-  needs: "search",
   input: z.strictObject({
     question: nonBlank,
     depth: z.enum(DEPTHS).optional().describe("8, 25 (the default) or 60 pages."),
     focus: z.array(nonBlank.max(200)).max(8).optional(),
-    urls: z.array(nonBlank).max(60).optional().describe("Pages to read as well."),
+    urls: z
+      .array(nonBlank)
+      .max(60)
+      .optional()
+      .describe("Pages to read first; required if no search is set up."),
     constraints: z
       .strictObject({
         max_sources: z.int().min(1).max(60).optional(),

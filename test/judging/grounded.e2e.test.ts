@@ -41,7 +41,7 @@ describe("with judges", () => {
     const { usage: _, ...result } = await judge([YES, NO, { ...YES, missing_evidence: ["the caller"] }]);
     expect(result).toEqual({
       verdict: "supported",
-      caveat: expect.stringContaining("cast all 3 votes"),
+      caveat: expect.stringContaining("cast every vote"),
       findings: ["src/retry.ts:1: It has const RETRIES = 3;"],
       confidence: 2 / 3,
       passes: 3,

@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { connect } from "../../testbed/product.ts";
+import { fakeAnthropic } from "../../testbed/anthropic.ts";
+import { connect, runCli, sandbox } from "../../testbed/product.ts";
 import { article, braveReply, pdf, site } from "../../testbed/web.ts";
 import { fenced, scriptedJudges } from "../support/judges.ts";
 
@@ -287,10 +288,70 @@ describe("research", () => {
       findings: [expect.stringContaining("404")],
     });
   });
+});
 
-  it("is listed only with a search back end", async () => {
+describe("with no search back end", () => {
+  async function run(args, changes) {
+    const script = model(changes);
+    await using api = await fakeAnthropic((request) => ({ json: script(request) }));
+    using box = sandbox({ ...api.env, FETCH_ALLOW_PRIVATE: "true" });
+    return { ...(await runCli(box, ["research", ...args])), requests: api.requests };
+  }
+
+  it("is listed, and with no urls says what it needs", async () => {
     await using bare = await connect();
-    const lists = await Promise.all([judges.server, bare].map(({ client }) => client.listTools()));
-    expect(lists.map(({ tools }) => tools.some(({ name }) => name === "research"))).toEqual([true, false]);
+    expect((await bare.client.listTools()).tools.map(({ name }) => name)).toContain("research");
+    expect(await run([question])).toMatchObject({
+      code: 2,
+      stderr: expect.stringMatching(/--url.*BRAVE_API_KEY/),
+      requests: [],
+    });
+  });
+
+  it("answers from the pages given, in words", async () => {
+    await using pages = await site({ "/": article("Limits", SAID.docs, SAID.mirror) });
+    const { code, stdout } = await run(["--url", pages.url, "--url", `${pages.url}/dead`, question]);
+    expect(code).toBe(0);
+    expect(stdout.replaceAll(pages.url, "URL")).toMatchInlineSnapshot(`
+      "It has limits [s1].
+
+      Findings
+        - A Heron message may be at most 256 KB. (one site)
+            [s1] "A Heron message may be at most 256 KB."
+        - Heron delivers in order. (one site)
+            [s1] "Heron delivers in order."
+
+      Not settled
+        - Sources differ.
+
+      Sources
+        [s1] Limits: URL/
+
+      Not read
+        - URL/dead answered 404
+
+      Read 1 page, with no search. One model, claude-opus-5-6, cast every vote. They share its blind spots, so their agreement is not independent confirmation.
+      "
+    `);
+  });
+
+  it("prints JSON, and reads far into a page that stands alone", async () => {
+    const filler = Array.from(
+      { length: 150 },
+      (_, at) => `Heron queue limits, size and retention, part ${at}, are long.`,
+    );
+    await using pages = await site({ "/": article("Manual", ...filler, SAID.mirror) });
+    const { stdout } = await run([question, "--url", pages.url, "--depth", "quick", "--json"]);
+    expect(JSON.parse(stdout)).toMatchObject({
+      key_findings: [{ claim: SAID.mirror }],
+      stats: { searches: 0 },
+    });
+  });
+
+  it("exits 2 if the pages say nothing of use", async () => {
+    const result = await run([question, "--url", `${web.docs.url}/limits`], {
+      claims: () => ({ claims: [] }),
+    });
+    expect(result).toMatchObject({ code: 2, stdout: expect.stringMatching(/^Nothing was found/) });
   });
 });

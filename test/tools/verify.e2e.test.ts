@@ -33,7 +33,7 @@ describe("verify", () => {
           verdict: "refuted",
         },
       ],
-      caveat: expect.stringContaining(`One model, ${model}, cast all 3 votes.`),
+      caveat: expect.stringContaining(`One model, ${model}, cast every vote.`),
       usage: { models: [model], input_tokens: 300, output_tokens: 60, cost_usd: 0.006 },
     });
   });

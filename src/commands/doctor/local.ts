@@ -13,7 +13,6 @@ const LEAST_GIT = "2.36";
 
 /** What turns on each tool that is left out of the list until it can work. */
 const SWITCHES: Record<string, string> = {
-  research: "Set BRAVE_API_KEY or SEARXNG_URL.",
   grounded_verify: "Start the agent in a git repository, or set GROUNDED_VERIFY_ROOT.",
 };
 

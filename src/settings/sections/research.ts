@@ -4,10 +4,10 @@ import { optional, type Section, withDefault } from "../setting.ts";
 export const research = {
   title: "Research",
   settings: {
-    BRAVE_API_KEY: optional(key, { about: "Turns `research` on, with Brave Search.", secret: true }),
+    BRAVE_API_KEY: optional(key, { about: "Lets `research` search, with Brave.", secret: true }),
     BRAVE_API_BASE: withDefault(url, "https://api.search.brave.com", { about: "Brave's endpoint." }),
     SEARXNG_URL: optional(urlWithLogin, {
-      about: "Turns `research` on, with a SearXNG instance that allows JSON.",
+      about: "Lets `research` search, with a SearXNG instance that allows JSON.",
     }),
     RESEARCH_CONCURRENCY: withDefault(integer(1, 32), "8", {
       about: "The most pages or passes in progress at once.",
