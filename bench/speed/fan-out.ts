@@ -1,4 +1,5 @@
 import { rmSync } from "node:fs";
+import { reply } from "../../testbed/model-script.ts";
 import { fakeOpenAi } from "../../testbed/openai.ts";
 import { connect } from "../../testbed/product.ts";
 import { tempRepo } from "../../testbed/repo.ts";
@@ -7,7 +8,7 @@ import { race, ratio, type Suite } from "../report.ts";
 const DELAYS_MS: Record<string, number> = { quick: 400, middling: 700, slow: 1000 };
 
 const fanOut: Suite = async function* () {
-  const json = { exactitude: { verdict: "ok", findings: [] }, missing: [], premises: [], alternatives: [] };
+  const json = reply();
   await using api = await fakeOpenAi(({ body }) => ({ json, delayMs: DELAYS_MS[body.model] }));
   using repo = tempRepo({ "a.js": "one();\n" });
   await using server = await connect({ cwd: repo.path, env: { JUDGE_B_BASE_URL: api.baseUrl } });

@@ -85,7 +85,7 @@ async function defaultModels(call: Caller): Promise<ModelSpec[]> {
 }
 
 /** The first candidate that can answer, as a list of one. If none can, the first is left to say why. */
-export async function firstReady({ runtime, signal }: Caller, candidates: ModelSpec[]): Promise<ModelSpec[]> {
+async function firstReady({ runtime, signal }: Caller, candidates: ModelSpec[]): Promise<ModelSpec[]> {
   if (candidates.length < 2) return candidates;
   const providers = await providersOf(runtime);
   for (const spec of candidates) {

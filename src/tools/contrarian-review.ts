@@ -9,8 +9,6 @@ import { SecondOpinions } from "../review/contrarian/opinion.ts";
 import { DEFAULT_MODELS } from "../settings/default-models.ts";
 import { withoutKeys } from "../settings/table.ts";
 
-const MAX_INLINE_CHARS = 24_000;
-
 const given = (...values: (string | undefined)[]): string[] =>
   values.flatMap((value) => (value?.trim() ? [value] : []));
 
@@ -41,8 +39,9 @@ export const contrarianReview = defineTool({
     if (!reviewRoot(runtime.cwd, homedir())) {
       throw new InputError(`${runtime.cwd} is not in a project. Start in the project's folder.`);
     }
-    const [{ loadJudges }, { shortenOpinions, getSecondOpinions }] = await Promise.all([
+    const [{ loadJudges }, { fitResult }, { getSecondOpinions }] = await Promise.all([
       import("../app/review/judge-b.ts"),
+      import("../app/review/fit.ts"),
       import("../review/contrarian/review.ts"),
     ]);
     const result = await getSecondOpinions(
@@ -58,7 +57,7 @@ export const contrarianReview = defineTool({
       },
     );
     call.note({ verdict: result.verdict });
-    return call.inShell ? result : shortenOpinions(result, MAX_INLINE_CHARS);
+    return call.inShell ? result : fitResult(SecondOpinions, result, result.report);
   },
   text: renderOpinions,
 });

@@ -1,24 +1,15 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { expect, it } from "vitest";
 import { connect } from "../../testbed/product.ts";
+import { cite, judgeFinding, reply } from "../review/script.ts";
 import { rig } from "./rig/rig.ts";
 
 const MODELS = ["cli:codex", "cli:opencode:scripted/m"];
 const BUG = "for (let i = 0; i <= items.length; i++) total += items[i];";
 const FILES = { "sum.js": `let total = 0;\n${BUG}\n`, "notes.txt": "Totals are whole cents.\n" };
 
-const verdictOn = (path, text, quote = "i <= items.length") => ({
-  text: JSON.stringify({
-    exactitude: {
-      verdict: "fail",
-      findings: [
-        { text, topic: "boundary", place: { path, start_line: 2, end_line: 2, quote }, earlier: null },
-      ],
-    },
-    missing: [],
-    premises: [],
-    alternatives: [],
-  }),
+const verdictOn = (path, title, quote = "i <= items.length") => ({
+  text: JSON.stringify(reply({ findings: [judgeFinding([cite(path, 2, quote)], { title })] })),
 });
 const shell = (cmd) => ({
   tool: "exec",
@@ -67,10 +58,9 @@ it("has Codex and opencode read further, write nothing and agree", { timeout: 18
 });
 
 it("does not exit clean when one of the two is down", { timeout: 180_000 }, async () => {
-  const clean = { exactitude: { verdict: "ok", findings: [] }, missing: [], premises: [], alternatives: [] };
   await using box = await judgedBy({
     codex: [{ status: 400, message: "Out of order" }],
-    opencode: [{ text: JSON.stringify(clean) }],
+    opencode: [{ text: JSON.stringify(reply()) }],
   });
   const { code, stdout } = await box.backsight(["review", "--models", ...MODELS]);
   expect(stdout).toMatch(/^# Second opinion: incomplete[^]*Verdict: FAILED[^]*Out of order[^]*Verdict: ok/);

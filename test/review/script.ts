@@ -35,6 +35,10 @@ export const mechanized = (key, pattern, more = {}) => ({
   ...more,
 });
 
+/** A finding as Judge B gives it. */
+export const judgeFinding = (citations, more = {}) =>
+  finding(citations, { topic: "boundary", earlier: null, ...more });
+
 export const closing = (id, ...citations) => ({ id, reason: "It is fixed.", citations });
 
 const cart = (start) => `export function total(prices) {

@@ -3,7 +3,7 @@ import { chmodSync, readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { sarifOf } from "../../src/commands/review/sarif.ts";
 import { utf16 } from "../support/encodings.ts";
-import { CART, cite, finding, reply } from "./script.ts";
+import { CART, cite, finding, judgeFinding, reply } from "./script.ts";
 import { opinion, served } from "./served.ts";
 
 const TAIL = "51Hq8vT2mXw9LpZr4KdN7bYc3FgJ";
@@ -74,14 +74,10 @@ describe("a secret in code", () => {
 
   it("is not in REPORT.md or SARIF, even if a judge names it where its text is cut short", async () => {
     await using set = await served();
-    const place = { ...CART.bug, path: "cart.js" };
-    const findings = [`It leaks ${LIVE}.`, `${"word ".repeat(155)}${LIVE}`].map((text) => ({
-      text,
-      topic: "secrets",
-      place,
-      earlier: null,
-    }));
-    const result = await set.judge({}, opinion("fail", ...findings));
+    const findings = [`It leaks ${LIVE}.`, `${"word ".repeat(115)}${LIVE}`].map((detail) =>
+      judgeFinding([CART.bug], { detail }),
+    );
+    const result = await set.judge({}, opinion(...findings));
     for (const written of [readFileSync(result.report, "utf8"), JSON.stringify(sarifOf(result))]) {
       expect(written).toContain("It leaks");
       expect(written).not.toContain(TAIL.slice(0, 8));

@@ -1,14 +1,10 @@
 import { connect, runCli } from "../../testbed/product.ts";
+import { reply } from "./script.ts";
 import { stage } from "./stage.ts";
 
 export const ANSWER = { answer: "Yes.", citations: [], confidence: "low", unknowns: [] };
 
-export const opinion = (verdict = "ok", ...findings) => ({
-  exactitude: { verdict, findings },
-  missing: [],
-  premises: [],
-  alternatives: [],
-});
+export const opinion = (...findings) => reply({ findings });
 
 /**
  * As `stage`, through the built server, which Codex is taken to be calling so that the scripted model may

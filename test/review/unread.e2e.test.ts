@@ -3,7 +3,7 @@ import { readFileSync, symlinkSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { png, unmarkedUtf16, utf16, utf16be } from "../support/encodings.ts";
 import { fenced } from "../support/judges.ts";
-import { CART, cite, finding, reply } from "./script.ts";
+import { CART, cite, finding, judgeFinding, reply } from "./script.ts";
 import { opinion, served } from "./served.ts";
 
 const DROP = "-- Café\r\nDROP TABLE users;\r\n";
@@ -197,13 +197,8 @@ it("gives the judge JUDGE.md as people save it, or says why not", async () => {
 it("leaves a user's own REPORT.md alone, and holds the dialogue in another file", async () => {
   const own = "# Judge A ruled in Q3\n\nSales rose.\n";
   await using set = await served({ change: { "cart.js": CART.broken, "REPORT.md": own } });
-  const bug = {
-    text: "It skips one.",
-    topic: "boundary",
-    place: { ...CART.bug, path: "cart.js" },
-    earlier: null,
-  };
-  const first = await set.judge({}, opinion("fail", bug));
+  const bug = judgeFinding([CART.bug]);
+  const first = await set.judge({}, opinion(bug));
   expect(first).toMatchObject({
     report: set.repo.join("REVIEW-DIALOGUE.md"),
     scope: "the last commit, 2 files",
@@ -212,7 +207,7 @@ it("leaves a user's own REPORT.md alone, and holds the dialogue in another file"
 
   const answer = `\n## [Judge A]\n- ${first.reviews[0].exactitude.findings[0].id}: won't fix\n`;
   set.repo.write({ "REVIEW-DIALOGUE.md": utf16be(readFileSync(first.report, "utf8") + answer) });
-  expect(await set.judge({}, opinion("fail", bug))).toMatchObject({ verdict: "ok", scope: first.scope });
+  expect(await set.judge({}, opinion(bug))).toMatchObject({ verdict: "ok", scope: first.scope });
   expect((await set.cli("review", "--stats")).stdout).toContain("reviews   2");
   expect(readFileSync(set.repo.join("REPORT.md"), "utf8")).toBe(own);
 });

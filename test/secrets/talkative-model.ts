@@ -17,12 +17,6 @@ export function talkative(say, page) {
   });
   const source = () => ({ publisher: say(), source_class: "primary", relation: "supports" });
   const fault = (more) => finding([CART.bug], { title: say(), detail: say(), remedy: say(), ...more });
-  const point = () => ({
-    text: say(),
-    topic: "boundary",
-    place: { ...CART.bug, path: "cart.js" },
-    earlier: null,
-  });
   const review = () => reply({ strengths: [say()], findings: [fault()] });
 
   const byTask = {
@@ -61,12 +55,12 @@ export function talkative(say, page) {
     }),
     query: () => ({ citations: [CART.bug] }),
     rebut: () => ({ verdict: "HOLD", citations: [CART.bug] }),
-    judge: () => ({
-      exactitude: { verdict: "fail", findings: [point()] },
-      missing: [point()],
-      premises: [point()],
-      alternatives: [point()],
-    }),
+    judge: () =>
+      reply({
+        findings: ["defect", "gap", "risk", "improvement"].map((kind) =>
+          fault({ kind, severity: kind === "defect" ? "MAJOR" : "MINOR", topic: "boundary", earlier: null }),
+        ),
+      }),
     grounded: () => ({ count: null, findings: [{ ...CART.bug, path: "cart.js", finding: say() }] }),
   };
   const byStep = { clean: rewriter(), research: () => ({ claims: [lead()] }) };

@@ -8,10 +8,10 @@ import { connect, sandbox } from "../../testbed/product.ts";
 import { tempRepo } from "../../testbed/repo.ts";
 
 const WAIT = { timeout: 30_000, interval: 100 };
-const CLEAN = { exactitude: { verdict: "ok", findings: [] }, missing: [], premises: [], alternatives: [] };
+const CLEAN = { strengths: [], findings: [], files_read: [] };
 const judge = () =>
   fakeOpenAi(({ fields, index }) => ({
-    json: fields.includes("exactitude") ? CLEAN : judgement("supported"),
+    json: fields.includes("strengths") ? CLEAN : judgement("supported"),
     delayMs: (index * 37) % 200,
   }));
 

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { budgetOf, type Caller, installedClis, panelOf } from "../../app/panels.ts";
+import { judgeSpecs } from "../../app/review/judge-b.ts";
 import { defineTool, usage } from "../../app/tool.ts";
 import { ConfigError } from "../../errors.ts";
 import { endpointOf } from "../../models/endpoints.ts";
@@ -7,7 +8,6 @@ import { howToPrice, lacksPrice } from "../../models/prices.ts";
 import { cliCandidates, configuredDefault, type Route, routeOf } from "../../models/routing.ts";
 import { cliSpec, type ModelSpec } from "../../models/spec.ts";
 import { proxyFor } from "../../network/proxy.ts";
-import { judgeSpecs } from "../../review/contrarian/choice.ts";
 import { withEnvFile } from "../../settings/home.ts";
 import { type Effort, SITES } from "../../settings/sections/models.ts";
 import { type Settings, withoutKeys } from "../../settings/table.ts";

@@ -1,9 +1,9 @@
-import { loadJudges } from "../../app/review/judge-b.ts";
+import { panelOf } from "../../app/panels.ts";
+import { judgeSpecs, loadJudges } from "../../app/review/judge-b.ts";
 import type { Runtime } from "../../app/runtime.ts";
 import { ConfigError, InputError } from "../../errors.ts";
 import { labOf } from "../../models/labs.ts";
 import { API_PROVIDERS } from "../../models/spec.ts";
-import { judgeSpecs } from "../../review/contrarian/choice.ts";
 import { DEFAULT_MODELS } from "../../settings/default-models.ts";
 import { saveSetting } from "../../settings/home.ts";
 import { print } from "../output.ts";
@@ -28,9 +28,10 @@ export async function showJudge(runtime: Runtime, signal: AbortSignal): Promise<
     print("An Anthropic judge serves callers such as Codex. Claude Code and `backsight review` refuse it.");
   const client = onlyForCodex ? "codex" : undefined;
   let exitCode = 0;
-  for (const { spec, panel } of await loadJudges({ runtime, signal, client, meter: () => {} }, [])) {
+  const caller = { runtime, signal, client, meter: () => {} };
+  for (const { spec } of await loadJudges(caller, [])) {
     try {
-      const [ready] = await panel.ready();
+      const [ready] = await (await panelOf(caller, { models: [spec] })).ready();
       print(`${spec.name} is ready, and is paid for by ${ready?.account}.`);
     } catch (error) {
       if (!(error instanceof ConfigError)) throw error;

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { Citation } from "../findings.ts";
+import { Citation, Finding } from "../findings.ts";
 
 export const CATEGORIES = ["exactitude", "missing", "premises", "alternatives"] as const;
 export type Category = (typeof CATEGORIES)[number];
@@ -33,6 +33,7 @@ export const TOPICS = [
 
 export const JudgeFinding = z.object({
   id: z.string().describe("Kept across reviews. Answer to it in REPORT.md."),
+  severity: Finding.shape.severity,
   text: z.string(),
   topic: z.enum(TOPICS),
   place: Citation.nullable().describe("The quote has been found at these lines."),

@@ -1,4 +1,3 @@
-import { basename } from "node:path";
 import { describeFailure, Failure, InputError, messageOf } from "../../errors.ts";
 import type { Git } from "../../git/git.ts";
 import { findProject } from "../../git/project.ts";
@@ -7,10 +6,11 @@ import { canRead } from "../../models/spec.ts";
 import { maskSecrets } from "../../secrets/mask.ts";
 import { firstFew, someOf } from "../../text.ts";
 import { describeSkipped } from "../source/skipped.ts";
+import type { Subject } from "../subject.ts";
 import { parseDialogue } from "./dialogue.ts";
 import { askJudge, type Judge } from "./judge.ts";
 import { blockFor } from "./markdown.ts";
-import { allFindings, type JudgeFinding, type Opinion, type SecondOpinions, worst } from "./opinion.ts";
+import { type Opinion, type SecondOpinions, worst } from "./opinion.ts";
 import { appendToReport, REPORT, readReport, readRubric } from "./root-files.ts";
 import { findWorkRange, pinScope, type ScopeOptions, splitIntoPackets } from "./scope.ts";
 import { agreementsAmong } from "./similarity.ts";
@@ -52,13 +52,10 @@ export async function getSecondOpinions(
   const count = parts.flatMap(({ shown }) => shown).length;
   const what = `${scope.what}, ${count} ${count === 1 ? "file" : "files"}${parts.length > 1 ? ` in ${parts.length} parts` : ""}`;
   progress(`Asking ${judges.map(({ spec }) => spec.name).join(", ")} about ${what}`);
-  const input = { snapshot, parts, rubric, dialogue: parseDialogue(log.text ?? "") };
-  // All must end before any may throw, so that each is billed and none outlives the snapshot.
-  const endings = await Promise.allSettled(judges.map((judge) => askJudge(judge, input)));
-  const results = endings.map((ending) => {
-    if (ending.status === "rejected") throw ending.reason;
-    return ending.value;
-  });
+  const subject: Subject = { mode: "branch", snapshot, plan: undefined, maxChars: packetChars, remarks: {} };
+  const input = { subject, parts, rubric, dialogue: parseDialogue(log.text ?? "") };
+  const results = await Promise.all(judges.map((judge) => askJudge(judge, input)));
+  signal.throwIfAborted();
   const reviews = results.map((one, at): Opinion => {
     if (!(one instanceof Failure)) return { ...one, notes: one.notes.map(redact) };
     return { model: judges[at]?.spec.name ?? "", status: "FAILED", error: redact(describeFailure(one)) };
@@ -116,31 +113,4 @@ function notesOn(judges: readonly Judge[]): string[] {
     ...(shared ? [`Several judges are from ${shared}, so their agreement says less.`] : []),
     ...(agents.length > 0 ? [`${agents.join(", ")} cannot write, but may read what your account can.`] : []),
   ];
-}
-
-/** Shortens every list alike until the result fits in `mostChars`. REPORT.md has the rest. */
-export function shortenOpinions(result: SecondOpinions, mostChars: number): SecondOpinions {
-  let short = result;
-  const longest = Math.max(...result.reviews.map((review) => allFindings(review).length));
-  for (let keep = longest - 1; keep >= 0 && JSON.stringify(short).length > mostChars; keep--) {
-    const reviews = result.reviews.map((review): Opinion => {
-      const all = allFindings(review);
-      if (review.status === "FAILED" || all.length <= keep) return review;
-      const ids = new Set(all.slice(0, keep).map(({ id }) => id));
-      const cut = (points: JudgeFinding[]): JudgeFinding[] => points.filter(({ id }) => ids.has(id));
-      return {
-        ...review,
-        exactitude: { ...review.exactitude, findings: cut(review.exactitude.findings) },
-        missing: cut(review.missing),
-        premises: cut(review.premises),
-        alternatives: cut(review.alternatives),
-        notes: [
-          ...review.notes,
-          `${all.length - keep} more findings are in ${basename(result.report ?? REPORT)}.`,
-        ],
-      };
-    });
-    short = { ...result, reviews, convergence: result.convergence.slice(0, 8) };
-  }
-  return short;
 }

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { Citation, Finding, type Mode } from "../findings.ts";
+import { Citation, Finding, type Mode, type Severity } from "../findings.ts";
 
 const ReportedFinding = Finding.extend({
   id: z
@@ -45,7 +45,9 @@ export function replySchema(mode: Mode): z.ZodType<Reply> {
 }
 
 /** A finding with the severities that its kind of work may have. */
-export function findingSchema(mode: Mode): z.ZodType<Finding> {
+export function findingSchema(
+  mode: Mode,
+): z.ZodObject<Omit<typeof Finding.shape, "severity"> & { severity: z.ZodType<Severity> }> {
   return Finding.extend({ severity: severityIn(mode) });
 }
 
