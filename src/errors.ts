@@ -39,6 +39,13 @@ export class ConfigError extends Failure {
   }
 }
 
+/** The reason of a signal whose client gave up waiting, though nobody asked for the work to stop. */
+export class ClientTimeout extends Failure {
+  constructor() {
+    super("cancelled", "The call was cancelled.");
+  }
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

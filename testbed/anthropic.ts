@@ -9,7 +9,7 @@ export const textOf = (content) =>
 /**
  * Anthropic's Messages API on loopback. `script({system, prompt, fields, body, index})`, where `fields`
  * are the keys of the requested schema, returns `{json}` or `{text}`, with optional `stop`, `details`, `usage` and
- * `delayMs`; or `{status, message, headers}`; or `{hang: true}` or `{drop: true}` to stall or cut the stream.
+ * `delayMs` or `until`, a promise; or `{status, message, headers}`; or `{hang: true}` or `{drop: true}` to stall or cut the stream.
  */
 export async function fakeAnthropic(script) {
   const requests = [];
@@ -28,6 +28,7 @@ export async function fakeAnthropic(script) {
     res.on("close", () => (request.closed = true));
     const step = await script(request);
     if (step.delayMs) await sleep(step.delayMs);
+    await step.until;
     if (step.status) {
       res.writeHead(step.status, { "content-type": "application/json", ...step.headers });
       return res.end(

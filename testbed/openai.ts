@@ -27,6 +27,7 @@ export async function fakeOpenAi(script) {
     res.on("close", () => (request.closed = true));
     const step = await script(request);
     if (step.delayMs) await sleep(step.delayMs);
+    await step.until;
     if (step.status) {
       res.writeHead(step.status, { "content-type": "application/json", ...step.headers });
       const error = {

@@ -55,9 +55,10 @@ export function toolsPage(tools: readonly Tool[]): string {
     "## Results",
     "`?` marks what is optional, and a null argument counts as absent. A result that used a model has `usage`: " +
       "`{models, input_tokens, output_tokens, cost_usd}`, where an unknown cost is null. A failure is an `isError` " +
-      "result whose text starts with its [class](architecture.md#errors) in brackets.",
+      "result whose text starts with its [class](architecture.md#errors) in brackets. With `background: true`, " +
+      "the result is only `job`: `{id, next_step}`. See [jobs](jobs.md).",
     ...tools
-      .map(listingOf)
+      .map((tool) => listingOf({ ...tool, job: undefined }))
       .flatMap(({ name, description, inputSchema, outputSchema }) => [
         `## ${name}`,
         description,

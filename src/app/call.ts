@@ -7,8 +7,12 @@ import type { Runtime } from "./runtime.ts";
 import type { Call } from "./tool.ts";
 
 /** What a door knows about a call. */
-export interface Origin {
+export interface Origin extends Pick<Call, "keptIn" | "onSend"> {
   signal: AbortSignal;
+  /** Aborts when the server stops, which may be after the client has stopped waiting for this call. */
+  closing?: AbortSignal | undefined;
+  /** The client fetches a job's result by itself, so a tool that can run in the background does. */
+  takesTasks?: boolean | undefined;
   client?: string | undefined;
   inShell?: boolean;
   trace?: Trace | undefined;
@@ -52,6 +56,8 @@ export function openCall(name: string, runtime: Runtime, origin: Origin): OpenCa
     signal: origin.signal,
     client: origin.client,
     inShell: origin.inShell ?? false,
+    keptIn: origin.keptIn,
+    onSend: origin.onSend,
     progress: origin.progress ?? (() => {}),
     meter(pass) {
       record.passes.push(pass);

@@ -16,6 +16,8 @@ export interface Listing extends Pick<Tool, "name" | "title" | "description" | "
 export interface Entry extends Pick<Tool, "name" | "group" | "cue" | "needs"> {
   /** A hook's tool stays callable when unlisted. */
   isHook: boolean;
+  /** Its calls are jobs, so the `job` tool comes with it. */
+  makesJobs: boolean;
   listing: Listing;
 }
 
@@ -38,9 +40,10 @@ export function selectEntries(
   const unknown = wanted?.find((name) => !known.has(name));
   if (unknown)
     throw new ConfigError(`BACKSIGHT_TOOLS names "${unknown}". Choose from ${[...known].join(", ")}.`);
-  const selected = entries.filter(
-    ({ name, group }) => !wanted || wanted.includes(name) || wanted.includes(group),
-  );
+  const isWanted = ({ name, group }: Entry): boolean =>
+    !wanted || wanted.includes(name) || wanted.includes(group);
+  const hasJobs = entries.some((entry) => entry.makesJobs && isWanted(entry));
+  const selected = entries.filter((entry) => isWanted(entry) || (entry.name === "job" && hasJobs));
   return {
     listed: selected.filter(({ needs }) => !needs || PREREQUISITES[needs](runtime)),
     callable: entries.filter((entry) => entry.isHook || selected.includes(entry)),

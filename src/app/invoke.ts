@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { toDotPath } from "zod/v4/core";
-import { type Failure, InputError } from "../errors.ts";
+import { describeFailure, type Failure, InputError } from "../errors.ts";
 import { log } from "../log.ts";
 import { totalsByModel, totalsOf } from "../store/records.ts";
 import { type Origin, openCall } from "./call.ts";
@@ -9,7 +9,9 @@ import type { Runtime } from "./runtime.ts";
 import type { Arguments, Tool } from "./tool.ts";
 
 export type Invocation =
-  { ok: true; result: Record<string, unknown>; text: string } | { ok: false; failure: Failure; text: string };
+  /** With `job`, the work goes on in the background, and the result only says so. */
+  | { ok: true; result: Record<string, unknown>; text: string; job?: string }
+  | { ok: false; failure: Failure; text: string };
 
 const Overrides = z.object({
   depth: z.string().optional(),
@@ -32,7 +34,7 @@ export async function invoke(
     const result = tool.output.parse(
       models.length > 0 ? { ...output, usage: { models, ...totalsOf(record.passes) } } : output,
     );
-    return { ok: true, result, text: tool.text?.(result, args) ?? JSON.stringify(result) };
+    return succeeded(tool, result, args);
   }
 
   try {
@@ -49,6 +51,18 @@ export async function invoke(
   } finally {
     end();
   }
+}
+
+export function succeeded(
+  tool: Pick<Tool, "text">,
+  result: Record<string, unknown>,
+  args: Arguments = {},
+): Invocation {
+  return { ok: true, result, text: tool.text?.(result, args) ?? JSON.stringify(result) };
+}
+
+export function failed(failure: Failure): Invocation {
+  return { ok: false, failure, text: describeFailure(failure) };
 }
 
 function parseInput(tool: Tool, args: Arguments): Arguments {

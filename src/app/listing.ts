@@ -4,17 +4,34 @@ import type { Tool } from "./tool.ts";
 
 export function entryOf(tool: Tool): Entry {
   const { name, group, cue, needs } = tool;
-  return { name, group, cue, needs, isHook: tool.failOpen !== undefined, listing: listingOf(tool) };
+  return {
+    name,
+    group,
+    cue,
+    needs,
+    isHook: tool.failOpen !== undefined,
+    makesJobs: tool.job !== undefined,
+    listing: listingOf(tool),
+  };
 }
 
-export function listingOf({ name, title, description, annotations, input, output }: Tool): Listing {
+export function listingOf({ name, title, description, annotations, input, output, job }: Tool): Listing {
   return {
     name,
     title,
     description,
     annotations,
     inputSchema: schemaOf(input, "input"),
-    outputSchema: schemaOf(output, "output"),
+    outputSchema: job ? orStarted(schemaOf(output, "output")) : schemaOf(output, "output"),
+  };
+}
+
+/** A client refuses a result that does not fit, and one from the background has only `job`. */
+function orStarted({ required = [], properties = {}, ...rest }: ObjectSchema): ObjectSchema {
+  return {
+    ...rest,
+    properties: Object.assign({}, properties, { job: { type: "object" } }),
+    anyOf: [{ required }, { required: ["job"] }],
   };
 }
 

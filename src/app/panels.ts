@@ -13,7 +13,7 @@ import type { Call } from "./tool.ts";
 export { type Lab, labOf } from "../models/labs.ts";
 
 /** As much of a call as a panel needs. */
-export type Caller = Pick<Call, "runtime" | "signal" | "client" | "meter">;
+export type Caller = Pick<Call, "runtime" | "signal" | "client" | "meter" | "onSend">;
 
 const providersOf = service(async (runtime) =>
   (await import("../models/providers.ts")).createProviders(runtime),
@@ -33,7 +33,7 @@ export interface Choice {
 
 /** A panel of the given models. With no model at all its `models` is empty, and asking it fails. */
 export async function panelOf(call: Caller, { models, effort, endpoint }: Choice): Promise<Panel> {
-  const { runtime, signal, meter } = call;
+  const { runtime, signal, meter, onSend } = call;
   const [{ createPanel }, { maskSecrets }, providers, budget] = await Promise.all([
     import("../models/panel.ts"),
     import("../secrets/mask.ts"),
@@ -54,6 +54,7 @@ export async function panelOf(call: Caller, { models, effort, endpoint }: Choice
     redact,
     mask,
     meter,
+    onSend,
   });
 }
 

@@ -17,10 +17,19 @@ export interface Call {
   client: string | undefined;
   /** The result goes to a terminal or a file, so it need not fit in a model's context. */
   inShell: boolean;
+  /** A folder for what this call reads at its start, if it may be run again after an interruption. */
+  keptIn?: string | undefined;
   progress: (message: string) => void;
+  /** Hears that a request is about to go to a model. */
+  onSend?: (() => void) | undefined;
   meter: (pass: PassRecord) => void;
   /** Adds to this call's record. */
   note: (details: Details) => void;
+}
+
+export interface JobPolicy {
+  /** It saves what it has paid for, so it is run again if it is interrupted. */
+  resumable?: boolean;
 }
 
 export interface Tool<Input extends z.ZodObject = z.ZodObject, Output extends z.ZodObject = z.ZodObject> {
@@ -42,6 +51,8 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject, Output extends z.
   output: Output;
   /** Without this it is not listed, and `run` must say what is missing. */
   needs?: "root";
+  /** Makes each call a job, which may run in the background. `asJob` sets it. */
+  job?: JobPolicy;
   run(input: z.output<Input>, call: Call): Promise<z.input<Output>>;
   /** The text content, which is otherwise the result as JSON. `args` are as sent, unvalidated. */
   text?(result: z.output<Output>, args: Arguments): string;

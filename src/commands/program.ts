@@ -10,6 +10,7 @@ import { addDoctor } from "./doctor.ts";
 import { addGate } from "./gate.ts";
 import { addHook } from "./hook.ts";
 import { addInit } from "./init.ts";
+import { addJobs } from "./jobs.ts";
 import { addMemory } from "./memory.ts";
 import { addResearch } from "./research.ts";
 import { addReview } from "./review.ts";
@@ -29,6 +30,7 @@ const COMMANDS = [
   addUndo,
   addReview,
   addResearch,
+  addJobs,
   addStats,
   addHook,
 ];

@@ -1,4 +1,5 @@
-import { type Invocation, invoke } from "../app/invoke.ts";
+import { dispatch } from "../app/dispatch.ts";
+import type { Invocation } from "../app/invoke.ts";
 import { createRuntime, type Runtime } from "../app/runtime.ts";
 import type { Arguments, Tool } from "../app/tool.ts";
 
@@ -25,7 +26,7 @@ export async function inSession(command: (session: Session) => Promise<number | 
   for (const name of SIGNALS) process.once(name, abort);
   try {
     const call: Session["call"] = (tool, args) =>
-      invoke(tool, args, runtime, { signal, progress, inShell: true });
+      dispatch(tool, args, runtime, { signal, progress, inShell: true });
     process.exitCode = await command({ runtime, signal, call });
   } finally {
     await runtime.close();

@@ -1,6 +1,8 @@
 import type { ErrorClass } from "../errors.ts";
 import type { Totals } from "../store/records.ts";
 
+export const KEPT_DAYS = 7;
+
 /** `interrupted`: its process ended before it did. */
 export type JobState = "running" | "done" | "failed" | "cancelled" | "interrupted";
 
@@ -39,6 +41,8 @@ export interface Job
   endedAt: Date | undefined;
   /** Of its process, while it runs. */
   pid: number | undefined;
+  /** It has sent a request to a model, and so has read all that it was asked about. */
+  underWay: boolean;
   /** What it last said that it was doing. */
   progress: string | undefined;
   /** What it has spent so far. */

@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError, messageOf } from "../errors.ts";
@@ -9,10 +9,9 @@ import type { PassRecord } from "../store/records.ts";
 import { JOBS } from "../store/schema/jobs.ts";
 import { createStore, type Store } from "../store/store.ts";
 import { clip } from "../text.ts";
-import type { Job, JobEnding, JobFilter, JobRequest } from "./job.ts";
+import { type Job, type JobEnding, type JobFilter, type JobRequest, KEPT_DAYS } from "./job.ts";
 import { findRow, findRows, type Row, toJob } from "./rows.ts";
 
-export const KEPT_DAYS = 7;
 /** How long a new process has to take its job's lock. */
 export const LAUNCH_MS = 30_000;
 
@@ -26,7 +25,7 @@ const ADD_PASS = `input_tokens = input_tokens + @inputTokens, output_tokens = ou
   cost_usd = cost_usd + @costUsd`;
 
 export interface JobsOptions {
-  /** Holds the table and the locks. */
+  /** Holds the table, and each job's lock and folder. */
   folder: string;
   /** Starts a process that will claim the job. */
   launch: (job: Job) => Promise<void>;
@@ -37,7 +36,10 @@ export interface JobsOptions {
 /** The sole right to run one job. If it is disposed of before `end`, the job is interrupted. */
 export interface Claim extends Disposable {
   job: Job;
+  /** Where a resumable job keeps what it would need to go on. It is removed when the job ends. */
+  folder: string | undefined;
   isCancelled(): Promise<boolean>;
+  markUnderWay(): Promise<unknown>;
   report(progress: string): Promise<unknown>;
   charge(pass: PassRecord): Promise<unknown>;
   /** Changes nothing if it was cancelled meanwhile. */
@@ -87,21 +89,22 @@ export class Jobs {
     return this.read((db) => findRows(db, filter));
   }
 
-  /** The job as soon as it has ended, or as it is after `ms`. An interrupted one is resumed if it can be. */
-  async wait(id: string, ms: number, signal: AbortSignal): Promise<Job> {
+  /** The job once it has ended or `isEnough`, or as it is after `ms`. An interrupted one is resumed if it can be. */
+  async wait(id: string, ms: number, signal: AbortSignal, isEnough?: (job: Job) => boolean): Promise<Job> {
     for (const until = performance.now() + ms; ; ) {
       let job = await this.require(id);
       if (job.state === "interrupted" && job.resumable) job = await this.resume(id);
       const left = until - performance.now();
-      if (job.state !== "running" || left <= 0) return job;
+      if (job.state !== "running" || left <= 0 || isEnough?.(job)) return job;
       await sleep(Math.min(POLL_MS, left), undefined, { signal });
     }
   }
 
   /** Its process notices within a second, and stops. A job that has ended stays as it is. */
   async cancel(id: string): Promise<Job> {
-    await this.require(id);
+    const { state } = await this.require(id);
     await this.end(id, { state: "cancelled" });
+    if (state === "interrupted") this.removeFolder(id);
     return this.require(id);
   }
 
@@ -125,12 +128,17 @@ export class Jobs {
         release();
         return undefined;
       }
+      const job = await this.require(id);
+      const folder = this.folderOf(id);
+      if (job.resumable) mkdirSync(folder, { recursive: true, mode: 0o700 });
       return {
-        job: await this.require(id),
+        job,
+        folder: existsSync(folder) ? folder : undefined,
+        markUnderWay: () => this.update(id, "under_way = 1", "NOT under_way"),
         isCancelled: async () => (await this.store.read((db) => findRow(db, id)))?.state !== "running",
         report: (text) => this.update(id, "progress = @text", "1", { text: this.options.toStored(text) }),
         charge: (pass) => this.update(id, ADD_PASS, "1", pass),
-        end: (ending) => this.end(id, ending),
+        end: (ending) => this.end(id, ending).then(() => this.removeFolder(id)),
         [Symbol.dispose]() {
           release();
           rmSync(path, { force: true });
@@ -214,11 +222,21 @@ export class Jobs {
   private prune(db: Database): void {
     const cutoff = Date.now() - KEPT_DAYS * 86_400_000;
     const sql = "DELETE FROM jobs WHERE started_at < @cutoff AND launched_at < @cutoff RETURNING id";
-    for (const { id } of db.prepare<object, { id: string }>(sql).all({ cutoff }))
+    for (const { id } of db.prepare<object, { id: string }>(sql).all({ cutoff })) {
       rmSync(this.lockPath(id), { force: true });
+      this.removeFolder(id);
+    }
+  }
+
+  private removeFolder(id: string): void {
+    rmSync(this.folderOf(id), { recursive: true, force: true });
+  }
+
+  private folderOf(id: string): string {
+    return join(this.options.folder, "jobs", id);
   }
 
   private lockPath(id: string): string {
-    return join(this.options.folder, "locks", `job-${id}`);
+    return `${this.folderOf(id)}.lock`;
   }
 }

@@ -16,6 +16,7 @@ export interface Row {
   launched_at: number;
   ended_at: number | null;
   pid: number | null;
+  under_way: number;
   collected: number;
   input_tokens: number;
   output_tokens: number;
@@ -67,6 +68,7 @@ export function toJob(row: Row): Job {
     input: parseJson(row.input),
     result: parseJson(row.result),
     failure: row.failure === null ? undefined : JSON.parse(row.failure),
+    underWay: row.under_way === 1,
     collected: row.collected === 1,
   };
 }

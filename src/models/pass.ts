@@ -54,6 +54,7 @@ export interface Sitting {
   redact: (text: string) => string;
   /** Hides every secret that it can recognise in a failure, which may quote a provider or a CLI. */
   mask: (text: string) => string;
+  onSend?: (() => void) | undefined;
   /** Hears of each pass that was sent exactly once, however it ends. */
   meter: (pass: PassRecord) => void;
 }
@@ -69,6 +70,7 @@ export async function runPass<T>(spec: ModelSpec, pass: Pass<T>, sitting: Sittin
   const { provider, slots } = await sitting.providers(spec);
   return slots.hold(signal, async () => {
     await sitting.budget.admit(spec, signal);
+    sitting.onSend?.();
     const startedAt = new Date();
     const bills: Tokens[] = [];
     let outcome: Outcome = "success";

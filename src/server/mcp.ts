@@ -2,44 +2,52 @@ import {
   type CallToolResult,
   CLIENT_INFO_META_KEY,
   isSpecType,
+  McpServer,
   PROTOCOL_VERSION_META_KEY,
   ProtocolError,
   ProtocolErrorCode,
-  Server,
+  type Server,
   type ServerContext,
 } from "@modelcontextprotocol/server";
+import {
+  declaresTasksExtension,
+  type TaskStore,
+  TasksExtension,
+} from "@modelcontextprotocol/server/ext/tasks";
 import type { Origin } from "../app/call.ts";
 import type { Entry } from "../app/entry.ts";
 import type { Invocation } from "../app/invoke.ts";
 import type { Arguments } from "../app/tool.ts";
-import { messageOf } from "../errors.ts";
+import { ClientTimeout, messageOf } from "../errors.ts";
 import { VERSION } from "../installation.ts";
 import { log } from "../log.ts";
 import type { McpRequest, Trace } from "../store/records.ts";
 import { clip } from "../text.ts";
 import { instructionsFor } from "./instructions.ts";
+import { toToolResult } from "./result.ts";
 import { refusalOf } from "./size-limit.ts";
 
 /** Clients drop a call that stays silent for long, and one model pass can take minutes. */
 const HEARTBEAT_MS = 10_000;
 
-/** An error may quote an argument, and a client closes the connection at a reply that it cannot hold. */
-const MAX_ERROR_CHARS = 20_000;
-
 export interface Offer {
   listed: readonly Entry[];
   callable: readonly Entry[];
   run(name: string, args: Arguments, origin: Origin): Promise<Invocation>;
+  tasks: TaskStore;
 }
 
 /** Uses the SDK's low-level server, so that bad input is ours to class and record, and a tool can be unlisted. */
 export function createMcpServer(offer: Offer): Server {
-  const server = new Server(
+  const tasks = new TasksExtension(offer.tasks);
+  const { server } = new McpServer(
     { name: "backsight", title: "Backsight", version: VERSION },
-    { capabilities: { tools: {} }, instructions: instructionsFor(offer.listed) },
+    { instructions: instructionsFor(offer.listed), extensions: [tasks] },
   );
+  server.registerCapabilities({ tools: {} });
   server.setRequestHandler("tools/list", () => ({ tools: offer.listed.map(({ listing }) => listing) }));
-  server.setRequestHandler("tools/call", async ({ params }, { mcpReq }): Promise<CallToolResult> => {
+  server.setRequestHandler("tools/call", async ({ params }, context): Promise<CallToolResult> => {
+    const { mcpReq } = context;
     if (!offer.callable.some(({ name }) => name === params.name))
       throw new ProtocolError(
         ProtocolErrorCode.InvalidParams,
@@ -48,12 +56,15 @@ export function createMcpServer(offer: Offer): Server {
     const progress = progressOf(mcpReq);
     const heartbeat = progress && setInterval(progress, HEARTBEAT_MS, "Still working");
     const controller = new AbortController();
-    // The SDK aborts with the client's own reason, which may be any value.
-    if (mcpReq.signal.aborted) controller.abort();
-    mcpReq.signal.addEventListener("abort", () => controller.abort());
+    const abort = (): void =>
+      controller.abort(isTimeout(mcpReq.signal.reason) ? new ClientTimeout() : undefined);
+    if (mcpReq.signal.aborted) abort();
+    mcpReq.signal.addEventListener("abort", abort);
+    const takesTasks = declaresTasksExtension(context);
     const origin = {
       signal: controller.signal,
       progress,
+      takesTasks,
       client: clientOf(mcpReq, server),
       trace: traceOf(mcpReq),
       request: requestOf(mcpReq, server),
@@ -61,11 +72,15 @@ export function createMcpServer(offer: Offer): Server {
     };
     const invocation = await offer.run(params.name, params.arguments ?? {}, origin);
     clearInterval(heartbeat);
-    const text = invocation.ok ? invocation.text : clip(invocation.text, MAX_ERROR_CHARS);
-    const content = [{ type: "text" as const, text }];
-    return invocation.ok ? { content, structuredContent: invocation.result } : { content, isError: true };
+    const job = takesTasks && invocation.ok && invocation.job;
+    return job ? tasks.create(context, { context: { job } }) : toToolResult(invocation);
   });
   return server;
+}
+
+/** The protocol has one notice for a timeout and for a user's cancellation. Only the client's own words tell them apart. */
+function isTimeout(reason: unknown): boolean {
+  return typeof reason === "string" && /time[ds]?[ _-]?out/i.test(reason);
 }
 
 type Request = ServerContext["mcpReq"];

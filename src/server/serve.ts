@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { pipeline, Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
@@ -9,6 +10,7 @@ import type { Arguments, Tool } from "../app/tool.ts";
 import { log } from "../log.ts";
 import { createMcpServer, type Offer } from "./mcp.ts";
 import { limitSize } from "./size-limit.ts";
+import { createTaskStore } from "./tasks.ts";
 
 /** How long cancelled calls, and then the services, each get to finish before the process leaves anyway. */
 const GRACE_MS = 1500;
@@ -20,17 +22,23 @@ export function serve(
   loadTools: () => Promise<readonly Tool[]>,
 ): void {
   const running = new Set<Promise<Invocation>>();
-  let loading: Promise<[typeof import("../app/invoke.ts"), readonly Tool[]]> | undefined;
+  const closing = new AbortController();
+  setMaxListeners(0, closing.signal);
+  let loading: Promise<[typeof import("../app/dispatch.ts"), readonly Tool[]]> | undefined;
 
   async function run(name: string, args: Arguments, origin: Origin): Promise<Invocation> {
-    const [{ invoke }, tools] = await (loading ??= Promise.all([import("../app/invoke.ts"), loadTools()]));
+    const [{ dispatch }, tools] = await (loading ??= Promise.all([
+      import("../app/dispatch.ts"),
+      loadTools(),
+    ]));
     const tool = tools.find((candidate) => candidate.name === name);
     if (!tool) throw new Error(`${name} is listed but not declared. Build Backsight again.`);
-    return invoke(tool, args, runtime, origin);
+    return dispatch(tool, args, runtime, { ...origin, closing: closing.signal });
   }
 
   const offer: Offer = {
     ...selectEntries(entries, runtime),
+    tasks: createTaskStore(runtime, loadTools),
     run(...call) {
       const invocation = run(...call).finally(() => running.delete(invocation));
       running.add(invocation);
@@ -38,10 +46,9 @@ export function serve(
     },
   };
 
-  let stopping = false;
   async function stop(): Promise<void> {
-    if (stopping) return;
-    stopping = true;
+    if (closing.signal.aborted) return;
+    closing.abort();
     await connection.close();
     await Promise.race([Promise.allSettled(running), sleep(GRACE_MS)]);
     await Promise.race([runtime.close(), sleep(GRACE_MS)]);

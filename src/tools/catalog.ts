@@ -12,6 +12,7 @@ import { diverge } from "./diverge.ts";
 import { elicit } from "./elicit.ts";
 import { forget } from "./forget.ts";
 import { groundedVerify } from "./grounded-verify.ts";
+import { asJob, jobTool } from "./job.ts";
 import { query } from "./query.ts";
 import { rebut } from "./rebut.ts";
 import { recall } from "./recall.ts";
@@ -35,13 +36,14 @@ export const TOOLS: readonly Tool[] = [
   recall,
   forget,
   surface,
-  research,
-  critiqueBranch,
-  critiquePlan,
-  query,
-  rebut,
-  contrarianReview,
-  arbitrate,
+  asJob(research),
+  asJob(critiqueBranch, { resumable: true }),
+  asJob(critiquePlan, { resumable: true }),
+  asJob(query),
+  asJob(rebut),
+  asJob(contrarianReview),
+  asJob(arbitrate),
+  jobTool((name) => TOOLS.find((tool) => tool.name === name)),
   undo,
   checkpointAction,
   checkpointBatch,

@@ -8,8 +8,8 @@ import { CART, reply, taskOf } from "./script.ts";
 
 /**
  * A repository whose branch `feature` has a planted bug, and an API reviewer. `run(tool, args, answers)` calls
- * a tool in this process. `answers` maps each task (see `taskOf`) to its JSON, or to a step that has `status`
- * or `hang`, or to a function of the request that gives either; a review with no answer finds nothing.
+ * a tool in this process. `answers` maps each task (see `taskOf`) to its JSON, or to a step that has `status`,
+ * `hang` or `until`, or to a function of the request that gives either; a review with no answer finds nothing.
  * Critiques propose no patch unless `proposing` is set.
  */
 export async function stage({
@@ -24,7 +24,7 @@ export async function stage({
     request.task = taskOf(`${request.system}\n${request.prompt}`);
     const given = script[request.task] ?? (request.task === "merge" ? { groups: [] } : reply());
     const answer = typeof given === "function" ? given(request) : given;
-    return answer.status || answer.hang ? answer : { json: answer };
+    return answer.status || answer.hang || answer.until ? answer : { json: answer };
   });
   const repo = tempRepo(base);
   repo.git("checkout", "-q", "-b", "feature");

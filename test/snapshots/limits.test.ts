@@ -61,6 +61,7 @@ it("evicts nothing of a snapshot while it is held, whatever its size or age", as
   await tidy(p);
   expect(await p.held(action.before)).toEqual(files);
   hold[Symbol.dispose]();
+  age(p, action.before, 8);
   await tidy(p);
   expect(p.snapshots.has(action.before.key)).toBe(false);
 });

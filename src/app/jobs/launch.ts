@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { finished } from "node:stream/promises";
+import { ConfigError } from "../../errors.ts";
 import { installedPath } from "../../installation.ts";
 import type { Job } from "../../jobs/job.ts";
 import { LAUNCH_MS } from "../../jobs/jobs.ts";
@@ -10,7 +11,11 @@ import { snapshotsOf } from "../snapshots.ts";
 
 /** Starts a process that shares no stream and no process group with this one, so that it can outlive it. */
 export async function launchJob({ id, input, snapshot }: Job, runtime: Runtime): Promise<void> {
-  const { env, home, cwd } = runtime;
+  const { env, home, cwd, settings } = runtime;
+  if (settings.DATABASE_PATH === ":memory:")
+    throw new ConfigError(
+      "With DATABASE_PATH=:memory:, another process cannot share the budget or a review's history.",
+    );
   // This hold lapses by itself, once the job has its own.
   if (snapshot) snapshotsOf(runtime).hold(snapshot, LAUNCH_MS);
   const child = spawn(process.execPath, [installedPath("dist/cli.js"), "run-job", id], {

@@ -49,6 +49,8 @@ export async function runJob<T extends Outcome>(
     const working = work({
       ...origin,
       signal: stop.signal,
+      keptIn: claim.folder,
+      onSend: () => inTurn(() => claim.markUnderWay()),
       progress(message) {
         origin.progress?.(message);
         inTurn(() => claim.report(message));

@@ -42,6 +42,7 @@ export async function runCritique(
       git: gitOf(runtime),
       store: runtime.store,
       home: runtime.home,
+      keptIn: call.keptIn,
       audit: auditOf(runtime),
       progress,
       signal,

@@ -1,8 +1,10 @@
 import { text } from "node:stream/consumers";
 import { type Origin, openCall } from "../../app/call.ts";
+import { invoke } from "../../app/invoke.ts";
 import { KINDS } from "../../app/jobs/kinds.ts";
 import { type Outcome, runJob } from "../../app/jobs/run.ts";
 import { jobsOf } from "../../app/jobs/service.ts";
+import { ToolJobInput } from "../../app/jobs/tool-calls.ts";
 import type { Runtime } from "../../app/runtime.ts";
 import { ConfigError } from "../../errors.ts";
 import type { Job } from "../../jobs/job.ts";
@@ -24,6 +26,13 @@ export async function runJobProcess(id: string): Promise<never> {
 }
 
 async function runKind(job: Job, runtime: Runtime, origin: Origin): Promise<Outcome> {
+  const tool = KINDS[job.kind]
+    ? undefined
+    : (await import("../../tools/catalog.ts")).TOOLS.find(({ name }) => name === job.kind);
+  if (tool) {
+    const { args, ...asked } = ToolJobInput.parse(job.input);
+    return invoke(tool, args, runtime, { ...origin, ...asked });
+  }
   const { call, fail, end } = openCall(job.kind, runtime, origin);
   try {
     const run = await KINDS[job.kind]?.();

@@ -1,3 +1,5 @@
+import { join } from "node:path";
+import { keepOnce } from "../../keep-once.ts";
 import { untrackedNotes } from "../related-files.ts";
 import type { Reviewer } from "../reviewers.ts";
 import { pin } from "../source/snapshot.ts";
@@ -14,12 +16,14 @@ export async function critique(
   deps: ReviewDeps,
 ): Promise<FinishedReview> {
   const { project, options, target, tracked, subject } = args;
-  await using snapshot = await pin(deps.git, project.root, target, deps.signal);
+  const { signal, keptIn } = deps;
+  await using snapshot = await pin(deps.git, project.root, target, signal, keptIn);
+  const plan = await keepOnce(keptIn && join(keptIn, "plan.json"), () => subject.plan);
   const notes = [...reviewer.notes, ...args.notes, ...untrackedNotes(snapshot)];
   if (subject.mode === "branch") {
     refuseEmpty(snapshot, options);
     notes.push(...(await readScopeNotes(snapshot, options)));
   }
-  const request: ReviewRequest = { ...args, subject: { ...subject, snapshot }, reviewer, notes };
+  const request: ReviewRequest = { ...args, subject: { ...subject, plan, snapshot }, reviewer, notes };
   return await (tracked ? runTrackedRound : runOneShot)(request, deps);
 }

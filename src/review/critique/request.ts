@@ -28,6 +28,8 @@ export interface ReviewDeps extends ProposalDeps {
   web: () => Promise<Web>;
   store: Store;
   home: string;
+  /** Where the source and the plan are kept, so that a resumed review is of the same ones. */
+  keptIn?: string | undefined;
 }
 
 /** A result, and how it came about. */

@@ -16,6 +16,8 @@ export const JOBS = `
     ended_at INTEGER,
     -- Null until that process holds the lock. It is for people to see, and is never signalled.
     pid INTEGER,
+    -- It has sent a request to a model, and so has read all that it was asked about.
+    under_way INTEGER NOT NULL DEFAULT 0,
     collected INTEGER NOT NULL DEFAULT 0,
     input_tokens INTEGER NOT NULL DEFAULT 0,
     output_tokens INTEGER NOT NULL DEFAULT 0,
