@@ -280,7 +280,10 @@ describe("research", () => {
         { rulings: [{ id: "1.1", reason: "The page gives the cap.", stance }] },
       );
     expect(await save("/limits", "It is free.", "neither")).toMatchObject({ trust: "untrusted" });
-    expect(await save("/limits", "The cap is 256 KB.")).toMatchObject({ trust: "verified" });
+    expect(await save("/limits", "The cap is 256 KB.")).toMatchObject({
+      trust: "verified",
+      findings: ["The page gives the cap.", expect.stringContaining("cast every vote")],
+    });
     expect(fenced(judges.requests[0].prompt, "passage-1.1")[0]).toContain(SAID.docs);
     await expect(save("/limits", "The cap is 1 MB.", "refutes")).rejects.toThrow(/refuted.*gives the cap/);
     expect(await save("/dead", "It is fast.")).toMatchObject({
