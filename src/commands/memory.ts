@@ -59,6 +59,11 @@ export function addMemory(program: Command): void {
     .option("--tag <tag>", "a label to find it by; may be repeated", repeated)
     .option("--guard-command <glob>", "hold commands that match; may be repeated", repeated)
     .option("--guard-path <glob>", "hold changes to files that match; may be repeated", repeated)
+    .option("--guard-staged <glob>", "hold staging or committing files that match; may be repeated", repeated)
+    .option("--guard-text <text>", "hold adding this to a file; may be repeated", repeated)
+    .option("--guard-message <text>", "hold commit messages with this; may be repeated", repeated)
+    .option("--guard-branch <glob>", "let the guards hold only on this branch; may be repeated", repeated)
+    .option("--existing-only", "let --guard-path pass a file that is new")
     .option("--json", "print save's result")
     .action((text: string[], options: AddOptions) =>
       inSession(async (session) => (await browse()).add(session, text.join(" "), options)),

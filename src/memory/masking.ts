@@ -16,14 +16,24 @@ export function maskMemory<T extends Texts>(given: T): { memory: T; masked: bool
     content: maskSecrets(content),
     origin: maskSecrets(origin),
     ...(tags && { tags: tags.map(maskSecrets) }),
-    ...(guards?.commands && { guards: { ...guards, commands: guards.commands.flatMap(maskGuard) } }),
+    ...(guards && { guards: maskGuards(guards) }),
   };
   return { memory, masked: JSON.stringify(memory) !== JSON.stringify(given) };
 }
 
-/** A mask would match no command, so a wildcard takes its place. A guard left with nothing else would hold all. */
-function maskGuard(glob: string): string[] {
-  const masked = maskSecrets(maskCommand(glob));
+function maskGuards(guards: Guards): Guards {
+  const masked = { ...guards };
+  if (guards.commands)
+    masked.commands = guards.commands.flatMap((glob) => widen(glob, maskSecrets(maskCommand(glob))));
+  for (const list of ["added_text", "message_text"] as const)
+    if (guards[list]) masked[list] = guards[list].flatMap((phrase) => widen(phrase, maskSecrets(phrase)));
+  // These paths only said where the text may not go.
+  if (guards.added_text?.length && !masked.added_text?.length) delete masked.paths;
+  return masked;
+}
+
+/** A mask would match nothing, so a wildcard takes its place. A guard left with nothing else would hold all. */
+function widen(glob: string, masked: string): string[] {
   if (masked === glob) return [glob];
   const wider = replaceMasks(masked, "*");
   return /\w/.test(wider) ? [wider] : [];

@@ -1,3 +1,7 @@
+import type { Guards } from "../settings/guards.ts";
+
+export type { Guards };
+
 export const KINDS = ["skill", "lesson", "fact"] as const;
 export type Kind = (typeof KINDS)[number];
 
@@ -9,12 +13,6 @@ export type Status = (typeof STATUSES)[number];
 
 /** The kinds that can forbid something. */
 export const CONSTRAINT_KINDS: readonly Kind[] = ["lesson", "fact"];
-
-/** Globs for the commands, and for the files, that the gate holds on a memory's behalf. */
-export interface Guards {
-  commands?: string[] | undefined;
-  paths?: string[] | undefined;
-}
 
 /** A memory as it is stored and exported. */
 export interface Memory {

@@ -1,4 +1,5 @@
 import { Failure, InputError } from "../errors.ts";
+import { canJoinGuards, joinGuards, tidyGuards } from "../settings/guards.ts";
 import type { Database } from "../store/driver.ts";
 import { CONSTRAINT_KINDS, type Guards, isTrusted, type Memory, type Trust } from "./memory.ts";
 import { copiesOf, insertMemory, reinforce, relabel, retire } from "./rows.ts";
@@ -22,10 +23,12 @@ export function guardsFit({
   kind,
   guards,
 }: Pick<Memory, "kind"> & { guards?: Guards | null | undefined }): boolean {
-  return !joinGuards(guards) || CONSTRAINT_KINDS.includes(kind);
+  return !tidyGuards(guards) || CONSTRAINT_KINDS.includes(kind);
 }
 
 export function checkDraft(draft: Draft): void {
+  if (!tidyGuards(draft.guards) && (draft.guards?.branches?.length || draft.guards?.existing_only))
+    throw new InputError("These guards forbid nothing. Add the commands or paths that they are about.");
   if (!guardsFit(draft)) {
     throw new InputError("A skill cannot have guards. Save the rule as a lesson or a fact.");
   }
@@ -84,7 +87,9 @@ export function commitMemory(db: Database, draft: Draft, trust: Trust): Written 
 function writeMemory(db: Database, draft: Draft, trust: Trust): Written {
   const { content, kind, origin, external, author = null, project = null } = draft;
   const twins = twinsOf(db, { content, kind, project });
-  const peer = twins.find((twin) => isTrusted(twin) === isTrusted({ trust }));
+  const peer = twins.find(
+    (twin) => isTrusted(twin) === isTrusted({ trust }) && canJoinGuards(twin.guards, draft.guards),
+  );
   if (peer) {
     reinforce(db, [peer.id]);
     return { memory: absorb(db, peer, draft), duplicate: true, promoted: undefined };
@@ -99,7 +104,7 @@ function writeMemory(db: Database, draft: Draft, trust: Trust): Written {
     external,
     trust,
     tags: union(draft.tags),
-    guards: joinGuards(draft.guards),
+    guards: tidyGuards(draft.guards),
     project,
     status: "active",
     replaced_by: null,
@@ -107,7 +112,7 @@ function writeMemory(db: Database, draft: Draft, trust: Trust): Written {
     last_reinforced_at: now,
   });
   // The untrusted copy's tags and guards retire with it, since nobody has vouched for them.
-  const promoted = isTrusted(memory) ? twins[0] : undefined;
+  const promoted = isTrusted(memory) ? twins.find((twin) => !isTrusted(twin)) : undefined;
   if (promoted) retire(db, promoted, "merged", memory.id);
   return { memory, duplicate: false, promoted };
 }
@@ -122,7 +127,9 @@ function twinsOf(db: Database, memory: Pick<Memory, "content" | "kind" | "projec
 /** The stored memory that already stands for this one, if there is one. */
 export function peerOf(db: Database, memory: Memory): StoredMemory | undefined {
   const twins = memory.status === "active" ? twinsOf(db, memory) : [];
-  return twins.find((twin) => isTrusted(twin) === isTrusted(memory));
+  return twins.find(
+    (twin) => isTrusted(twin) === isTrusted(memory) && canJoinGuards(twin.guards, memory.guards),
+  );
 }
 
 /** Adds a duplicate's tags and guards to the memory that stands for it. */
@@ -138,13 +145,6 @@ export function absorb(
   };
   relabel(db, memory);
   return memory;
-}
-
-function joinGuards(a?: Guards | null, b?: Guards | null): Guards | null {
-  const commands = union(a?.commands, b?.commands);
-  const paths = union(a?.paths, b?.paths);
-  if (commands.length + paths.length === 0) return null;
-  return { ...(commands.length > 0 && { commands }), ...(paths.length > 0 && { paths }) };
 }
 
 function union(a: readonly string[] = [], b: readonly string[] = []): string[] {

@@ -4,6 +4,7 @@ import * as z from "zod";
 import { toDotPath } from "zod/v4/core";
 import { InputError } from "../errors.ts";
 import { maskSecrets } from "../secrets/mask.ts";
+import { forEachList } from "../settings/guards.ts";
 import type { Database } from "../store/driver.ts";
 import { maskMemory } from "./masking.ts";
 import { KINDS, type Memory, STATUSES, TRUSTS } from "./memory.ts";
@@ -31,7 +32,9 @@ const Entry = z
     external: z.boolean(),
     trust: z.enum(TRUSTS).nullish(),
     tags: z.array(text).nullish(),
-    guards: z.strictObject({ commands: z.array(text).optional(), paths: z.array(text).optional() }).nullish(),
+    guards: z
+      .strictObject({ ...forEachList(z.array(text).optional()), existing_only: z.boolean().optional() })
+      .nullish(),
     project: text.nullish(),
     status: z.enum(STATUSES).nullish(),
     replaced_by: id.nullish(),

@@ -6,8 +6,9 @@ import type { Mistake, Table, Toml } from "./toml.ts";
 
 const MAX_BYTES = 256 * 1024;
 
-/** The gate reads the file before every action, and it seldom changes. */
-let last: { text: string; toml: Toml } | undefined;
+/** The gate reads the files before every action, and they seldom change. */
+const parsed = new Map<string, Toml>();
+const MAX_PARSED = 32;
 
 /**
  * What can be read of a TOML file, beside its mistakes, or `undefined` if there is no such file. It never
@@ -19,13 +20,20 @@ export async function readToml(file: string): Promise<Toml | undefined> {
   if (!stats.isFile()) return unread("it is not a regular file");
   if (stats.size > MAX_BYTES) return unread(`it has ${stats.size} bytes; the limit is ${MAX_BYTES}`);
   try {
-    const text = new TextDecoder().decode(readFileSync(file));
-    if (text.includes("\0")) return unread("it is UTF-16, or not text; save it as UTF-8");
-    if (text !== last?.text) last = { text, toml: (await import("./toml.ts")).parseToml(text) };
-    return last.toml;
+    return await tomlIn(new TextDecoder().decode(readFileSync(file)));
   } catch (error) {
     return unread(`it cannot be read (${messageOf(error)})`);
   }
+}
+
+/** What `readToml` would make of a file with this text. */
+export async function tomlIn(text: string): Promise<Toml> {
+  if (text.length > MAX_BYTES) return unread(`it is over the limit of ${MAX_BYTES} bytes`);
+  if (text.includes("\0")) return unread("it is UTF-16, or not text; save it as UTF-8");
+  const toml = parsed.get(text) ?? (await import("./toml.ts")).parseToml(text);
+  if (parsed.size >= MAX_PARSED) parsed.clear();
+  parsed.set(text, toml);
+  return toml;
 }
 
 function unread(message: string): Toml {

@@ -1,14 +1,13 @@
 import { isTable } from "../json.ts";
+import { FORBIDDING_LISTS, GUARD_LISTS, type Guards, tidyGuards } from "./guards.ts";
 import { globsOf, type Report, reportUnknown } from "./project-values.ts";
 import type { KeyPath } from "./toml.ts";
 
-const GUARD_KEYS = ["reason", "commands", "paths"];
+const GUARD_KEYS = ["reason", ...GUARD_LISTS, "existing_only"];
 const MAX_GUARDS = 200;
 
-export interface ProjectGuard {
+export interface ProjectGuard extends Guards {
   reason: string;
-  commands: string[];
-  paths: string[];
 }
 
 /** Every guard that can be read from the `gate` table. */
@@ -36,13 +35,16 @@ function guardOf(table: unknown, path: KeyPath, report: Report): ProjectGuard | 
     return undefined;
   }
   reportUnknown(table, path, GUARD_KEYS, report);
-  const commands = globsOf(table, "commands", path, report);
-  const paths = globsOf(table, "paths", path, report);
-  if (commands.length + paths.length === 0) {
-    report(path, "this guard is off, as it has no commands or paths");
+  const given: Guards = { existing_only: table["existing_only"] === true };
+  for (const list of GUARD_LISTS) given[list] = globsOf(table, list, path, report);
+  if (typeof (table["existing_only"] ?? false) !== "boolean")
+    report([...path, "existing_only"], "existing_only is true or false, without quotes");
+  const guards = tidyGuards(given);
+  if (!guards) {
+    report(path, `this guard is off, as it has none of ${FORBIDDING_LISTS.join(", ")}`);
     return undefined;
   }
   const reason = typeof table["reason"] === "string" ? table["reason"].trim() : "";
   if (!reason) report(path, "this guard holds, but needs a reason");
-  return { reason: reason || "The project guards this.", commands, paths };
+  return { reason: reason || "The project guards this.", ...guards };
 }

@@ -4,6 +4,8 @@ export interface Options {
   operands: Word[];
   /** The operands that follow `--`, if there is one. They are in `operands` too. */
   afterDashes: Word[] | undefined;
+  /** The options that are given, in order. */
+  names: string[];
   has: (...names: string[]) => boolean;
   /** Every value given to any of these options. */
   values: (...names: string[]) => Word[];
@@ -51,6 +53,7 @@ export function readOptions(args: readonly Word[], valued = "", stopAtOperand = 
   return {
     operands,
     afterDashes,
+    names: given.map(([name]) => name),
     has: (...names) => given.some(([name]) => names.includes(name)),
     values: (...names) => given.flatMap(([name, value]) => (value && names.includes(name) ? [value] : [])),
   };

@@ -9,9 +9,14 @@ import type { Verifier } from "../memory/save.ts";
 import type { Saved } from "../memory/service.ts";
 import type { Panel } from "../models/panel.ts";
 import { routeOf } from "../models/routing.ts";
+import { forEachList } from "../settings/guards.ts";
 import { cwd, limitText, nonBlank } from "./arguments.ts";
 
-const globs = z.array(nonBlank.max(500)).max(50).optional();
+/** The limits are not in the schema, where each of the lists would repeat them. */
+const globs = z
+  .array(z.string().refine((glob) => /\S/.test(glob) && glob.length <= 500, "must have 1 to 500 characters"))
+  .refine((list) => list.length <= 50, "must have at most 50 entries")
+  .optional();
 
 export const save = defineTool({
   name: "save",
@@ -33,9 +38,9 @@ export const save = defineTool({
     tags: z.array(nonBlank.max(100)).max(20).optional(),
     scope: z.enum(["project", "global"]).optional(),
     guards: z
-      .strictObject({ commands: globs, paths: globs })
+      .strictObject({ ...forEachList(globs), existing_only: z.boolean().optional() })
       .optional()
-      .describe('Globs that a lesson or fact forbids, as in "git push*". Matching actions are held.'),
+      .describe('Globs that a lesson or fact forbids, as in "git push*". Matches are held.'),
     cwd,
   }),
   output: z.object({

@@ -44,9 +44,7 @@ it.each([
   ["<<<<<<< HEAD", "line 4: not valid TOML"],
 ])("keeps the guards around %j, and names the line", async (middle, problem) => {
   const result = await read(around(middle));
-  expect(result.guards).toEqual(
-    ["first", "last"].map((name) => ({ reason: "No.", commands: [name], paths: [] })),
-  );
+  expect(result.guards).toEqual(["first", "last"].map((name) => ({ reason: "No.", commands: [name] })));
   expect(result.problems.join("\n")).toContain(`.backsight.toml, ${problem}`);
 });
 

@@ -4,7 +4,7 @@ import {
   type KnownFolders,
 } from "../../checkpoints/gate/files/known-folders.ts";
 import { type Ended, Recorder } from "../../checkpoints/undo/recorder.ts";
-import { type LossReport, reportLoss } from "../../checkpoints/undo/wording.ts";
+import { type LossReport, reportLoss, reportLostRules } from "../../checkpoints/undo/wording.ts";
 import { withDeadline } from "../../deadline.ts";
 import { messageOf } from "../../errors.ts";
 import { findProject } from "../../git/project.ts";
@@ -13,6 +13,7 @@ import { log } from "../../log.ts";
 import { maskSecrets } from "../../secrets/mask.ts";
 import type { LiveSession } from "../../session/session.ts";
 import { maskQuotedArguments } from "../../shell/unknown-arguments.ts";
+import { gitOf } from "../git.ts";
 import { migrateCopies, snapshotsOf } from "../snapshots.ts";
 import type { Call } from "../tool.ts";
 import type { Assessment } from "./assessment.ts";
@@ -39,7 +40,7 @@ export async function assessChanges(
   try {
     ended = await new Recorder(snapshots, open, signal).finish(calls, SNAPSHOT_MS);
     await withDeadline(ends - performance.now(), signal, async (inTime) => {
-      for (const one of ended) reports.push(...(await report(one, session, call, inTime)));
+      for (const one of ended) reports.push(...(await report(one, calls, session, call, inTime)));
     });
   } catch (error) {
     log.warn(`What an action changed could not be learned. ${messageOf(error)}`);
@@ -74,6 +75,7 @@ export async function finishLate(session: LiveSession, call: Call): Promise<void
 
 async function report(
   ended: Ended,
+  calls: readonly FinishedCall[],
   session: LiveSession,
   { runtime }: Call,
   signal: AbortSignal,
@@ -86,18 +88,30 @@ async function report(
     cwd: root,
     project: findProject(root),
   };
-  const { findLostWork } = await import("../../checkpoints/undo/lost-work.ts");
-  const found = await findLostWork(ended, { snapshots, places, signal });
+  const [changes] = await snapshots.findChanges([{ from: action.before, to: end.after }], signal);
+  if (!changes) return [];
+  const [{ findLostWork }, { findUnforeseenWeakenings }] = await Promise.all([
+    import("../../checkpoints/undo/lost-work.ts"),
+    import("../../checkpoints/undo/lost-rules.ts"),
+  ]);
+  const show = (path: string): string => maskSecrets(displayPath(path, places));
+  const done = { files: changes.files, calls: calls.map((one) => one.action) };
+  const weakened = await findUnforeseenWeakenings(ended, done, { snapshots, git: gitOf(runtime), signal });
+  const found = await findLostWork(ended, changes, { snapshots, places, signal });
   const own = found?.unkept.length ? await session.newPaths() : undefined;
   const lost = found && { ...found, unkept: found.unkept.filter((path) => !own?.has(path)) };
-  if (!lost || Object.values(lost).every((list) => list.length === 0)) return [];
+  const reports = [
+    ...(lost && Object.values(lost).some((list) => list.length > 0) ? [reportLoss(action, lost, show)] : []),
+    ...weakened.map(({ path, rules }) => reportLostRules(action, show(path), rules.map(maskSecrets))),
+  ];
+  if (reports.length === 0) return [];
   snapshots.pin(action.before);
   // Calls that ran side by side each see the same loss.
-  const what = JSON.stringify(lost);
+  const what = JSON.stringify([lost, weakened]);
   if (
     (await session.journal.noteFlag(session.speaker, "lost work", [what], end.time - action.time + 1)) ===
     false
   )
     return [];
-  return [reportLoss(action, lost, (path) => maskSecrets(displayPath(path, places)))];
+  return reports;
 }

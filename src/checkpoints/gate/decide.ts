@@ -1,15 +1,18 @@
 import { withDeadline } from "../../deadline.ts";
 import { asFailure, messageOf } from "../../errors.ts";
 
+import type { FileChange } from "../../harnesses/steps.ts";
 import { maskCommand, maskSecrets } from "../../secrets/mask.ts";
 import { CONFIG_FILE } from "../../settings/project-file.ts";
 import type { Plan } from "../../shell/action.ts";
 import { wordsOf } from "../../shell/command.ts";
-import { onlyReads } from "../../shell/effects.ts";
+import { effectsOf, onlyReads } from "../../shell/effects.ts";
 import { asCommandLine, type Operation } from "../../shell/operation.ts";
 import { paced, readSmallText } from "../walk.ts";
 import { WorkTrees } from "./files/work-trees.ts";
-import { type Guard, guardedPath, guardsCommand, spellingsOf } from "./guards.ts";
+import type { Breach } from "./guards/holds.ts";
+import type { Guard } from "./guards/sources.ts";
+import { spellingsOf } from "./guards/spellings.ts";
 import {
   type Assessment,
   harmless,
@@ -19,14 +22,16 @@ import {
   type Rule,
   type RuleContext,
 } from "./risk.ts";
-import { GUARD, risksOf } from "./rules/all.ts";
+import { GUARD, risksOf, WEAKER_RULES } from "./rules/all.ts";
 import { hasConflicts } from "./rules/git-conflicts.ts";
 import { subjectOf } from "./subject.ts";
 
 const ASSESS_MS = 3000;
+/** Guards have time of their own, so that slow stakes do not switch them off. */
+const GUARDS_MS = 2000;
 
+const SLOW_GUARDS = "There was no time to match all of the guards.";
 const OUT_OF_TIME = "There was no time to check all of the command.";
-const FEW_COMMANDS = 20;
 
 /** Words that mark a command as one to compare with stored constraints, though no rule holds it. */
 const RISKY_WORD =
@@ -55,7 +60,9 @@ export interface RuleInputs {
     authorship(signal: AbortSignal): ReturnType<RuleContext["authorship"]>;
   };
   /** Each may fail without the others, or the built-in rules, being affected. */
-  guards: ((troubles: string[]) => Promise<Guard[]>)[];
+  guards: ((signal: AbortSignal) => Promise<Guard[]>)[];
+  /** What a file tool would write. */
+  changes?: readonly FileChange[];
   /** Further words that make an action risky. */
   riskyWords: readonly string[];
   /** When the call arrived, by `performance.now()`. Reading the command counts towards the time limit. */
@@ -70,12 +77,9 @@ export async function decide(
   stakesMs = ASSESS_MS,
 ): Promise<RuleResults> {
   const troubles = complete ? [] : ["The command is too long or too deeply nested to read to its end."];
-  const orNone = <T>(work: Promise<T[]>): Promise<T[]> =>
-    work.catch((error: unknown) => {
-      troubles.push(maskSecrets(messageOf(error)));
-      return [];
-    });
-  const guards = (await Promise.all(sources.guards.map((load) => orNone(load(troubles))))).flat();
+  const loading = withDeadline(GUARDS_MS, signal, (inTime) =>
+    Promise.all(sources.guards.map((load) => load(inTime).catch(noteIn(troubles)))),
+  ).catch(() => []);
   const subject = (operation: Operation): string => subjectOf(operation, sources.context.places);
   const ends = (sources.since ?? performance.now()) + stakesMs;
 
@@ -109,14 +113,18 @@ export async function decide(
       });
       if (deadline.aborted && finding.hold) break;
     }
-    for (const guard of guards)
-      results.push(...(await orNone(checkGuard(guard, operations, contextAt(0), subject))));
     return found;
   });
+  const isLate = performance.now() >= ends;
+  const guards = (await loading).flatMap((some) => some ?? []);
+  results.push(
+    ...(await withDeadline(GUARDS_MS, signal, (inTime) =>
+      checkGuards(operations, guards, sources, inTime, troubles),
+    )),
+  );
   // A caller that has left is owed no verdict, and its action no code.
   signal.throwIfAborted();
-  if (performance.now() >= ends)
-    return { results, risky: [], troubles: [...new Set([...troubles, OUT_OF_TIME])] };
+  if (isLate) return { results, risky: [], troubles: [...new Set([...troubles, OUT_OF_TIME])] };
 
   const recognised = new Set(risks.flatMap(({ risk, operation }) => (risk.routine ? [] : operation)));
   const risky = operations
@@ -125,7 +133,7 @@ export async function decide(
     .map((operation) =>
       operation.type === "command" ? maskCommand(spellingsOf(operation)[0] ?? "") : subject(operation),
     );
-  return { results, risky, troubles };
+  return { results, risky, troubles: [...new Set(troubles)] };
 }
 
 /** Each risk, with its operation and that operation's place in the plan. */
@@ -178,30 +186,46 @@ async function withWorkingAdvice(rule: Rule, context: RuleContext): Promise<Rule
   return inConflict ? { ...rule, safer: rule.saferInConflict } : rule;
 }
 
-async function checkGuard(
-  guard: Guard,
+function noteIn(troubles: string[]): (error: unknown) => undefined {
+  return (error) =>
+    void troubles.push(asFailure(error).kind === "timeout" ? SLOW_GUARDS : maskSecrets(messageOf(error)));
+}
+
+/** It loads the matching only if there is a guard, or the action may change a file of them. */
+async function checkGuards(
   operations: Operation[],
-  context: RuleContext,
-  subject: (operation: Operation) => string,
+  guards: Guard[],
+  { changes = [], context }: RuleInputs,
+  signal: AbortSignal,
+  troubles: string[],
 ): Promise<RuleResult[]> {
-  const origin = guard.memoryId ? `memory ${guard.memoryId}` : CONFIG_FILE;
-  for await (const operation of paced(operations)) {
-    // A short script is still matched against guards after slow stakes have used up the time.
-    if (operations.length > FEW_COMMANDS) context.signal.throwIfAborted();
-    const named = operation.type === "command" && guardsCommand(guard.commands ?? [], operation);
-    const path = named ? undefined : await guardedPath(guard.paths ?? [], operation, context);
-    if (!named && !path) continue;
-    const stake = named ? `is guarded by ${origin}` : `would change ${path}, which is guarded by ${origin}`;
-    return [
-      {
-        rule: GUARD,
-        subject: subject(operation),
-        finding: holdFor(maskSecrets(stake)),
-        quote: quoteOf(guard),
-      },
-    ];
+  const ends = performance.now() + GUARDS_MS;
+  const noteTrouble = noteIn(troubles);
+  const mayWeaken = operations
+    .flatMap(effectsOf)
+    .some(
+      ({ target, sources = [] }) =>
+        target.pattern !== undefined || [target, ...sources].some(({ text }) => text.endsWith(CONFIG_FILE)),
+    );
+  if (guards.length === 0 && !mayWeaken) return [];
+
+  const { GuardCheck } = await import("./guards/holds.ts");
+  const check = new GuardCheck(operations, changes, { ...context, signal, earlier: [] }, ends);
+  const results: RuleResult[] = [];
+  const hold = (rule: Rule, { operation, stake }: Breach, quote?: RuleResult["quote"]): unknown =>
+    results.push({
+      rule,
+      subject: subjectOf(operation, context.places),
+      finding: holdFor(maskSecrets(stake)),
+      ...(quote && { quote }),
+    });
+  for (const guard of guards) {
+    const breach = await check.findBreach(guard).catch(noteTrouble);
+    if (breach) hold(GUARD, breach, quoteOf(guard));
   }
-  return [];
+  const weakenings = mayWeaken ? await check.findWeakenings().catch(noteTrouble) : [];
+  for (const breach of weakenings ?? []) hold(WEAKER_RULES, breach);
+  return results;
 }
 
 function quoteOf({ text, memoryId }: Guard): Pick<Guard, "text" | "memoryId"> {

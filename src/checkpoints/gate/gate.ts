@@ -26,6 +26,7 @@ import { type Authorship, readAuthorship } from "./authorship.ts";
 import { decide, type RuleInputs, type RuleResult, type RuleResults } from "./decide.ts";
 import { findNewPaths } from "./file-activity.ts";
 import { fixedFoldersOf, type KnownFolders } from "./files/known-folders.ts";
+import { findSubfolders, guardOfMemory, guardsOfFile, readSubfolderGuards } from "./guards/sources.ts";
 import { holdMessage, recordOf } from "./message.ts";
 import { codeFor, mutedRules, noteHeld, usePermission } from "./permissions.ts";
 import { oneLine } from "./risk.ts";
@@ -137,11 +138,13 @@ export class Gate {
     const project = findProject(request.cwd) ?? findProject(this.parts.cwd);
     const places = { ...this.fixedPlaces, cwd: realPath(request.cwd), project };
     const { guards = [], checks = [], problems = [] } = project ? await readProjectFile(project.root) : {};
-    const sources = {
-      ...this.sourcesFor(places, { guards, problems }, authorshipOnce, request.signal),
-      since,
-    };
-    const { results, risky, troubles } = await decide(plan, sources, request.signal);
+    const sources = this.sourcesFor(plan, places, { guards, problems }, authorshipOnce);
+    const { results, risky, troubles } = await decide(
+      plan,
+      { ...sources, changes: action.changes, since },
+      request.signal,
+    );
+    troubles.push(...problems);
     try {
       results.push(...(await this.parts.findUnchecked(plan, places.cwd, request.signal)));
     } catch (error) {
@@ -268,25 +271,33 @@ export class Gate {
     this.life.abort();
   }
 
+  /** The mistakes in subfolders' files are added to `file.problems` as they are read. */
   private sourcesFor(
+    plan: Plan,
     places: KnownFolders,
     file: Pick<ProjectFile, "guards" | "problems">,
     authorship: RuleInputs["context"]["authorship"],
-    signal: AbortSignal,
   ): RuleInputs {
     const { git, store, settings } = this.parts;
+    const root = places.project?.root;
     return {
       context: { git, places, authorship },
       guards: [
-        async (troubles) => {
-          troubles.push(...file.problems);
-          return file.guards.map(({ reason, ...globs }) => ({ text: reason, ...globs }));
-        },
-        async () => {
+        async (signal) => {
           const isNeeded = await store.read(hasProjectGuards, { waitMs: 0 });
           const project = isNeeded ? await this.parts.projectOf(places.cwd, signal) : undefined;
           const saved = await store.read((db) => guardedConstraints(db, scopesOf(project)), { waitMs: 0 });
-          return saved.map(({ id, content, guards }) => ({ text: content, memoryId: id, ...guards }));
+          return saved.map(guardOfMemory);
+        },
+        async () => (root ? guardsOfFile(file, root) : []),
+        async (signal) => {
+          if (!root) return [];
+          const { guards, problems } = await readSubfolderGuards(
+            root,
+            await findSubfolders(plan, root, git, signal),
+          );
+          file.problems.push(...problems);
+          return guards;
         },
       ],
       riskyWords: settings.CHECKPOINT_GATE_PATTERNS ?? [],

@@ -32,7 +32,11 @@ interface Context {
 }
 
 /** Each step rules out what it can before the next, which costs more. */
-export async function findLostWork(ended: Ended, context: Context): Promise<LostWork | undefined> {
+export async function findLostWork(
+  ended: Ended,
+  changes: Changes,
+  context: Context,
+): Promise<LostWork | undefined> {
   const { snapshots, places, signal } = context;
   const { action, end, root } = ended;
   if (ended.isEdit) return undefined;
@@ -41,8 +45,6 @@ export async function findLostWork(ended: Ended, context: Context): Promise<Lost
     if (name === undefined && scratchReason(path, places)) return false;
     return mayBeWork(name ?? pathWithin(places.home, path) ?? path, { ignored, deleted });
   };
-  const [changes] = await snapshots.findChanges([{ from: action.before, to: end.after }], signal);
-  if (!changes) return undefined;
   const added = new Set(
     changes.files.flatMap(({ path, before }) => (before ? [] : path.replace(COMPRESSED, ""))),
   );

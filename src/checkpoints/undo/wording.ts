@@ -52,6 +52,20 @@ export function reportLoss(
   };
 }
 
+export function reportLostRules(
+  { id, label }: LoggedAction,
+  file: string,
+  rules: readonly string[],
+): LossReport {
+  const evidence = `\`${oneLine(label, 160)}\` dropped or loosened ${listed(rules, 3)} in ${file}.`;
+  const call = JSON.stringify({ action: id, paths: [file] });
+  return {
+    evidence,
+    forAgent: `Backsight: ${evidence}\nUnless the user wanted that, restore it now: call Backsight's \`undo\` tool with ${call}. Either way, tell the user.`,
+    forUser: `Backsight: ${evidence} To restore it: backsight undo ${id}`,
+  };
+}
+
 /** Such as "deleted a.ts, b.ts; added c.ts (+3 -250 lines)". */
 export function describeChanges({ action, deleted, changed, added, dropped, lines }: Summary): string {
   const parts = Object.entries({ [action.isCopy ? "took" : "deleted"]: deleted, changed, added, dropped });

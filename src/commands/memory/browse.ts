@@ -36,6 +36,11 @@ export interface AddOptions extends ScopeOption {
   tag?: string[];
   guardCommand?: string[];
   guardPath?: string[];
+  guardStaged?: string[];
+  guardText?: string[];
+  guardMessage?: string[];
+  guardBranch?: string[];
+  existingOnly?: boolean;
   json?: boolean;
 }
 
@@ -84,7 +89,15 @@ export function search(
 export async function add(session: Session, text: string, options: AddOptions): Promise<number> {
   const { kind, scope, origin, external = false, verify, tag: tags } = options;
   const content = text === "-" ? (await readAll(process.stdin)).replaceAll("\r\n", "\n").trim() : text;
-  const guards = { commands: options.guardCommand, paths: options.guardPath };
+  const guards = {
+    commands: options.guardCommand,
+    paths: options.guardPath,
+    staged_paths: options.guardStaged,
+    added_text: options.guardText,
+    message_text: options.guardMessage,
+    branches: options.guardBranch,
+    existing_only: options.existingOnly,
+  };
   const args = { content, kind, scope, origin, external, verify, tags, guards };
   return run(session, save, args, options.json, ({ id, trust, scope: place, findings, replaced, note }) => [
     `Saved ${id} (${kind}, ${trust}, ${place}).`,

@@ -16,7 +16,7 @@ import type { RuleContext } from "../risk.ts";
 import { runFind } from "./find.ts";
 import { isWithin } from "./known-folders.ts";
 
-type ExpandContext = Pick<RuleContext, "git" | "signal" | "earlier" | "places">;
+export type ExpandContext = Pick<RuleContext, "git" | "signal" | "earlier" | "places">;
 
 /** The folder that a command would really run in: a `cd` to a missing folder leaves the script where it was. */
 export function findWorkingFolder(

@@ -33,6 +33,12 @@ export const GUARD: Rule = {
   safer: "Find a way that keeps to it, or ask the user.",
 };
 
+export const WEAKER_RULES: Rule = {
+  id: "weaker-rules",
+  about: "deleting .backsight.toml, or dropping or loosening a guard or a wait for a check in it",
+  safer: "Those rules are the team's to relax. Adding to them passes, with an edit tool or `>>`.",
+};
+
 export const NO_COPY: Rule = {
   id: "no-copy",
   about: "destroying files that no snapshot could keep, whatever they look like",
@@ -66,6 +72,7 @@ export const RULES: readonly Rule[] = [
   HTTP_DELETE,
   ...TABLES.map(({ rule }) => rule),
   GUARD,
+  WEAKER_RULES,
   UNCHECKED,
   CONSTRAINT,
 ];
