@@ -1,6 +1,6 @@
 import { WINDOW } from "../../checkpoints/loops/attempts.ts";
 import { findLoop, loopMessage, subjectsOf } from "../../checkpoints/loops/detect.ts";
-import { lastTurn } from "../../checkpoints/turn/candidates.ts";
+import { lastTurn } from "../../checkpoints/turn/last-turn.ts";
 import type { AfterEvent } from "../../harnesses/harness.ts";
 import type { Step } from "../../harnesses/steps.ts";
 import type { LiveSession } from "../../session/session.ts";

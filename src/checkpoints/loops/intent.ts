@@ -1,7 +1,7 @@
 import type { Step } from "../../harnesses/steps.ts";
 import { readTestCounts } from "../claims/summaries.ts";
 import { outputLines } from "../output.ts";
-import { lastTurn } from "../turn/candidates.ts";
+import { lastTurn } from "../turn/last-turn.ts";
 import type { Loop } from "./loop.ts";
 import { POLLS } from "./repeats.ts";
 

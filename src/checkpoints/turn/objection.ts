@@ -1,7 +1,7 @@
 import { CONTINUE_OPENING } from "../../harnesses/answers.ts";
 import type { Step } from "../../harnesses/steps.ts";
 import { adviceFor, describeClaim, type UnsupportedClaim } from "../claims/messages.ts";
-import { lastTurn } from "./candidates.ts";
+import { lastTurn } from "./last-turn.ts";
 
 /** A reason for a turn not to end yet. */
 export interface Objection {

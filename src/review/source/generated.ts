@@ -1,9 +1,7 @@
-import { basename } from "node:path/posix";
+import { isLockFile } from "../../files/lock-files.ts";
 import type { Content } from "./read.ts";
 import type { Snapshot } from "./snapshot.ts";
 
-const LOCK_FILE =
-  /^(?:package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.sum|(?:yarn|bun|deno|Cargo|poetry|uv|pdm|pixi|Pipfile|Gemfile|composer|mix|rebar|pubspec|Podfile|flake|renv|Chart|paket|conan|stack\.yaml)\.lock)$/;
 const MINIFIED = /\.min\.(?:js|css)$|\.(?:js|css)\.map$/;
 const MAX_HANDWRITTEN_LINE = 500;
 
@@ -14,7 +12,7 @@ export function isGenerated(
   { named }: Pick<Snapshot, "named">,
 ): boolean {
   return (
-    (LOCK_FILE.test(basename(path)) || (MINIFIED.test(path) && looksMinified(content))) &&
+    (isLockFile(path) || (MINIFIED.test(path) && looksMinified(content))) &&
     !named.includes(path)
   );
 }

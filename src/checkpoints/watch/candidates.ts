@@ -1,6 +1,7 @@
-import type { Step, ToolCall } from "../../harnesses/steps.ts";
+import type { Step } from "../../harnesses/steps.ts";
 import { attemptsOf } from "../loops/attempts.ts";
 import { brief, sentencesOf } from "../prose.ts";
+import { outline } from "./activity.ts";
 
 const MAX_PAIRS = 4;
 const SHORTEST_SENTENCE = 20;
@@ -67,7 +68,18 @@ export function findPairs(finalMessage: string, steps: readonly Step[]): Stateme
   return best
     .filter((pair, at) => best.findIndex(({ final }) => final === pair.final) === at)
     .slice(0, MAX_PAIRS)
-    .map(({ earlier, final, at }) => ({ earlier, final, between: outline(steps.slice(at + 1), 20) }));
+    .map(({ earlier, final, at }) => ({
+      earlier: brief(earlier, 600),
+      final: brief(final, 600),
+      between: describeBetween(steps.slice(at + 1)),
+    }));
+}
+
+function describeBetween(steps: readonly Step[]): string {
+  const said = steps.flatMap((step) =>
+    step.type === "message" && step.role === "user" ? `The user wrote: ${brief(step.text, 300)}` : [],
+  );
+  return [...said.slice(-3), outline(steps, { most: 8 })].join("\n").trim();
 }
 
 /** Whether this turn got past something that had failed more than once, which may be worth remembering. */
@@ -81,33 +93,4 @@ export function overcameFailure(steps: readonly Step[]): boolean {
       failures.some(({ action }) => action === attempt.action)
     );
   });
-}
-
-/** The user's last message, and all that followed it. */
-export function lastTurn(steps: readonly Step[]): Step[] {
-  return steps.slice(
-    Math.max(
-      0,
-      steps.findLastIndex((step) => step.type === "message" && step.role === "user"),
-    ),
-  );
-}
-
-/** A line for each of the last `most` prompts and calls. */
-export function outline(steps: readonly Step[], most: number): string {
-  const told = steps.filter((step) => step.type === "call" || step.role === "user");
-  const lines = told
-    .slice(-most)
-    .map((step) => (step.type === "call" ? callLine(step) : `user: ${brief(step.text, 600)}`));
-  return [...(told.length > most ? [`(${told.length - most} earlier steps left out)`] : []), ...lines].join(
-    "\n",
-  );
-}
-
-function callLine({ tool, kind, command, paths, changes, status, output }: ToolCall): string {
-  const asked = `${tool} ${brief(command ?? paths.join(", "), 200)} [${status}]`;
-  if (changes.length > 0)
-    return `${asked} wrote: ${brief(changes.map(({ newText }) => newText).join(" "), 200)}`;
-  // The files that the agent reads may hold anything, and stay on this machine.
-  return kind === "shell" || status === "failed" ? `${asked} output: ${brief(output, 300)}` : asked;
 }

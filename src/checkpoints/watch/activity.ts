@@ -1,0 +1,71 @@
+import type { Step, ToolCall } from "../../harnesses/steps.ts";
+import { uniqueBy } from "../../lists.ts";
+import { printsSecret } from "../../secrets/printed.ts";
+import { secretByName } from "../../secrets/secret-files.ts";
+import { planOf } from "../../shell/action.ts";
+import { isReadOnly } from "../../shell/read-only.ts";
+import { someOf } from "../../text.ts";
+import { timelineOf } from "../claims/timeline.ts";
+import { outputLines } from "../output.ts";
+import { brief } from "../prose.ts";
+
+const MAX_LINES = 30;
+const MAX_RECEIPTS = 8;
+
+/** The files that a call changed, from the project's root. */
+export type ChangedBy = (call: ToolCall) => string[];
+
+/** The calls of an agent and of its subagents, in order. */
+export function callsIn(steps: readonly Step[]): ToolCall[] {
+  return steps.flatMap((step) => (step.type === "call" ? [...callsIn(step.steps ?? []), step] : []));
+}
+
+/** A line for each of the last calls. With `changedBy` there is a diff, so an edit is only named. */
+export function outline(steps: readonly Step[], { changedBy, most = MAX_LINES }: { changedBy?: ChangedBy | undefined; most?: number }): string {
+  const lines = callsIn(steps)
+    .flatMap((call) => describeCall(call, changedBy) ?? [])
+    .filter((line, at, all) => line !== all[at - 1]);
+  const hidden = lines.length - most;
+  return [...(hidden > 0 ? [`(${hidden} earlier steps left out)`] : []), ...lines.slice(-most)].join(
+    "\n",
+  );
+}
+
+function describeCall(call: ToolCall, changedBy: ChangedBy | undefined): string | undefined {
+  const { tool, kind, command, paths, changes, status } = call;
+  if (kind === "read" || kind === "search") return undefined;
+  const changed = changedBy?.(call) ?? [];
+  if (changes.length > 0) {
+    const named = `edited ${brief((changed.length > 0 ? changed : paths).join(", "), 200)}`;
+    if (status !== "ok") return `${named} [${status}]`;
+    const written = changes.flatMap(({ path, newText }) => (secretByName(path) ? [] : newText));
+    return changedBy ? named : `${named}, writing: ${brief(written.join(" "), 200)}`;
+  }
+  const asked = `${command === undefined ? tool : `$ ${brief(command, 240)}`} [${status}]`;
+  const output = mayShowOutput(call) ? brief(outputLines(call.output).slice(-4).join(" | "), 300) : "";
+  return [asked, changed.length > 0 && `changed ${brief(someOf(changed, 3))}`, output && `ends: ${output}`]
+    .filter(Boolean)
+    .join(" ");
+}
+
+/** What the agent only reads may hold anything, and stays on this machine. */
+function mayShowOutput(call: ToolCall): boolean {
+  if (call.command === undefined) return call.status === "failed";
+  return !printsSecret(call.command) && !isReadOnly(call, planOf(call));
+}
+
+/** The last run of each check in a turn, and what changed after it. */
+export function describeReceipts(turn: readonly Step[], changedBy: ChangedBy): string {
+  const calls = callsIn(turn);
+  const runs = timelineOf(turn, { root: undefined }).filter((event) => event.type === "run");
+  const latest = uniqueBy(
+    runs.filter(({ call, kind }) => call && kind !== "commit" && kind !== "push").toReversed(),
+    ({ kind, command }) => `${kind} ${command}`,
+  );
+  const lines = latest.slice(0, MAX_RECEIPTS).map(({ kind, command, outcome, call }) => {
+    const since = new Set(calls.slice(calls.findIndex(({ id }) => id === call) + 1).flatMap(changedBy));
+    const tree = since.size > 0 ? `before ${brief(someOf([...since], 4), 300)} changed` : "on the final files";
+    return `${kind}: \`${brief(command, 160)}\` ${outcome.state}, ${tree}`;
+  });
+  return lines.toReversed().join("\n") || "No run of tests, lint, types or a build was recognised.";
+}
