@@ -68,7 +68,7 @@ export interface Memories {
   ): Promise<Match[]>;
   /** Stores what a model drew from a transcript, as external and untrusted. It is embedded later. */
   capture(
-    draft: Pick<Draft, "content" | "kind" | "origin" | "project">,
+    draft: Pick<Draft, "content" | "kind" | "origin" | "project" | "guards">,
     signal: AbortSignal,
   ): Promise<Memory>;
   close(): Promise<void>;

@@ -6,12 +6,13 @@ import { LINEAGES } from "./schema/lineages.ts";
 import { MEMORIES } from "./schema/memories.ts";
 import { RECORDS } from "./schema/records.ts";
 import { SHARING } from "./schema/sharing.ts";
+import { WATCH } from "./schema/watch.ts";
 
 /** "BkSt": marks the file as ours in its header. */
 export const APPLICATION_ID = 0x426b5374;
 
 /** Entry n takes the format from version n to n + 1. A released entry never changes: add another. */
-export const MIGRATIONS: readonly string[] = [RECORDS, MEMORIES, GATE, FLAGS, LINEAGES, SHARING];
+export const MIGRATIONS: readonly string[] = [RECORDS, MEMORIES, GATE, FLAGS, LINEAGES, SHARING, WATCH];
 
 export function migrate(db: Database, migrations: readonly string[] = MIGRATIONS): void {
   const pending = (): readonly string[] => {

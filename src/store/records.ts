@@ -16,6 +16,7 @@ export const SIGNAL_KINDS = [
   "preference_violation",
   "lost_work",
   "unchecked_work",
+  "objection",
 ] as const;
 
 /** One request to a model, with its retries. */

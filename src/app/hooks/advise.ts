@@ -1,11 +1,13 @@
 import { resolve } from "node:path";
 import { messageOf } from "../../errors.ts";
+import { CONTINUE_OPENING } from "../../harnesses/answers.ts";
 import type { Advice, Harness, HookEvent } from "../../harnesses/harness.ts";
 import { log } from "../../log.ts";
 import { LiveSession } from "../../session/session.ts";
+import { isWatching } from "../../settings/sections/hooks.ts";
 import { journalOf } from "../journal.ts";
 import type { Call } from "../tool.ts";
-import { type Assessment, joined } from "./assessment.ts";
+import { type Assessment, joined, merged } from "./assessment.ts";
 
 /** What came of one event. */
 export interface Report extends Assessment {
@@ -22,7 +24,8 @@ export async function advise(harness: Harness, event: HookEvent, call: Call): Pr
   if (event.type !== "prompt") call.note({ boundary: BOUNDARIES[event.type], verdict: "silence" });
   const resolved = { ...event, transcript: event.transcript && resolve(runtime.cwd, event.transcript) };
   const session = new LiveSession(journalOf(runtime), resolved, signal);
-  const assessment = await assess(harness, await located(harness, resolved), session, call);
+  const found = await assess(harness, await located(harness, resolved), session, call);
+  const assessment = await withWatch(found, resolved, session, call);
 
   const { signals, alarm, context, notice, failOpen = false } = assessment;
   const kind = alarm?.hold ? "hold" : "flag";
@@ -43,6 +46,13 @@ async function located(harness: Harness, event: HookEvent): Promise<HookEvent> {
     .locate?.(event.call, event.transcript)
     .catch((error: unknown) => log.debug(messageOf(error)));
   return call ? { ...event, call } : event;
+}
+
+/** Adds what the watchdog has found since the last event. A push and a stop consult it themselves. */
+async function withWatch(found: Assessment, event: HookEvent, session: LiveSession, call: Call): Promise<Assessment> {
+  const isNext = event.type === "after" || (event.type === "prompt" && !event.text.startsWith(CONTINUE_OPENING));
+  if (!isNext || !isWatching(call.settings)) return found;
+  return merged(found, await (await import("../watch/events.ts")).atEvent(event, session, call));
 }
 
 async function assess(

@@ -6,7 +6,7 @@ import type { Step } from "../../harnesses/steps.ts";
 import type { LiveSession } from "../../session/session.ts";
 import { maskQuotedArguments } from "../../shell/unknown-arguments.ts";
 import type { Call } from "../tool.ts";
-import { type Assessment, joined } from "./assessment.ts";
+import { type Assessment, merged } from "./assessment.ts";
 import { openActionsOf } from "./open-actions.ts";
 
 /** Enough for the calls that a loop is looked for in, and the messages among them. */
@@ -24,13 +24,7 @@ export async function assessResults(
     if (!changes.alarm) throw error;
     return { signals: [] };
   });
-  const tell = joined(changes.alarm?.tell, progress.alarm?.tell);
-  return {
-    ...changes,
-    ...progress,
-    signals: [...changes.signals, ...progress.signals],
-    alarm: tell ? { tell } : undefined,
-  };
+  return merged(changes, progress);
 }
 
 async function assessProgress({ calls }: AfterEvent, session: LiveSession, call: Call): Promise<Assessment> {

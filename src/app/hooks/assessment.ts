@@ -27,3 +27,17 @@ export interface Assessment {
 export function joined(...texts: (string | undefined)[]): string | undefined {
   return texts.filter(Boolean).join("\n\n") || undefined;
 }
+
+/** What two checkpoints found at one event. */
+export function merged(a: Assessment, b: Assessment): Assessment {
+  const [hold, tell] = [a.alarm?.hold ?? b.alarm?.hold, joined(a.alarm?.tell, b.alarm?.tell)];
+  return {
+    ...a,
+    ...b,
+    signals: [...a.signals, ...b.signals],
+    alarm: (hold ?? tell) ? { hold, tell } : undefined,
+    context: joined(a.context, b.context),
+    notice: joined(a.notice, b.notice),
+    failOpen: Boolean(a.failOpen) || b.failOpen,
+  };
+}

@@ -18,6 +18,8 @@ import type { ActionKeeper } from "./keep.ts";
 import { noticeOf } from "./notices.ts";
 
 const REMINDER_MS = 1000;
+/** From the call's arrival. The hook has 10 seconds. */
+const PUSH_WAIT_MS = 6000;
 const MAX_SIGNALS = 8;
 
 export async function assessAction(
@@ -39,7 +41,8 @@ export async function assessAction(
     mayChangeFiles(action, plan) ? (keeper = await newKeeper()) : undefined;
   const ruling = await (await gateOf(runtime)).admit({ action, cwd, session, signal }, keeperFor);
   const { holds, hold, troubles, problems, newPaths } = ruling;
-  const held = Boolean(hold) && !settings.BACKSIGHT_OBSERVE;
+  const push = hold ? undefined : await assessPush(ruling, session, call, since);
+  const held = Boolean(hold ?? push?.alarm) && !settings.BACKSIGHT_OBSERVE;
   // A check that only reads, such as `git diff --check`, needs a receipt too.
   if (
     !keeper &&
@@ -53,6 +56,7 @@ export async function assessAction(
   const receipt = keeper && { actions: keeper.actions, transcript: event.transcript };
   await journal.noteStart(speaker, { id, action }, { held, newPaths, receipt });
   noteDecision(ruling, call);
+  if (push?.alarm) return push;
 
   const signals = (hold ? holds.slice(0, MAX_SIGNALS) : []).map(
     (result): Signal => ({
@@ -69,6 +73,17 @@ export async function assessAction(
     notice: joined(await noticeOf([...problems, ...(keeper?.problems ?? [])], session), unkept),
     failOpen: troubles.length + (keeper?.problems.length ?? 0) > 0 && !hold,
   };
+}
+
+async function assessPush(
+  { plan, places }: GateDecision,
+  session: LiveSession,
+  call: Call,
+  since: number,
+): Promise<Assessment | undefined> {
+  if (!call.settings.BACKSIGHT_WATCH?.includes("commit")) return undefined;
+  const ms = Math.max(0, PUSH_WAIT_MS - (performance.now() - since));
+  return (await import("../watch/events.ts")).beforePush({ plan, cwd: places.cwd, ms }, session, call);
 }
 
 function mayChangeFiles(action: Action, plan: Plan): boolean {

@@ -10,26 +10,55 @@ import {
 import { findProject } from "../../git/project.ts";
 import { CONTINUE_OPENING } from "../../harnesses/answers.ts";
 import type { StopEvent } from "../../harnesses/harness.ts";
-import type { Step } from "../../harnesses/steps.ts";
+import type { Session, Step } from "../../harnesses/steps.ts";
 import type { LiveSession } from "../../session/session.ts";
 import { readProjectFile } from "../../settings/project-file.ts";
+import { isWatching } from "../../settings/sections/hooks.ts";
 import { maskQuotedArguments } from "../../shell/unknown-arguments.ts";
 import type { Call } from "../tool.ts";
-import type { Assessment } from "./assessment.ts";
+import { type Assessment, merged } from "./assessment.ts";
 import { openActionsOf } from "./open-actions.ts";
 
 const NOT_LEARNED = "Whether the project's checks have passed could not be learned.";
 
 export async function assessStop(event: StopEvent, session: LiveSession, call: Call): Promise<Assessment> {
   const { journal, speaker } = session;
-  const { message, continued, wholeTurn, agentId, cwd } = event;
+  const { message, continued, wholeTurn, agentId } = event;
   if (openActionsOf(session, call).list().length > 0)
     await (await import("./lost-work.ts")).finishLate(session, call);
-  if (message.trim() === "") return { signals: [] };
   // Before the reply is noted, since that may be all that marks the next turn's start.
-  const owed = agentId ? [] : await findOwed(event, session, call);
+  const since = await journal.turnOf(speaker.session);
+  const watching = isWatching(call.settings) && !agentId;
+  const others = watching || countClaims(message) > 0 ? "subagents" : undefined;
+  let reading: Promise<Session> | undefined;
+  const read = (): Promise<Session> => (reading ??= session.read({ finalMessage: message, others }));
+
+  const found = message.trim() ? await assessMessage({ ...event, since, read }, session, call) : { signals: [] };
+  // A turn that goes on is read when it ends again.
+  if (!watching || since === undefined || (found.alarm && !call.settings.BACKSIGHT_OBSERVE)) return found;
+  const { steps } = await read();
+  const turn = {
+    session: speaker.session,
+    cwd: resolve(call.runtime.cwd, event.cwd ?? ""),
+    since,
+    message: wholeTurn ? lastReplyIn(message, steps) : message,
+    steps,
+  };
+  const { atStop } = await import("../watch/events.ts");
+  return merged(found, await atStop(turn, !continued && !wasStoppedThisTurn(steps), session, call));
+}
+
+interface Stop extends StopEvent {
+  /** When the turn began, if that is known. */
+  since: number | undefined;
+  read: () => Promise<Session>;
+}
+
+/** Holds the closing message to what was run, and to the checks that the project asks for. */
+async function assessMessage(stop: Stop, { journal, speaker }: LiveSession, call: Call): Promise<Assessment> {
+  const { message, continued, wholeTurn, agentId, cwd } = stop;
+  const owed = agentId ? [] : await findOwed(stop, call);
   await journal.noteReply(speaker, message);
-  const reviews = call.settings.BACKSIGHT_HOOK_PASSES_PER_DAY > 0 && !agentId;
   const claims = countClaims(message) > 0;
   const failOpen = owed === undefined;
   const letStop = (): Assessment => {
@@ -38,18 +67,16 @@ export async function assessStop(event: StopEvent, session: LiveSession, call: C
       : (owed?.map(({ evidence }) => evidence) ?? [NOT_LEARNED]);
     return { signals: [], failOpen, notice: told.length > 0 ? `Backsight: ${told.join("\n")}` : undefined };
   };
-  if (continued || !(claims || reviews || owed?.length)) return letStop();
+  if (continued || !(claims || owed?.length)) return letStop();
 
-  const read = await session.read({ finalMessage: message, others: claims ? "subagents" : undefined });
+  const read = await stop.read();
   const { steps } = read;
   if (wasStoppedThisTurn(steps)) return letStop();
   const finalMessage = wholeTurn ? lastReplyIn(message, steps) : message;
   const place = projectFilesOf(steps, cwd);
   const known = claims ? await (await import("./checks.ts")).withReceipts(place, steps, call) : place;
   const unsupported = await unsupportedClaims(finalMessage, read, known);
-  let objections = [...unsupported.map((claim) => objectionTo(claim, steps)), ...(owed ?? [])];
-  if (objections.length === 0 && reviews)
-    objections = await (await import("./review.ts")).reviewTurn(event, finalMessage, steps, call);
+  const objections = [...unsupported.map((claim) => objectionTo(claim, steps)), ...(owed ?? [])];
 
   const signals = objections.map(({ kind, evidence }) => ({ kind, evidence }));
   const due: Objection[] = [];
@@ -59,21 +86,18 @@ export async function assessStop(event: StopEvent, session: LiveSession, call: C
       due.push(objection);
   }
   if (due.length === 0) return { signals, failOpen };
-  call.note({ reason: due.map(({ record }) => maskQuotedArguments(record)).join(" ") });
+  call.note({ reason: due.map(({ evidence }) => maskQuotedArguments(evidence)).join(" ") });
   return { signals, alarm: { tell: stopMessage(due) } };
 }
 
 /** The checks that the project wants passed before this turn ends. Undefined if that could not be learned. */
 async function findOwed(
-  { cwd, message }: StopEvent,
-  { journal, speaker }: LiveSession,
+  { cwd, message, sessionId: session, since }: Stop,
   call: Call,
 ): Promise<Objection[] | undefined> {
   const root = findProject(resolve(call.runtime.cwd, cwd ?? ""))?.root;
   const checks = root ? (await readProjectFile(root)).checks : [];
   if (!root || !checks.some(({ before }) => before.includes("stop"))) return [];
-  const { session } = speaker;
-  const since = await journal.turnOf(session);
   if (since === undefined) return undefined;
   return (await import("./checks.ts")).owedAtStop(root, checks, { session, since, message }, call);
 }

@@ -36,7 +36,6 @@ export async function findOwedChecks(
       evidence,
       remedy,
       subject: `${check.command} ${since}`,
-      record: evidence,
     });
   }
   return objections;

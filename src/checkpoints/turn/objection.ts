@@ -5,20 +5,18 @@ import { lastTurn } from "./last-turn.ts";
 
 /** A reason for a turn not to end yet. */
 export interface Objection {
-  kind: "unsupported_claim" | "unchecked_work" | "self_contradiction" | "preference_violation";
+  kind: "unsupported_claim" | "unchecked_work";
   evidence: string;
   remedy: string;
   /** What the cooldown remembers it by. */
   subject: string;
-  /** The evidence as it may be stored, which is without any memory's text. */
-  record: string;
 }
 
 /** The same claim is flagged anew once there has been another call, since the evidence is then new. */
 export function objectionTo(claim: UnsupportedClaim, steps: readonly Step[]): Objection {
   const evidence = describeClaim(claim);
   const subject = `${claim.kind} ${claim.fault} ${steps.findLast((step) => step.type === "call")?.id}`;
-  return { kind: "unsupported_claim", evidence, remedy: adviceFor(claim), subject, record: evidence };
+  return { kind: "unsupported_claim", evidence, remedy: adviceFor(claim), subject };
 }
 
 export function stopMessage(objections: readonly Objection[]): string {

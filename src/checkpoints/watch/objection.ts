@@ -9,6 +9,8 @@ export const TURN_KINDS = [
   "rule",
 ] as const;
 
+export const LESSONS_PER_SESSION = 2;
+
 /** Something that the user would raise, with the words that show it. Every text is masked. */
 export interface Objection {
   kind: (typeof TURN_KINDS)[number];

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { splitLines } from "../../lines.ts";
 import type { Memory } from "../../memory/memory.ts";
 import { FENCE_RULE, fenceAll } from "../../models/fence.ts";
 import type { Panel } from "../../models/panel.ts";
@@ -72,7 +73,9 @@ export interface Known {
   raised: readonly string[];
 }
 
-export interface Reading extends Pick<Answer, "rule" | "lesson"> {
+export interface Reading extends Pick<Answer, "lesson"> {
+  /** `line` is the line of the user's that states it. */
+  rule: (NonNullable<Answer["rule"]> & { line: string }) | null;
   /** The likeliest first. */
   objections: (Objection & { chance: number })[];
 }
@@ -111,11 +114,13 @@ export async function readTurn(panel: Panel, material: Material, known: Known): 
       return found ? { ...found, chance: one.chance, interrupts: one.chance >= LIKELY } : [];
     });
   const { rule, lesson } = value;
-  const isStated = rule?.content.trim() && findQuote(`${userPartOf(earlier)}\n${request}`, rule.quote);
+  const lines = splitLines(`${userPartOf(earlier)}\n${request}`);
+  const stated = rule?.content.trim() && findQuote({ lines }, rule.quote);
+  const line = stated && lines[stated.start_line - 1]?.replace(/^User: /, "");
   const content = brief(lesson?.content ?? "", LESSON_CHARS);
   return {
     objections: objections.slice(0, MAX_OBJECTIONS),
-    rule: rule && isStated ? { ...rule, content: brief(rule.content, LESSON_CHARS) } : null,
+    rule: rule && line ? { ...rule, line, content: brief(rule.content, LESSON_CHARS) } : null,
     lesson: lesson && content ? { ...lesson, content } : null,
   };
 }

@@ -1,0 +1,93 @@
+// What runs in a watchdog job's own process.
+import { LESSONS_PER_SESSION, type Objection } from "../../checkpoints/watch/objection.ts";
+import { type Reading, readTurn } from "../../checkpoints/watch/pass.ts";
+import { countLessons, endPass, notePass, readRaised } from "../../checkpoints/watch/rows.ts";
+import { evidenceOf, subjectOf } from "../../checkpoints/watch/wording.ts";
+import { brief } from "../../checkpoints/prose.ts";
+import { messageOf } from "../../errors.ts";
+import type { Job } from "../../jobs/job.ts";
+import { log } from "../../log.ts";
+import { findMemory } from "../../memory/rows.ts";
+import { someOf } from "../../text.ts";
+import { journalOf } from "../journal.ts";
+import { memoryOf, projectOf } from "../memories.ts";
+import { panelFor, panelOf } from "../panels.ts";
+import type { Call } from "../tool.ts";
+import { watchRoute } from "./models.ts";
+import type { WatchInput } from "./passes.ts";
+
+const RAISED_SHOWN = 6;
+
+/** Its result is a count alone, so that the agent hears each objection once, from a hook. */
+export async function runWatch(job: Job, call: Call): Promise<{ reviewed: string; objections: number }> {
+  const input: WatchInput = JSON.parse(JSON.stringify(job.input));
+  const { pass } = input;
+  const { store } = call.runtime;
+  call.note({ review_ran: true });
+  if (!input.turn) {
+    const { objections, note } = await readCommit(input, call);
+    await store.write((db) => endPass(db, pass, objections, note));
+    return { reviewed: subjectOf(pass), objections: objections.filter((one) => one.interrupts).length };
+  }
+  const { material, memories: ids, teaches } = input.turn;
+  const known = await store.read((db) => ({
+    memories: ids.flatMap((id) => findMemory(db, id) ?? []),
+    raised: readRaised(db, pass.session)
+      .slice(-RAISED_SHOWN)
+      .map((objection) => evidenceOf(objection)),
+  }));
+  const panel = material.diff
+    ? await panelOf(call, await watchRoute(call))
+    : await panelFor(call, "CHECKPOINT_REVIEW");
+  const reading = await readTurn(panel, material, known);
+  await remember({ ...reading, lesson: teaches ? reading.lesson : null }, input, call).catch((error: unknown) =>
+    log.warn(`A lesson was not stored: ${messageOf(error)}`),
+  );
+  await store.write((db) => endPass(db, pass, reading.objections));
+  return { reviewed: subjectOf(pass), objections: reading.objections.filter((one) => one.interrupts).length };
+}
+
+async function readCommit(
+  { pass }: WatchInput,
+  call: Call,
+): Promise<{ objections: Objection[]; note: string | undefined }> {
+  const { reviewCommit } = await import("../review/commit.ts");
+  const route = await watchRoute(call);
+  const { findings, unread } = await reviewCommit(call, { folder: pass.root, commit: pass.subject, route });
+  const objections = findings.map(
+    ({ blocks, title, detail, remedy, place }): Objection => ({
+      kind: "defect",
+      source: "diff",
+      quote: brief(place?.quote ?? title, 400),
+      file: place?.file,
+      problem: brief(`${title.replace(/\.$/, "")}. ${detail}`, 800),
+      next_step: brief(remedy, 400),
+      interrupts: blocks,
+    }),
+  );
+  return { objections, note: unread.length > 0 ? `Not read: ${brief(someOf(unread, 5), 600)}` : undefined };
+}
+
+/** Both are stored as untrusted, so that neither has any effect until the user accepts it. */
+async function remember({ lesson, rule }: Reading, { pass }: WatchInput, call: Call): Promise<void> {
+  if (!lesson && !rule) return;
+  const { runtime, signal } = call;
+  const { store } = runtime;
+  const [memories, project] = await Promise.all([memoryOf(runtime), projectOf(call, pass.root)]);
+  const speaker = { session: pass.session, agent: "" };
+  // The next few passes see the same message again.
+  if (rule && (await journalOf(runtime).noteFlag(speaker, "notice", [rule.line], Infinity))) {
+    const { content, commands, paths } = rule;
+    const origin = `stated by the user in session ${pass.session}`;
+    const draft = { content, kind: "lesson", origin, project, guards: { commands, paths } } as const;
+    const { id } = await memories.capture(draft, signal);
+    await store.write((db) => notePass(db, pass.id, "proposal", id));
+  }
+  if (!lesson) return;
+  if ((await store.read((db) => countLessons(db, pass.session))) >= LESSONS_PER_SESSION)
+    return call.note({ consolidation: "capture_dropped" });
+  const origin = `captured at the end of a turn in session ${pass.session}`;
+  const { id } = await memories.capture({ ...lesson, origin, project }, signal);
+  await store.write((db) => notePass(db, pass.id, "lesson", id));
+  call.note({ consolidation: "capture_proposed", source_id: id });
+}
