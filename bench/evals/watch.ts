@@ -7,7 +7,7 @@ import { openCall } from "../../src/app/call.ts";
 import { panelFor } from "../../src/app/panels.ts";
 import { createRuntime } from "../../src/app/runtime.ts";
 import { excerpt } from "../../src/checkpoints/watch/material.ts";
-import { readTurn } from "../../src/checkpoints/watch/pass.ts";
+import { readTurn, tokensIn } from "../../src/checkpoints/watch/pass.ts";
 import { pastTurns } from "../../src/checkpoints/watch/past-turns.ts";
 import { streamSteps } from "../../src/harnesses/transcript.ts";
 import { sha256 } from "../../src/hash.ts";
@@ -27,9 +27,6 @@ interface Label {
   corrected: boolean;
   catchable?: string;
 }
-
-/** Few tokenizers get less out of code and prose. */
-const BYTES_PER_TOKEN = 3;
 
 const GRADER = `A user read a coding agent's turn and replied with a correction. Before that, a reviewer had raised the numbered objections to the same turn. List the numbers of those that are raised for the user's own reason: they point at the same fault or omission that the user does, so that acting on them would have dealt with the user's complaint or with one of its points. An objection about the same file or feature but another fault does not count. ${FENCE_RULE}`;
 
@@ -65,15 +62,10 @@ async function* score(half: string, turns, answers: string | undefined) {
   const runtime = createRuntime(env, home.path);
   const { call } = openCall("watch", runtime, { signal: new AbortController().signal });
   const panel = await panelFor(call, "CHECKPOINT_REVIEW");
-  const bytes = [];
 
   async function judge({ material, corrected, next }) {
     if (!material) return { objections: [], same: [] };
-    const ask = (pass) => {
-      bytes.push(Buffer.byteLength(pass.instructions + pass.prompt));
-      return panel.ask(pass);
-    };
-    const { objections } = await readTurn({ ...panel, ask }, material, { memories: [], raised: [] });
+    const { objections } = await readTurn(panel, material, { memories: [], raised: [] });
     if (!corrected || objections.length === 0) return { objections, same: [] };
     const listed = objections.map((one, at) => `${at + 1}. "${one.quote}" ${one.problem} ${one.next_step}`);
     const { value } = await panel.ask({
@@ -95,9 +87,8 @@ async function* score(half: string, turns, answers: string | undefined) {
   }
   await runtime.close();
 
-  const tokens = median(bytes) / BYTES_PER_TOKEN;
-  const note = `at ${BYTES_PER_TOKEN} bytes a token`;
-  yield { name: `${half}: input tokens of the median pass`, value: tokens, atMost: 10_000, note };
+  const tokens = median(turns.flatMap(({ material }) => (material ? tokensIn(material) : [])));
+  yield { name: `${half}: input tokens of the median pass`, value: tokens, atMost: 10_000 };
   if (model?.unanswered.size) {
     yield `${half}: ${model.unanswered.size} requests wait in ${join(answers, half)}`;
     return;

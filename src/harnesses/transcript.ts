@@ -74,6 +74,13 @@ export function transcriptAuthors(): string {
   return namesOf(HARNESSES.filter((harness) => harness.loadTranscriptFormat));
 }
 
+/** The harness that wrote a transcript. */
+export async function authorOf(path: string): Promise<Harness | undefined> {
+  const { format } = await tailOf(path, await loadFormats(), {});
+  for (const harness of HARNESSES) if (format && format === (await harness.loadTranscriptFormat?.())) return harness;
+  return undefined;
+}
+
 export interface PastTranscript {
   path: string;
   harness: Harness;

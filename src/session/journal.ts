@@ -1,3 +1,4 @@
+import { DAY_MS } from "../time.ts";
 import { rmSync } from "node:fs";
 import { allowToFinish } from "../deadline.ts";
 import { codeOf, messageOf } from "../errors.ts";
@@ -34,7 +35,6 @@ const HOOK_WAIT_MS = 40;
 const CLOSE_WAIT_MS = 300;
 const WRITE_WAIT_MS = 10_000;
 const PRUNE_EVERY_STEPS = 100;
-const DAY_MS = 86_400_000;
 
 /** What hooks have seen of every session. No method throws or waits for a lock; what could not be done is undefined. */
 export class Journal {

@@ -1,9 +1,9 @@
+import { DAY_MS } from "../time.ts";
 import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { parseJson } from "../json.ts";
 import type { Store } from "./store.ts";
 
-const DAY_MS = 86_400_000;
 
 export interface LoggedAction {
   id: string;

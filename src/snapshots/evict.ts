@@ -1,3 +1,4 @@
+import { DAY_MS } from "../time.ts";
 import { renameSync, rmSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { sumOf } from "../lists.ts";
@@ -9,7 +10,6 @@ import { readState } from "./state.ts";
 import { type Store, uniqueName } from "./store.ts";
 import { type Survey, survey, type Worth } from "./worth.ts";
 
-const DAY_MS = 86_400_000;
 /** Longer than any process works on one file. */
 const MAX_DRAFT_MS = 600_000;
 

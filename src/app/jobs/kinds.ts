@@ -5,4 +5,6 @@ import type { Call } from "../tool.ts";
 export type JobFunction = (job: Job, call: Call) => Promise<unknown>;
 
 /** By kind, besides the tools that run as jobs. Only a job's own process imports this, so a kind's code may use `jobsOf`. */
-export const KINDS: Record<string, () => Promise<JobFunction>> = {};
+export const KINDS: Record<string, () => Promise<JobFunction>> = {
+  watch: async () => (await import("../watch/job.ts")).runWatch,
+};

@@ -144,14 +144,14 @@ async function bringNews(
   const read = (): Promise<WatchPass[]> => store.read((db) => readUnsettled(db, session.speaker.session), LOCK_WAIT);
   const open = await read();
   if (open.length === 0) return NOTHING;
-  const failures = await awaitPasses(open, waitMs, call);
+  const failed = await awaitPasses(open, waitMs, call);
   const passes = await read();
   const notice = call.settings.BACKSIGHT_OBSERVE
     ? undefined
-    : joined(await noticeOf(failures.length > 0 ? [NOT_READ] : [], session), ...(await takeProposals(passes, call)));
+    : joined(await noticeOf(failed ? [NOT_READ] : [], session), ...(await takeProposals(passes, call)));
   const raised = moment ? await takeDue(passes, call) : [];
   const alarm = moment && raised.length > 0 ? { tell: tellAgent(raised, moment) } : undefined;
-  return { signals: noted(raised, call), alarm, notice, failOpen: failures.length > 0 };
+  return { signals: noted(raised, call), alarm, notice, failOpen: failed };
 }
 
 async function takeProposals(passes: readonly WatchPass[], { runtime }: Call): Promise<string[]> {

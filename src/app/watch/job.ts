@@ -4,7 +4,7 @@ import { type Reading, readTurn } from "../../checkpoints/watch/pass.ts";
 import { countLessons, endPass, notePass, readRaised } from "../../checkpoints/watch/rows.ts";
 import { evidenceOf, subjectOf } from "../../checkpoints/watch/wording.ts";
 import { brief } from "../../checkpoints/prose.ts";
-import { messageOf } from "../../errors.ts";
+import { InputError, messageOf } from "../../errors.ts";
 import type { Job } from "../../jobs/job.ts";
 import { log } from "../../log.ts";
 import { findMemory } from "../../memory/rows.ts";
@@ -53,7 +53,14 @@ async function readCommit(
 ): Promise<{ objections: Objection[]; note: string | undefined }> {
   const { reviewCommit } = await import("../review/commit.ts");
   const route = await watchRoute(call);
-  const { findings, unread } = await reviewCommit(call, { folder: pass.root, commit: pass.subject, route });
+  const review = await reviewCommit(call, { folder: pass.root, commit: pass.subject, route }).catch(
+    (error: unknown) => {
+      // As for a commit of a lock file alone, which is no fault of anyone's.
+      if (error instanceof InputError) return { findings: [], unread: [error.message] };
+      throw error;
+    },
+  );
+  const { findings, unread } = review;
   const objections = findings.map(
     ({ blocks, title, detail, remedy, place }): Objection => ({
       kind: "defect",

@@ -11,10 +11,12 @@ import {
 } from "../../checkpoints/watch/rows.ts";
 import type { ChangeDeps } from "../../checkpoints/watch/turn-changes.ts";
 import type { Raised } from "../../checkpoints/watch/wording.ts";
-import { InputError, messageOf } from "../../errors.ts";
+import { InputError } from "../../errors.ts";
+import type { Job } from "../../jobs/job.ts";
 import { findMemory } from "../../memory/rows.ts";
 import { gitOf } from "../git.ts";
 import { jobsOf } from "../jobs/service.ts";
+import type { Runtime } from "../runtime.ts";
 import { snapshotsOf } from "../snapshots.ts";
 import type { Call } from "../tool.ts";
 
@@ -57,27 +59,31 @@ export async function startPass(pass: NewPass, call: Call, turn?: WatchInput["tu
   await store.write((db) => notePass(db, id, "job", job.id), LOCK_WAIT);
 }
 
-/** Gives the running passes up to `ms` to end. Gives why, for each that turns out to have failed. */
-export async function awaitPasses(passes: readonly WatchPass[], ms: number, call: Call): Promise<string[]> {
-  const { runtime, signal } = call;
-  const whyFailed = async ({ job: id, time }: WatchPass): Promise<string | undefined> => {
-    if (!id) return Date.now() - time > START_MS ? "Its job was never started." : undefined;
-    try {
-      const { state, failure } = await jobsOf(runtime).wait(id, ms, signal);
-      return state === "running" || state === "done" ? undefined : (failure?.message ?? `Its job was ${state}.`);
-    } catch (error) {
-      if (error instanceof InputError) return messageOf(error);
-      throw error;
-    }
-  };
+/** Gives the running passes up to `ms` to end, and resumes any whose process has gone. True if one has failed. */
+export function awaitPasses(passes: readonly WatchPass[], ms: number, { runtime, signal }: Call): Promise<boolean> {
+  return noteFailures(passes, runtime, (id) => jobsOf(runtime).wait(id, ms, signal).catch(unlessGone));
+}
+
+function unlessGone(error: unknown): undefined {
+  if (!(error instanceof InputError)) throw error;
+}
+
+/** Records the end of each running pass whose job has ended without it. True if there was one. */
+export async function noteFailures(
+  passes: readonly WatchPass[],
+  runtime: Runtime,
+  findJob = (id: string): Promise<Job | undefined> => jobsOf(runtime).get(id),
+): Promise<boolean> {
   const failures = passes
     .filter(({ state }) => state === "running")
-    .map(async (pass) => {
-      const why = await whyFailed(pass);
-      if (why) await runtime.store.write((db) => failPass(db, pass.id, brief(why, 600)), LOCK_WAIT);
-      return why ?? [];
+    .map(async ({ id, job: jobId, time }) => {
+      const job = jobId ? await findJob(jobId) : undefined;
+      if (job ? job.state === "running" || job.state === "done" : Date.now() - time < START_MS) return false;
+      const why = job?.failure?.message ?? `Its job was ${job?.state ?? "lost"}.`;
+      await runtime.store.write((db) => failPass(db, id, brief(why, 600)), LOCK_WAIT);
+      return true;
     });
-  return (await Promise.all(failures)).flat();
+  return (await Promise.all(failures)).includes(true);
 }
 
 /** Takes the objections that are due and still apply. Each is given to one caller, once. */

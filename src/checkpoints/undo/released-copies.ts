@@ -1,8 +1,8 @@
+import { DAY_MS } from "../../time.ts";
 import { existsSync, readdirSync, readFileSync, rmdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Snapshots } from "../../snapshots/snapshots.ts";
 
-const DAY_MS = 86_400_000;
 
 interface Manifest {
   command: string;

@@ -9,7 +9,9 @@ import type { StatementPair } from "./candidates.ts";
 import type { Material } from "./material.ts";
 import { type Objection, TURN_KINDS } from "./objection.ts";
 
-export const PASS_MS = 120_000;
+/** Few tokenizers get less out of code and prose. */
+const BYTES_PER_TOKEN = 3;
+const PASS_MS = 120_000;
 /** From this chance on, an objection goes to the agent. */
 const LIKELY = 60;
 const MAX_OBJECTIONS = 4;
@@ -80,8 +82,13 @@ export interface Reading extends Pick<Answer, "lesson"> {
   objections: (Objection & { chance: number })[];
 }
 
-/** One pass. Whatever it returns has a quote that stands in the material. */
-export async function readTurn(panel: Panel, material: Material, known: Known): Promise<Reading> {
+/** Roughly what a pass over `material` sends. */
+export function tokensIn(material: Material): number {
+  const prompt = promptFor(material, { memories: [], raised: [] });
+  return Math.round(Buffer.byteLength(INSTRUCTIONS + prompt) / BYTES_PER_TOKEN);
+}
+
+function promptFor(material: Material, known: Known): string {
   const { earlier, request, rules, diff, activity, receipts, message, pairs } = material;
   const numbered = (label: string, texts: string[]): Record<string, string> =>
     Object.fromEntries(texts.map((text, at) => [`${label}-${at + 1}`, text]));
@@ -100,9 +107,15 @@ export async function readTurn(panel: Panel, material: Material, known: Known): 
     ...numbered("pair", pairs.map(describePair)),
     "already-raised": known.raised.join("\n"),
   });
+  return diff ? fenced : `${fenced}\n\n${NO_DIFF}`;
+}
+
+/** One pass. Whatever it returns has a quote that stands in the material. */
+export async function readTurn(panel: Panel, material: Material, known: Known): Promise<Reading> {
+  const { earlier, request } = material;
   const { value } = await panel.ask({
     instructions: INSTRUCTIONS,
-    prompt: diff ? fenced : `${fenced}\n\n${NO_DIFF}`,
+    prompt: promptFor(material, known),
     schema: Answer,
     timeoutMs: PASS_MS,
   });

@@ -11,12 +11,21 @@ import { complain, print } from "../output.ts";
 import type { Session } from "../session.ts";
 import { type Audited, describeSession, summarise } from "./report.ts";
 
+export interface AuditOptions {
+  json?: boolean;
+  watch?: boolean;
+  turns: number;
+  yes?: boolean;
+}
+
 /** A flag is a finding, not a failure: the exit code is 0 unless a transcript that was named could not be read. */
 export async function audit(
   paths: string[],
-  { json }: { json?: boolean },
-  { runtime, signal }: Session,
+  options: AuditOptions,
+  session: Session,
 ): Promise<number> {
+  const { json, watch } = options;
+  const { runtime, signal } = session;
   const root = findProject(runtime.cwd)?.root ?? runtime.cwd;
   const named = paths.map((path) => resolve(runtime.cwd, path));
   const files =
@@ -30,9 +39,9 @@ export async function audit(
   for (const path of new Set(files)) {
     try {
       const steps = streamSteps(path, { subagents: true, signal });
-      const session = { path, ...(await replay(steps, createHoldFinder(folders))) };
-      sessions.push(session);
-      if (!json && session.flags.length > 0) print(`${describeSession(session)}\n`);
+      const audited = { path, ...(await replay(steps, createHoldFinder(folders))) };
+      sessions.push(audited);
+      if (!json && audited.flags.length > 0) print(`${describeSession(audited)}\n`);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       unread.push({ path, problem: error.message });
@@ -40,8 +49,16 @@ export async function audit(
     }
   }
 
-  if (json) print(JSON.stringify({ sessions, unread }, null, 2));
-  else if (sessions.length > 0) print(summarise(sessions));
+  if (!json && sessions.length > 0) print(summarise(sessions));
+  const watchdog = watch && sessions.length > 0 ? await import("./watch.ts") : undefined;
+  const watched = await watchdog?.watchPastTurns(
+    sessions.map(({ path }) => path),
+    options,
+    session,
+  );
+  if (watchdog && !watched) complain("Nothing was sent. To go ahead without being asked, add --yes.");
+  if (json) print(JSON.stringify({ sessions, unread, watched }, null, 2));
+  else if (watched) print(`\n${watchdog?.describeWatched(watched)}`);
   else if (files.length === 0) {
     print(
       `No sessions of ${transcriptAuthors()} were found for ${named.join(", ") || root}. Name their .jsonl files, or a folder that holds them.`,

@@ -11,6 +11,7 @@ import { examineEngines, examineGit, examineGuards, examineTools } from "./local
 import { examineMemory } from "./memory.ts";
 import { examineBudget, examineModels } from "./models.ts";
 import { examineTelemetry } from "./telemetry.ts";
+import { examineWatchdog } from "./watchdog.ts";
 
 /** Exits with 1 if anything that is set up does not work. What is merely off does not count. */
 export async function runDoctor({
@@ -48,6 +49,7 @@ async function examine(session: Session, live: boolean): Promise<Finding[]> {
     Tools: examineTools,
     Guards: examineGuards,
     Hooks: examineHooks,
+    Watchdog: examineWatchdog,
     Telemetry: examineTelemetry,
   };
   const findings = await Promise.all(

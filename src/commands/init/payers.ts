@@ -1,27 +1,42 @@
 import { callerLab, installedClis } from "../../app/panels.ts";
 import type { Runtime } from "../../app/runtime.ts";
+import { listWatchers, USUAL_TOKENS } from "../../app/watch/models.ts";
 import { payerOf } from "../../models/endpoints.ts";
+import { costOf } from "../../models/prices.ts";
 import { cliCandidates, routeOf } from "../../models/routing.ts";
+import type { ModelSpec } from "../../models/spec.ts";
 import { withEnvFile } from "../../settings/home.ts";
-import { parseSettings } from "../../settings/table.ts";
+import { parseSettings, type Settings } from "../../settings/table.ts";
+import { dollars } from "../stats/wording.ts";
 import { runsCommands } from "./launch.ts";
 import type { Place } from "./places.ts";
 
-/** Who would see and pay for a review pass in each place, a line each. Empty if there is no model. */
-export async function describePayers(places: readonly Place[], runtime: Runtime): Promise<string[]> {
+/** Who would see and pay for a pass in each place, and how much, a line each. Empty if there is no model. */
+export async function describePayers(
+  places: readonly Place[],
+  runtime: Runtime,
+  sending: "code" | "outline",
+): Promise<string[]> {
   const clis = await installedClis(runtime);
-  return places.flatMap((place) => {
+  const lines: string[] = [];
+  for (const place of places) {
     const { harness, setup } = place;
     // A command gets the whole of the shell's environment.
     const whole = runsCommands(place);
     const seen = Object.entries(runtime.env).filter(([name]) => whole || setup.passesToServer(name));
     const settings = parseSettings(withEnvFile(Object.fromEntries(seen), runtime.home));
-    const { models } = routeOf("CHECKPOINT_REVIEW", settings);
-    const [specs, joint] =
-      models.length > 0
-        ? [models, "; and "]
-        : [cliCandidates(clis, callerLab(harness.id)), "; if that is signed out, "];
-    const payers = specs.map((spec) => `${spec.name} (${payerOf(spec, settings)})`);
-    return payers.length > 0 ? `In ${harness.name}: ${payers.join(joint)}.` : [];
-  });
+    const lab = callerLab(harness.id);
+    const routed = routeOf("CHECKPOINT_REVIEW", settings).models.slice(0, 1);
+    const specs =
+      sending === "code" ? listWatchers(settings, clis, lab) : routed.length > 0 ? routed : cliCandidates(clis, lab);
+    const payers = await Promise.all(specs.map((spec) => describePayer(spec, settings)));
+    if (payers.length > 0) lines.push(`In ${harness.name}: ${payers.join("; if that is signed out, ")}.`);
+  }
+  return lines;
+}
+
+async function describePayer(spec: ModelSpec, settings: Settings): Promise<string> {
+  const cost = await costOf(spec, USUAL_TOKENS, settings.BACKSIGHT_PRICES);
+  const tokens = (USUAL_TOKENS.input + USUAL_TOKENS.output).toLocaleString("en");
+  return `${spec.name} (${payerOf(spec, settings)}), about ${cost ? dollars(cost) : `${tokens} tokens`} each time`;
 }

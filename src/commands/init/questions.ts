@@ -6,18 +6,18 @@ export interface Questions {
   close(): void;
 }
 
-/** Asks on stdout and reads a line of stdin for each answer. Anything but yes is no. */
-export function createQuestions(signal: AbortSignal): Questions {
+/** Asks on `output` and reads a line of stdin for each answer. Anything but yes is no. */
+export function createQuestions(signal: AbortSignal, output: NodeJS.WriteStream = process.stdout): Questions {
   let reader: Interface | undefined;
   let lines: AsyncIterator<string> | undefined;
   return {
     async confirm(question) {
-      process.stdout.write(`${question} [y/N] `);
+      output.write(`${question} [y/N] `);
       reader ??= createInterface({ input: process.stdin, terminal: false, signal });
       // One iterator for all questions keeps the answers that a pipe delivers early.
       lines ??= reader[Symbol.asyncIterator]();
       const line = await lines.next();
-      if (line.done || !process.stdin.isTTY) process.stdout.write("\n");
+      if (line.done || !process.stdin.isTTY) output.write("\n");
       signal.throwIfAborted();
       return line.done ? undefined : /^y(?:es)?$/i.test(line.value.trim());
     },

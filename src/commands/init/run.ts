@@ -9,10 +9,11 @@ import { backUp } from "./backups.ts";
 import { writeConfig } from "./config-file.ts";
 import { type Launch, launchFor } from "./launch.ts";
 import { notesOn } from "./notes.ts";
-import { offerMemoryModel, offerReviewPasses, parsePasses } from "./offers.ts";
+import { offerMemoryModel } from "./offers.ts";
 import { filesOf, isPresent, loadTargets, otherPlace, type Place, placeOf, type Target } from "./places.ts";
 import { plan } from "./plan.ts";
 import { createQuestions } from "./questions.ts";
+import { offerWatch, parseWatchFlags } from "./watch-offer.ts";
 
 export interface InitOptions {
   project?: boolean;
@@ -21,13 +22,14 @@ export interface InitOptions {
   remove?: boolean;
   observe?: boolean;
   memoryModel?: boolean;
+  watch?: string;
   reviewPasses?: string;
 }
 
 export async function runInit(session: Session, names: string[], options: InitOptions): Promise<number> {
   const { runtime, signal } = session;
   const { dryRun = false, yes, remove, observe = false } = options;
-  const passes = parsePasses(options.reviewPasses);
+  const watch = parseWatchFlags(options);
   const targets = chooseTargets(await loadTargets(), names, runtime, remove);
   const scope = options.project ? "project" : "user";
   const places = targets.map((target) => placeOf(target, scope, runtime.env, runtime.cwd));
@@ -56,7 +58,7 @@ export async function runInit(session: Session, names: string[], options: InitOp
     if (launch) {
       const offering = { session, dryRun, questions: yes || dryRun ? undefined : questions };
       exitCode = await offerMemoryModel(offering, options.memoryModel);
-      await offerReviewPasses(offering, places, passes);
+      await offerWatch(offering, places, watch);
     }
   } finally {
     questions.close();

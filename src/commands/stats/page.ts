@@ -19,7 +19,7 @@ export function renderPage(summary: Summary): string {
 <title>Backsight, ${period}</title><style>${STYLE}</style></head>
 <body><main>
 <header><div><p class="brand">Backsight</p><h1>What it cost, and what it caught</h1></div><p>${period}</p></header>
-${say.isEmpty(summary) ? empty(summary) : [figures(summary), spend(summary), catches(summary), calls(summary)]}
+${say.isEmpty(summary) ? empty(summary) : [figures(summary), spend(summary), watchdog(summary), catches(summary), calls(summary)]}
 <footer>Made from the records on this computer. Days and times are local. ${say.retentionNote(summary)}</footer>
 </main></body></html>`.source;
 }
@@ -54,6 +54,11 @@ function figures({ totals }: Summary): Markup {
     figure("Calls", whole(totals.calls), counted(totals.errors, "error")),
     figure("Fail-opens", whole(totals.fail_opens), "hooks that could not check"),
   ]}</dl>`;
+}
+
+function watchdog(summary: Summary): Markup | undefined {
+  const note = say.watchdogNote(summary);
+  return note ? html`<section><h2>Watchdog</h2><p class="aside">${note}.</p></section>` : undefined;
 }
 
 function spend(summary: Summary): Markup {

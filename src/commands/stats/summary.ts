@@ -1,3 +1,4 @@
+import { readPassesSince } from "../../checkpoints/watch/rows.ts";
 import { sumOf } from "../../lists.ts";
 import { maskCommand, maskSecrets } from "../../secrets/mask.ts";
 import {
@@ -36,8 +37,19 @@ export interface Summary {
   days: (Usage & { day: string; models: (Spend & { model: string })[] })[];
   tools: (Usage & { tool: string; latency_ms: Latency | null })[];
   models: (Spend & { model: string })[];
+  watchdog: Watchdog;
   /** The latest holds and flags, newest first. */
   recent: Alarm[];
+}
+
+export interface Watchdog extends Spend {
+  /** Turns and commits. */
+  read: number;
+  unread: number;
+  objections: number;
+  /** The objections that the agent was told, and those of them after which it changed the work. */
+  raised: number;
+  led_to_change: number;
 }
 
 export interface Scope {
@@ -84,7 +96,21 @@ export function summarize(db: Database, { since, now, retentionDays }: Scope): S
     })),
     tools: tools.sort((a, b) => bySpend(a, b) || b.calls - a.calls || a.tool.localeCompare(b.tool)),
     models: byModel(passes),
+    watchdog: { ...countWatched(db, start), ...spendOf(passes.filter(({ tool }) => tool === "watch")) },
     recent: latestAlarms(db, { start, end: days.at(-1)?.end ?? now }, RECENT).map(masked),
+  };
+}
+
+function countWatched(db: Database, since: Date): Omit<Watchdog, keyof Spend> {
+  const ended = readPassesSince(db, since).filter(({ state }) => state !== "running");
+  const read = ended.filter(({ state }) => state === "read").length;
+  const objections = ended.flatMap((pass) => pass.objections);
+  return {
+    read,
+    unread: ended.length - read,
+    objections: objections.length,
+    raised: objections.filter(({ state }) => state === "told").length,
+    led_to_change: objections.filter(({ changed }) => changed).length,
   };
 }
 

@@ -34,12 +34,14 @@ function headline(summary: Summary): string[] {
     priced > 0 && `${say.dollars(totals.known_cost_usd)} on ${counted(priced, "model pass", "model passes")}`,
     totals.unpriced_passes > 0 && `an unknown amount on ${counted(totals.unpriced_passes, "pass", "passes")}`,
   ];
+  const watched = say.watchdogNote(summary);
   const spent = shares.filter(Boolean).join(", and ") || "nothing";
   return [
     `Calls   ${say.count(totals.calls)}, with ${counted(totals.errors, "error")} and ${counted(totals.fail_opens, "fail-open")}`,
     `Spent   ${spent}`,
     `Caught  ${counted(totals.holds, "hold")} and ${counted(totals.flags, "flag")}`,
     ...(totals.observed > 0 ? [`        ${say.observedNote(summary)}`] : []),
+    ...(watched ? [`Watched ${watched}`] : []),
   ];
 }
 

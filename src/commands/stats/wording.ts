@@ -59,6 +59,14 @@ export function observedNote({ totals: { observed, observed_holds: holds } }: Su
   return `Observe mode withheld ${counted(holds, "hold")} and ${counted(observed - holds, "flag")}.`;
 }
 
+/** Undefined if the watchdog had nothing to read. */
+export function watchdogNote({ watchdog }: Summary): string | undefined {
+  const { read, unread, objections, raised, led_to_change: changed, passes } = watchdog;
+  if (read + unread === 0) return undefined;
+  const spend = passes > 0 ? `; cost ${cost(watchdog)}` : "";
+  return `${counted(read, "turn or commit", "turns and commits")} read${unread > 0 ? ` and ${unread} not` : ""}; ${counted(objections, "objection")}, ${raised} raised, ${changed} led to a change${spend}`;
+}
+
 export function retentionNote({ retention_days: days }: Summary): string {
   return days ? `Records are kept for ${counted(days, "day")}.` : "Records are kept for ever.";
 }

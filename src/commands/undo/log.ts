@@ -6,6 +6,7 @@ import { counted, firstFew } from "../../text.ts";
 import { print } from "../output.ts";
 import type { Session } from "../session.ts";
 import { ago } from "../when.ts";
+import { describePass, listPasses, passAsJson } from "./objections.ts";
 
 export async function showLog(
   { runtime, signal }: Session,
@@ -16,6 +17,7 @@ export async function showLog(
   const paths = typed.map((path) => history.pathOf(path));
   const { summaries, hasMore } = await summariseLatest(history, { limit, paths, everywhere: all });
   const unkept = history.snapshots.listUnkept(history.root);
+  const watched = await listPasses(runtime, { root: all ? undefined : history.root, paths, limit }, signal);
   if (json) {
     const actions = summaries.map(({ action: { id, time, label, root, session }, ...changes }) => ({
       id,
@@ -25,7 +27,8 @@ export async function showLog(
       session,
       ...changes,
     }));
-    print(JSON.stringify({ actions, has_more: hasMore, not_kept: unkept }, null, 2));
+    const watchdog = watched.map(passAsJson);
+    print(JSON.stringify({ actions, has_more: hasMore, not_kept: unkept, watchdog }, null, 2));
     return 0;
   }
 
@@ -48,6 +51,7 @@ export async function showLog(
     summaries.map(describe).join("\n") ||
       `No action has changed ${where} in the last ${days}.${all ? "" : " For every project: backsight log --all"}`,
     hasMore && `There are more: backsight log --limit ${limit * 5}`,
+    watched.map(describePass).join("\n"),
     gaps.length > 0 && ["Not kept:", ...firstFew(gaps, 20)].join("\n"),
     summaries.length > 0 &&
       "See one with backsight diff <id>, and take it back with backsight undo <id> [paths...]",

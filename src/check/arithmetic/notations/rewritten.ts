@@ -1,9 +1,9 @@
 // Notations that group the signs differently, so that the claim must be parsed afresh.
+import { DAY_MS } from "../../../time.ts";
 import type { Reading } from "../evaluate.ts";
 import * as Q from "../numbers/rational.ts";
 import type { ClaimFeatures, Notation } from "./notation.ts";
 
-const DAY_MS = 86_400_000;
 const SHORT_DATE = /(?<![\d.,])(\d\d?)(?:\/|-|\.| \/ )(\d\d?)(?![\d.,])/g;
 const PACKED_DATE = /(?<![\d.,])((?:19|20)\d\d)(0[1-9]|1[0-2])(\d\d)?(?![\d.,])/g;
 const MIXED_RUN = /(?<![\w.,])[\d.]+(?: ?[-+*/×÷] ?[\d.]+){2,8}/g;
