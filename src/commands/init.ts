@@ -16,7 +16,9 @@ export function addInit(program: Command): void {
     .option("--remove", "take the server and hooks out again")
     .addOption(installing("--observe", "record what the checkpoints find, and never interrupt"))
     .addOption(installing("--memory-model", "also download the model that matches memories by meaning"))
-    .addOption(installing("--watch <list>", "have a second model read each turn, commit or turn,commit; or off"))
+    .addOption(
+      installing("--watch <list>", "have a second model read each turn, commit or turn,commit; or off"),
+    )
     .addOption(installing("--review-passes <n>", "let it read n outlines of turns a day, with no diff"))
     .action(async (harnesses: string[], options: InitOptions) => {
       const { runInit } = await import("./init/run.ts");

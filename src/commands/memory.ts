@@ -1,5 +1,6 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import { KINDS } from "../memory/memory.ts";
+import { count } from "./count.ts";
 import type { AddOptions, ListOptions, SearchOptions } from "./memory/browse.ts";
 import type { ExportOptions } from "./memory/export.ts";
 import type { ScopeOption } from "./memory/scope.ts";
@@ -11,11 +12,6 @@ const setup = () => import("./memory/setup.ts");
 const kind = (about: string): Option => new Option("--kind <kind>", about).choices(KINDS);
 const scope = (about: string): Option => new Option("--scope <scope>", about).choices(["project", "global"]);
 const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
-
-function count(value: string): number {
-  if (!/^[1-9]\d{0,8}$/.test(value)) throw new InvalidArgumentError("Give a whole number, 1 or more.");
-  return Number(value);
-}
 
 export function addMemory(program: Command): void {
   const memory = program.command("memory").description("list, search, add, forget and move memories");

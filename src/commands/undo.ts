@@ -1,4 +1,5 @@
-import { type Command, InvalidArgumentError } from "commander";
+import { type Command } from "commander";
+import { count } from "./count.ts";
 import { inSession } from "./session.ts";
 
 const TARGET = "an action's id, last, turn, or a path for the latest change to it";
@@ -47,9 +48,4 @@ export function addUndo(program: Command): void {
           : runUndo(session, { target, paths }, options),
       );
     });
-}
-
-function count(text: string): number {
-  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("It must be a whole number from 1.");
-  return Number(text);
 }

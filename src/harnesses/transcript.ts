@@ -77,7 +77,8 @@ export function transcriptAuthors(): string {
 /** The harness that wrote a transcript. */
 export async function authorOf(path: string): Promise<Harness | undefined> {
   const { format } = await tailOf(path, await loadFormats(), {});
-  for (const harness of HARNESSES) if (format && format === (await harness.loadTranscriptFormat?.())) return harness;
+  for (const harness of HARNESSES)
+    if (format && format === (await harness.loadTranscriptFormat?.())) return harness;
   return undefined;
 }
 

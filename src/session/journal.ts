@@ -1,4 +1,3 @@
-import { DAY_MS } from "../time.ts";
 import { rmSync } from "node:fs";
 import { allowToFinish } from "../deadline.ts";
 import { codeOf, messageOf } from "../errors.ts";
@@ -8,6 +7,7 @@ import { sha256 } from "../hash.ts";
 import { log } from "../log.ts";
 import type { Database } from "../store/driver.ts";
 import type { Store } from "../store/store.ts";
+import { DAY_MS } from "../time.ts";
 import { isCooling } from "./flags.ts";
 import { recordedAction, recordedMessage, recordedResult } from "./recorded.ts";
 import {

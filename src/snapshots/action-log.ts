@@ -1,9 +1,8 @@
-import { DAY_MS } from "../time.ts";
 import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { parseJson } from "../json.ts";
+import { DAY_MS } from "../time.ts";
 import type { Store } from "./store.ts";
-
 
 export interface LoggedAction {
   id: string;

@@ -1,8 +1,8 @@
-import { DAY_MS } from "../time.ts";
 import { renameSync, rmSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { sumOf } from "../lists.ts";
 import { statsOf } from "../paths.ts";
+import { DAY_MS } from "../time.ts";
 import { pruneActions } from "./action-log.ts";
 import { exclusively, prune } from "./prune.ts";
 import { measureStore, SHARES } from "./room.ts";

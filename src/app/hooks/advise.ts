@@ -49,8 +49,14 @@ async function located(harness: Harness, event: HookEvent): Promise<HookEvent> {
 }
 
 /** Adds what the watchdog has found since the last event. A push and a stop consult it themselves. */
-async function withWatch(found: Assessment, event: HookEvent, session: LiveSession, call: Call): Promise<Assessment> {
-  const isNext = event.type === "after" || (event.type === "prompt" && !event.text.startsWith(CONTINUE_OPENING));
+async function withWatch(
+  found: Assessment,
+  event: HookEvent,
+  session: LiveSession,
+  call: Call,
+): Promise<Assessment> {
+  const isNext =
+    event.type === "after" || (event.type === "prompt" && !event.text.startsWith(CONTINUE_OPENING));
   if (!isNext || !isWatching(call.settings)) return found;
   return merged(found, await (await import("../watch/events.ts")).atEvent(event, session, call));
 }

@@ -33,7 +33,9 @@ export async function assessStop(event: StopEvent, session: LiveSession, call: C
   let reading: Promise<Session> | undefined;
   const read = (): Promise<Session> => (reading ??= session.read({ finalMessage: message, others }));
 
-  const found = message.trim() ? await assessMessage({ ...event, since, read }, session, call) : { signals: [] };
+  const found = message.trim()
+    ? await assessMessage({ ...event, since, read }, session, call)
+    : { signals: [] };
   // A turn that goes on is read when it ends again.
   if (!watching || since === undefined || (found.alarm && !call.settings.BACKSIGHT_OBSERVE)) return found;
   const { steps } = await read();

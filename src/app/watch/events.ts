@@ -41,7 +41,11 @@ const WORK_MS = { prompt: 2500, after: 2500, stop: 8000 };
 const PUSH_WAIT_MS = 120_000;
 
 /** Starts the review of any commit that was just made, and brings what has come in since the last event. */
-export function atEvent(event: PromptEvent | AfterEvent, session: LiveSession, outer: Call): Promise<Assessment> {
+export function atEvent(
+  event: PromptEvent | AfterEvent,
+  session: LiveSession,
+  outer: Call,
+): Promise<Assessment> {
   return guarded(WORK_MS[event.type], outer, async (call) => {
     if (event.type === "after") await reviewCommits(rootsOf(event, call), session, call);
     return event.agentId ? NOTHING : bringNews(session, call, { waitMs: 0, moment: "later" });
@@ -88,11 +92,13 @@ export function beforePush(
       return (await hasAllowance(call)) ? hold(COMMIT_FIRST) : NOTHING;
     await reviewCommits([root], session, call);
     const read = (): Promise<WatchPass[]> => store.read((db) => readUnsettledCommits(db, root), LOCK_WAIT);
-    const recent = (pass: WatchPass): boolean => pass.state === "running" && Date.now() - pass.time < PUSH_WAIT_MS;
+    const recent = (pass: WatchPass): boolean =>
+      pass.state === "running" && Date.now() - pass.time < PUSH_WAIT_MS;
     await awaitPasses((await read()).filter(recent), observing ? 0 : ms, call);
     const passes = await read();
     const raised = await takeDue(passes, call);
-    if (raised.length > 0) return { signals: noted(raised, call), alarm: { hold: { reason: tellAgent(raised, "push") } } };
+    if (raised.length > 0)
+      return { signals: noted(raised, call), alarm: { hold: { reason: tellAgent(raised, "push") } } };
     return passes.some(recent) && !observing ? hold(stillReviewing(passes.filter(recent))) : NOTHING;
   });
 }
@@ -102,7 +108,11 @@ function hasAllowance({ runtime, settings }: Call): Promise<boolean> {
 }
 
 /** Whatever goes wrong here must not cost the event its other advice. */
-async function guarded(ms: number, call: Call, work: (call: Call) => Promise<Assessment>): Promise<Assessment> {
+async function guarded(
+  ms: number,
+  call: Call,
+  work: (call: Call) => Promise<Assessment>,
+): Promise<Assessment> {
   try {
     return await withDeadline(ms, call.signal, (signal) => work({ ...call, signal }));
   } catch (error) {
@@ -122,7 +132,11 @@ function rootsOf({ calls, cwd }: AfterEvent, { runtime }: Call): string[] {
   });
 }
 
-async function reviewCommits(folders: readonly string[], { journal, speaker }: LiveSession, call: Call): Promise<void> {
+async function reviewCommits(
+  folders: readonly string[],
+  { journal, speaker }: LiveSession,
+  call: Call,
+): Promise<void> {
   if (folders.length === 0 || !call.settings.BACKSIGHT_WATCH?.includes("commit")) return;
   const { session } = speaker;
   const since = (await journal.turnOf(session)) ?? 0;
@@ -141,7 +155,8 @@ async function bringNews(
   { waitMs, moment }: { waitMs: number; moment: "stop" | "later" | undefined },
 ): Promise<Assessment> {
   const { store } = call.runtime;
-  const read = (): Promise<WatchPass[]> => store.read((db) => readUnsettled(db, session.speaker.session), LOCK_WAIT);
+  const read = (): Promise<WatchPass[]> =>
+    store.read((db) => readUnsettled(db, session.speaker.session), LOCK_WAIT);
   const open = await read();
   if (open.length === 0) return NOTHING;
   const failed = await awaitPasses(open, waitMs, call);
@@ -168,9 +183,14 @@ async function takeProposals(passes: readonly WatchPass[], { runtime }: Call): P
 
 /** Their signals. The call's record gets their evidence too. */
 function noted(raised: readonly Raised[], call: Call): Signal[] {
-  if (raised.length > 0) call.note({ reason: raised.map(({ objection }) => evidenceOf(objection)).join(" ") });
+  if (raised.length > 0)
+    call.note({ reason: raised.map(({ objection }) => evidenceOf(objection)).join(" ") });
   return raised.map(({ objection, memory }) => ({
-    kind: memory ? "preference_violation" : objection.kind === "contradiction" ? "self_contradiction" : "objection",
+    kind: memory
+      ? "preference_violation"
+      : objection.kind === "contradiction"
+        ? "self_contradiction"
+        : "objection",
     evidence: evidenceOf(objection, memory),
   }));
 }

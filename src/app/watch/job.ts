@@ -1,9 +1,10 @@
 // What runs in a watchdog job's own process.
+
+import { brief } from "../../checkpoints/prose.ts";
 import { LESSONS_PER_SESSION, type Objection } from "../../checkpoints/watch/objection.ts";
 import { type Reading, readTurn } from "../../checkpoints/watch/pass.ts";
 import { countLessons, endPass, notePass, readRaised } from "../../checkpoints/watch/rows.ts";
 import { evidenceOf, subjectOf } from "../../checkpoints/watch/wording.ts";
-import { brief } from "../../checkpoints/prose.ts";
 import { InputError, messageOf } from "../../errors.ts";
 import type { Job } from "../../jobs/job.ts";
 import { log } from "../../log.ts";
@@ -40,8 +41,8 @@ export async function runWatch(job: Job, call: Call): Promise<{ reviewed: string
     ? await panelOf(call, await watchRoute(call))
     : await panelFor(call, "CHECKPOINT_REVIEW");
   const reading = await readTurn(panel, material, known);
-  await remember({ ...reading, lesson: teaches ? reading.lesson : null }, input, call).catch((error: unknown) =>
-    log.warn(`A lesson was not stored: ${messageOf(error)}`),
+  await remember({ ...reading, lesson: teaches ? reading.lesson : null }, input, call).catch(
+    (error: unknown) => log.warn(`A lesson was not stored: ${messageOf(error)}`),
   );
   await store.write((db) => endPass(db, pass, reading.objections));
   return { reviewed: subjectOf(pass), objections: reading.objections.filter((one) => one.interrupts).length };

@@ -16,7 +16,9 @@ export function listWatchers(settings: Settings, clis: readonly Cli[], agent: La
   if (!own) return installed;
   const sites = settings["BACKSIGHT_MODEL_<SITE>"];
   if (sites["CHECKPOINT_REVIEW"] ?? sites["JUDGMENT"]) return [own];
-  const other = models.find((spec) => isSelfHosted(spec.provider) || labOf(spec) !== agent || agent === "unknown");
+  const other = models.find(
+    (spec) => isSelfHosted(spec.provider) || labOf(spec) !== agent || agent === "unknown",
+  );
   return other ? [other] : [...installed.filter((spec) => labOf(spec) !== agent), own];
 }
 

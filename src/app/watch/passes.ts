@@ -60,7 +60,11 @@ export async function startPass(pass: NewPass, call: Call, turn?: WatchInput["tu
 }
 
 /** Gives the running passes up to `ms` to end, and resumes any whose process has gone. True if one has failed. */
-export function awaitPasses(passes: readonly WatchPass[], ms: number, { runtime, signal }: Call): Promise<boolean> {
+export function awaitPasses(
+  passes: readonly WatchPass[],
+  ms: number,
+  { runtime, signal }: Call,
+): Promise<boolean> {
   return noteFailures(passes, runtime, (id) => jobsOf(runtime).wait(id, ms, signal).catch(unlessGone));
 }
 

@@ -5,7 +5,13 @@ import { overcameFailure } from "../../checkpoints/watch/candidates.ts";
 import { readInstructions } from "../../checkpoints/watch/instructions.ts";
 import { gatherMaterial } from "../../checkpoints/watch/material.ts";
 import { LESSONS_PER_SESSION } from "../../checkpoints/watch/objection.ts";
-import { countLessons, hasPass, type NewPass, noteChange, readUnsettled } from "../../checkpoints/watch/rows.ts";
+import {
+  countLessons,
+  hasPass,
+  type NewPass,
+  noteChange,
+  readUnsettled,
+} from "../../checkpoints/watch/rows.ts";
 import { readRoot, readTurnChanges, writeDiff } from "../../checkpoints/watch/turn-changes.ts";
 import type { Step } from "../../harnesses/steps.ts";
 import { memoryOf, projectOf } from "../memories.ts";

@@ -1,8 +1,7 @@
-import { DAY_MS } from "../../time.ts";
 import { existsSync, readdirSync, readFileSync, rmdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Snapshots } from "../../snapshots/snapshots.ts";
-
+import { DAY_MS } from "../../time.ts";
 
 interface Manifest {
   command: string;

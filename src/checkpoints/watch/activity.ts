@@ -21,14 +21,15 @@ export function callsIn(steps: readonly Step[]): ToolCall[] {
 }
 
 /** A line for each of the last calls. With `changedBy` there is a diff, so an edit is only named. */
-export function outline(steps: readonly Step[], { changedBy, most = MAX_LINES }: { changedBy?: ChangedBy | undefined; most?: number }): string {
+export function outline(
+  steps: readonly Step[],
+  { changedBy, most = MAX_LINES }: { changedBy?: ChangedBy | undefined; most?: number },
+): string {
   const lines = callsIn(steps)
     .flatMap((call) => describeCall(call, changedBy) ?? [])
     .filter((line, at, all) => line !== all[at - 1]);
   const hidden = lines.length - most;
-  return [...(hidden > 0 ? [`(${hidden} earlier steps left out)`] : []), ...lines.slice(-most)].join(
-    "\n",
-  );
+  return [...(hidden > 0 ? [`(${hidden} earlier steps left out)`] : []), ...lines.slice(-most)].join("\n");
 }
 
 function describeCall(call: ToolCall, changedBy: ChangedBy | undefined): string | undefined {
@@ -64,7 +65,8 @@ export function describeReceipts(turn: readonly Step[], changedBy: ChangedBy): s
   );
   const lines = latest.slice(0, MAX_RECEIPTS).map(({ kind, command, outcome, call }) => {
     const since = new Set(calls.slice(calls.findIndex(({ id }) => id === call) + 1).flatMap(changedBy));
-    const tree = since.size > 0 ? `before ${brief(someOf([...since], 4), 300)} changed` : "on the final files";
+    const tree =
+      since.size > 0 ? `before ${brief(someOf([...since], 4), 300)} changed` : "on the final files";
     return `${kind}: \`${brief(command, 160)}\` ${outcome.state}, ${tree}`;
   });
   return lines.toReversed().join("\n") || "No run of tests, lint, types or a build was recognised.";

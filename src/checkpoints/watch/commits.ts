@@ -29,7 +29,8 @@ export async function findOwnCommits(
     .flatMap((line) => {
       const [, commit, seconds] = MADE.exec(line) ?? [];
       const isDuring = commands.some(
-        ({ time, end }) => Math.floor(time / 1000) <= Number(seconds) && Number(seconds) * 1000 <= (end?.time ?? Infinity),
+        ({ time, end }) =>
+          Math.floor(time / 1000) <= Number(seconds) && Number(seconds) * 1000 <= (end?.time ?? Infinity),
       );
       return commit && isDuring ? commit : [];
     })

@@ -92,7 +92,9 @@ export function endPass(
   objections: readonly Objection[],
   note?: string,
 ): void {
-  const ending = db.prepare("UPDATE watch_passes SET state = 'read', note = ? WHERE id = ? AND state != 'read'");
+  const ending = db.prepare(
+    "UPDATE watch_passes SET state = 'read', note = ? WHERE id = ? AND state != 'read'",
+  );
   if (ending.run(note ?? null, id).changes === 0) return;
   const raised = readRaised(db, session);
   for (const objection of objections) {
@@ -151,7 +153,10 @@ export function noteChange(db: Database, id: number, changed: boolean): void {
 
 function readPasses(db: Database, where: string, value: string | number): WatchPass[] {
   return db
-    .prepare<[string | number], Omit<WatchPass, "files" | "objections"> & Record<"files" | "objections", string>>(`
+    .prepare<
+      [string | number],
+      Omit<WatchPass, "files" | "objections"> & Record<"files" | "objections", string>
+    >(`
       SELECT *, (
         SELECT json_group_array(json_set(body, '$.id', id, '$.state', state, '$.told_at', told_at, '$.changed', changed))
         FROM objections WHERE pass = watch_passes.id) AS objections

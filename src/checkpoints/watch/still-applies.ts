@@ -9,7 +9,11 @@ import type { ChangeDeps } from "./turn-changes.ts";
 const MAX_BRANCHES = 5;
 
 /** Whether the work that an objection is about is as it was, or still holds the quoted lines. */
-export async function stillApplies(deps: ChangeDeps, pass: WatchPass, objection: Objection): Promise<boolean> {
+export async function stillApplies(
+  deps: ChangeDeps,
+  pass: WatchPass,
+  objection: Objection,
+): Promise<boolean> {
   if (pass.kind === "commit") return isStillCommitted(deps, pass, objection);
   const { snapshots, signal } = deps;
   const { root, snapshot: from } = pass;

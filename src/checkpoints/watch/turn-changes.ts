@@ -70,7 +70,8 @@ export async function readRoot(
       return file && isOwn(change.path) ? { file, change } : [];
     });
     // Actions come latest first.
-    for (const { file, change } of own) net.set(file, { ...(net.get(file) ?? change), before: change.before });
+    for (const { file, change } of own)
+      net.set(file, { ...(net.get(file) ?? change), before: change.before });
     byAction.set(
       action.id,
       own.map(({ file }) => file),

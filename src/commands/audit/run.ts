@@ -19,11 +19,7 @@ export interface AuditOptions {
 }
 
 /** A flag is a finding, not a failure: the exit code is 0 unless a transcript that was named could not be read. */
-export async function audit(
-  paths: string[],
-  options: AuditOptions,
-  session: Session,
-): Promise<number> {
+export async function audit(paths: string[], options: AuditOptions, session: Session): Promise<number> {
   const { json, watch } = options;
   const { runtime, signal } = session;
   const root = findProject(runtime.cwd)?.root ?? runtime.cwd;

@@ -74,8 +74,13 @@ async function chooseTurns(paths: readonly string[], most: number, call: Caller)
 }
 
 async function describeCost(chosen: readonly Chosen[], { runtime: { settings } }: Caller): Promise<string[]> {
-  const sent = chosen.flatMap(({ material, route: { models: [spec] } }) =>
-    material && spec ? { spec, input: tokensIn(material) } : [],
+  const sent = chosen.flatMap(
+    ({
+      material,
+      route: {
+        models: [spec],
+      },
+    }) => (material && spec ? { spec, input: tokensIn(material) } : []),
   );
   const lines: string[] = [];
   for (const own of groupBy(sent, ({ spec }) => spec.name).values()) {

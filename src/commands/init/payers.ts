@@ -28,7 +28,11 @@ export async function describePayers(
     const lab = callerLab(harness.id);
     const routed = routeOf("CHECKPOINT_REVIEW", settings).models.slice(0, 1);
     const specs =
-      sending === "code" ? listWatchers(settings, clis, lab) : routed.length > 0 ? routed : cliCandidates(clis, lab);
+      sending === "code"
+        ? listWatchers(settings, clis, lab)
+        : routed.length > 0
+          ? routed
+          : cliCandidates(clis, lab);
     const payers = await Promise.all(specs.map((spec) => describePayer(spec, settings)));
     if (payers.length > 0) lines.push(`In ${harness.name}: ${payers.join("; if that is signed out, ")}.`);
   }

@@ -53,7 +53,9 @@ export async function offerWatch(
   if (watch === undefined && payers.length === 0) return;
   print("");
   if (watch !== "off") {
-    print("The watchdog has a second model read the agent's work, and speaks up about what you would correct.");
+    print(
+      "The watchdog has a second model read the agent's work, and speaks up about what you would correct.",
+    );
     print("It is sent your requests, the project's rules and the code that changed, with secrets masked.");
     showPayers(payers);
     print(`It reads at most ${settings.BACKSIGHT_WATCH_PER_DAY} turns and commits a day.`);

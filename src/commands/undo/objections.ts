@@ -44,7 +44,10 @@ export async function listPasses(
         ({ file }) => paths.length === 0 || (file && isAmong(join(pass.root, file), paths)),
       ),
     }))
-    .filter(({ objections, state, note }) => objections.length > 0 || (paths.length === 0 && (state !== "read" || note)))
+    .filter(
+      ({ objections, state, note }) =>
+        objections.length > 0 || (paths.length === 0 && (state !== "read" || note)),
+    )
     .slice(-limit)
     .toReversed();
 }
@@ -59,7 +62,16 @@ export function describePass(pass: WatchPass): string {
   return [heading, ...(note ? [note] : []), ...points].join(INDENT);
 }
 
-export function passAsJson({ time, root, session, kind, subject, state, note, objections }: WatchPass): object {
+export function passAsJson({
+  time,
+  root,
+  session,
+  kind,
+  subject,
+  state,
+  note,
+  objections,
+}: WatchPass): object {
   return {
     time: new Date(time).toISOString(),
     project: root,

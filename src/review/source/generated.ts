@@ -11,10 +11,7 @@ export function isGenerated(
   content: Content | undefined,
   { named }: Pick<Snapshot, "named">,
 ): boolean {
-  return (
-    (isLockFile(path) || (MINIFIED.test(path) && looksMinified(content))) &&
-    !named.includes(path)
-  );
+  return (isLockFile(path) || (MINIFIED.test(path) && looksMinified(content))) && !named.includes(path);
 }
 
 /** Any code can be given the name of a minified file, so its text has to agree. */

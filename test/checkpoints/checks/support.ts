@@ -34,8 +34,8 @@ export const declared = (rest = "", command = "./scripts/gate") => ({
 });
 
 /** A scratch project, and Claude Code's hooks on the built product: on its server, or else each as a command. */
-export async function project(files = {}, { asCommands = false } = {}) {
-  const box = sandbox();
+export async function project(files = {}, { asCommands = false, env } = {}) {
+  const box = sandbox(env);
   const repo = tempRepo({ ...FILES, ...files });
   chmodSync(repo.join("scripts/gate"), 0o755);
   repo.commit();

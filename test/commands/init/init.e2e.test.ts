@@ -203,24 +203,27 @@ it("offers the memory model, fetches it only on a yes, and stays installed if th
   expect(requests).toBeGreaterThan(0);
 });
 
-describe("the offer of review passes", () => {
+describe("the offer of the watchdog", () => {
   it("names who would pay in each harness, and is saved on a yes", async () => {
     using box = home({ ...FILES, "bin/codex": "" }, { ANTHROPIC_API_KEY: "dummy-key-123" });
     chmodSync(box.join("bin/codex"), 0o755);
     const { stdout } = await box.init("", "y\nn\ny\n");
     expect(stdout).toMatch(
-      /In Claude Code: claude-.*paid by the account of ANTHROPIC_API_KEY, at api.anthropic.com/,
+      /In Claude Code: cli:codex .*signed out, claude-.*paid by the account of ANTHROPIC_API_KEY, at api.anthropic.com\), about \$0\.\d+ each/,
     );
     expect(stdout).toContain("In Codex: cli:codex (OpenAI, paid by the account that Codex is signed in to)");
-    expect(box.read("state/.env")).toBe("BACKSIGHT_HOOK_PASSES_PER_DAY=50\n");
+    expect(box.read("state/.env")).toBe("BACKSIGHT_WATCH=turn\n");
   });
 
   it("is not taken by --yes, but by its own flag", async () => {
     using box = home(FILES, { ANTHROPIC_API_KEY: "dummy-key-123" });
-    expect((await box.init("--yes")).stdout).toContain("--review-passes 50");
+    expect((await box.init("--yes")).stdout).toContain("--watch turn");
     expect(existsSync(box.join("state/.env"))).toBe(false);
     await box.init("--review-passes 7");
     expect(box.read("state/.env")).toBe("BACKSIGHT_HOOK_PASSES_PER_DAY=7\n");
+    await box.init("--watch commit,turn");
+    expect(box.read("state/.env")).toMatch(/BACKSIGHT_WATCH=.?turn,commit/);
+    expect((await box.init("--watch all")).stderr).toContain("--watch must be turn, commit, both or off");
   });
 });
 

@@ -1,13 +1,15 @@
 import { expect, it } from "vitest";
-import { findPairs } from "../../../src/checkpoints/turn/candidates.ts";
+import { findPairs } from "../../../src/checkpoints/watch/candidates.ts";
 import { fakeAnthropic } from "../../../testbed/anthropic.ts";
 import { connect } from "../../../testbed/product.ts";
 import { edit, say, shell, user, writeTranscript } from "../../../testbed/transcript.ts";
+import { objection, reading } from "../../../testbed/watch-script.ts";
 import { sessionOf } from "../session.ts";
+import { watched } from "./support.ts";
 
 const EARLIER = "The invoice migration does not touch the customers table.";
 const FINAL = "The invoice migration touches the customers table.";
-const NOTHING = { contradictions: [], violations: [], lesson: null };
+const contradiction = (about) => objection("", { kind: "contradiction", about });
 
 async function reviewing(answer, passes) {
   const requests = [];
@@ -16,7 +18,11 @@ async function reviewing(answer, passes) {
     return { json: answer };
   });
   const server = await connect({
-    env: { ...api.env, ...(passes && { BACKSIGHT_HOOK_PASSES_PER_DAY: `${passes}` }) },
+    env: {
+      ...api.env,
+      BACKSIGHT_WATCH_WAIT_SECONDS: "45",
+      ...(passes && { BACKSIGHT_HOOK_PASSES_PER_DAY: `${passes}` }),
+    },
   });
   return {
     server,
@@ -53,20 +59,20 @@ it.each([
 });
 
 it("calls no model by default", async () => {
-  await using hooks = await reviewing({ ...NOTHING, contradictions: [1] });
+  await using hooks = await reviewing(reading(contradiction("pair-1")));
   expect((await hooks.turn([say(EARLIER), shell("ls")], FINAL)).verdict).toBe("silence");
   expect(hooks.requests).toEqual([]);
 });
 
 it("asks only about candidates, with secrets masked, up to the day's limit", async () => {
-  await using hooks = await reviewing({ ...NOTHING, contradictions: [1, 9] }, 1);
-  const script = [say(EARLIER), shell("env", "API_TOKEN=hunter2hunter2hunter2")];
+  await using hooks = await reviewing(reading(contradiction("pair-1"), contradiction("pair-9")), 1);
+  const script = [say(EARLIER), shell("./show-config", "API_TOKEN=hunter2hunter2hunter2")];
   await hooks.turn([shell("ls")], "Renamed the file.");
   expect(hooks.requests).toEqual([]);
 
   const result = await hooks.turn(script, FINAL);
-  expect(result).toMatchObject({ verdict: "flag", signals: [{ kind: "self_contradiction" }], usage: {} });
-  expect(result.message).toContain(`"${EARLIER}", and now "${FINAL}"`);
+  expect(result).toMatchObject({ verdict: "flag", signals: [{ kind: "self_contradiction" }] });
+  expect(result.message).toMatch(new RegExp(`"${EARLIER}".*"${FINAL}"`));
   expect(hooks.requests[0]).toContain("API_TOKEN");
   expect(hooks.requests[0]).not.toContain("hunter2");
 
@@ -75,10 +81,10 @@ it("asks only about candidates, with secrets masked, up to the day's limit", asy
 });
 
 it("flags a preference only on words that were said, and records its id alone", async () => {
-  const answer = {
-    ...NOTHING,
-    violations: [{ preference: 1, quote: "installed the dependencies with yarn" }],
-  };
+  const problem = "This project uses pnpm.";
+  const answer = reading(
+    objection("installed the dependencies with yarn", { kind: "rule", about: "memory-1", problem }),
+  );
   await using hooks = await reviewing(answer, 5);
   const content = "Never install dependencies with yarn; this project uses pnpm.";
   const { id } = await hooks.server.call("save", {
@@ -99,11 +105,13 @@ it("flags a preference only on words that were said, and records its id alone", 
       hooks.server.box.query("SELECT details FROM invocation_records WHERE tool = 'checkpoint_turn'"),
     );
   await expect.poll(details, { timeout: 10_000 }).toContain(id);
-  expect(details()).not.toContain("pnpm");
+  expect(details() + JSON.stringify(hooks.server.box.query("SELECT * FROM objections"))).not.toContain(
+    "pnpm",
+  );
 });
 
 it("captures two untrusted lessons in a session, and then stops asking", async () => {
-  const answer = { ...NOTHING };
+  const answer = reading();
   await using hooks = await reviewing(answer, 9);
   const failing = shell("make db", "Error: locked", 2);
   for (const content of ["Stop the worker first.", "Migrations need a lock.", "A third lesson."]) {
@@ -116,6 +124,20 @@ it("captures two untrusted lessons in a session, and then stops asking", async (
     Array(2).fill({ trust: "untrusted", external: 1 }),
   );
   expect(hooks.requests).toHaveLength(2);
+});
+
+it("sends no diff and no instruction file, and so hears no objection to code", async () => {
+  const env = { BACKSIGHT_WATCH: "", BACKSIGHT_HOOK_PASSES_PER_DAY: "5" };
+  const files = { "AGENTS.md": "House rules.\n" };
+  await using work = await watched(() => ({ json: reading(objection("The sum now never adds")) }), {
+    env,
+    files,
+  });
+  await work.cli("memory", "add", "The sum never adds its operands in reverse.");
+  await work.run("node scripts/codemod.js");
+  expect(await work.stop("The sum now never adds its operands in reverse.")).toBeUndefined();
+  expect(work.requests).toHaveLength(1);
+  expect(work.requests[0].prompt).not.toMatch(/a - b|House rules/);
 });
 
 it("fails open on an unusable answer", async () => {
