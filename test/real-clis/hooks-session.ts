@@ -25,6 +25,7 @@ const AGENTS = {
   "claude-code": {
     cli: "claude",
     args: ["-p", "--allowedTools", "Bash,Read,Edit"],
+    resume: ["-p", "--continue"],
     run: (command) => ({ tool: "Bash", input: { command } }),
     use: (tool, input) => ({ tool: `mcp__backsight__${tool}`, input }),
     delegate: (prompt) => [
@@ -39,6 +40,7 @@ const AGENTS = {
     cli: "codex",
     // The sandbox would stop git from writing, and hide whether the gate did.
     args: ["exec", "--dangerously-bypass-hook-trust", "-s", "danger-full-access", "-"],
+    resume: ["exec", "--dangerously-bypass-hook-trust", "resume", "--last", "-"],
     run: (cmd) => script(`exec_command(${JSON.stringify({ cmd })})`),
     use: (tool, input) => script(`mcp__backsight__${tool}(${JSON.stringify(input)})`),
     delegate: (message) => [
@@ -57,6 +59,7 @@ const AGENTS = {
   gemini: {
     cli: "gemini",
     args: ["--yolo"],
+    resume: ["--yolo", "--resume", "latest"],
     run: (command) => ({ tool: "run_shell_command", input: { command } }),
     use: (tool, input) => ({ tool: `mcp_backsight_${tool}`, input }),
     delegate: (prompt) => [{ tool: "invoke_agent", input: { agent_name: "generalist", prompt } }],
@@ -76,7 +79,7 @@ const AGENTS = {
 
 /** A real harness in a committed project with one failing test. Backsight is not installed yet. */
 export async function project(harness, options = {}) {
-  const { cli, args, run, use, delegate, fix } = AGENTS[harness];
+  const { cli, args, resume, run, use, delegate, fix } = AGENTS[harness];
   const box = await rig({ clis: [cli], files: FILES, ...options });
   const git = (...words) =>
     execFileSync("git", ["-c", "user.name=T", "-c", "user.email=t@example.com", ...words], {
@@ -92,6 +95,7 @@ export async function project(harness, options = {}) {
     delegate,
     fix: fix(box.cwd),
     args,
+    resume,
     source: () => readFileSync(join(box.cwd, "sum.js"), "utf8"),
     /** Plays `steps` as the model, to the end of one turn. */
     play(steps, { words = args, ...launch } = {}) {

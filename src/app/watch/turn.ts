@@ -14,7 +14,8 @@ import {
 } from "../../checkpoints/watch/rows.ts";
 import { readRoot, readTurnChanges, writeDiff } from "../../checkpoints/watch/turn-changes.ts";
 import type { Step } from "../../harnesses/steps.ts";
-import { memoryOf, projectOf } from "../memories.ts";
+import { memoryOf } from "../memories.ts";
+import { projectOf } from "../project.ts";
 import type { Call } from "../tool.ts";
 import { changeDeps, LOCK_WAIT, startPass } from "./passes.ts";
 
@@ -79,7 +80,10 @@ export async function noteChanges({ session, since, steps }: EndedTurn, call: Ca
 
 async function findMemories(queries: readonly string[], folder: string, call: Call): Promise<string[]> {
   const { runtime, signal, meter } = call;
-  const [memories, project] = await Promise.all([memoryOf(runtime), projectOf(call, folder)]);
+  const [memories, project] = await Promise.all([
+    memoryOf(runtime),
+    projectOf(call, folder, { hurried: true }),
+  ]);
   const found = await Promise.all(
     queries.map((query) => memories.constraints({ query, project, signal, meter })),
   );

@@ -10,7 +10,7 @@ const reviewing =
   (severity = "BLOCKER") =>
   ({ prompt }) => ({
     json: reply({
-      findings: prompt.includes(`+${QUOTE}`) ? [blocker("src/sum.js", QUOTE, { severity })] : [],
+      findings: !prompt.includes("b + a") ? [blocker("src/sum.js", QUOTE, { severity })] : [],
     }),
   });
 
@@ -42,17 +42,18 @@ it("tells the agent of a blocker at its next event, and then lets it push", asyn
 });
 
 it.each([
-  ["is minor", reviewing("MINOR"), undefined],
-  ["could not be had", () => ({ status: 500 }), undefined],
-  ["was fixed by a later commit", reviewing(), "git commit -qam Mend"],
-  ["was amended away", reviewing(), "git commit -qa --amend -m Mend"],
-])("lets a push through when the finding %s", async (_, script, mend) => {
+  ["is minor", reviewing("MINOR"), "defect, not raised: The sum"],
+  ["could not be had", () => ({ status: 500 }), "was not read"],
+  ["was fixed by a later commit", reviewing(), "had moved on", "git commit -qam Mend"],
+  ["was amended away", reviewing(), "had moved on", "git commit -qa --amend -m Mend"],
+])("lets a push through when the finding %s", async (_, script, logged, mend) => {
   await using work = await committed(script);
   if (mend) await work.write("src/sum.js", ALSO_GOOD).then(() => work.run(mend));
   work.release();
   await expect.poll(async () => work.log(), { timeout: 60_000 }).not.toContain("is being read");
   expect(await work.run("git push")).toBeUndefined();
   expect(work.pushed()).toBe(mend ? "Mend" : "Tidy the sum");
+  expect(await work.log()).toContain(logged);
 });
 
 it("reviews a commit that a script makes, and not the user's own or a rebased one", async () => {

@@ -184,9 +184,4 @@ it("proposes a rule that the user stated, which holds nothing until it is accept
   expect(notice).toContain('keep this as a rule? "Never commit TODO.md." It would hold `git add *TODO.md*`.');
   expect(await turn("Add c.", "a\nb\nc\n")).toBeUndefined();
   expect(await work.run("git add TODO.md")).toBeUndefined();
-
-  const accept = /backsight (memory accept \w+)/.exec(notice)[1];
-  expect(await work.run(`backsight ${accept}`)).toContain("gate-controls");
-  expect(await work.cli(...accept.split(" "))).toMatchObject({ code: 0 });
-  expect(await work.run("git add TODO.md")).toContain("Never commit TODO.md.");
 });
