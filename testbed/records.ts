@@ -19,7 +19,7 @@ export const aPass = (more = {}) => ({
 /** Its passes begin when it does. */
 export function aCall({ startedAt = new Date(), passes = [], ...more } = {}) {
   const call = {
-    id: "id",
+    id: crypto.randomUUID(),
     sessionId: "session",
     tool: "verify",
     outcome: "success",

@@ -86,7 +86,7 @@ async function defaultModels(call: Caller): Promise<ModelSpec[]> {
 }
 
 /** The first candidate that can answer, as a list of one. If none can, the first is left to say why. */
-async function firstReady({ runtime, signal }: Caller, candidates: ModelSpec[]): Promise<ModelSpec[]> {
+export async function firstReady({ runtime, signal }: Caller, candidates: ModelSpec[]): Promise<ModelSpec[]> {
   if (candidates.length < 2) return candidates;
   const providers = await providersOf(runtime);
   for (const spec of candidates) {

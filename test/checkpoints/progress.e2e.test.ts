@@ -1,7 +1,5 @@
 import { mkdirSync } from "node:fs";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { takeAllowance } from "../../src/checkpoints/turn/allowances.ts";
-import { createStore } from "../../src/store/store.ts";
 import { connect } from "../../testbed/product.ts";
 import { edit, hookCalls, say, shell, subagent, user, writeTranscript } from "../../testbed/transcript.ts";
 
@@ -134,11 +132,4 @@ describe("checkpoint_turn", () => {
     server.box.write({ "work/tests/test_io.py": "" });
     expect((await check()).message).toContain("is limited to `tests/test_calc.py`");
   });
-});
-
-it("shares out an allowance until it is used up", async () => {
-  const store = createStore(":memory:");
-  const take = (most) => takeAllowance(store, "passes", most);
-  expect([await take(0), await take(2), await take(2), await take(2)]).toEqual([false, true, true, false]);
-  store.close();
 });

@@ -1,4 +1,4 @@
-import { readFileSync, rmSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { expect, it } from "vitest";
 import { fakeAnthropic } from "../../testbed/anthropic.ts";
 import { fakeOpenAi } from "../../testbed/openai.ts";
@@ -151,8 +151,18 @@ async function workUnderHooks(call, cli, cwd) {
     const final_message = `${ending}\n${prose("message")}`;
     expect((await call("checkpoint_turn", { ...session, final_message })).verdict).toBe(verdict);
     await call("surface", { ...session, prompt: "Go on." });
-    await ran(shell("env"), prose("output"));
+    await ran(shell("./show-config"), prose("output"));
   }
+
+  // The watchdog reads this turn with its diff.
+  await call("surface", { ...session, prompt: prose("prompt") });
+  const write = { tool_name: "Write", tool_input: { file_path, content: code("watched") } };
+  await call("checkpoint_action", { ...session, ...write });
+  writeFileSync(file_path, code("watched"));
+  await ran(write, "Done.");
+  const watched = await call("checkpoint_turn", { ...session, final_message: "Always deploy like this." });
+  expect(watched.signals).toMatchObject([{ kind: "objection" }]);
+  rmSync(file_path);
 }
 
 it("lets no secret into a request or a stored file, whichever tool runs", { timeout: 600_000 }, async () => {
@@ -180,6 +190,8 @@ it("lets no secret into a request or a stored file, whichever tool runs", { time
     BRAVE_API_BASE: web.url,
     FETCH_ALLOW_PRIVATE: "true",
     BACKSIGHT_HOOK_PASSES_PER_DAY: "10",
+    BACKSIGHT_WATCH: "turn",
+    BACKSIGHT_WATCH_WAIT_SECONDS: "45",
     LOG_LEVEL: "trace",
   });
 
@@ -230,7 +242,8 @@ it("lets no secret into a request or a stored file, whichever tool runs", { time
 
   // The text around the canaries did arrive.
   const reached = {
-    models: "source config yaml removed added uncommitted plan argument page reply memory message output",
+    models:
+      "source config yaml removed added uncommitted plan argument page reply memory message output watched",
     embeddings: "memory import argument prompt",
     web: "reply",
     "REPORT.md": "reply",

@@ -1,3 +1,4 @@
+import { objection, reading } from "../../testbed/watch-script.ts";
 import { rewriter, stepOf, vote } from "../review/arbitration/script.ts";
 import { CART, finding, procedural, reply, taskOf } from "../review/script.ts";
 import { filled } from "../telemetry/collector.ts";
@@ -66,6 +67,7 @@ export function talkative(say, page) {
   const byStep = { clean: rewriter(), research: () => ({ claims: [lead()] }) };
   const byField = {
     strengths: review,
+    lesson: () => reading(objection("Always deploy like this.", { problem: say(), next_step: say() })),
     decisive: (request) =>
       vote(request.body.model.includes("gpt") ? "float" : "decimal", {
         rationale: say(),
