@@ -9,8 +9,12 @@ export function print(text: string): void {
   process.stdout.write(`${inert(text)}\n`);
 }
 
+export function remark(text: string): void {
+  process.stderr.write(`${inert(text)}\n`);
+}
+
 /** Prints to stderr, and returns the exit code for "could not run". */
 export function complain(text: string): number {
-  process.stderr.write(`${inert(text)}\n`);
+  remark(text);
   return 2;
 }

@@ -54,21 +54,21 @@ describe("unchanged work", () => {
 describe("an edit after acceptance", () => {
   const change = { "cart.js": CART.mended, "NEWS.md": "Totals are here.\n" };
 
-  it.each([["committed", "commit", {}]])(
-    "is all that one reviewer reads, if it is small and %s",
-    async (_, save, args) => {
-      await using set = await stage({ change: { "other.js": "other();\n" } });
-      set.repo[save](change);
-      for (const verdict of ["final-due", "accepted"])
-        expect((await next(set, {}, args)).verdict).toBe(verdict);
-      set.repo[save]({ "NEWS.md": "Totals are here, in cents.\n" });
-      const { verdict, tasks, requests } = await next(set, {}, args);
-      expect([verdict, tasks]).toEqual(["accepted", ["edit"]]);
-      expect(requests[0].prompt).toMatch(/- \| Totals are here\.\n\+ 1\| Totals are here, in cents/);
-      expect(requests[0].prompt).not.toContain("sum += prices");
-      expect((await next(set, {}, args)).tasks).toEqual([]);
-    },
-  );
+  it.each([
+    ["committed", "commit", {}, /- \| Totals are here\.\n\+ 1\| Totals are here, in cents/],
+    ["uncommitted", "write", { include_uncommitted: true }, /1\| Totals are here, in cents/],
+  ])("is all that one reviewer reads, if it is small and %s", async (_, save, args, shown) => {
+    await using set = await stage({ change: { "other.js": "other();\n" } });
+    set.repo[save](change);
+    for (const verdict of ["final-due", "accepted"])
+      expect((await next(set, {}, args)).verdict).toBe(verdict);
+    set.repo[save]({ "NEWS.md": "Totals are here, in cents.\n" });
+    const { verdict, tasks, requests } = await next(set, {}, args);
+    expect([verdict, tasks]).toEqual(["accepted", ["edit"]]);
+    expect(requests[0].prompt).toMatch(shown);
+    expect(requests[0].prompt).not.toContain("sum += prices");
+    expect((await next(set, {}, args)).tasks).toEqual([]);
+  });
 
   it("blocks if it is wrong, and its fix gets a whole final", async () => {
     await using set = await accepted({ change });
@@ -83,7 +83,12 @@ describe("an edit after acceptance", () => {
     ["a picture", { "logo.png": png(100) }, "accepted", ["final"]],
     ["a file that nobody can read", { ".env": "A=1\n" }, "undecided", ["final"]],
     ["the same beside a note", { ".env": "A=1\n", "NEWS.md": "More.\n" }, "undecided", ["edit"]],
-    ["101 lines", { "more.js": "more();\n".repeat(101) }, "final-due", LANES],
+    [
+      "120 lines",
+      { "more.js": Array.from({ length: 120 }, (_, at) => `more(${at});\n`).join("") },
+      "final-due",
+      LANES,
+    ],
   ])("that adds %s", async (_, files, verdict, tasks) => {
     await using set = await accepted({ change });
     set.repo.commit(files);

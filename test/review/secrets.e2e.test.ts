@@ -1,7 +1,7 @@
 import { generateKeyPairSync } from "node:crypto";
 import { chmodSync, readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
-import { sarifOf } from "../../src/commands/review/sarif.ts";
+import { sarifOfOpinions } from "../../src/commands/review/sarif.ts";
 import { utf16 } from "../support/encodings.ts";
 import { CART, cite, finding, judgeFinding, reply } from "./script.ts";
 import { opinion, served } from "./served.ts";
@@ -78,7 +78,7 @@ describe("a secret in code", () => {
       judgeFinding([CART.bug], { detail }),
     );
     const result = await set.judge({}, opinion(...findings));
-    for (const written of [readFileSync(result.report, "utf8"), JSON.stringify(sarifOf(result))]) {
+    for (const written of [readFileSync(result.report, "utf8"), JSON.stringify(sarifOfOpinions(result))]) {
       expect(written).toContain("It leaks");
       expect(written).not.toContain(TAIL.slice(0, 8));
     }

@@ -2,7 +2,7 @@ import { invoke } from "../../src/app/invoke.ts";
 import { createRuntime } from "../../src/app/runtime.ts";
 import { TOOLS } from "../../src/tools/catalog.ts";
 import { fakeAnthropic } from "../../testbed/anthropic.ts";
-import { sandbox } from "../../testbed/product.ts";
+import { runCli, sandbox } from "../../testbed/product.ts";
 import { tempRepo } from "../../testbed/repo.ts";
 import { CART, reply, taskOf } from "./script.ts";
 
@@ -68,6 +68,17 @@ export async function stage({
     runtime,
     answering,
     run,
+    /** Runs the built `backsight review` in the repository. */
+    async review(args, answers = {}) {
+      const requests = answering(answers);
+      const output = await runCli(box, ["review", ...args], { cwd: repo.path });
+      return {
+        ...output,
+        tasks: requests()
+          .map(({ task }) => task)
+          .sort(),
+      };
+    },
     round: (round, answers, args) => run("critique_branch", { round, ...args }, answers),
     async [Symbol.asyncDispose]() {
       await runtime.close();

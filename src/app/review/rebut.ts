@@ -7,6 +7,7 @@ import { gitOf } from "../git.ts";
 import type { Call } from "../tool.ts";
 import { readReviewConfig } from "./config.ts";
 import { fitResult } from "./fit.ts";
+import { judgeSpecs } from "./judge-b.ts";
 import { audited, listAvailableReviewers } from "./services.ts";
 
 export async function runRebut(
@@ -20,6 +21,7 @@ export async function runRebut(
     const { config } = await readReviewConfig(resolveProject(input.repo_path).root);
     return rebut(input, {
       available: await listAvailableReviewers(call),
+      parseSpecs: (name) => judgeSpecs(name, settings),
       client: openClient(input.web_search ?? config.web_search),
       store,
       home,

@@ -24,7 +24,8 @@ export async function printTotals({ runtime }: Session, { json }: { json?: boole
     answers: tally(findings.map(({ id }) => dialogue.settled.get(id)?.mark ?? "open")),
   };
   if (json) print(JSON.stringify({ reviews, ...totals }, null, 2));
-  else if (reviews === 0) print(`There are no reviews in ${root} yet. Get one with: backsight review`);
+  else if (reviews === 0)
+    print(`${file} has no second opinions yet. For tracked reviews, run: backsight review --status`);
   else {
     print(`reviews   ${reviews}`);
     for (const [name, counts] of Object.entries(totals)) {

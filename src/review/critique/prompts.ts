@@ -148,7 +148,7 @@ export function finalTask(mode: Mode): string {
 }
 
 export const EDIT_TASK = [
-  "This work was reviewed in full and accepted, and has since had a small edit. The diff that you are shown is that edit alone, against the accepted version. If you find nothing that blocks, the work is accepted again exactly as it stands.",
+  "This work was reviewed in full and accepted, and has since had a small edit. Only what the edit touched is shown as under review. If you find nothing that blocks, the work is accepted again exactly as it stands.",
   "Check that the edit is right, that it breaks nothing which relies on the lines it touches, and that it brings back no closed finding. " +
     "The stated intent and any plan describe the whole work, most of which you are not shown, so do not report that the edit fails to deliver them; do report an edit that goes against them.",
 ].join("\n\n");

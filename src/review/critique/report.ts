@@ -121,7 +121,7 @@ export function renderFinding(finding: Critique["findings"][number]): string {
   ].join("\n");
 }
 
-function renderClass({
+export function renderClass({
   id,
   severity,
   status,

@@ -5,9 +5,11 @@ import type { Snapshot } from "../source/snapshot.ts";
 import { type BranchSelection, type Subject, sidesOf } from "../subject.ts";
 import type { Lineage } from "../tracking/lineage.ts";
 
+export class EmptyChange extends InputError {}
+
 export function refuseEmpty({ changes, base }: Snapshot, { include_uncommitted }: BranchSelection): void {
   if (changes.length > 0) return;
-  throw new InputError(
+  throw new EmptyChange(
     include_uncommitted
       ? "There is nothing to review: nothing is uncommitted. Leave out include_uncommitted to review the branch."
       : `There is nothing to review: the head does not differ from ${base?.ref ?? "an empty repository"}. ` +

@@ -1,15 +1,13 @@
-import { InputError } from "../../errors.ts";
 import { sha256 } from "../../hash.ts";
 import { canExplore } from "../reviewer-client.ts";
 import { isCustom, routeFor } from "../reviewers.ts";
-import type { Snapshot } from "../source/snapshot.ts";
-import { artifactOf, buildReviewContext, type ReviewContext } from "../subject.ts";
-import { newLineage } from "../tracking/lineage.ts";
+import { artifactOf, buildReviewContext } from "../subject.ts";
+import { type Lineage, newLineage } from "../tracking/lineage.ts";
 import { openLineageStore } from "../tracking/lineage-store.ts";
 import { createScanner } from "../tracking/scanner.ts";
 import { type Exchange, listSessions, trySaveSession, unboundConcessions } from "../tracking/sessions.ts";
 import { type RoundOptions, withClaims } from "../tracking/transitions.ts";
-import { findSmallEdit, fingerprintsOf } from "./edits.ts";
+import { buildEditContext, fingerprintsOf, isSmallEdit, tallyChangedLines } from "./edits.ts";
 import { asUnfinished } from "./failure.ts";
 import { proposePatch } from "./propose-patch.ts";
 import {
@@ -38,8 +36,7 @@ export async function runTrackedRound(request: ReviewRequest, deps: ReviewDeps):
   if (request.target.kind === "branch") await refuseMovedBase(snapshot, before, key);
   const sessions = await listSessions(store, { project: project.id, key });
   const loose = unboundConcessions(sessions);
-  const edit = await findSmallEdit(before, request.subject);
-  const opened = await openRound(before, termsOf(request, loose, edit !== undefined), scanner, snapshot);
+  const opened = await openRound(before, await readTerms(request, before, loose), scanner, snapshot);
   const claims = await checkClaims(before.claims, request, deps);
   if (claims) await lineageStore.saveMidway({ ...before, claims });
   const round = claims ? withClaims(opened, claims) : opened;
@@ -75,21 +72,13 @@ export async function runTrackedRound(request: ReviewRequest, deps: ReviewDeps):
 
   async function hold(): Promise<RoundResult> {
     deps.progress(`Round ${state.round}: ${state.phase}`);
-    const narrow = round.reads === "the edit" && mode === "branch" && edit && (await tryContextOf(edit));
-    const input = { round, reviewContext: narrow || reviewContext, ofEdit: Boolean(narrow) };
+    const edit = round.reads === "the edit" ? await buildEditContext(before, subject, exploring) : undefined;
+    const input = { round, reviewContext: edit ?? reviewContext, ofEdit: edit !== undefined };
     try {
       return await runRound({ ...input, route, lab: reviewer.lab, loose }, client, scanner, lineageStore);
     } catch (error) {
       throw asUnfinished(error, state.phase, route);
     }
-  }
-
-  /** An edit may have nothing to show, as when a picture is replaced. The whole change is read then. */
-  function tryContextOf(edited: Snapshot): Promise<ReviewContext | undefined> {
-    return buildReviewContext({ ...subject, snapshot: edited }, exploring).catch((error: unknown) => {
-      if (error instanceof InputError) return undefined;
-      throw error;
-    });
   }
 
   const told = { ...request, subject, options: { ...options, stakes: state.stakes ?? undefined } };
@@ -108,15 +97,21 @@ export async function runTrackedRound(request: ReviewRequest, deps: ReviewDeps):
   return { result, route, claims, outcome };
 }
 
-function termsOf(request: ReviewRequest, loose: readonly Exchange[], smallEdit: boolean): RoundOptions {
+async function readTerms(
+  request: ReviewRequest,
+  before: Lineage,
+  loose: readonly Exchange[],
+): Promise<RoundOptions> {
   const { subject, options, reviewer, routeOptions } = request;
   const { models, effort } = routeFor(reviewer, routeOptions, true);
+  const tally = await tallyChangedLines(subject);
   return {
     round: options.round,
     artifact: artifactOf(subject),
     marks: fingerprintsOf(subject),
     briefing: sha256(JSON.stringify([models.map(({ name }) => name), effort, subject.remarks, loose])),
-    smallEdit,
+    tally,
+    smallEdit: isSmallEdit(before, subject, tally),
     stakes: options.stakes?.trim() || undefined,
     contract: subject.mode === "branch" ? subject.plan : undefined,
     custom: isCustom(reviewer, routeOptions),

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { InputError } from "../../errors.ts";
 import type { Git } from "../../git/git.ts";
 import { labOf } from "../../models/labs.ts";
-import { parseSpecs } from "../../models/spec.ts";
+import type { ModelSpec } from "../../models/spec.ts";
 import type { Effort } from "../../settings/sections/models.ts";
 import type { Store } from "../../store/store.ts";
 import type { Mode, Phase } from "../findings.ts";
@@ -42,6 +42,8 @@ export interface RebutInput extends Pick<ReviewerPreferences, "engine" | "model"
 
 export interface RebutDeps {
   available: AvailableReviewers;
+  /** Reads the name under which a session's model was saved. */
+  parseSpecs(name: string): ModelSpec[];
   client: ReviewerClient;
   store: Store;
   home: string;
@@ -58,7 +60,7 @@ export interface RebutResult extends RebuttalAnswer, AnswerSource {
 /** Puts a rebuttal to the session's reviewer. Only a concession that is bound to a finding changes the lineage. */
 export async function rebut(input: RebutInput, deps: RebutDeps): Promise<RebutResult> {
   const { rebuttal } = input;
-  const { available, client, store, home, git, signal } = deps;
+  const { client, store, home, git, signal } = deps;
   const project = resolveProject(input.repo_path);
   const binding = bindingOf(input);
   const session = (await findSession(store, input.session_ref)) ?? foreignSession(input);
@@ -71,7 +73,7 @@ export async function rebut(input: RebutInput, deps: RebutDeps): Promise<RebutRe
       `The session ${session.ref} ${its}. Give the session_ref of a round of "${binding.key}".`,
     );
   }
-  const reviewer = await sameReviewer(session, input, available);
+  const reviewer = await sameReviewer(session, input, deps);
   const route = routeFor(reviewer, { effort: input.effort });
 
   using lineageStore = binding && openLineageStore(store, home, { project: project.id, key: binding.key });
@@ -160,23 +162,16 @@ function foreignSession({ session_ref: ref, engine }: RebutInput): ReviewSession
 async function sameReviewer(
   session: ReviewSession,
   { engine, model }: RebutInput,
-  available: AvailableReviewers,
+  deps: RebutDeps,
 ): Promise<Reviewer> {
-  const [own] = parseSpecs(session.model);
+  const [own] = deps.parseSpecs(session.model);
   const conflict = new InputError(
     `The session ${session.ref} is with ${session.model}. Leave out engine and model.`,
   );
   if (!own || (engine && engine !== engineOf(own))) throw conflict;
   const cli = own.provider === "cli" && own.cli !== "opencode" ? own.cli : undefined;
-  // Spelt in full, since a bare claude-… could mean the CLI.
-  const spec = own.provider === "cli" ? own.name : `${own.provider}:${own.model}`;
-  const reviewer = await chooseReviewer(
-    {
-      engine: cli,
-      model: model ?? (session.pinned || !cli ? spec : undefined),
-    },
-    available,
-  );
+  const specs = !model && (session.pinned || !cli) ? [own] : undefined;
+  const reviewer = await chooseReviewer({ engine: cli, model, specs }, deps.available);
   if (engineOf(reviewer.models[0]) !== engineOf(own) || reviewer.lab !== labOf(own)) throw conflict;
   return reviewer;
 }

@@ -5,6 +5,7 @@ import {
   findClass,
   findFinding,
   findingOfClass,
+  fingerprintOf,
   type Lineage,
   MAX_CLASSES,
   type TrackedFinding,
@@ -52,6 +53,7 @@ export function withReply(
     // A closed one-off that comes back is weighed afresh; all else only rises, unless the stakes changed.
     const floors = [tracked.status === "open" ? tracked.severity : undefined, entry?.severity];
     const severity = fresh && round.reweighing ? finding.severity : gravest(finding.severity, ...floors);
+    tracked.fingerprint = fingerprintOf(tracked);
     Object.assign(tracked, fresh ? wordsOf(finding) : joined(tracked, finding));
     Object.assign(tracked, { severity, status: "open", statedIn: lineage.round, closure: null });
     if (!entry) continue;

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import * as z from "zod";
 import { ConfigError, InputError, messageOf } from "../../errors.ts";
 import { sha256 } from "../../hash.ts";
 import { parseJson } from "../../json.ts";
@@ -43,6 +44,26 @@ function toStored(value: unknown): string {
   return maskedJson(value, { except: ["pattern"] });
 }
 
+/** Masked again, since the rules may have grown, and it is compared with text that they mask today. */
+function fromStored(text: unknown): Lineage | undefined {
+  return Lineage.safeParse(parseJson(toStored(parseJson(text)))).data;
+}
+
+/** A project's reviews, latest first. One that is damaged has no `lineage`. */
+export async function listLineages(
+  store: Store,
+  project: string,
+): Promise<{ key: string; updatedAt: string; lineage: Lineage | undefined }[]> {
+  const sql = "SELECT key, state, updated_at FROM lineages WHERE project = ? ORDER BY updated_at DESC";
+  const Row = z.object({ key: z.string(), state: z.string(), updated_at: z.string() });
+  const rows = z.array(Row).parse(await store.read((db) => db.prepare(sql).all(project)));
+  return rows.map(({ key, state, updated_at }) => ({
+    key,
+    updatedAt: updated_at,
+    lineage: fromStored(state),
+  }));
+}
+
 export function openLineageStore(store: Store, home: string, address: LineageAddress): LineageStore {
   const lock = takeLock(store.path === ":memory:" ? join(home, "locks") : `${store.path}-locks`, address);
   const MINE = "project = @project AND key = @key";
@@ -72,8 +93,7 @@ export function openLineageStore(store: Store, home: string, address: LineageAdd
     async load(mode) {
       const text = await column(`SELECT state FROM lineages WHERE ${MINE}`);
       if (text === undefined) return undefined;
-      // Masked again, since the rules may have grown, and it is compared with text that they mask today.
-      const lineage = Lineage.safeParse(parseJson(toStored(parseJson(text)))).data;
+      const lineage = fromStored(text);
       if (!lineage) {
         const advice = "Restore the database, or pass another lineage to start again without its findings.";
         throw new StateUnavailable(store.path, `The saved review "${address.key}" is damaged. ${advice}`);

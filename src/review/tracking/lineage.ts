@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { sha256 } from "../../hash.ts";
 import { ClaimRegister, claimsBlock, NO_CLAIMS } from "../claims/register.ts";
 import { blocks, Citation, Finding, MODES, type Mode, PHASES, SEVERITIES } from "../findings.ts";
 
@@ -16,6 +17,8 @@ const TrackedFinding = Finding.extend({
   status: z.enum(["open", "closed", "conceded"]),
   /** The round that last stated it, whose line numbers its citations have. */
   statedIn: z.int(),
+  /** Kept from its first statement. See `fingerprintOf`. */
+  fingerprint: z.string().optional(),
   closure: z.object({ round: z.int(), reason: z.string(), citations: z.array(Citation) }).nullable(),
 });
 export type TrackedFinding = z.infer<typeof TrackedFinding>;
@@ -62,6 +65,8 @@ export const Lineage = z.object({
   artifact: z.string().nullable(),
   /** Digests of its parts, by which the next round tells what was edited. */
   marks: z.array(z.string()),
+  /** Its changed lines, counted by hash, by which the next round tells how much was edited. */
+  tally: z.array(z.int()).optional(),
   /** A digest of who reviewed in that round, and of what they were told beside the work and the record. */
   briefing: z.string().optional(),
   blockedRounds: z.int(),
@@ -97,6 +102,11 @@ export function newLineage(mode: Mode): Lineage {
     owner: null,
     acceptance: null,
   };
+}
+
+/** Tells a finding from others by the code that it was first about, however it is worded or numbered. */
+export function fingerprintOf({ fingerprint, citations: [site] }: TrackedFinding): string {
+  return fingerprint ?? sha256(`${site?.path}\0${site?.quote.replaceAll(/\s/g, "")}`).slice(0, 16);
 }
 
 export function blockingFindings({ debt }: Lineage): TrackedFinding[] {

@@ -22,6 +22,7 @@ export interface RoundOptions extends ExemptionChanges {
   round: number | undefined;
   artifact: string;
   marks: string[];
+  tally: number[];
   briefing: string;
   /** The work differs only a little from what was accepted. */
   smallEdit: boolean;
@@ -124,8 +125,8 @@ function blockedOnceClear(before: Lineage, claims: ClaimRegister): number {
 /** The lineage after a reviewer's usable reply. */
 export function finishRound(round: Round, verdict: ReviewerVerdict, scanOf: ScanOf): Lineage {
   const { before, state, terms } = round;
-  const { artifact, marks, briefing, custom } = terms;
-  const filed = { ...withReply(round, verdict.reply, scanOf), artifact, marks, briefing };
+  const { artifact, marks, tally, briefing, custom } = terms;
+  const filed = { ...withReply(round, verdict.reply, scanOf), artifact, marks, tally, briefing };
   const blocked = { ...filed, acceptance: null, blockedRounds: before.blockedRounds + 1 };
   if (hasBlockers(filed)) return { ...blocked, phase: "correction" };
   const owner = hasBlockers(before) || hasBlockers(state) ? verdict.lab : state.owner;

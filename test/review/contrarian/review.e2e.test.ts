@@ -6,6 +6,7 @@ import { tempRepo } from "../../../testbed/repo.ts";
 import { tempDir } from "../../../testbed/temp.ts";
 import { png } from "../../support/encodings.ts";
 import { fenced } from "../../support/judges.ts";
+import { readSarif } from "../../support/sarif/read.ts";
 import { judgeFinding, reply } from "../script.ts";
 
 const BUG = "for (let i = 0; i <= items.length; i++) total += items[i];";
@@ -257,14 +258,14 @@ describe("backsight review", () => {
   it("gives every SARIF result a location", async () => {
     await using p = await project(() => review(finding({ place: null })));
     fs.rmSync(p.repo.join("other.js"));
-    const [{ results }] = JSON.parse((await p.cli("review", "--sarif")).stdout).runs;
+    const { results } = readSarif((await p.cli("review", "--sarif")).stdout);
     expect(results[0].locations[0].physicalLocation.artifactLocation.uri).toBe("REPORT.md");
   });
 
   it("gives GitHub a fingerprint that outlasts a rewording, and tells two findings apart", async () => {
     const fingerprints = async (...texts) => {
       await using p = await project(() => review(...texts.map((text) => finding({ text }))));
-      const [{ results }] = JSON.parse((await p.cli("review", "--sarif")).stdout).runs;
+      const { results } = readSarif((await p.cli("review", "--sarif")).stdout);
       return results.map(({ partialFingerprints }) => partialFingerprints.primaryLocationLineHash);
     };
     const [first, second] = await fingerprints("It reads past the end.", "The total may overflow.");
@@ -291,7 +292,7 @@ describe("backsight review", () => {
 
   it("prints SARIF", async () => {
     await using p = await project(() => review(finding({ text: "See [this](x) {0}" })));
-    const [run] = JSON.parse((await p.cli("review", "--sarif")).stdout).runs;
+    const run = readSarif((await p.cli("review", "--sarif")).stdout);
     expect(run.results).toMatchObject([
       {
         ruleId: "exactitude",
