@@ -75,7 +75,7 @@ export async function stage({
       return {
         ...output,
         tasks: requests()
-          .map(({ task }) => task)
+          .map(({ task }) => String(task))
           .sort(),
       };
     },

@@ -32,7 +32,7 @@ async function runWorkflow({ box, repo, answering }, answers, env = {}) {
     execFile(find("bash"), ["-e", "-c", step("Review").run], options, (error) => resolve(error?.code ?? 0));
   });
   if (fs.existsSync(cached)) fs.renameSync(cached, cache);
-  expect(fs.readFileSync(output, "utf8")).toBe(`code=${code}\n`);
+  expect(fs.readFileSync(output, "utf8")).toBe(`code=${Number(code)}\n`);
   return {
     code,
     tasks: requests().map(({ task }) => task),
