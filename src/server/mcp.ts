@@ -26,6 +26,7 @@ import { clip } from "../text.ts";
 import { instructionsFor } from "./instructions.ts";
 import { toToolResult } from "./result.ts";
 import { refusalOf } from "./size-limit.ts";
+import { isTimeout } from "./timeouts.ts";
 
 /** Clients drop a call that stays silent for long, and one model pass can take minutes. */
 const HEARTBEAT_MS = 10_000;
@@ -55,9 +56,12 @@ export function createMcpServer(offer: Offer): Server {
       );
     const progress = progressOf(mcpReq);
     const heartbeat = progress && setInterval(progress, HEARTBEAT_MS, "Still working");
+    const started = performance.now();
     const controller = new AbortController();
     const abort = (): void =>
-      controller.abort(isTimeout(mcpReq.signal.reason) ? new ClientTimeout() : undefined);
+      controller.abort(
+        isTimeout(mcpReq.signal.reason, performance.now() - started) ? new ClientTimeout() : undefined,
+      );
     if (mcpReq.signal.aborted) abort();
     mcpReq.signal.addEventListener("abort", abort);
     const takesTasks = declaresTasksExtension(context);
@@ -76,11 +80,6 @@ export function createMcpServer(offer: Offer): Server {
     return job ? tasks.create(context, { context: { job } }) : toToolResult(invocation);
   });
   return server;
-}
-
-/** The protocol has one notice for a timeout and for a user's cancellation. Only the client's own words tell them apart. */
-function isTimeout(reason: unknown): boolean {
-  return typeof reason === "string" && /time[ds]?[ _-]?out/i.test(reason);
 }
 
 type Request = ServerContext["mcpReq"];
