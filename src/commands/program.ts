@@ -14,6 +14,7 @@ import { addJobs } from "./jobs.ts";
 import { addMemory } from "./memory.ts";
 import { addResearch } from "./research.ts";
 import { addReview } from "./review.ts";
+import { addRules } from "./rules.ts";
 import { addStats } from "./stats.ts";
 import { addUndo } from "./undo.ts";
 
@@ -24,6 +25,7 @@ const COMMANDS = [
   addAudit,
   addCheck,
   addChecks,
+  addRules,
   addCall,
   addMemory,
   addGate,

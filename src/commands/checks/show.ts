@@ -10,9 +10,9 @@ import type { ProjectCheck } from "../../settings/project-checks.ts";
 import { CONFIG_FILE, readProjectFile } from "../../settings/project-file.ts";
 import { counted, someOf } from "../../text.ts";
 import { complain, print } from "../output.ts";
+import { prepareAddition } from "../project-file.ts";
 import type { Session } from "../session.ts";
 import { ago } from "../when.ts";
-import { saveChecks } from "./save.ts";
 
 const SNAPSHOT_MS = 60_000;
 
@@ -28,7 +28,10 @@ export async function showChecks(
   const { checks, problems } = await readProjectFile(root);
   const { candidates, unread } = findCandidates(root, declare(checks, root));
   const saved = Boolean(save) && candidates.length > 0;
-  if (saved) await saveChecks(root, candidates);
+  if (saved) {
+    const added = candidates.map(({ command, kind }) => ({ command, kind, paths: [], before: [] }));
+    await (await prepareAddition(root, "", { checks: added }))();
+  }
 
   const tree = openTree(runtime, { root, checks, signal, snapshotMs: SNAPSHOT_MS });
   const standings: Standing[] = [];

@@ -71,6 +71,26 @@ export function findCandidates(
   return { candidates, unread: [...files.unread] };
 }
 
+/** Reads a line, as typed in a folder, as a check. Undefined unless all of it is one. */
+export function checkReader(
+  root: string,
+): (line: string, cwd: string) => Omit<Candidate, "sources"> | undefined {
+  const files = new ConfigFiles(root);
+  const reader = new KindReader(files, readTasks(files));
+  return (line, cwd) => {
+    const commands = commandsIn(line, cwd).filter(({ name }) => name !== "cd");
+    const kinds = commands.map((command) => reader.kindOf(command));
+    const typed = commands.map((command) => typedAt(root, command));
+    const kind = CHECK_KINDS.find((one) => kinds.includes(one));
+    // A placeholder, a choice or a second `cd` makes it no one command.
+    const isPlain =
+      !/[<>|;[]|\.\.\. |\bpath\/to\b/.test(line) && !typed.slice(1).some((one) => one?.startsWith("cd "));
+    return kind && isPlain && [...kinds, ...typed].every(Boolean)
+      ? { command: typed.join(" && "), kind }
+      : undefined;
+  };
+}
+
 /** A command's folder, and its words up to the first option. */
 function toolOf(command: ShellCommand): string {
   const words = plainWordsOf(command).filter((word) => !word.startsWith("+"));

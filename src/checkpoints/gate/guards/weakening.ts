@@ -25,8 +25,8 @@ export async function findLostRules(before: string, after: string, signal: Abort
   return lost;
 }
 
-/** Each thing that it forbids may have moved to another guard. */
-async function isKept(
+/** Whether `guards` between them forbid all that `old` does. */
+export async function isKept(
   old: ProjectGuard,
   guards: readonly ProjectGuard[],
   signal: AbortSignal,
