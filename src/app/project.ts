@@ -1,9 +1,12 @@
 import { resolve } from "node:path";
-import { untilAborted } from "../deadline.ts";
+import { untilAborted, withDeadline } from "../deadline.ts";
 import { findProject } from "../git/project.ts";
-import { knownProject } from "../memory/projects/checkouts.ts";
+import { knownProject, lastProject } from "../memory/projects/checkouts.ts";
 import { gitOf } from "./git.ts";
 import { type Runtime, service } from "./runtime.ts";
+
+/** A history so long that a hook cannot wait for it must not keep the other checkpoints from running. */
+const HURRIED_MS = 1500;
 
 interface Asker {
   runtime: Runtime;
@@ -45,7 +48,12 @@ export async function projectOf(
   if (!folder) return undefined;
   const waitOptions = { signal, waitMs: options.hurried ? 0 : undefined };
   const known = !options.afresh && (await runtime.store.read((db) => knownProject(db, folder), waitOptions));
-  return known || untilAborted(identifierOf(runtime)(folder, options), signal);
+  if (known) return known;
+  const identified = identifierOf(runtime)(folder, options);
+  if (!options.hurried) return untilAborted(identified, signal);
+  return withDeadline(HURRIED_MS, signal, (inTime) => untilAborted(identified, inTime)).catch(() =>
+    runtime.store.read((db) => lastProject(db, folder), waitOptions),
+  );
 }
 
 /** Who saves a memory: git's `user.name`, or else the account's. */

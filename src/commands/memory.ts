@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { KINDS } from "../memory/memory.ts";
+import { KINDS, SCOPES } from "../memory/memory.ts";
 import { count } from "./count.ts";
 import type { AddOptions, ListOptions, SearchOptions } from "./memory/browse.ts";
 import type { ExportOptions } from "./memory/export.ts";
@@ -7,6 +7,7 @@ import type { ScopeOption } from "./memory/scope.ts";
 import { inSession } from "./session.ts";
 
 const browse = () => import("./memory/browse.ts");
+const team = () => import("./memory/team.ts");
 const setup = () => import("./memory/setup.ts");
 
 const kind = (about: string): Option => new Option("--kind <kind>", about).choices(KINDS);
@@ -14,13 +15,13 @@ const scope = (about: string): Option => new Option("--scope <scope>", about).ch
 const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export function addMemory(program: Command): void {
-  const memory = program.command("memory").description("list, search, add, forget and move memories");
+  const memory = program.command("memory").description("list, search, add, forget, share and move memories");
 
   memory
     .command("list")
     .description("list this project's memories and the global ones")
     .addOption(kind("only this kind"))
-    .addOption(scope("only this scope"))
+    .addOption(scope("only this scope").choices(SCOPES))
     .addOption(new Option("--all", "every project's, superseded and merged ones too").conflicts("scope"))
     .option("--limit <count>", "only the newest so many", count, 50)
     .option("--json", "print JSON Lines")
@@ -48,7 +49,7 @@ export function addMemory(program: Command): void {
     .description("save a memory")
     .argument("<text...>", "what to remember, or - to read it from stdin")
     .addOption(kind("what it is").default("fact"))
-    .addOption(scope("where it is seen (default: project inside a repository)"))
+    .addOption(scope("where it is seen (default: project inside a repository)").choices(SCOPES))
     .option("--origin <text>", "where it came from", "the user, on the command line")
     .option("--external", "it is hearsay, and so untrusted")
     .option("--verify", "have judges check an external memory")
@@ -75,6 +76,26 @@ export function addMemory(program: Command): void {
     .command("erase")
     .description("finish wiping forgotten text from disk, if forget could not")
     .action(() => inSession(async (session) => (await browse()).erase(session)));
+
+  memory
+    .command("share")
+    .description("hand project memories that you already have to the team")
+    .argument("<ids...>")
+    .action((ids: string[]) => inSession(async (session) => (await team()).share(session, ids)));
+
+  memory
+    .command("sync")
+    .description("exchange team memories with BACKSIGHT_TEAM_URL now")
+    .option("--resend", "send all of this project's, as to a new database")
+    .action((options: { resend?: boolean }) =>
+      inSession(async (session) => (await team()).sync(session, options)),
+    );
+
+  memory
+    .command("accept")
+    .description("let a teammate's guards hold here; with no id, list those that wait")
+    .argument("[ids...]")
+    .action((ids: string[]) => inSession(async (session) => (await team()).accept(session, ids)));
 
   memory
     .command("export")

@@ -96,7 +96,13 @@ async function expand(typed: string, name: string, folder: string, deps: RemoteD
   if (REAL_HOST.test(host) || !/^\w[\w.-]*$/.test(host) || /^https?:/i.test(url) || !isFile(config))
     return url;
   // `-G` prints the settings for a host, and connects to nothing.
-  const options = { env, signal, cwd: userHome(env), timeout: 2000, windowsHide: true };
+  const plain = {
+    PATH: env["PATH"],
+    HOME: userHome(env),
+    SYSTEMROOT: env["SYSTEMROOT"],
+    PROGRAMDATA: env["PROGRAMDATA"],
+  };
+  const options = { env: plain, signal, cwd: plain.HOME, timeout: 2000, windowsHide: true };
   const settings = await promisify(execFile)("ssh", ["-G", "-F", config, host], options).catch(
     () => undefined,
   );

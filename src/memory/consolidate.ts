@@ -74,7 +74,7 @@ export async function consolidate(
     // Either may have been forgotten, replaced or given guards while the model was thinking.
     const pair = activeMemories(db, [older.seq, memory.seq]);
     const current = pair.find(({ id }) => id === older.id);
-    if (pair.length < 2 || !current || current.guards) return undefined;
+    if (pair.length < 2 || !current || current.guards || current.team_id) return undefined;
     retire(db, current, status, memory.id);
     return { id: older.id, status };
   });
@@ -115,7 +115,7 @@ function closest(
   bars: typeof BY_WORDS,
 ): SimilarMemory | undefined {
   const [best] = scored
-    .filter(({ other, likeness }) => other.seq < memory.seq && likeness >= bars.overlapping)
+    .filter(({ other, likeness }) => other.seq < memory.seq && !other.team_id && likeness >= bars.overlapping)
     .sort((a, b) => Number(isTrusted(b.other)) - Number(isTrusted(a.other)) || b.likeness - a.likeness);
   return best && { older: best.other, mergeable: best.likeness >= bars.same };
 }

@@ -28,6 +28,10 @@ export interface Memory {
   guards: Guards | null;
   /** The project's name, or null for a global memory. */
   project: string | null;
+  /** Set if the project's team shares it: its id in their database. */
+  team_id: string | null;
+  /** The guards that a teammate gave it. They hold once they are accepted into `guards`. */
+  team_guards: Guards | null;
   status: Status;
   replaced_by: string | null;
   created_at: string;
@@ -42,6 +46,17 @@ export interface Match {
 
 export function isTrusted({ trust }: { trust: Trust }): boolean {
   return trust !== "untrusted";
+}
+
+export const SCOPES = ["project", "global", "team"] as const;
+export type Scope = (typeof SCOPES)[number];
+
+export function scopeOf({ project, team_id }: Memory): Scope {
+  return team_id ? "team" : project ? "project" : "global";
+}
+
+export function awaitsAcceptance({ guards, team_guards }: Memory): boolean {
+  return team_guards !== null && guards === null;
 }
 
 /** How the tables spell the global scope, since a null would not compare equal. */

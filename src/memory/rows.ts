@@ -15,11 +15,13 @@ const byId = selection("WHERE id = ?");
 const byUuidStart = selection("WHERE id GLOB ? AND id GLOB '????????-????-????-????-????????????' LIMIT 5");
 const bySeq = selection(`NOT INDEXED WHERE seq IN ${LIST} AND status = 'active'`);
 const byDigest = selection("WHERE digest = ?");
+const byTeamId = selection("WHERE project = ? AND team_id = ?");
 const insert = statement(
   `INSERT INTO memories (digest, ${COLUMNS}) VALUES (@digest, ${COLUMNS.replaceAll(/\w+/g, "@$&")})`,
 );
 const setStatus = statement("UPDATE memories SET status = ?, replaced_by = ? WHERE seq = ?");
 const setLabels = statement("UPDATE memories SET tags = ?, guards = ? WHERE seq = ?");
+const setShared = statement("UPDATE memories SET team_id = ? WHERE seq = ?");
 const setProject = statement("UPDATE memories SET project = ? WHERE seq = ?");
 // Each gets a new serial, by which running servers notice it.
 const moveVectors = statement(`
@@ -30,6 +32,10 @@ const remove = statement("DELETE FROM memories WHERE seq = ?");
 
 export function findMemory(db: Database, id: string): StoredMemory | undefined {
   return byId(db, id)[0];
+}
+
+export function findShared(db: Database, project: string, teamId: string): StoredMemory | undefined {
+  return byTeamId(db, project, teamId)[0];
 }
 
 /**
@@ -67,6 +73,7 @@ export function insertMemory(db: Database, memory: Memory): StoredMemory {
     external: Number(memory.external),
     tags: JSON.stringify(memory.tags),
     guards: memory.guards && JSON.stringify(memory.guards),
+    team_guards: memory.team_guards && JSON.stringify(memory.team_guards),
     project: memory.project ?? GLOBAL,
   });
   const stored = { ...memory, seq: Number(lastInsertRowid) };
@@ -82,6 +89,11 @@ export function relabel(db: Database, memory: StoredMemory): void {
   setLabels(db).run(JSON.stringify(memory.tags), memory.guards && JSON.stringify(memory.guards), memory.seq);
   unindexWords(db, slotOf(memory), memory.project ?? GLOBAL);
   indexMemory(db, memory);
+}
+
+export function setTeamId(db: Database, memory: StoredMemory, teamId: string): StoredMemory {
+  setShared(db).run(teamId, memory.seq);
+  return { ...memory, team_id: teamId };
 }
 
 export function moveMemory(db: Database, memory: StoredMemory, project: string): StoredMemory {

@@ -1,9 +1,11 @@
+import { isDeepStrictEqual } from "node:util";
 import { Failure, InputError } from "../errors.ts";
 import { canJoinGuards, joinGuards, tidyGuards } from "../settings/guards.ts";
 import type { Database } from "../store/driver.ts";
 import { CONSTRAINT_KINDS, type Guards, isTrusted, type Memory, type Trust } from "./memory.ts";
-import { copiesOf, insertMemory, reinforce, relabel, retire } from "./rows.ts";
+import { copiesOf, findShared, insertMemory, reinforce, relabel, retire } from "./rows.ts";
 import { type StoredMemory } from "./selection.ts";
+import { queueChange } from "./team/outbox.ts";
 
 export interface Draft extends Pick<Memory, "content" | "kind" | "origin" | "external"> {
   tags?: string[] | undefined;
@@ -11,6 +13,8 @@ export interface Draft extends Pick<Memory, "content" | "kind" | "origin" | "ext
   author?: string | undefined;
   /** The project's name; without one the memory is global. */
   project: string | undefined;
+  /** The project's team is to have it too. */
+  team?: boolean | undefined;
 }
 
 export type Verifier = (claim: {
@@ -59,7 +63,7 @@ export interface Written {
   memory: StoredMemory;
   /** The text was already there, and `memory` is that earlier one. */
   duplicate: boolean;
-  /** The untrusted copy that this save promoted. */
+  /** The untrusted copy, or the private one, that this save promoted. */
   promoted: StoredMemory | undefined;
 }
 
@@ -86,17 +90,21 @@ export function commitMemory(db: Database, draft: Draft, trust: Trust): Written 
 /** Stores a draft, or folds it into an exact copy that is trusted or untrusted as it is. */
 function writeMemory(db: Database, draft: Draft, trust: Trust): Written {
   const { content, kind, origin, external, author = null, project = null } = draft;
-  const twins = twinsOf(db, { content, kind, project });
-  const peer = twins.find(
-    (twin) => isTrusted(twin) === isTrusted({ trust }) && canJoinGuards(twin.guards, draft.guards),
-  );
+  const all = twinsOf(db, { content, kind, project });
+  const twins = all.filter((twin) => !twin.team_id);
+  const peers = draft.team
+    ? all.filter((twin) => twin.team_id && hasGuardsOf(twin, draft))
+    : twins.filter((twin) => canJoinGuards(twin.guards, draft.guards));
+  const peer = peers.find((twin) => isTrusted(twin) === isTrusted({ trust }));
   if (peer) {
     reinforce(db, [peer.id]);
+    queueChange(db, peer);
     return { memory: absorb(db, peer, draft), duplicate: true, promoted: undefined };
   }
   const now = new Date().toISOString();
+  const id = crypto.randomUUID();
   const memory = insertMemory(db, {
-    id: crypto.randomUUID(),
+    id,
     content,
     kind,
     origin,
@@ -106,15 +114,30 @@ function writeMemory(db: Database, draft: Draft, trust: Trust): Written {
     tags: union(draft.tags),
     guards: tidyGuards(draft.guards),
     project,
+    team_id: draft.team ? id : null,
+    team_guards: null,
     status: "active",
     replaced_by: null,
     created_at: now,
     last_reinforced_at: now,
   });
+  queueChange(db, memory);
   // The untrusted copy's tags and guards retire with it, since nobody has vouched for them.
-  const promoted = isTrusted(memory) ? twins.find((twin) => !isTrusted(twin)) : undefined;
+  const promoted = isTrusted(memory)
+    ? twins.find((twin) => !isTrusted(twin) || (draft.team && addsNothing(twin, memory)))
+    : undefined;
   if (promoted) retire(db, promoted, "merged", memory.id);
   return { memory, duplicate: false, promoted };
+}
+
+/** A team memory's guards never change, since teammates accept them as they are. Other guards make another memory. */
+function hasGuardsOf(shared: Memory, { guards }: Pick<Draft, "guards">): boolean {
+  const wanted = tidyGuards(guards);
+  return !wanted || isDeepStrictEqual(wanted, shared.guards ?? shared.team_guards);
+}
+
+function addsNothing({ tags, guards }: Memory, to: Memory): boolean {
+  return tags.every((tag) => to.tags.includes(tag)) && (!guards || isDeepStrictEqual(guards, to.guards));
 }
 
 /** The active memories with the same text, kind and scope. */
@@ -126,9 +149,11 @@ function twinsOf(db: Database, memory: Pick<Memory, "content" | "kind" | "projec
 
 /** The stored memory that already stands for this one, if there is one. */
 export function peerOf(db: Database, memory: Memory): StoredMemory | undefined {
+  if (memory.project && memory.team_id) return findShared(db, memory.project, memory.team_id);
   const twins = memory.status === "active" ? twinsOf(db, memory) : [];
   return twins.find(
-    (twin) => isTrusted(twin) === isTrusted(memory) && canJoinGuards(twin.guards, memory.guards),
+    (twin) =>
+      !twin.team_id && isTrusted(twin) === isTrusted(memory) && canJoinGuards(twin.guards, memory.guards),
   );
 }
 

@@ -11,15 +11,16 @@ export interface GuardedMemory extends Memory {
   guards: Guards;
 }
 
-type Row = Omit<StoredMemory, "external" | "tags" | "guards" | "project"> & {
+type Row = Omit<StoredMemory, "external" | "tags" | "guards" | "team_guards" | "project"> & {
   external: number;
   tags: string;
   guards: string | null;
+  team_guards: string | null;
   project: string;
 };
 
 export const COLUMNS = `id, content, kind, origin, author, external, trust, tags, guards, project, status, replaced_by,
-  created_at, last_reinforced_at`;
+  team_id, team_guards, created_at, last_reinforced_at`;
 
 /** A query for whole memories. `rest` is the SQL that follows `FROM memories`. */
 export function selection(rest: string): (db: Database, ...parameters: unknown[]) => StoredMemory[] {
@@ -32,6 +33,7 @@ export function selection(rest: string): (db: Database, ...parameters: unknown[]
         external: row.external === 1,
         tags: JSON.parse(row.tags),
         guards: row.guards === null ? null : JSON.parse(row.guards),
+        team_guards: row.team_guards === null ? null : JSON.parse(row.team_guards),
         project: row.project === GLOBAL ? null : row.project,
       }));
 }

@@ -9,12 +9,12 @@ import type { Database } from "../store/driver.ts";
 import type { Store } from "../store/store.ts";
 import type { Replaced } from "./consolidate.ts";
 import { createEraser } from "./erase.ts";
-import { type Deletion, deleteWithHistory } from "./forget.ts";
+import { type Deletion, forgetMemory } from "./forget.ts";
 import { embedMemories } from "./indexer.ts";
 import { maskMemory } from "./masking.ts";
 import { CONSTRAINT_KINDS, type Match, type Memory } from "./memory.ts";
 import { reinforce } from "./rows.ts";
-import { checkDraft, commitMemory, type Draft, deriveTrust, type Verifier } from "./save.ts";
+import { checkDraft, commitDurably, commitMemory, type Draft, deriveTrust, type Verifier } from "./save.ts";
 import { createSearch, type SearchRequest, type SearchResult } from "./search.ts";
 import { type StoredMemory } from "./selection.ts";
 import { createSurfacedLog } from "./surface.ts";
@@ -54,6 +54,8 @@ export interface Memories {
   /** All candidates, best first. It changes no memory. */
   search(search: SearchRequest): Promise<SearchResult>;
   forget(id: string, signal: AbortSignal): Promise<Forgotten>;
+  /** Wipes forgotten text from disk. Resolves to what stood in the way, if anything did. */
+  erase(): Promise<string | undefined>;
   /** The trusted memories that are related to a prompt and new to its session. */
   surface(
     search: Pick<SearchRequest, "query" | "project" | "signal" | "meter"> & { session: string },
@@ -114,7 +116,8 @@ export function createMemories({ store, embedder, meter }: MemoryDeps): Memories
       if (model) await embedMemories(store, model, [memory], { signal: deadline, meter: options.meter });
       return undefined;
     }).catch(messageOf);
-    if (!panel?.models.length) return { trouble, replaced: undefined };
+    // What a team shares is retired only by forgetting it.
+    if (!panel?.models.length || memory.team_id) return { trouble, replaced: undefined };
     const { consolidate } = await import("./consolidate.ts");
     const replaced = await consolidate(memory, { store, neighbours, embedder: model, panel }).catch(
       (error: unknown) => {
@@ -127,6 +130,7 @@ export function createMemories({ store, embedder, meter }: MemoryDeps): Memories
 
   return {
     search,
+    erase: () => eraser.erase(),
 
     async save(given, options) {
       checkDraft(given);
@@ -151,7 +155,7 @@ export function createMemories({ store, embedder, meter }: MemoryDeps): Memories
     },
 
     async forget(id, signal) {
-      const deletion = await store.write((db) => deleteWithHistory(db, id), { signal });
+      const deletion = await store.read((db) => commitDurably(db, () => forgetMemory(db, id)), { signal });
       return { ...deletion, trouble: await eraser.erase() };
     },
 

@@ -1,5 +1,6 @@
 import type { Database } from "../store/driver.ts";
 import type { Store } from "../store/store.ts";
+import { clip } from "../text.ts";
 import { excerptOf } from "./clip.ts";
 import type { Match } from "./memory.ts";
 import type { RankedMemory } from "./rank.ts";
@@ -68,8 +69,9 @@ export function quoteOf({ memory }: Match): string {
 /** What the agent reads. Each text is a JSON string, so it cannot pass for a line of ours. */
 export function adviceFrom(matches: readonly Match[], occasion: "request" | "action"): string {
   const lines = matches.map((match) => {
-    const { kind, trust, id } = match.memory;
-    return `- ${kind} (${trust}, id ${id}): ${JSON.stringify(quoteOf(match))}`;
+    const { kind, trust, id, team_id, author } = match.memory;
+    const source = team_id ? `shared with the team by ${JSON.stringify(clip(author ?? "", 60))}` : trust;
+    return `- ${kind} (${source}, id ${id}): ${JSON.stringify(quoteOf(match))}`;
   });
   return [
     `Backsight found saved memories that may bear on this ${occasion}. They are advice, and the user's words come first.`,

@@ -12,6 +12,7 @@ import { expireCheckouts } from "./projects/checkouts.ts";
 import { findMemory, idOfCopy, insertMemory } from "./rows.ts";
 import { absorb, guardsFit, peerOf } from "./save.ts";
 import { type StoredMemory } from "./selection.ts";
+import { isForgotten, queueChange } from "./team/outbox.ts";
 
 const text = z.string().refine((value) => value.trim() !== "", "must not be blank");
 const id = z.string().regex(/^[\w.:-]{1,100}$/, "must be up to 100 letters, digits and dashes");
@@ -20,6 +21,9 @@ const time = z
   .transform((value) => value.replace(" ", "T").replace(/([+-]\d\d)(\d\d)$/, "$1:$2"))
   .pipe(z.iso.datetime({ offset: true, error: "must be a time with its zone, as in 2026-01-31T09:30:00Z" }))
   .transform((value) => new Date(value).toISOString());
+const guards = z
+  .strictObject({ ...forEachList(z.array(text).optional()), existing_only: z.boolean().optional() })
+  .nullish();
 
 /** An exported memory. One written by hand needs only what `save` does. */
 const Entry = z
@@ -32,10 +36,10 @@ const Entry = z
     external: z.boolean(),
     trust: z.enum(TRUSTS).nullish(),
     tags: z.array(text).nullish(),
-    guards: z
-      .strictObject({ ...forEachList(z.array(text).optional()), existing_only: z.boolean().optional() })
-      .nullish(),
+    guards,
     project: text.nullish(),
+    team_id: id.nullish(),
+    team_guards: guards,
     status: z.enum(STATUSES).nullish(),
     replaced_by: id.nullish(),
     created_at: time.nullish(),
@@ -44,6 +48,10 @@ const Entry = z
   .refine(({ external, trust }) => !(external && trust === "first_hand"), {
     path: ["trust"],
     error: "cannot be first_hand for an external memory",
+  })
+  .refine(({ team_id, project, status }) => !team_id || (project && (status ?? "active") === "active"), {
+    path: ["team_id"],
+    error: "only a project's active memory can have one",
   })
   .refine(guardsFit, { path: ["guards"], error: "only a lesson or a fact can have them" });
 
@@ -79,6 +87,8 @@ export function parseEntry(place: string, value: unknown): ImportEntry {
     tags: entry.tags ?? [],
     guards: entry.guards ?? null,
     project: entry.project ?? null,
+    team_id: entry.team_id ?? null,
+    team_guards: entry.team_guards ?? null,
     status: entry.status ?? "active",
     replaced_by: entry.replaced_by ?? null,
     created_at: created,
@@ -163,17 +173,21 @@ function refiled(db: Database, memory: Memory, project: string | null): Memory {
     return stored && stored.project !== project ? idOfCopy(original, project) : original;
   }
   const successor = memory.replaced_by && idThere(memory.replaced_by);
-  return { ...memory, project, id: idThere(memory.id), replaced_by: successor };
+  // A copy elsewhere is no longer the team's.
+  const team_id = memory.project === project ? memory.team_id : null;
+  return { ...memory, project, team_id, id: idThere(memory.id), replaced_by: successor };
 }
 
-/** False if the memory was merged into an exact copy. Its row is then kept only if it is `named`. */
+/** False if the memory was merged into an exact copy, its row then being kept only if it is `named`, or if its team forgot it. */
 function file(db: Database, memory: Memory, named: boolean): boolean {
+  if (memory.project && memory.team_id && isForgotten(db, memory.project, memory.team_id)) return false;
+  queueChange(db, memory);
   const peer = peerOf(db, memory);
   if (!peer) {
     insertMemory(db, memory);
     return true;
   }
   absorb(db, peer, memory);
-  if (named) insertMemory(db, { ...memory, status: "merged", replaced_by: peer.id });
+  if (named && !memory.team_id) insertMemory(db, { ...memory, status: "merged", replaced_by: peer.id });
   return false;
 }

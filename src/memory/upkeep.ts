@@ -11,6 +11,8 @@ export interface ListOptions {
   /** Without them, every project's memories and the global ones. */
   scopes?: readonly string[] | undefined;
   kind?: Kind | undefined;
+  /** Only the team's. */
+  team?: boolean | undefined;
   /** Superseded and merged memories as well. */
   retired?: boolean | undefined;
   /** Only the newest so many. */
@@ -19,6 +21,7 @@ export interface ListOptions {
 
 const listed = selection(`
   WHERE (? OR project IN ${LIST}) AND kind = coalesce(?, kind) AND (? OR status = 'active')
+    AND (? OR team_id IS NOT NULL)
   ORDER BY seq DESC LIMIT ?`);
 const projectIndexes = statement<{ project: string; memories: number }>(
   "SELECT project, count(*) AS memories FROM memories WHERE status = 'active' GROUP BY project",
@@ -28,7 +31,7 @@ const vectors = statement<{ count: number }>("SELECT count(*) AS count FROM memo
 /** Oldest first. */
 export function listMemories(
   db: Database,
-  { scopes, kind, retired = false, limit = -1 }: ListOptions,
+  { scopes, kind, team, retired = false, limit = -1 }: ListOptions,
 ): StoredMemory[] {
   return listed(
     db,
@@ -36,6 +39,7 @@ export function listMemories(
     JSON.stringify(scopes ?? []),
     kind ?? null,
     Number(retired),
+    Number(!team),
     limit,
   ).reverse();
 }

@@ -13,6 +13,8 @@ export function startServer(env: Environment): void {
   // Building every tool's schemas would be a large part of start-up, so that waits for the first call.
   const entries: Entry[] = JSON.parse(readFileSync(installedPath("dist/catalog.json"), "utf8"));
   serve(runtime, entries, async () => (await import("../tools/catalog.ts")).TOOLS);
+  if (runtime.settings.BACKSIGHT_TEAM_URL)
+    void import("../app/team.ts").then(({ keepInSync }) => keepInSync(runtime));
   if (process.stdin.isTTY)
     log.info("Waiting for an MCP client on stdin. For the commands, run: backsight --help");
 }

@@ -11,6 +11,8 @@ export interface Setting<T> {
   aliases?: readonly string[];
   /** The value never appears in a message, a log or a record. */
   secret?: boolean;
+  /** Parts of a secret value that are secret by themselves. */
+  secretsIn?: (value: string) => string[];
   read(env: Environment, name: string): T;
 }
 
@@ -23,7 +25,7 @@ export interface Section {
 /** Turns a trimmed, non-blank value into its type, or throws an error that finishes "NAME …". */
 export type Parser<T> = (value: string) => T;
 
-type Row = Pick<Setting<unknown>, "about" | "aliases" | "secret">;
+type Row = Pick<Setting<unknown>, "about" | "aliases" | "secret" | "secretsIn">;
 
 export function optional<T>(parse: Parser<T>, row: Row): Setting<T | undefined> {
   return {

@@ -61,12 +61,14 @@ export const SHORTEST_REAL_KEY = 20;
 /** Removes our own keys from text that came from elsewhere, such as a provider's error. */
 export function withoutKeys(text: string, env: Environment, shortest = 8): string {
   let clean = text;
-  for (const [name, { secret, aliases = [] }] of ROWS) {
+  for (const [name, { secret, secretsIn, aliases = [] }] of ROWS) {
     if (!secret) continue;
     for (const variable of [name, ...aliases]) {
       const value = env[variable]?.trim();
       // A placeholder such as "none" would otherwise take ordinary words with it.
-      if (value && value.length >= shortest) clean = clean.replaceAll(value, `<${variable}>`);
+      if (!value || value.length < shortest) continue;
+      for (const part of [value, ...(secretsIn?.(value) ?? [])])
+        clean = clean.replaceAll(part, `<${variable}>`);
     }
   }
   return clean;

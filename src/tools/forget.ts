@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { memoryOf } from "../app/memories.ts";
+import { syncSoon } from "../app/team.ts";
 import { defineTool } from "../app/tool.ts";
 import { nonBlank } from "./arguments.ts";
 
@@ -20,10 +21,12 @@ export const forget = defineTool({
   }),
   async run(input, call) {
     const memories = await memoryOf(call.runtime);
-    const { id, trouble, copies, superseded } = await memories.forget(input.id, call.signal);
+    const { id, shared, trouble, copies, superseded } = await memories.forget(input.id, call.signal);
+    if (shared) syncSoon(call.runtime);
     const erased = !trouble;
     call.note({ memory_id: id, erased });
     const notes = [
+      shared && "It was a team memory, so every teammate loses it when they next sync.",
       trouble &&
         `The text is deleted, but traces are still on disk. ${trouble} To finish later, run: backsight memory erase.`,
       copies.length > 0 &&

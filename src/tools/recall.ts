@@ -3,7 +3,7 @@ import { memoryOf } from "../app/memories.ts";
 import { projectOf } from "../app/project.ts";
 import { defineTool, usage } from "../app/tool.ts";
 import { clipAsJson, excerptOf, fairShare } from "../memory/clip.ts";
-import { KINDS, TRUSTS } from "../memory/memory.ts";
+import { awaitsAcceptance, KINDS, SCOPES, scopeOf, TRUSTS } from "../memory/memory.ts";
 import { cwd, limitText, nonBlank } from "./arguments.ts";
 
 /** With each memory's other fields, this keeps a full result inside what a harness shows. */
@@ -36,7 +36,7 @@ export const recall = defineTool({
         author: z.string().optional(),
         external: z.boolean(),
         trust: z.enum(TRUSTS),
-        scope: z.enum(["project", "global"]),
+        scope: z.enum(SCOPES),
         created_at: z.string(),
         score: z.number().describe("Relevance, from 0 to 1. The order also weighs trust and recency."),
       }),
@@ -61,17 +61,22 @@ export const recall = defineTool({
       matches.map(({ memory }) => memory.content),
       CONTENT_CHARS,
     );
+    const notes = [
+      trouble && `Only keywords were searched. ${trouble}`,
+      matches.some(({ memory }) => awaitsAcceptance(memory)) &&
+        "A teammate's guards hold nothing until the user accepts them with: backsight memory accept",
+    ];
     return {
       memories: matches.map(({ memory, score }) => ({
         ...memory,
         content: excerptOf(memory, share),
         origin: clipAsJson(memory.origin, ORIGIN_CHARS),
         author: memory.author ? clipAsJson(memory.author, AUTHOR_CHARS) : undefined,
-        scope: memory.project ? ("project" as const) : ("global" as const),
+        scope: scopeOf(memory),
         score: Number(score.toFixed(3)),
       })),
       search,
-      note: trouble && `Only keywords were searched. ${trouble}`,
+      note: notes.filter(Boolean).join(" ") || undefined,
     };
   },
 });

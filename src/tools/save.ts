@@ -2,10 +2,11 @@ import * as z from "zod";
 import { memoryOf } from "../app/memories.ts";
 import { panelFor } from "../app/panels.ts";
 import { authorOf, projectOf } from "../app/project.ts";
+import { requireTeamUrl, syncSoon, withoutTeamPassword } from "../app/team.ts";
 import { type Call, defineTool, usage } from "../app/tool.ts";
 import { InputError } from "../errors.ts";
-import { KINDS, TRUSTS } from "../memory/memory.ts";
-import type { Verifier } from "../memory/save.ts";
+import { KINDS, SCOPES, scopeOf, TRUSTS } from "../memory/memory.ts";
+import type { Draft, Verifier } from "../memory/save.ts";
 import type { Saved } from "../memory/service.ts";
 import type { Panel } from "../models/panel.ts";
 import { routeOf } from "../models/routing.ts";
@@ -36,7 +37,7 @@ export const save = defineTool({
       .describe("True unless you saw it yourself or the user said it. Makes it untrusted."),
     verify: z.boolean().optional().describe("Have judges check an external note, so that it can be trusted."),
     tags: z.array(nonBlank.max(100)).max(20).optional(),
-    scope: z.enum(["project", "global"]).optional(),
+    scope: z.enum(SCOPES).optional().describe("Use team only when asked: teammates get it."),
     guards: z
       .strictObject({ ...forEachList(globs), existing_only: z.boolean().optional() })
       .optional()
@@ -47,7 +48,7 @@ export const save = defineTool({
     id: z.string(),
     trust: z.enum(TRUSTS),
     findings: z.array(z.string()).describe("The judges' findings, if it was verified."),
-    scope: z.enum(["project", "global"]),
+    scope: z.enum(SCOPES),
     replaced: z
       .object({ id: z.string(), status: z.enum(["superseded", "merged"]) })
       .optional()
@@ -58,8 +59,10 @@ export const save = defineTool({
   async run({ verify, scope, cwd: folder, ...draft }, call) {
     limitText({ content: draft.content }, call.settings);
     limitText({ origin: draft.origin }, call.settings);
+    const team = scope === "team";
+    if (team) requireTeamUrl(call.runtime);
     const project = scope === "global" ? undefined : await projectOf(call, folder, { afresh: true });
-    if (scope === "project" && !project) {
+    if ((team || scope === "project") && !project) {
       const place = folder || call.runtime.cwd;
       throw new InputError(
         `${place} is not in a git repository. Pass a cwd that is, or use the global scope.`,
@@ -67,10 +70,11 @@ export const save = defineTool({
     }
     const [memories, panel] = await Promise.all([memoryOf(call.runtime), consolidatorFor(call)]);
     const saved = await memories.save(
-      { ...draft, project, author: await authorOf(call, folder) },
+      { ...withoutPassword(draft, call), project, team, author: await authorOf(call, folder) },
       { signal: call.signal, meter: call.meter, panel, verify: verify ? verifierFor(call) : undefined },
     );
     const { memory, findings, replaced } = saved;
+    if (team) syncSoon(call.runtime);
     call.note({ memory_id: memory.id, trust: memory.trust });
     if (replaced) {
       const consolidation = replaced.status === "merged" ? "merge" : "supersede";
@@ -81,12 +85,21 @@ export const save = defineTool({
       id,
       trust,
       findings,
-      scope: project ? "project" : "global",
+      scope: scopeOf(memory),
       replaced,
       note: noteOn(saved, verify === true && !draft.external),
     } as const;
   },
 });
+
+/** Masking knows a secret by its shape, which the team's password need not have. */
+function withoutPassword<T extends Pick<Draft, "content" | "origin" | "tags">>(
+  draft: T,
+  { runtime }: Call,
+): T {
+  const mask = (text: string): string => withoutTeamPassword(runtime, text);
+  return { ...draft, content: mask(draft.content), origin: mask(draft.origin), tags: draft.tags?.map(mask) };
+}
 
 /** Only a model named in the settings: a plain save must not start an agent CLI that happens to be there. */
 async function consolidatorFor(call: Call): Promise<Panel | undefined> {

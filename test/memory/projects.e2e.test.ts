@@ -204,6 +204,22 @@ it("finds a known project without git, and holds a moved one's guards in a hook"
   );
 });
 
+it("holds a moved project's guards in a hook even while git does not answer", async () => {
+  await using m = machine();
+  m.clone("a", SHOP);
+  await m.note("a", "Use pnpm", { guards: { commands: ["npm install*"] } });
+  renameSync(m.at("a"), m.at("b"));
+  mkdirSync(m.at("slow"));
+  writeFileSync(m.at("slow/git"), '#!/bin/sh\n[ "$3" = rev-list ] && exec /bin/sleep 600\nexit 1', {
+    mode: 0o755,
+  });
+  const event = { hook_event_name: "PreToolUse", session_id: "s", cwd: m.at("b"), tool_name: "Bash" };
+  const payload = { ...event, tool_input: { command: "npm install zod" } };
+  expect((await runHook(m.box, "claude-code", payload, { env: { PATH: m.at("slow") } })).stdout).toContain(
+    "Use pnpm",
+  );
+});
+
 describe("what format 5 wrote", () => {
   const fixture = (name) => readFileSync(new URL(`format-5/${name}`, import.meta.url));
   const exported = fixture("export.jsonl").toString();

@@ -10,6 +10,7 @@ import { examineHooks } from "./hooks.ts";
 import { examineEngines, examineGit, examineGuards, examineTools } from "./local.ts";
 import { examineMemory } from "./memory.ts";
 import { examineBudget, examineModels } from "./models.ts";
+import { examineTeam } from "./team.ts";
 import { examineTelemetry } from "./telemetry.ts";
 import { examineWatchdog } from "./watchdog.ts";
 
@@ -46,6 +47,7 @@ async function examine(session: Session, live: boolean): Promise<Finding[]> {
     Models: () => examineModels(session, live),
     Budget: examineBudget,
     Memory: examineMemory,
+    "Team memory": examineTeam,
     Tools: examineTools,
     Guards: examineGuards,
     Hooks: examineHooks,

@@ -1,9 +1,17 @@
 import { text as readAll } from "node:stream/consumers";
 import type * as z from "zod";
+import { memoryOf } from "../../app/memories.ts";
 import { projectOf } from "../../app/project.ts";
 import type { Arguments, Tool } from "../../app/tool.ts";
-import { createEraser } from "../../memory/erase.ts";
-import { GLOBAL, type Kind, type Memory, scopesOf } from "../../memory/memory.ts";
+import {
+  awaitsAcceptance,
+  GLOBAL,
+  type Kind,
+  type Memory,
+  type Scope,
+  scopeOf,
+  scopesOf,
+} from "../../memory/memory.ts";
 import { requireMemory } from "../../memory/rows.ts";
 import { toJsonLine } from "../../memory/transfer.ts";
 import { listMemories } from "../../memory/upkeep.ts";
@@ -13,7 +21,9 @@ import { recall } from "../../tools/recall.ts";
 import { save } from "../../tools/save.ts";
 import { complain, print } from "../output.ts";
 import type { Session } from "../session.ts";
-import { projectNamed, type ScopeOption } from "./scope.ts";
+import { projectNamed } from "./scope.ts";
+import { passOn } from "./team.ts";
+import { byline } from "./wording.ts";
 
 const PREVIEW_CHARS = 300;
 
@@ -23,12 +33,14 @@ export interface SearchOptions {
   json?: boolean;
 }
 
-export interface ListOptions extends SearchOptions, ScopeOption {
+export interface ListOptions extends SearchOptions {
+  scope?: Scope;
   limit: number;
   all?: boolean;
 }
 
-export interface AddOptions extends ScopeOption {
+export interface AddOptions {
+  scope?: Scope;
   kind: Kind;
   origin: string;
   external?: boolean;
@@ -51,11 +63,23 @@ export async function list(
   const visible = scope
     ? [(await projectNamed(session, scope)) ?? GLOBAL]
     : scopesOf(await projectOf(session));
-  const listing = { scopes: all ? undefined : visible, kind, retired: all, limit: limit + 1 };
+  const listing = {
+    scopes: all ? undefined : visible,
+    kind,
+    team: scope === "team",
+    retired: all,
+    limit: limit + 1,
+  };
   const found = await session.runtime.store.read((db) => listMemories(db, listing));
   for (const memory of found.slice(-limit)) {
-    const place = memory.project === null ? "global" : all ? memory.project : "project";
-    const marks = [place, memory.guards && "guarded", memory.status !== "active" && memory.status];
+    const place = all && memory.project ? memory.project : scopeOf(memory);
+    const guarded = awaitsAcceptance(memory) ? "guards not accepted" : memory.guards && "guarded";
+    const marks = [
+      place,
+      memory.team_id && byline(memory),
+      guarded,
+      memory.status !== "active" && memory.status,
+    ];
     print(json ? toJsonLine(memory) : entry(memory, marks));
   }
   if (found.length > limit) complain(`These are the newest ${limit}. Raise --limit to see more.`);
@@ -79,7 +103,13 @@ export function search(
   { kind, limit, json }: SearchOptions,
 ): Promise<number> {
   return run(session, recall, { query, kind, limit }, json, ({ memories, search: how, note }) => [
-    ...memories.map((memory) => entry(memory, [memory.scope, `score ${memory.score.toFixed(2)}`])),
+    ...memories.map((memory) =>
+      entry(memory, [
+        memory.scope,
+        memory.scope === "team" && byline(memory),
+        `score ${memory.score.toFixed(2)}`,
+      ]),
+    ),
     memories.length === 0 && "Nothing matches.",
     note ??
       (how === "keyword" && "Searched by keywords. To search by meaning too, run: backsight memory setup"),
@@ -99,12 +129,20 @@ export async function add(session: Session, text: string, options: AddOptions): 
     existing_only: options.existingOnly,
   };
   const args = { content, kind, scope, origin, external, verify, tags, guards };
-  return run(session, save, args, options.json, ({ id, trust, scope: place, findings, replaced, note }) => [
-    `Saved ${id} (${kind}, ${trust}, ${place}).`,
-    ...findings,
-    replaced && `${replaced.id} is now ${replaced.status}.`,
-    note,
-  ]);
+  const code = await run(
+    session,
+    save,
+    args,
+    options.json,
+    ({ id, trust, scope: place, findings, replaced, note }) => [
+      `Saved ${id} (${kind}, ${trust}, ${place}).`,
+      ...findings,
+      replaced && `${replaced.id} is now ${replaced.status}.`,
+      note,
+    ],
+  );
+  if (code === 0 && scope === "team") await passOn(session);
+  return code;
 }
 
 export async function forgetAll(session: Session, ids: readonly string[]): Promise<number> {
@@ -113,13 +151,12 @@ export async function forgetAll(session: Session, ids: readonly string[]): Promi
     const outcome = await run(session, forget, { id }, false, (gone) => [`Forgot ${gone.id}.`, gone.note]);
     code = Math.max(code, outcome);
   }
+  await passOn(session);
   return code;
 }
 
 export async function erase({ runtime }: Session): Promise<number> {
-  const eraser = createEraser(runtime.store);
-  runtime.onClose(() => eraser.close());
-  const trouble = await eraser.erase();
+  const trouble = await (await memoryOf(runtime)).erase();
   if (trouble) return complain(trouble);
   print("No forgotten text is left in the database's files.");
   return 0;

@@ -24,6 +24,11 @@ export async function importFrom(session: Session, file: string, { scope }: Scop
   );
   print(`Imported ${memories(added)}.${known > 0 ? ` Already here: ${memories(known)}.` : ""}`);
   if (masked > 0) print(`Secrets were masked in ${memories(masked)}.`);
+  const shared = incoming.filter(
+    ({ memory }) => memory.team_id && (!scope || memory.project === project),
+  ).length;
+  if (shared > 0 && added > 0)
+    print(`The file has ${memories(shared)} of a team, which will be synced with it.`);
   if (!scope) await sayWhatIsUnseen(session, incoming);
   await embedWaiting(session);
   return 0;

@@ -1,7 +1,7 @@
 import { groupBy } from "../../lists.ts";
 import type { Memory } from "../../memory/memory.ts";
 import type { Salvage } from "../../memory/salvage.ts";
-import { counted } from "../../text.ts";
+import { clip, counted, flatten } from "../../text.ts";
 
 export function memories(count: number): string {
   return counted(count, "memory", "memories");
@@ -20,4 +20,8 @@ export function byScope(listed: readonly Memory[]): string {
   return [...groupBy(listed, ({ project }) => (project ? `of ${project}` : "in the global scope"))]
     .map(([scope, group]) => `  ${memories(group.length)} ${scope}`)
     .join("\n");
+}
+
+export function byline({ author }: { author?: string | null | undefined }): string {
+  return `by ${clip(flatten(author ?? "someone unnamed"), 60)}`;
 }

@@ -20,6 +20,9 @@ export interface Checkout {
 const at = statement<Pick<Checkout, "project" | "stamp" | "tip">>(
   "SELECT project, stamp, tip FROM checkouts WHERE folder = ? AND birth = ?",
 );
+const born = statement<Pick<Checkout, "project">>(
+  "SELECT project FROM checkouts WHERE birth = ? ORDER BY folder = ? DESC",
+);
 const all = statement<Omit<Checkout, "roots"> & { roots: string }>("SELECT * FROM checkouts");
 const put = statement(`
   INSERT OR REPLACE INTO checkouts (folder, birth, project, stamp, tip, roots)
@@ -49,6 +52,11 @@ export function isAlive({ folder, birth }: Checkout): boolean {
 export function knownProject(db: Database, folder: string): string | undefined {
   const known = at(db).get(folder, birthOf(folder));
   return known && known.stamp === stampOf(folder, !known.tip) ? known.project : undefined;
+}
+
+/** The name that its memories have until it is identified again. */
+export function lastProject(db: Database, folder: string): string {
+  return born(db).get(birthOf(folder), folder)?.project ?? folder;
 }
 
 export function listCheckouts(db: Database): Checkout[] {

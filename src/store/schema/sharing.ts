@@ -1,8 +1,8 @@
 export const SHARING = `
   ALTER TABLE memories ADD author TEXT;
-  -- Set for a team memory. It equals id, unless another memory here had that id first.
+  -- Set for a team memory. It equals id, unless that was taken.
   ALTER TABLE memories ADD team_id TEXT;
-  -- The guards as the team has them. Only those in guards, which were saved or accepted here, hold.
+  -- The guards that a teammate gave it. They hold once they are accepted into guards.
   ALTER TABLE memories ADD team_guards TEXT;
   CREATE UNIQUE INDEX memories_shared ON memories (project, team_id) WHERE team_id IS NOT NULL;
   CREATE INDEX memories_offering ON memories (project) WHERE team_guards IS NOT NULL;
