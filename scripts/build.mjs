@@ -5,6 +5,7 @@ import { basename } from "node:path";
 import { build, transform } from "esbuild";
 import { globSync } from "tinyglobby";
 import { copyEmbedderRuntime, UNUSED_BY_VOYAGE } from "./build/embedder.mjs";
+import { copyGrammars, treeSitterAsCommonJs } from "./build/grammars.mjs";
 import { licencesOf } from "./build/licences.mjs";
 import { runIsolated, writePacks } from "./build/packs.mjs";
 
@@ -52,7 +53,7 @@ async function buildProgram() {
     ...common,
     entryPoints: { main: "src/cli.ts", catalog: "scripts/build/catalog.ts" },
     alias: { "@modelcontextprotocol/server/_shims": "./scripts/build/sdk-shims.mjs" },
-    plugins: [withoutVaults],
+    plugins: [withoutVaults, treeSitterAsCommonJs],
     write: false,
   });
   const toCommonJs = {
@@ -88,7 +89,7 @@ async function buildWorkers() {
 rmSync("dist", { recursive: true, force: true });
 mkdirSync("dist");
 copyEmbedderRuntime();
-const inputs = await Promise.all([buildProgram(), buildWorkers()]);
+const inputs = [...(await Promise.all([buildProgram(), buildWorkers()])), copyGrammars()];
 writeFileSync("dist/LICENSES.txt", licencesOf(inputs.flat()));
 writeFileSync("dist/catalog.json", runIsolated(["dist/catalog.js"]));
 rmSync("dist/catalog.js");

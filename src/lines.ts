@@ -20,3 +20,8 @@ export function numberLines(lines: readonly string[], firstLine = 1): string {
 export function placeOf(path: string, { start_line, end_line }: LineRange): string {
   return `${path}:${start_line}${end_line === start_line ? "" : `-${end_line}`}`;
 }
+
+/** The numbers from `first` to `last`, inclusive. */
+export function range(first: number, last: number): number[] {
+  return Array.from({ length: last - first + 1 }, (_, at) => first + at);
+}

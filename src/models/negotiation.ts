@@ -4,6 +4,7 @@ import type { ModelReply, ModelRequest } from "./provider.ts";
 
 /** Parts of a request that some servers reject, in the order in which we give them up, and how they say so. */
 const EXTRAS = [
+  ["breakpoint", /prompt_cache_breakpoint|breakpoint/i],
   ["usage", /stream_options|include_usage/i],
   ["schema", /response[_ ]?format|output_(config|format)(?!\.effort)|schema|structured output|grammar|json/i],
   ["json", /response[_ ]?format|json/i],

@@ -1,5 +1,6 @@
 import OpenAI, { APIError, type ClientOptions } from "openai";
 import { Failure, messageOf, rootOf } from "../errors.ts";
+import { sha256 } from "../hash.ts";
 import type { NetworkSettings } from "../network/fetch.ts";
 import { Transient } from "../retry.ts";
 import { createBoundedFetch } from "./bounded-fetch.ts";
@@ -9,6 +10,7 @@ import { jsonSchemaOf, withSchemaInWords } from "./json.ts";
 import { createNegotiation, type Extra, type Terms } from "./negotiation.ts";
 import { type ModelRequest, type Provider, type Tokens, UNREPORTED } from "./provider.ts";
 import type { Endpoint, ModelSpec } from "./spec.ts";
+import { createWarmup } from "./warmup.ts";
 
 type Dialect = ModelSpec["provider"];
 
@@ -45,17 +47,24 @@ export function createOpenAi(endpoint: Endpoint, dialect: Dialect, network: Netw
     timeout: 2 ** 31 - 1,
     logLevel: "off",
   });
+  const warmup = createWarmup();
   const negotiate = createNegotiation({
-    optional: ["limit", "usage", "schema", "json"],
+    optional: ["limit", "breakpoint", "usage", "schema", "json"],
     rejectionIn: (error) =>
       error instanceof APIError ? { status: error.status, words: wordsOf(error) } : undefined,
     async send(request, terms) {
-      const { data: chunks, response } = await client.chat.completions
-        .create(bodyOf(request, dialect, terms), { signal: request.signal })
-        .withResponse();
-      const text = await read(chunks, request);
-      if (text === undefined) throw brokenOff(request.model, response, endpoint);
-      return { text, unconstrained: terms.without.includes("schema") };
+      const { model, instructions, evidence, signal } = request;
+      const { begun } = await warmup(evidence ? model + instructions + evidence : "", signal);
+      try {
+        const { data: chunks, response } = await client.chat.completions
+          .create(bodyOf(request, dialect, terms), { signal })
+          .withResponse();
+        const text = await read(chunks, request, begun);
+        if (text === undefined) throw brokenOff(model, response, endpoint);
+        return { text, unconstrained: terms.without.includes("schema") };
+      } finally {
+        begun();
+      }
     },
   });
 
@@ -81,12 +90,11 @@ function bodyOf(
   // Other servers may accept a schema and ignore it, or enforce it without showing it to the model.
   const system =
     dialect === "openai" && has("schema") ? instructions : withSchemaInWords(instructions, schema);
-  // Most vendors cache a shared prefix unasked. Anthropic's models, behind a router, need it marked.
-  const marked = evidence && dialect === "openrouter" && model.startsWith("anthropic/");
-  const shared = { type: "text", text: evidence ?? "", cache_control: { type: "ephemeral" } } as const;
-  const content = marked
-    ? [shared, { type: "text", text: prompt } as const]
-    : [evidence, prompt].filter(Boolean).join("\n\n");
+  const mark = cacheMarkOf(model, dialect, has("breakpoint"));
+  const content =
+    evidence && mark
+      ? [{ type: "text", text: evidence, ...mark } as const, { type: "text", text: prompt } as const]
+      : [evidence, prompt].filter(Boolean).join("\n\n");
   const limit = dialect === "openai" ? "max_completion_tokens" : "max_tokens";
   return {
     model,
@@ -95,6 +103,9 @@ function bodyOf(
       { role: "system", content: system },
       { role: "user", content },
     ],
+    // OpenAI sends requests with one key to the machine that has their prefix.
+    ...(evidence &&
+      dialect === "openai" && { prompt_cache_key: sha256(instructions + evidence).slice(0, 32) }),
     ...(effort && { reasoning_effort: effort }),
     ...(maxTokens && { [limit]: maxTokens }),
     // OpenRouter would otherwise drop the middle of a prompt that is too long for a small model.
@@ -110,16 +121,28 @@ function bodyOf(
   };
 }
 
+/** Most vendors cache a shared prefix unasked. Anthropic's models behind a router, and OpenAI's from 5.6 on, need its end marked. */
+function cacheMarkOf(model: string, dialect: Dialect, takesBreakpoint: boolean): object | undefined {
+  if (dialect === "openrouter" && model.startsWith("anthropic/"))
+    return { cache_control: { type: "ephemeral" } };
+  const version = Number(/^gpt-(\d+(?:\.\d)?)/.exec(model)?.[1]);
+  return dialect === "openai" && takesBreakpoint && version >= 5.6
+    ? { prompt_cache_breakpoint: { mode: "explicit" } }
+    : undefined;
+}
+
 /** The text of the reply, unless it broke off. Servers have names of their own for how a reply ended. */
 async function read(
   chunks: AsyncIterable<OpenAI.ChatCompletionChunk>,
   request: ModelRequest,
+  begun: () => void,
 ): Promise<string | undefined> {
   request.bill(UNREPORTED);
   let text = "";
   let objection = "";
   let finish: string | undefined;
   for await (const chunk of chunks) {
+    begun();
     // Compatible servers leave out fields that OpenAI always sends.
     const choice = chunk.choices?.[0];
     if (typeof choice?.delta?.content === "string") text += choice.delta.content;

@@ -53,6 +53,7 @@ export async function reviewOnce<F extends Finding>(
     schema: z.object({ strengths, findings: z.array(schema), files_read }),
     quick,
     workspace: () => subject.snapshot.checkout(),
+    snapshot: subject.snapshot,
     async objections({ findings }, retried) {
       flaws = await (quick
         ? findFlawsAfterMending(findings, subject, explores)

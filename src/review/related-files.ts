@@ -2,15 +2,18 @@ import { sumOf } from "../lists.ts";
 import { fenceAll } from "../models/fence.ts";
 import { secretByName } from "../secrets/secret-files.ts";
 import { clip, someOf } from "../text.ts";
+import { abridge, around, type Excerpt } from "./source/excerpts.ts";
 import { filesMentioned, filesSingledOut } from "./source/mentions.ts";
 import { buildPacket, type Packet } from "./source/packet.ts";
 import type { Snapshot } from "./source/snapshot.ts";
+import { symbolsOf } from "./source/symbols.ts";
 
 const MAX_TERMS = 12;
 const MAX_FOUND = 25;
 const MAX_LISTED = 400;
-/** A repository this small is sent whole. */
-const SMALL_BYTES = 100_000;
+/** The room for code that the text does not name. A repository that fits in it is sent whole. */
+const FOUND_CHARS = 50_000;
+const MAX_HITS_IN_A_FILE = 6;
 /** A longer file holds more words by chance, so its matches count for less. */
 const TYPICAL_BYTES = 8000;
 const NOT_THE_CODE =
@@ -39,14 +42,16 @@ export async function packRelatedFiles(
 ): Promise<Packet> {
   const paths = [...snapshot.files.keys()].filter((path) => !secretByName(path));
   const named = [...hints, ...mentioned(text, paths)];
-  const found = explores ? [] : await search(snapshot, text, paths);
-  const background = [...new Set([...named, ...found])];
+  const isSmall = sumOf(paths, (path) => snapshot.files.get(path)?.bytes ?? 0) <= FOUND_CHARS;
+  const background = !explores && isSmall ? [...named, ...paths] : named;
+  const excerpts = explores || isSmall ? [] : await findExcerpts(snapshot, termsOf(text), paths);
   const shallowFirst = paths.toSorted((a, b) => a.split("/").length - b.split("/").length);
   const listing = fenceAll({ "files-in-repository": someOf(shallowFirst, MAX_LISTED, "\n") });
   const packet = await buildPacket(snapshot, {
     maxChars: maxChars - listing.length,
     subjects: [],
     background,
+    extra: { excerpts, maxChars: FOUND_CHARS },
   });
   const omitted = packet.omitted.filter((path) => named.includes(path));
   return { ...packet, text: [listing, packet.text].filter(Boolean).join("\n\n"), omitted };
@@ -64,15 +69,42 @@ export function untrackedNotes({ unchosen }: Snapshot): string[] {
   return paths.length > 0 ? [clip(`Untracked and not named, so not sent: ${someOf(paths, 5)}.`, 500)] : [];
 }
 
-/** The files that hold the text's rarest words, best first. */
+/** In the files that best match the terms, the definitions that they name and the code around the lines that hold most of them. */
+async function findExcerpts(
+  snapshot: Snapshot,
+  terms: string[],
+  paths: readonly string[],
+): Promise<Excerpt[]> {
+  const files = await symbolsOf(snapshot).open(await search(snapshot, terms, paths));
+  const lowered = terms.map((term) => term.toLowerCase());
+  const excerpts: Excerpt[] = [];
+  for (const [rank, file] of [...files.values()].entries()) {
+    if ("why" in file) continue;
+    const outline = await file.outline();
+    const weight = 1 / (1 + rank / 4);
+    for (const definition of outline.definitions.filter(({ name }) => terms.includes(name)))
+      excerpts.push({ file, definition, lines: abridge(outline, definition, 150), weight: 10 * weight });
+    const hits = file.text.lines
+      .map((text, at) => ({
+        line: at + 1,
+        count: lowered.filter((term) => text.toLowerCase().includes(term)).length,
+      }))
+      .sort((a, b) => b.count - a.count)
+      .filter(({ count }, at) => at === 0 || (count > 0 && at < MAX_HITS_IN_A_FILE));
+    for (const { line, count } of hits)
+      excerpts.push({ file, lines: around(outline, line, 100, 20), weight: weight * (1 + count) });
+  }
+  return excerpts;
+}
+
+/** The files that hold the rarest terms, best first. */
 async function search(
   { scratch, id, files }: Snapshot,
-  text: string,
+  terms: readonly string[],
   paths: readonly string[],
 ): Promise<string[]> {
-  if (sumOf(paths, (path) => files.get(path)?.bytes ?? 0) <= SMALL_BYTES) return [...paths];
   const scores = new Map<string, number>();
-  for (const term of termsOf(text)) {
+  for (const term of terms) {
     const { stdout } = await scratch.git(["grep", "-l", "-z", "-I", "-i", "-F", "-e", term, id], {
       allow: [1],
     });

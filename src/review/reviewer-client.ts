@@ -3,6 +3,8 @@ import type { Route } from "../models/routing.ts";
 import { canRead, type ModelSpec } from "../models/spec.ts";
 import type { PassRecord } from "../store/records.ts";
 import { someOf } from "../text.ts";
+import { describeMore, OFFER, withWanted } from "./ask-for-more.ts";
+import type { Snapshot } from "./source/snapshot.ts";
 
 const MAX_OBJECTIONS = 40;
 
@@ -13,6 +15,8 @@ export interface Question<T> extends Pick<Pass<T>, "instructions" | "evidence" |
   objections(answer: T, retried: boolean): string[] | Promise<string[]>;
   /** Gives the folder in which a reviewer that can read further works. Without it, it has no tools and keeps no session. */
   workspace?: (() => Promise<string | undefined>) | undefined;
+  /** Where a reviewer that cannot read further may ask, once, for more code. */
+  snapshot?: Snapshot | undefined;
   resume?: string | undefined;
   /** Nobody will take the answer up again, so no session is kept. Slightly broken JSON is mended. */
   quick?: boolean | undefined;
@@ -44,7 +48,7 @@ export function createReviewerClient(options: ReviewerClientOptions): ReviewerCl
   const passes: PassRecord[] = [];
   const transcript: ReviewerClient["transcript"][number][] = [];
 
-  async function ask<T>(route: Route, question: Question<T>, seat = 0): Promise<ReviewerResponse<T>> {
+  async function send<T>(route: Route, question: Question<T>, seat: number): Promise<ReviewerResponse<T>> {
     const { label, instructions, evidence, prompt, schema, resume, quick = false } = question;
     let retried = false;
     const panel = await options.panelOf(route, (pass) => {
@@ -70,6 +74,27 @@ export function createReviewerClient(options: ReviewerClientOptions): ReviewerCl
     };
     const { value, model, session } = await panel.ask(pass, seat);
     return { value, model, session };
+  }
+
+  /** If it asks for more, both requests have the same instructions, evidence and schema, so they share a cache. */
+  async function ask<T>(route: Route, question: Question<T>, seat = 0): Promise<ReviewerResponse<T>> {
+    const { label, prompt, snapshot } = question;
+    const schema = canExplore(route, seat) ? undefined : withWanted(question.schema);
+    if (!snapshot || !schema) return send(route, question, seat);
+    const asking = { ...question, schema };
+    const first = await send<T & { wanted: string[] }>(
+      route,
+      {
+        ...asking,
+        prompt: `${prompt}\n\n${OFFER}`,
+        objections: (answer, retried) =>
+          answer.wanted.length > 0 ? [] : question.objections(answer, retried),
+      },
+      seat,
+    );
+    if (first.value.wanted.length === 0) return first;
+    const more = await describeMore(first.value, snapshot);
+    return send<T>(route, { ...asking, label: `${label}, with more`, prompt: `${prompt}\n\n${more}` }, seat);
   }
 
   return { ask, passes, transcript };

@@ -7,7 +7,7 @@ import { numberLines, splitLines } from "../lines.ts";
 import { fenceAll } from "../models/fence.ts";
 import { maskSecrets } from "../secrets/mask.ts";
 import { secretOnDisk } from "../secrets/secret-files.ts";
-import { someOf } from "../text.ts";
+import { clip, someOf } from "../text.ts";
 import type { Mode } from "./findings.ts";
 import { packRelatedFiles } from "./related-files.ts";
 import { MAX_COPIED_BYTES } from "./source/checkout.ts";
@@ -16,6 +16,7 @@ import { describeSkipped, type SkippedFile } from "./source/skipped.ts";
 import type { Snapshot } from "./source/snapshot.ts";
 
 const MAX_PLAN_BYTES = 500_000;
+const MAX_MESSAGE_CHARS = 4000;
 
 /** How the caller picked out a change. */
 export interface BranchSelection {
@@ -75,13 +76,26 @@ export async function buildReviewContext(
     const advice = packet.unread.some(({ why }) => why === "did not fit") ? " Raise max_packet_chars." : "";
     throw new InputError(`No changed file can be shown to the reviewer: ${someOf(left, 10)}.${advice}`);
   }
-  const history = mode === "plan" ? (await snapshot.history()).join("\n") : undefined;
-  const evidence = [packet.text, fenceAll({ "recent-commits": history }), fencePlan(plan)];
+  const history =
+    mode === "plan"
+      ? { "recent-commits": (await snapshot.history()).join("\n") }
+      : { "commit-messages": await readCommitMessages(snapshot) };
+  const evidence = [fenceAll(history), packet.text, fencePlan(plan)];
   const unsent =
     mode === "plan" && !explores
       ? packet.omitted.map((path): SkippedFile => ({ path, why: "did not fit" }))
       : [];
   return { subject, packet, unsent, evidence: evidence.filter(Boolean).join("\n\n") };
+}
+
+/** What the commits under review say that they do, newest first. */
+async function readCommitMessages({ origin, base, head }: Snapshot): Promise<string> {
+  if (!origin || !base || !head) return "";
+  // Git exits with 128 if the base is a tree of ours, which the user's repository does not have.
+  const log = await origin(["log", "-30", "--no-merges", "--format=%B", `${base.commit}..${head}`, "--"], {
+    allow: [128],
+  });
+  return clip(maskSecrets(log.stdout.toString().trim()), MAX_MESSAGE_CHARS);
 }
 
 export function fencePlan(plan: string | undefined): string {

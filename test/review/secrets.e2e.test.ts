@@ -17,7 +17,7 @@ const PEM = generateKeyPairSync("ec", { namedCurve: "P-384" })
 const PEM_LINE = PEM.split("\n")[2];
 
 /** The line that a prompt shows under this number, as a reviewer would copy it. */
-const shownAt = (prompt, line, start) => new RegExp(`^${line}\\| (${start}.*)`, "m").exec(prompt)[1];
+const shownAt = (prompt, line, start) => new RegExp(`^ *${line}\\| (${start}.*)`, "m").exec(prompt)[1];
 
 describe("a secret in code", () => {
   it("is masked on both sides of a diff, and is still a finding", async () => {

@@ -1,8 +1,7 @@
 import { InputError } from "../../errors.ts";
 import type { Git } from "../../git/git.ts";
 import { findBase, type WorkRange } from "../source/base-settings.ts";
-import { findImportEdges } from "../source/neighbours.ts";
-import { buildPacket, type Packet, withOldPaths } from "../source/packet.ts";
+import { buildPacket, type Packet } from "../source/packet.ts";
 import { couldMatter, type SkippedFile } from "../source/skipped.ts";
 import { pin, type Snapshot } from "../source/snapshot.ts";
 import { RUBRIC } from "./root-files.ts";
@@ -88,8 +87,6 @@ export async function splitIntoPackets(
   const parts: Packet[] = [];
   const unread = snapshot.passedOver.filter(couldMatter);
   const withheld = snapshot.passedOver.filter((file) => !couldMatter(file));
-  // Found once, since the search reads the whole tree.
-  const edges = await findImportEdges(snapshot, withOldPaths(snapshot, subjects));
   let waiting = subjects;
   while (waiting.length > 0 && parts.length < MAX_PARTS) {
     // An estimate, with room for line numbers. Whatever turns out not to fit goes back to wait.
@@ -98,7 +95,7 @@ export async function splitIntoPackets(
       (path) => (room -= 200 + (edited.has(path) ? 0 : 1.2 * (snapshot.files.get(path)?.bytes ?? 0))) < 0,
     );
     const batch = over < 0 ? waiting : waiting.slice(0, Math.max(1, over));
-    const packet = await buildPacket(snapshot, { maxChars, subjects: batch, whole, edges });
+    const packet = await buildPacket(snapshot, { maxChars, subjects: batch, whole });
     const again = packet.unread.filter(({ why }) => why === "did not fit" && packet.shown.length > 0);
     if (packet.shown.length > 0) parts.push(packet);
     unread.push(...packet.unread.filter((file) => !again.includes(file)));

@@ -12,8 +12,7 @@ export type Lane = (typeof LANES)[Mode][number];
 const TASK: Record<Mode, string> = {
   branch:
     "You are reviewing a code change that another agent wrote, before it is merged. Find what will really go wrong. " +
-    "The change and what it breaks are under review; older faults that it neither touches nor worsens are OUT-OF-SCOPE. " +
-    "What the author says the change does is a claim to test against the code. " +
+    "The change and what it breaks are under review. Its stated purpose is what the author's intent, commit messages, changelog, docs and comments say that it does: a claim to test against the code. " +
     "If a plan is given, it is the contract: work that it requires and the code lacks, or that departs from it, is a finding.",
   plan:
     "You are reviewing a plan that another agent wrote, before any of it is built. Find where following it would fail. " +
@@ -23,19 +22,32 @@ const TASK: Record<Mode, string> = {
     "Leave to the implementer what any competent one would get right.",
 };
 
-const WORST: Record<Mode, string> = {
-  branch: "BLOCKER: in ordinary use it gives wrong results, loses data, opens a security hole or cannot run.",
-  plan: "FATAL: the plan cannot reach its goal, or rests on something false.",
+const SEVERITY: Record<Mode, string> = {
+  branch: `Rate a finding by what happens to the person who meets it, and not by how small the slip or its fix is.
+- BLOCKER: ordinary use gives a wrong result, loses data, opens a security hole or cannot run.
+- MAJOR: some legitimate use gives a wrong result, an unintended exception, a hang, a leak, lost data or a far higher cost. A use is legitimate if the docs, types or tests allow it, if it worked before, or if real callers or data will produce it. It need not be the common one: most bugs that users report are in a less common option, type, platform or order of events. A change that fails at its own stated purpose, in a case that the purpose covers, is MAJOR at least, even if that case was broken before too.
+- MINOR: nobody gets a wrong outcome (wording, dead code, a missing test or doc, a little waste, a poorer error for what fails anyway), or it takes misuse or an input contrived to break it, or it rests on a guess about code or behaviour that you have not seen and do not know.
+- OUT-OF-SCOPE: it matters only beyond the stakes, or it is an older fault that the change neither worsens nor claims to fix.
+BLOCKER and MAJOR block, and cost the author another round. Ask: shown this failure, would the maintainer agree that the change has a bug and fix it, or answer "that is intended" or "nobody does that"? Block on the first only. A difference in behaviour that the change sets out to make is no fault, and nor is a further case that it never set out to handle.
+An old flaw that new code copies or calls is rated as a new one if it thereby reaches a feature, caller or input that it did not reach before; say that the original has it too. If the code was only moved or reworded, and fails just where it failed before, it is OUT-OF-SCOPE.`,
+  plan: `Rate a finding by what would happen if the plan were followed.
+- FATAL: the plan cannot reach its goal, or rests on something false.
+- MAJOR: it fails in a case that will plausibly arise under the stakes.
+- MINOR: real, but nobody gets a wrong outcome from it.
+- OUT-OF-SCOPE: it matters only beyond the stakes.
+FATAL and MAJOR block, and cost the author another round.`,
 };
 
 const standard = (mode: Mode): string => `What counts as a finding
 - It names a concrete input, state or sequence of events, and the wrong outcome that follows. Trace that through before you write it, and look for the guard, caller or test that would prove you wrong.
 - title says what is wrong in one line; detail gives the trigger and the outcome in a few sentences; remedy gives the smallest fix. kind is defect (wrong now), risk (wrong under a condition that you name), gap (something needed is absent) or improvement.
 - One cause is one finding, citing every place where it occurs. Once you find a fault, look for its siblings now, so that the author is not sent round once for each.
-- ${WORST[mode]} MAJOR: it fails in a case that will plausibly arise under the stakes. These two block, and cost the author another round. MINOR: real, but safe to ship. OUT-OF-SCOPE: it matters only beyond the stakes.
-- The stakes say how the work is deployed, who is trusted and at what scale. With none stated, assume a small tool run by trusted people. Taste, style, extra hardening and what you merely suspect never block.
+- The stakes say how the work is deployed, who is trusted and at what scale. With none stated, assume that it is used as its code and docs suggest, by people who mean no harm. Taste, style, extra hardening and what you merely suspect never block.
 - No findings is a good answer for sound work; you have no quota. Put up to three specific things that you checked and found right in strengths.
-- Do not repeat what is listed as already raised. A focus says where to look hardest, and does not excuse the rest.`;
+- Do not repeat what is listed as already raised. A focus says where to look hardest, and does not excuse the rest.
+
+Severity
+${SEVERITY[mode]}`;
 
 const COVERAGE =
   "Cover each of these as far as it applies: whether the work is complete; its premises; how data is transformed; whoever consumes the result; " +
@@ -71,20 +83,28 @@ export function instructionsFor(mode: Mode, tracked: boolean): string {
 export function describeAccess(explores: boolean): string {
   return explores
     ? "Your working folder is a read-only copy of the repository as it stands under review. Search it and open whatever you need. Read each file that is listed as not shown because it did not fit or is too large, and name it in files_read if your answer has that field."
-    : "You can see only what is given here. Do not assume what an unseen file holds, and never block on a guess about one. Leave files_read empty if your answer has that field.";
+    : "You have no tools. Do not assume what an unseen file holds, and never block on a guess about one. Leave files_read empty if your answer has that field.";
 }
 
 const PERSPECTIVES: Record<Mode, Partial<Record<Lane, string>>> = {
   branch: {
-    behaviour:
-      "You stand for whoever calls this code. Work from the outside in: first decide from names, docs, tests and the stated intent what each changed entry point promises, then run real values through it by hand. " +
-      "Take the ordinary case, then the empty, the first and last, the duplicate, the huge and the oddly encoded. Watch units, rounding, order and the sense of each condition. Ask what worked before and now does not.",
-    execution:
-      "You are on call for this code tonight. Suppose that it has already failed, and work out how. Stop it between each pair of side effects and see what is left behind. " +
-      "Make each thing that it waits for fail, stall or answer twice. Run two copies at once. Follow each error to whoever sees it, and each resource to its release. Then deploy it over existing data and settings, and roll it back.",
-    integrity:
-      "You maintain the rest of this repository. Work from the change outwards: for each name, signature, format or assumption that it alters, find all who rely on the old one. " +
-      "Follow outside input to wherever it is trusted. Look for rules that the surrounding code keeps and the change breaks, for docs that are now false, and for tests that would still pass with the code broken.",
+    behaviour: `Your question: does the new code give the right answer for every input that it accepts?
+1. Put the purpose in one sentence, and list the cases that it covers. Run each through the new code by hand. Look for a path, branch, overload or twin function that needed the same edit and did not get it.
+2. For each value that an added line reads, list what it can really be, from its type, default, docs and callers: absent or null; zero, false or empty, where truthiness stands in for presence; negative, fractional or huge; one element, duplicates, the first and the last; each other type or subclass allowed; text with capitals, spaces, separators, special or non-ASCII characters; each other option switched on. Run the line on those that its author seems not to have had in mind.
+3. For each added condition, bound, index and pattern, find an input that it wrongly lets in and one that it wrongly keeps out.
+4. Check each added call against its callee, or what you know of that library: the name exists and is imported, the arguments are in order and all passed on, and the result is what this code takes it for.`,
+    execution: `Your question: with valid input, what goes wrong on the second call, on a bad day or on another machine?
+1. List the state that the change reads or writes: fields, globals, caches, defaults, files, the caller's own arguments. For each, find who else holds or changes it. Then call the code twice, on a second instance, on a copy, from within itself, and before set-up or after close. Look for what is stale, shared, changed in place, consumed once or never reset, and for a cache key that leaves something out.
+2. At each added line that can throw, wait or return early, make it do so. See what is left half done or unreleased, which handler catches it, and whether that catches too much or too little.
+3. Wherever it awaits, calls back or starts a thread, let something else run, finish first or be cancelled.
+4. Move it: to the oldest runtime and dependencies that the project supports, another operating system, locale or time zone, without an optional dependency, or as it is packaged and imported.
+5. Make the input large, deep or cyclic, and follow any that is untrusted to where it is run, opened or written.`,
+    integrity: `Your question: what worked before this change, and no longer does?
+1. Start from the removed lines. For each, say what it did, side effects included, and which inputs needed it: a guard, conversion, copy, default, fallback, order or special case. Find what does that now. Where one expression, call or library stands in for another, find an input on which the two differ.
+2. Where lines were only added, find the existing calls that now take the new path or meet the new check, though the change was not meant for them.
+3. For each name, signature, return value, exception, default or format that changed, visit everyone who relies on the old one: callers, subclasses and overrides, code that copies, compares or serialises it, data already stored, and outside users of a public interface.
+4. Hold the new code to the rules that its neighbours keep: what do the other users of the same field or helper do that it does not?
+5. Read edited tests as evidence: an expectation that was changed, loosened or removed marks behaviour that changed. Was that meant? Note docs that are now false.`,
   },
   plan: {
     domain:
@@ -97,6 +117,12 @@ const PERSPECTIVES: Record<Mode, Partial<Record<Lane, string>>> = {
       "You maintain the system that this plan lands in. Read the plan against itself for statements that cannot both hold, and against the code for consumers, formats and guarantees that it overlooks. " +
       "Follow outside input to wherever it would be trusted, and ask whether the promised tests could fail.",
   },
+};
+
+const DIVISION: Record<Mode, string> = {
+  branch:
+    "Behaviour tries the new code on its purpose and its inputs; execution on state, failure and environment; integrity compares it with the old code and those who rely on that.",
+  plan: "Domain asks whether it solves the problem; execution whether it can be built and shipped; integrity whether it fits the system and itself.",
 };
 
 const ASSESS =
@@ -113,9 +139,11 @@ export function laneTask(mode: Mode, lane: Lane, record: { exists: boolean; rewe
       ? ASSESS
       : "Another lane assesses the record, so leave closed_findings and satisfied_classes empty.";
   return [
-    `This is the census, the one full search for faults, so report all that you find. Three reviewers read everything separately, and yours is the ${lane} lane.`,
+    `This is the census, the one full search for faults. Three reviewers share it, and yours is the ${lane} lane. ${DIVISION[mode]}`,
     PERSPECTIVES[mode][lane],
-    `${wholeOf(mode)} Do so from your own standpoint, but report a serious fault even if it seems another lane's.`,
+    "Nobody else will do this work, so do it for every part under review, the dull ones too, and do not stop at your first finding. " +
+      "Leave the other lanes' searches to them, but report a blocking fault that you come across, whoever's it is.",
+    mode === "plan" && lane === "integrity" && ONE_AUTHORITY,
     record.exists && duty,
     record.reweighing && REWEIGH,
   ]

@@ -80,6 +80,7 @@ export async function runRound(
     prompt: `${task}\n\n${describeAccess(canExplore(route, seat))}`,
     schema: replySchema(state.mode),
     workspace: () => subject.snapshot.checkout(),
+    snapshot: subject.snapshot,
     async objections(reply) {
       const unresolved = await resolveCitations(citationsIn(reply), subject);
       await scanNew(reply);

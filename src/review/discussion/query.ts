@@ -120,6 +120,7 @@ function ask(
       snapshot ? describeAccess(canExplore(route)) : "There is no repository, so leave citations empty.",
     ].join("\n\n"),
     schema: QueryAnswer,
+    snapshot,
     workspace: async () => snapshot?.checkout(),
     objections: async ({ answer, citations }) => [
       ...(answer.trim() ? [] : ["The answer is blank."]),

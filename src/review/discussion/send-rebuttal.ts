@@ -76,6 +76,7 @@ export async function sendRebuttal(
         .join("\n\n"),
       schema: RebuttalAnswer,
       resume,
+      snapshot,
       workspace: () => snapshot.checkout(),
       objections: async ({ reason, citations }) => [
         ...(reason.trim() ? [] : ["The reason is blank."]),

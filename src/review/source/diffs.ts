@@ -1,11 +1,17 @@
 import { mkdir, mkdtemp, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { range } from "../../lines.ts";
 import { type FileChange, listTree, type TreeEntry } from "./objects.ts";
 import { readContents, type Text } from "./read.ts";
 import type { ScratchRepo } from "./scratch.ts";
 
-/** A masked diff, with a number on each line that still exists. Nothing is masked for one that has no chance to fit. */
-type Diff = (room: number) => string | undefined;
+/** Which lines changed, by number. It holds no text of its own, so what is shown comes from the masked files. */
+export interface Diff {
+  before: Text;
+  added: Set<number>;
+  /** The lines of `before` that were removed, by the line that now follows them. */
+  removed: Map<number, number[]>;
+}
 
 /** The diff of each change, by path. */
 export type ReadDiffs = (changes: readonly FileChange[]) => Promise<Map<string, Diff>>;
@@ -16,11 +22,10 @@ interface Pair {
   after: Text | undefined;
 }
 
-const CONTEXT = "--unified=5";
+const CONTEXT = "--unified=0";
 
 /**
- * Git compares the real texts, so that a key that was replaced shows as a change. Each line is then taken from
- * its masked file, since a hunk alone may hold too little of a secret to recognise it by.
+ * Git compares the real texts, so that a key that was replaced shows as a change.
  * A file that is new, only moved, or unreadable on either side has no diff.
  */
 export function diffReader(
@@ -58,8 +63,7 @@ export function diffReader(
     );
     for (const pair of pairs) {
       const found = hunks.get(pair.change.ids) ?? decoded.get(pair);
-      if (found !== undefined)
-        diffs.set(pair.change.path, (room) => (found.length > room ? undefined : numbered(found, pair)));
+      if (found !== undefined) diffs.set(pair.change.path, parseHunks(found, pair.before));
     }
     return diffs;
   };
@@ -112,21 +116,13 @@ function hunksBy(key: RegExp, patches: Buffer): Map<string, string> {
   );
 }
 
-function numbered(hunks: string, { before, after }: Pair): string {
-  let [was, now] = [0, 0];
-  return hunks
-    .split("\n")
-    .filter((text) => text !== "" && !text.startsWith("\\"))
-    .map((text) => {
-      const [, from, to, heading = ""] = /^@@ -(\d+)\S* \+(\d+)\S* @@ ?(.*)/.exec(text) ?? [];
-      if (from !== undefined) {
-        [was, now] = [Number(from), Number(to)];
-        // Git heads a hunk with the start of an earlier line, which may be part of a secret.
-        return heading && before.lines.some((line) => line.startsWith(heading)) ? `@@ ${heading}` : "@@";
-      }
-      const sign = text.charAt(0);
-      const old = sign === "+" ? undefined : before.lines[was++ - 1];
-      return sign === "-" ? `- | ${old ?? ""}` : `${sign} ${now}| ${after?.lines[now++ - 1] ?? ""}`;
-    })
-    .join("\n");
+function parseHunks(hunks: string, before: Text): Diff {
+  const diff: Diff = { before, added: new Set(), removed: new Map() };
+  for (const header of hunks.matchAll(/(?:^|\n)@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/g)) {
+    const [was = 0, removed = 0, now = 0, added = 0] = header.slice(1).map((part) => Number(part ?? 1));
+    for (const line of range(now, now + added - 1)) diff.added.add(line);
+    // A hunk that adds nothing gives the line before it.
+    if (removed > 0) diff.removed.set(added > 0 ? now : now + 1, range(was, was + removed - 1));
+  }
+  return diff;
 }
