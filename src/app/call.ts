@@ -20,7 +20,7 @@ export interface Origin extends Pick<Call, "keptIn" | "onSend"> {
   /** Why the door could not take the call whole. */
   refusal?: Failure | undefined;
   progress?: ((message: string) => void) | undefined;
-  /** Hears of each model pass as it ends, with the call's record so far. */
+  /** Hears of each model pass as it ends, with the record that is to stand if the call never does. */
   onPass?: ((pass: PassRecord, record: CallRecord) => void) | undefined;
 }
 
@@ -50,6 +50,7 @@ export function openCall(name: string, runtime: Runtime, origin: Origin): OpenCa
     trace: origin.trace,
     request: origin.request,
   };
+  let hasEnded = false;
   const call: Call = {
     runtime,
     settings: runtime.settings,
@@ -61,7 +62,8 @@ export function openCall(name: string, runtime: Runtime, origin: Origin): OpenCa
     progress: origin.progress ?? (() => {}),
     meter(pass) {
       record.passes.push(pass);
-      origin.onPass?.(pass, { ...record, latencyMs: elapsedMs() });
+      const unended = hasEnded ? {} : { outcome: "cancelled" as const, latencyMs: elapsedMs() };
+      origin.onPass?.(pass, { ...record, ...unended, passes: [...record.passes] });
       call.progress(
         `${pass.model}: pass ${record.passes.length} ${pass.outcome === "success" ? "done" : "failed"}`,
       );
@@ -82,6 +84,7 @@ export function openCall(name: string, runtime: Runtime, origin: Origin): OpenCa
       return { failure, text: withoutKeys(describeFailure(failure), runtime.env) };
     },
     end() {
+      hasEnded = true;
       record.latencyMs = elapsedMs();
       runtime.record(record);
     },

@@ -25,7 +25,7 @@ export interface Runtime {
   sessionId: string;
   store: Store;
   record(call: CallRecord): void;
-  /** Stores what a call has spent before it ends. If it never does, it stands as cancelled. */
+  /** Stores a record that a later one of the same call will replace, and exports nothing. */
   recordSoFar(call: CallRecord): void;
   onClose(cleanup: () => unknown): void;
   /** Stops every service and writes the last records. */
@@ -68,7 +68,7 @@ export function createRuntime(processEnv: Environment, cwd: string, { oneEvent =
       const alarm = call.details?.["observed"] ?? call.details?.["verdict"];
       if (!oneEvent || alarm === "hold" || alarm === "flag") exporter?.add(call);
     },
-    recordSoFar: (call) => recorder.add({ ...call, outcome: "cancelled", passes: [...call.passes] }),
+    recordSoFar: (call) => recorder.add(call),
     onClose: (cleanup) => void cleanups.push(cleanup),
     async close() {
       const endings = await Promise.allSettled([

@@ -2,8 +2,9 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { TasksClientExtension } from "@modelcontextprotocol/client/ext/tasks";
 import { describe, expect, it, vi } from "vitest";
 import { jobsOf } from "../../src/app/jobs/service.ts";
+import { createRuntime } from "../../src/app/runtime.ts";
 import { isRunning } from "../../testbed/processes.ts";
-import { connect, runCli } from "../../testbed/product.ts";
+import { connect, runCli, sandbox } from "../../testbed/product.ts";
 import { CART, finding, reply } from "../review/script.ts";
 import { ANSWER } from "../review/served.ts";
 import { stage } from "../review/stage.ts";
@@ -184,6 +185,34 @@ it("ends a job at its deadline, and keeps the job tool from one that is not a to
   const other = await set.jobs.add({ kind: "watch", input: {} });
   expect((await set.cli("call", "job", JSON.stringify({ id: other.id, cancel: true }))).code).toBe(2);
   expect((await set.jobs.get(other.id)).state).toBe("running");
+});
+
+it.each([
+  [{ BACKSIGHT_DAILY_BUDGET_USD: "five" }, "BACKSIGHT_DAILY_BUDGET_USD"],
+  [{ DATABASE_PATH: ":memory:" }, "another process cannot share the budget"],
+])("with %j, a hook's job fails and says why", async (env, cause) => {
+  using box = sandbox(env);
+  const runtime = createRuntime(box.env, box.cwd, { oneEvent: true });
+  const { failure } = await jobsOf(runtime).start({ kind: "query", input: {} });
+  await runtime.close();
+  expect(failure).toEqual({ kind: "config_error", message: expect.stringContaining(cause) });
+});
+
+it("counts a job's spend against the day's budget while it runs", async () => {
+  await using set = await staged();
+  set.answering({ query: { hang: true }, ...STUCK });
+  await set.cli("call", "critique_branch", JSON.stringify({ ...set.review, background: true }));
+  await soon(() => expect(set.passes().length).toBeGreaterThan(0));
+  await using server = await set.serve({ env: { BACKSIGHT_DAILY_BUDGET_USD: "0.000001" } });
+  await expect(server.call("query", { question: "Safe?" })).rejects.toThrow("Today's budget is spent");
+});
+
+it.each([
+  ["research", true],
+  ["check", false],
+])("with BACKSIGHT_TOOLS=%s, listing the job tool is %s", async (BACKSIGHT_TOOLS, isListed) => {
+  await using server = await connect({ env: { BACKSIGHT_TOOLS } });
+  expect((await server.client.listTools()).tools.some(({ name }) => name === "job")).toBe(isListed);
 });
 
 describe("a plain call", () => {

@@ -6,6 +6,7 @@ import { installedPath } from "../../installation.ts";
 import type { Job } from "../../jobs/job.ts";
 import { LAUNCH_MS } from "../../jobs/jobs.ts";
 import { isFolder } from "../../paths.ts";
+import { parseSettings } from "../../settings/table.ts";
 import type { Runtime } from "../runtime.ts";
 import { snapshotsOf } from "../snapshots.ts";
 
@@ -16,6 +17,8 @@ export async function launchJob({ id, input, snapshot }: Job, runtime: Runtime):
     throw new ConfigError(
       "With DATABASE_PATH=:memory:, another process cannot share the budget or a review's history.",
     );
+  // A hook does without a setting that is invalid, but what spends must not.
+  parseSettings(env);
   // This hold lapses by itself, once the job has its own.
   if (snapshot) snapshotsOf(runtime).hold(snapshot, LAUNCH_MS);
   const child = spawn(process.execPath, [installedPath("dist/cli.js"), "run-job", id], {
