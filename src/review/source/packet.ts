@@ -206,7 +206,11 @@ function describeDefinitions(excerpts: readonly Excerpt[]): string[] {
   for (const { file, definition } of excerpts) {
     if (places.size === MAX_LISTED_DEFINITIONS) break;
     // A name comes from the unmasked text, so it is given only if the masked text has it too.
-    if (definition && file.text.lines[definition.line - 1]?.includes(definition.name))
+    if (
+      definition &&
+      definition.kind !== "value" &&
+      file.text.lines[definition.line - 1]?.includes(definition.name)
+    )
       places.add(`${definition.name} (defined at ${JSON.stringify(placeOf(file.path, definition))})`);
   }
   return [...places];

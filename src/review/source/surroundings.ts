@@ -11,6 +11,7 @@ import {
   type SourceFile,
   type Symbols,
   WORD,
+  wordsIn,
 } from "./symbols.ts";
 
 /** A file under review. With no diff, all of it is. A deleted one has no lines. */
@@ -51,9 +52,11 @@ export async function findSurroundings(reviewed: Reviewed, symbols: Symbols): Pr
   const used = namesIn(edited);
   const headings = changed.flatMap((line) => enclosing(outline, line));
   const seen = new Set([...used, ...headings].map(({ name }) => name));
-  const nearby = namesIn(codeAt(new Set(own.flatMap(({ lines }) => lines)))).filter(
-    ({ name }) => !seen.has(name),
+  const functions = new Set(headings.filter(({ kind }) => kind === "function"));
+  const inFunctions = [...new Set(own.flatMap(({ lines }) => lines))].filter((line) =>
+    enclosing(outline, line).some((one) => functions.has(one)),
   );
+  const nearby = used.length > 0 ? namesIn(codeAt(inFunctions)).filter(({ name }) => !seen.has(name)) : [];
   const touched = new Set([
     ...namesAround(outline, diff?.added ?? changed),
     ...(before ? namesAround(before, removed) : []),
@@ -144,18 +147,18 @@ async function findDefinitions(
   const outline = await user.outline();
   const imports = isMember ? [] : linesWith(outline, name).filter((line) => isImport(outline, line));
   const isPlain = !isCalled && imports.length === 0 && !/[_\p{Lu}]/u.test(name);
-  const isLocal =
-    isPlain || (!isMember && imports.length === 0 && IMPORTS_EVERYTHING.has(familyOf(user.path)));
+  const isExplicit = !isMember && IMPORTS_EVERYTHING.has(familyOf(user.path));
+  const isLocal = isPlain || (isExplicit && imports.length === 0);
   const all = isLocal
     ? outline.definitions.filter((one) => one.name === name).map((definition) => ({ file: user, definition }))
     : await symbols.definitions(name, user);
-  // A bare name is a member only inside its own class, and a local function is nobody else's.
-  const visible = all.filter(
-    ({ file, definition: { parent, kind } }) =>
-      !parent ||
-      (file === user && (isMember || isCalled || !isPlain)) ||
-      (isMember && (parent.kind !== "function" || kind === "function")),
-  );
+  const statement = isExplicit && imports[0] ? importAt(outline, imports[0]) : undefined;
+  const visible = all.filter(({ file, definition: { parent, kind } }) => {
+    if (file === user) return !parent || isMember || !isPlain;
+    if (!parent) return statement === undefined || mayImport(statement, file.path);
+    // JavaScript's factories return their local functions as methods.
+    return isMember && (parent.kind !== "function" || (kind === "function" && familyOf(file.path) === "js"));
+  });
   const closeness = ({ file }: { file: SourceFile }): number => symbols.closeness(user, file.path);
   const best = Math.max(...visible.map(closeness));
   const likeliest = visible.filter((one) => closeness(one) >= Math.min(best, isMember ? 2 : 3));
@@ -218,4 +221,20 @@ async function findUsers(
 function isImport(outline: Outline, line: number): boolean {
   const code = outline.code[line - 1] ?? "";
   return IMPORT.test(code) || (LISTED.test(code) && enclosing(outline, line).length === 0);
+}
+
+/** The line of an import that says where the name on `line` comes from. */
+function importAt({ code }: Outline, line: number): string {
+  const isEdge = (text: string): boolean => IMPORT.test(text);
+  const above = code.slice(0, line).findLast(isEdge) ?? "";
+  return /\bfrom\b|require/.test(above) && !above.endsWith("{")
+    ? above
+    : (code.slice(line).find(isEdge) ?? "");
+}
+
+/** Whether it leads into the repository, by a relative path, an alias or a part of `path`, and not to a library. */
+function mayImport(statement: string, path: string): boolean {
+  const module = /["'](.*?)["']|(?:from|import) ([\w.]+)/.exec(statement.replace(/^.*\bfrom\b/, "from"));
+  const from = module?.[1] ?? module?.[2] ?? ".";
+  return /^[.~#$]|^@\//.test(from) || wordsIn(from).some((word) => wordsIn(path).includes(word));
 }

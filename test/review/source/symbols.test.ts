@@ -83,6 +83,18 @@ it("sends the callers of a function that was removed, and not a namesake or a co
   expect((await buildPacket(snapshot, { maxChars: 5000 })).background).toEqual(["app.py"]);
 });
 
+it("follows a re-export, and does not take a library's name for the repository's", async () => {
+  const head = "from typing import cast\nfrom . import (\n    Money,\n)\n";
+  using repo = tempRepo({
+    "shop/cart.py": head,
+    "shop/sql/types.py": "def cast(value):\n    pass\n",
+    "shop/inner/amounts.py": "class Money:\n    pass\n",
+  });
+  repo.write({ "shop/cart.py": `${head}total = cast(Money, 1)\n` });
+  await using snapshot = await take(repo);
+  expect((await buildPacket(snapshot, { maxChars: 5000 })).background).toEqual(["shop/inner/amounts.py"]);
+});
+
 it("shows a window of lines in a language that it cannot parse", async () => {
   const text = (middle) => times(999, (at) => (at === 500 ? middle : `let line${at} = ${at}`));
   using repo = tempRepo({ "a.swift": text("old()") });
