@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
+import { fakeOpenAi } from "../../testbed/openai.ts";
 import { readSarif } from "../support/sarif/read.ts";
-import { CART, cite, closing, finding, mechanized, reply } from "./script.ts";
+import { CART, cite, closing, finding, mechanized, reply, taskOf } from "./script.ts";
 import { stage } from "./stage.ts";
 
 const LANES = ["behaviour", "execution", "integrity"];
@@ -71,6 +72,20 @@ describe("backsight review --track", () => {
       });
     expect(await dispute("HOLD")).toMatchObject({ code: 1, tasks: ["rebut"] });
     expect(await dispute("CONCEDE")).toMatchObject({ code: 0, tasks: ["correction", "final", "rebut"] });
+  });
+
+  it("uses the judge that the settings name, for a dispute too", async () => {
+    const answers = { ...BUG, rebut: { verdict: "HOLD", reason: "It is a price.", citations: [CART.bug] } };
+    await using api = await fakeOpenAi(({ system, prompt }) => ({
+      json: answers[taskOf(system + prompt)] ?? reply(),
+    }));
+    await using set = await stage({ env: { JUDGE_B_BASE_URL: api.baseUrl, JUDGE_B_MODEL: "own-model" } });
+    expect(await set.review(["--dispute", "F1: it is meant."])).toMatchObject({
+      code: 1,
+      tasks: [],
+      stderr: expect.stringContaining("holds to the finding: It is a price."),
+    });
+    expect(api.requests.map(({ body }) => body.model)).toEqual(Array.from({ length: 4 }, () => "own-model"));
   });
 
   it("reviews uncommitted work where a branch has no commits, with the model that was named", async () => {

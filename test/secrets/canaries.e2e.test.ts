@@ -213,6 +213,7 @@ it("lets no secret into a request or a stored file, whichever tool runs", { time
     await review(call, repo);
     await workUnderHooks(call, cli, repo.path);
     await call("undo", {});
+    await call("job", {});
     expect([...unused]).toEqual([]);
 
     failing = true;
