@@ -48,34 +48,45 @@ export async function chooseReviewer(
   preferences: ReviewerPreferences,
   available: AvailableReviewers,
 ): Promise<Reviewer> {
-  const notes: string[] = [];
-  let firstError: ConfigError | undefined;
   const { named, candidates } = candidatesFor(preferences, available);
+  const { models, passedOver } = await findReady(candidates, available, (first, others) =>
+    named ? [withModel(first, named, preferences)] : [first, ...others],
+  );
+  if (!models) throw passedOver[0]?.error ?? new ConfigError(NO_MODEL);
+  const notes = passedOver.map(({ name, error }) => `${name} was passed over: ${error.message}`);
+  const lab = labOf(models[0]);
+  if (lab !== "unknown" && models.every((spec) => labOf(spec) === available.caller)) {
+    const why =
+      candidates.length > 1 ? "Only your own vendor was available" : "The reviewer is from your own vendor";
+    notes.push(
+      `${why} (${lab}), so it may share your blind spots. Another lab's CLI or model gives an independent review.`,
+    );
+  }
+  const pinned =
+    Boolean(preferences.specs ?? preferences.model ?? preferences.projectModel) &&
+    models.some(({ model }) => model !== "");
+  return { models, lab, pinned, notes };
+}
+
+/** The first candidate that can answer, and why each before it cannot. */
+export async function findReady(
+  candidates: readonly (readonly ModelSpec[])[],
+  available: AvailableReviewers,
+  modelsOf = (first: ModelSpec, others: ModelSpec[]): Reviewer["models"] => [first, ...others],
+): Promise<{ models?: Reviewer["models"]; passedOver: { name: string; error: ConfigError }[] }> {
+  const passedOver = [];
   for (const [first, ...others] of candidates) {
     if (!first) continue;
-    const models: Reviewer["models"] = named ? [withModel(first, named, preferences)] : [first, ...others];
+    const models = modelsOf(first, others);
     try {
       await available.ready(models);
+      return { models, passedOver };
     } catch (error) {
       if (!(error instanceof ConfigError)) throw error;
-      firstError ??= error;
-      notes.push(`${first.name} was passed over: ${error.message}`);
-      continue;
+      passedOver.push({ name: first.name, error });
     }
-    const lab = labOf(models[0]);
-    if (lab !== "unknown" && models.every((spec) => labOf(spec) === available.caller)) {
-      const why =
-        candidates.length > 1 ? "Only your own vendor was available" : "The reviewer is from your own vendor";
-      notes.push(
-        `${why} (${lab}), so it may share your blind spots. Another lab's CLI or model gives an independent review.`,
-      );
-    }
-    const pinned =
-      Boolean(preferences.specs ?? preferences.model ?? preferences.projectModel) &&
-      models.some(({ model }) => model !== "");
-    return { models, lab, pinned, notes };
   }
-  throw firstError ?? new ConfigError(NO_MODEL);
+  return { passedOver };
 }
 
 function candidatesFor(

@@ -91,10 +91,7 @@ export async function buildReviewContext(
 /** What the commits under review say that they do, newest first. */
 async function readCommitMessages({ origin, base, head }: Snapshot): Promise<string> {
   if (!origin || !base || !head) return "";
-  // Git exits with 128 if the base is a tree of ours, which the user's repository does not have.
-  const log = await origin(["log", "-30", "--no-merges", "--format=%B", `${base.commit}..${head}`, "--"], {
-    allow: [128],
-  });
+  const log = await origin(["log", "-30", "--no-merges", "--format=%B", `${base.commit}..${head}`, "--"]);
   return clip(maskSecrets(log.stdout.toString().trim()), MAX_MESSAGE_CHARS);
 }
 

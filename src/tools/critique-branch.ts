@@ -7,8 +7,8 @@ export const critiqueBranch = defineTool({
   group: "review",
   description:
     "Have another vendor's model review a branch or uncommitted work before you merge it. Takes minutes. " +
-    "Returns findings with checked quotes, tracked across rounds: follow next_step until convergence is " +
-    "NOT-BLOCKED. A plan, if given, is the contract that the code is held to.",
+    "Returns findings with checked quotes, tracked across rounds: follow next_step until verdict is " +
+    "accepted. A plan, if given, is the contract that the code is held to.",
   cue: "a finished change, before merging",
   annotations: { readOnlyHint: true, openWorldHint: true },
   input: BranchInput,

@@ -8,7 +8,7 @@ export const critiquePlan = defineTool({
   description:
     "Have another vendor's model test a plan against the real code, and its outside claims against the web, before you build it. Give plan_text or an " +
     "absolute plan_path. Takes minutes. Returns findings with checked quotes, tracked across rounds: follow " +
-    "next_step until convergence is NOT-BLOCKED.",
+    "next_step until verdict is accepted.",
   cue: "a plan, before building it",
   annotations: { readOnlyHint: true, openWorldHint: true },
   input: PlanInput,

@@ -3,19 +3,15 @@ import { PACKET_CHARS } from "../../review/critique/args.ts";
 import { blocks, fileOf, type Severity } from "../../review/findings.ts";
 import { reviewOnce } from "../../review/one-pass.ts";
 import { canExplore } from "../../review/reviewer-client.ts";
-import { bindGit, lineOf } from "../../review/source/scratch.ts";
+import { bindGit } from "../../review/source/scratch.ts";
 import { describeSkipped } from "../../review/source/skipped.ts";
 import { pin } from "../../review/source/snapshot.ts";
 import { buildReviewContext, type Subject } from "../../review/subject.ts";
 import { findingSchema } from "../../review/tracking/reply.ts";
-import { maskSecrets } from "../../secrets/mask.ts";
-import { clip } from "../../text.ts";
 import { gitOf } from "../git.ts";
 import type { Caller } from "../panels.ts";
 import { readBranchConfig } from "./config.ts";
 import { reviewerClientFor } from "./services.ts";
-
-const MAX_MESSAGE_CHARS = 4000;
 
 export interface CommitFinding {
   severity: Severity;
@@ -48,16 +44,12 @@ export async function reviewCommit(
   const { root, head = commit, base } = snapshot;
   const git = bindGit(gitOf(runtime), root, { signal });
   const { config } = await readBranchConfig(git, root, { base_ref: base?.commit, head_ref: head });
-  const message = lineOf(await git(["log", "-1", "--no-show-signature", "--format=%B", head, "--"]));
   const subject: Subject = {
     mode: "branch",
     snapshot,
     plan: undefined,
     maxChars: Math.min(config.max_packet_chars ?? PACKET_CHARS.usual, PACKET_CHARS.most),
-    remarks: {
-      project_summary: config.project_summary,
-      diff_intent: clip(maskSecrets(message), MAX_MESSAGE_CHARS),
-    },
+    remarks: { project_summary: config.project_summary },
   };
   const { model, value } = await reviewOnce(
     await buildReviewContext(subject, canExplore(route)),

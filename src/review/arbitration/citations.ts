@@ -2,8 +2,7 @@ import { type LineRange, placeOf } from "../../lines.ts";
 import { checkCitation } from "../../quotes.ts";
 import { resolveCitations } from "../citations.ts";
 import { findOnPage, type Source } from "../external/sources.ts";
-import type { Citation } from "../findings.ts";
-import { fileOf } from "../findings.ts";
+import { type Citation, fileOf } from "../findings.ts";
 import type { Snapshot } from "../source/snapshot.ts";
 
 export const SOURCE = "SOURCE:";

@@ -4,7 +4,7 @@ import type { Route } from "../../models/routing.ts";
 import { cliSpec, type ModelSpec } from "../../models/spec.ts";
 import { DEFAULT_MODELS } from "../../settings/default-models.ts";
 import { ENGINES, type Engine } from "../../settings/sections/review.ts";
-import { type AvailableReviewers, chooseReviewer } from "../reviewers.ts";
+import { type AvailableReviewers, chooseReviewer, findReady } from "../reviewers.ts";
 import type { Ballot } from "./framing.ts";
 
 const WAY_OUT =
@@ -104,16 +104,10 @@ async function chooseDefault(
 ): Promise<ModelSpec> {
   const installed = ENGINES.filter((cli) => cli !== engine && available.clis.includes(cli));
   const candidates = [cliSpec(engine), ...available.configured, ...installed.map((cli) => cliSpec(cli))];
-  let cause: ConfigError | undefined;
-  for (const spec of candidates.filter((candidate) => apart(candidate, other))) {
-    try {
-      await available.ready([spec]);
-      if (cause) notes.push(`${spec.name} took the ${engine} seat: ${cause.message}`);
-      return spec;
-    } catch (error) {
-      if (!(error instanceof ConfigError)) throw error;
-      cause ??= error;
-    }
-  }
-  throw new ConfigError([WAY_OUT, cause?.message].filter(Boolean).join(" "), { cause });
+  const eligible = candidates.filter((spec) => apart(spec, other)).map((spec) => [spec]);
+  const { models, passedOver } = await findReady(eligible, available);
+  const cause = passedOver[0]?.error;
+  if (!models) throw new ConfigError([WAY_OUT, cause?.message].filter(Boolean).join(" "), { cause });
+  if (cause) notes.push(`${models[0].name} took the ${engine} seat: ${cause.message}`);
+  return models[0];
 }

@@ -69,7 +69,6 @@ export async function buildEditContext(
   const { scratch, id, files, changes } = subject.snapshot;
   const snapshot = { ...subject.snapshot };
   if ((await scratch.git(["cat-file", "-e", tree], { allow: [1, 128] })).code === 0) {
-    snapshot.base = { ref: "the accepted work", commit: tree };
     snapshot.changes = await listChanges(scratch, tree, id);
     snapshot.diffs = diffReader(scratch, { before: tree, after: id }, files);
   } else {

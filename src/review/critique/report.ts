@@ -121,7 +121,7 @@ export function renderFinding(finding: Critique["findings"][number]): string {
   ].join("\n");
 }
 
-export function renderClass({
+function renderClass({
   id,
   severity,
   status,
