@@ -3,7 +3,7 @@ import { claimsBlock } from "../../review/claims/register.ts";
 import { parseDialogue, raisedIn } from "../../review/contrarian/dialogue.ts";
 import { readReport } from "../../review/contrarian/root-files.ts";
 import { renderTitle } from "../../review/critique/report.ts";
-import { bySeverity } from "../../review/findings.ts";
+import { bySeverity, Finding } from "../../review/findings.ts";
 import { resolveProject } from "../../review/project.ts";
 import { inline } from "../../review/safe-text.ts";
 import { lineOf } from "../../review/source/scratch.ts";
@@ -37,15 +37,7 @@ export async function printStatus(session: Session, { json }: { json?: boolean }
     findings: (lineage?.debt ?? [])
       .filter(({ status }) => status === "open")
       .sort(bySeverity)
-      .map(({ id: name, severity, kind, title, detail, remedy, citations }) => ({
-        id: name,
-        severity,
-        kind,
-        title,
-        detail,
-        remedy,
-        citations,
-      })),
+      .map((finding) => ({ id: finding.id, ...Finding.parse(finding) })),
     classes: (lineage ? classesBlockingAlone(lineage) : []).map(({ id: name, invariant }) => ({
       id: name,
       invariant,
