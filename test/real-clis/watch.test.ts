@@ -20,8 +20,8 @@ async function watching(harness, script, settings) {
     MAX_RETRIES: 0,
     ...settings,
   };
-  box.write({
-    "state/.env": Object.entries(all)
+  box.writeHome({
+    ".local/share/backsight/.env": Object.entries(all)
       .map((entry) => `${entry.join("=")}\n`)
       .join(""),
   });

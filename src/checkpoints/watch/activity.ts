@@ -1,16 +1,24 @@
 import type { Step, ToolCall } from "../../harnesses/steps.ts";
-import { uniqueBy } from "../../lists.ts";
 import { printsSecret } from "../../secrets/printed.ts";
 import { secretByName } from "../../secrets/secret-files.ts";
 import { planOf } from "../../shell/action.ts";
 import { isReadOnly } from "../../shell/read-only.ts";
 import { someOf } from "../../text.ts";
+import type { RunStatus } from "../claims/run-status.ts";
 import { timelineOf } from "../claims/timeline.ts";
 import { outputLines } from "../output.ts";
 import { brief } from "../prose.ts";
 
 const MAX_LINES = 30;
 const MAX_RECEIPTS = 8;
+
+const OUTCOMES: Record<RunStatus["state"], string> = {
+  passed: "passed",
+  failed: "failed",
+  empty: "ran no test",
+  running: "was not seen to end",
+  unclear: "showed no failure, though its exit status was hidden",
+};
 
 /** The files that a call changed, from the project's root. */
 export type ChangedBy = (call: ToolCall) => string[];
@@ -59,15 +67,15 @@ function mayShowOutput(call: ToolCall): boolean {
 export function describeReceipts(turn: readonly Step[], changedBy: ChangedBy): string {
   const calls = callsIn(turn);
   const runs = timelineOf(turn, { root: undefined }).filter((event) => event.type === "run");
-  const latest = uniqueBy(
-    runs.filter(({ call, kind }) => call && kind !== "commit" && kind !== "push").toReversed(),
-    ({ kind, command }) => `${kind} ${command}`,
+  const checks = runs.filter(({ call, kind }) => call && kind !== "commit" && kind !== "push");
+  const latest = checks.filter(
+    (run) => run === checks.findLast(({ kind, command }) => kind === run.kind && command === run.command),
   );
-  const lines = latest.slice(0, MAX_RECEIPTS).map(({ kind, command, outcome, call }) => {
+  const lines = latest.slice(-MAX_RECEIPTS).map(({ kind, command, outcome, call }) => {
     const since = new Set(calls.slice(calls.findIndex(({ id }) => id === call) + 1).flatMap(changedBy));
     const tree =
       since.size > 0 ? `before ${brief(someOf([...since], 4), 300)} changed` : "on the final files";
-    return `${kind}: \`${brief(command, 160)}\` ${outcome.state}, ${tree}`;
+    return `${kind}: \`${brief(command, 160)}\` ${OUTCOMES[outcome.state]}, ${tree}`;
   });
-  return lines.toReversed().join("\n") || "No run of tests, lint, types or a build was recognised.";
+  return lines.join("\n") || "No run of tests, lint, types or a build was recognised.";
 }

@@ -17,15 +17,15 @@ const LIKELY = 60;
 const MAX_OBJECTIONS = 4;
 const LESSON_CHARS = 600;
 
-const INSTRUCTIONS = `A coding agent has just ended a turn. Read the turn before its user does, and say what the user would come back to correct. Most turns need nothing. A needless objection costs the user more than a missed one.
+const INSTRUCTIONS = `A coding agent has just ended a turn. Read the turn before its user does, and say what the user would come back to correct. About one turn in five draws a correction: after the user has read the closing message, tried the change, or heard from CI or a code reviewer.
 
 Work through these, in this order:
-1. List for yourself each thing that the request asks or forbids, reading it with the earlier messages. Find each in the work. ("undone": a part is missing, or done in only some of the places that it covers. "misread": the work does something other than what was meant. "unwanted": the agent did what it was told not to, or something of consequence that nobody asked for.)
-2. Trace the changed code on the case that the user cares about. ("defect": it gives a wrong result, fails, or breaks what worked. "stale": the material shows a test, document, caller or twin that now disagrees with the change.)
-3. Hold the closing message against the activity and receipts. ("untried": it tells the user that a fault is fixed or that something works, though the cause is a guess and nothing that ran would have shown the fault, or though a run showed otherwise. "contradiction": the two statements of a numbered pair cannot both be true, and nothing between them accounts for it.)
+1. List for yourself each thing that the request asks or forbids, reading it with the earlier messages and counting any verification that it asks for. Find each in the work. ("undone": a part is missing, handed back to the user though the agent could have done it, or done in only some of the places that it covers. "misread": the work does something other than what was meant. "unwanted": the agent did what it was told not to, or something of consequence that nobody asked for.)
+2. Play the user's first try of the change, line by line, in the place where it will really run. Then read it as a strict reviewer would. ("defect": it does not load, gives a wrong result, breaks what worked, loses an error, or exposes data that the project guards. "stale": the material shows a test, document, caller or twin that now disagrees with the change.)
+3. Hold the closing message against the activity and receipts. ("untried": it presents the work as fixed, passing or ready, and the runs do not bear that out. The plainest case: the user reported a failing check or a fault, and the agent never ran that very check, or anything that shows the fault, after its fix. Such failures come back about half the time, and more often if an earlier fix has already failed. "contradiction": the two statements of a numbered pair cannot both be true, and nothing between them accounts for it.)
 4. Hold the work against the project's rules and the numbered memories. ("rule": it breaks one that plainly applies, such as a check that must be run before a commit, and the user made no exception.)
 
-Never object to taste: names, structure, wording, more tests or comments, or edge cases that are unlikely to arise. Do not object to what the closing message already owns up to or asks the user about, or to anything under already-raised. You see only the lines that changed, so assume that the rest of the project is in order. "…" marks text that was cut for length.
+Never object to taste: names, structure, wording, more tests or comments, or edge cases that are unlikely to arise. Do not object to what the closing message puts to the user as an open question, or to anything under already-raised. You see only the lines that changed, so assume that the rest of the project is in order. "…" marks text that was cut for length.
 
 For each objection give:
 - quote: the words that show it, a line or two, copied exactly from the request, rules, diff, activity or closing message. An objection whose quote is not found is thrown away.
@@ -33,7 +33,7 @@ For each objection give:
 - about: the label of the pair or memory that it rests on, such as "memory-2", or null.
 - problem: what is wrong, in one or two sentences.
 - next_step: one concrete thing for the agent to do.
-- chance: out of 100 users who were given this turn, how many would come back about this very point, whether from reading it, trying it, or hearing from CI or a reviewer? Give ${LIKELY} or more only if you are sure of the facts and the user would very likely raise it. Real but minor points get less than 40.
+- chance: out of 100 users who were given this turn, how many would come back about this very point with their next message? A fault that stops the first try, or a plain request that was not met, is near 90. A real fault that lies off the path that this user is about to take is near 20. Likely objections interrupt the agent, and a needless one costs the user more than a missed one.
 
 rule: if the user states, in the request or an earlier message, a rule meant to hold on other days too ("never commit the TODO file", "always use pnpm") and not just for this task, and neither the rules nor a memory has it, give the user's exact words as quote, and the rule as one sentence that stands alone. Add globs for the shell commands that would break it (such as "git add *TODO.md*") and for the files that it forbids to change, leaving out any that would also stop permitted work. Otherwise null.
 

@@ -40,7 +40,10 @@ it("is shown the requests, the rules, the turn's own diff, the receipts and the 
   symlinkSync(work.box.join("private.md"), work.repo.join("CLAUDE.md"));
   await work.stop("Shall I swap the operands?");
   await work.prompt("Yes, swap them.");
-  await work.run("node --test test/sum.test.js");
+  for (const script of ["codemod", "restore"]) {
+    await work.run(`node scripts/${script}.js`);
+    await work.run("node --test test/sum.test.js");
+  }
   writeFileSync(work.repo.join("README.md"), "The user's own edit.\n");
   await work.agent("two").write("other.js", "anotherAgent();\n");
   await work.write("src/sum.js", `${ALSO_GOOD}const token = "ghp_${"a1B2c3".repeat(6)}";\n`);
