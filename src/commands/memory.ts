@@ -93,9 +93,11 @@ export function addMemory(program: Command): void {
 
   memory
     .command("accept")
-    .description("let a teammate's guards hold here; with no id, list those that wait")
+    .description("accept a proposed memory, or a teammate's guards; with no id, list those that wait")
     .argument("[ids...]")
-    .action((ids: string[]) => inSession(async (session) => (await team()).accept(session, ids)));
+    .action((ids: string[]) =>
+      inSession(async (session) => (await import("./memory/accept.ts")).accept(session, ids)),
+    );
 
   memory
     .command("export")

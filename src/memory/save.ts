@@ -141,7 +141,7 @@ function addsNothing({ tags, guards }: Memory, to: Memory): boolean {
 }
 
 /** The active memories with the same text, kind and scope. */
-function twinsOf(db: Database, memory: Pick<Memory, "content" | "kind" | "project">): StoredMemory[] {
+export function twinsOf(db: Database, memory: Pick<Memory, "content" | "kind" | "project">): StoredMemory[] {
   return copiesOf(db, memory.content).filter(
     ({ status, kind, project }) => status === "active" && kind === memory.kind && project === memory.project,
   );

@@ -4,15 +4,18 @@ import {
   RECURRENCE,
   recurrenceMessage,
 } from "../../checkpoints/loops/recurrence.ts";
+import { LASTING } from "../../checkpoints/rules/lasting.ts";
 import { withDeadline } from "../../deadline.ts";
+import { messageOf } from "../../errors.ts";
 import { CONTINUE_OPENING } from "../../harnesses/answers.ts";
 import type { PromptEvent } from "../../harnesses/harness.ts";
+import { log } from "../../log.ts";
 import { adviceFrom } from "../../memory/surface.ts";
 import { type LiveSession, MAX_STEPS } from "../../session/session.ts";
 import { embedderOf, memoryOf } from "../memories.ts";
 import { projectOf } from "../project.ts";
 import type { Call } from "../tool.ts";
-import type { Assessment } from "./assessment.ts";
+import { type Assessment, joined } from "./assessment.ts";
 import { noticeOf } from "./notices.ts";
 
 const DEADLINE_MS = 500;
@@ -37,7 +40,25 @@ export async function assessPrompt(
   );
   call.note({ surfaced: surfaced.map(({ memory }) => memory.id) });
   const context = surfaced.length > 0 ? adviceFrom(surfaced, "request") : undefined;
-  return { ...recurrence, surfaced, context, notice: await noticeOf(runtime.ignoredSettings, session) };
+  const proposal = LASTING.test(text) ? await proposeFrom({ text, cwd }, session, call) : undefined;
+  const notice = joined(await noticeOf(runtime.ignoredSettings, session), proposal);
+  return { ...recurrence, surfaced, context, notice };
+}
+
+async function proposeFrom(
+  { text, cwd: folder }: Pick<PromptEvent, "text" | "cwd">,
+  { speaker: { session, agent } }: LiveSession,
+  call: Call,
+): Promise<string | undefined> {
+  if (agent || call.settings.BACKSIGHT_OBSERVE) return undefined;
+  const { describeProposal, findStatedRule, proposeRule } = await import("../proposals.ts");
+  const rule = findStatedRule(text);
+  const memory =
+    rule &&
+    (await withDeadline(DEADLINE_MS, call.signal, (signal) =>
+      proposeRule(rule, { session, folder }, { ...call, signal }),
+    ).catch((error: unknown) => log.warn(`A rule was not proposed. ${messageOf(error)}`)));
+  return memory ? describeProposal(memory) : undefined;
 }
 
 async function assessRecurrence(text: string, session: LiveSession): Promise<Assessment> {

@@ -13,7 +13,6 @@ import {
 import {
   COMMIT_FIRST,
   evidenceOf,
-  propose,
   type Raised,
   stillReviewing,
   tellAgent,
@@ -171,11 +170,12 @@ async function bringNews(
 
 async function takeProposals(passes: readonly WatchPass[], { runtime }: Call): Promise<string[]> {
   if (!passes.some(({ proposal }) => proposal)) return [];
+  const { describeProposal } = await import("../proposals.ts");
   return runtime.store.write(
     (db) =>
       passes.flatMap(({ id, proposal }) => {
         const memory = proposal && notePass(db, id, "proposal", null) && findMemory(db, proposal);
-        return memory ? propose(memory) : [];
+        return memory ? describeProposal(memory) : [];
       }),
     LOCK_WAIT,
   );

@@ -1,6 +1,7 @@
 // What runs in a watchdog job's own process.
 
 import { brief } from "../../checkpoints/prose.ts";
+import { guardsFromSentence } from "../../checkpoints/rules/sentence.ts";
 import { LESSONS_PER_SESSION, type Objection } from "../../checkpoints/watch/objection.ts";
 import { type Reading, readTurn } from "../../checkpoints/watch/pass.ts";
 import { countLessons, endPass, notePass, readRaised } from "../../checkpoints/watch/rows.ts";
@@ -9,16 +10,18 @@ import { InputError, messageOf } from "../../errors.ts";
 import type { Job } from "../../jobs/job.ts";
 import { log } from "../../log.ts";
 import { findMemory } from "../../memory/rows.ts";
-import { someOf } from "../../text.ts";
-import { journalOf } from "../journal.ts";
+import { clipAll, someOf } from "../../text.ts";
 import { memoryOf } from "../memories.ts";
 import { panelFor, panelOf } from "../panels.ts";
 import { projectOf } from "../project.ts";
+import { proposeRule } from "../proposals.ts";
 import type { Call } from "../tool.ts";
 import { watchRoute } from "./models.ts";
 import type { WatchInput } from "./passes.ts";
 
 const RAISED_SHOWN = 6;
+const MAX_GLOBS = 8;
+const MAX_GLOB_CHARS = 200;
 
 /** Its result is a count alone, so that the agent hears each objection once, from a hook. */
 export async function runWatch(job: Job, call: Call): Promise<{ reviewed: string; objections: number }> {
@@ -79,22 +82,23 @@ async function readCommit(
 
 /** Both are stored as untrusted, so that neither has any effect until the user accepts it. */
 async function remember({ lesson, rule }: Reading, { pass }: WatchInput, call: Call): Promise<void> {
-  if (!lesson && !rule) return;
   const { runtime, signal } = call;
   const { store } = runtime;
-  const [memories, project] = await Promise.all([memoryOf(runtime), projectOf(call, pass.root)]);
-  const speaker = { session: pass.session, agent: "" };
-  // The next few passes see the same message again.
-  if (rule && (await journalOf(runtime).noteFlag(speaker, "notice", [rule.line], Infinity))) {
-    const { content, commands, paths } = rule;
-    const origin = `stated by the user in session ${pass.session}`;
-    const draft = { content, kind: "lesson", origin, project, guards: { commands, paths } } as const;
-    const { id } = await memories.capture(draft, signal);
-    await store.write((db) => notePass(db, pass.id, "proposal", id));
+  if (rule) {
+    const { line, content, commands, paths } = rule;
+    const globs = (given: string[]): string[] => clipAll(given, MAX_GLOBS, MAX_GLOB_CHARS);
+    const guards = guardsFromSentence(content)[0] ?? { commands: globs(commands), paths: globs(paths) };
+    const proposal = await proposeRule(
+      { line, content, guards },
+      { session: pass.session, folder: pass.root },
+      call,
+    );
+    if (proposal) await store.write((db) => notePass(db, pass.id, "proposal", proposal.id));
   }
   if (!lesson) return;
   if ((await store.read((db) => countLessons(db, pass.session))) >= LESSONS_PER_SESSION)
     return call.note({ consolidation: "capture_dropped" });
+  const [memories, project] = await Promise.all([memoryOf(runtime), projectOf(call, pass.root)]);
   const origin = `captured at the end of a turn in session ${pass.session}`;
   const { id } = await memories.capture({ ...lesson, origin, project }, signal);
   await store.write((db) => notePass(db, pass.id, "lesson", id));

@@ -55,10 +55,3 @@ export function stillReviewing(passes: readonly WatchPass[]): string {
   const each = passes.map((pass) => `${subjectOf(pass)} (job ${pass.job})`).join(", ");
   return `Backsight held this push: the review of ${each} has not ended. Wait for it with Backsight's \`job\` tool, or sleep for 20 seconds, and then push again. There is no need to ask the user.`;
 }
-
-/** For the user. */
-export function propose({ id, content, guards }: Memory): string {
-  const held = [...(guards?.commands ?? []), ...(guards?.paths ?? []).map((path) => `changes to ${path}`)];
-  const holds = held.length > 0 ? ` It would hold ${held.map((one) => `\`${one}\``).join(", ")}.` : "";
-  return `Backsight: keep this as a rule? "${brief(content, 600)}"${holds} To accept: backsight memory accept ${id.slice(0, 8)}`;
-}

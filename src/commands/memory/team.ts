@@ -2,15 +2,15 @@ import { projectOf } from "../../app/project.ts";
 import { requireTeamUrl, syncNow } from "../../app/team.ts";
 import { withDeadline } from "../../deadline.ts";
 import { asFailure } from "../../errors.ts";
-import { isTrusted, type Memory } from "../../memory/memory.ts";
+import { type Memory } from "../../memory/memory.ts";
 import { commitDurably } from "../../memory/save.ts";
 import { countUnsent, listUnerased, queueProject } from "../../memory/team/outbox.ts";
-import { acceptGuards, listAwaiting, shareMemory } from "../../memory/team/replica.ts";
-import { clip, counted, flatten } from "../../text.ts";
+import { listAwaiting, shareMemory } from "../../memory/team/replica.ts";
+import { counted } from "../../text.ts";
 import { complain, print } from "../output.ts";
 import type { Session } from "../session.ts";
 import { projectNamed } from "./scope.ts";
-import { byline, memories } from "./wording.ts";
+import { memories } from "./wording.ts";
 
 /** How long a command whose change is already safe here waits to pass it on. */
 const SEND_MS = 5000;
@@ -60,34 +60,7 @@ export async function share(session: Session, ids: readonly string[]): Promise<n
   return 0;
 }
 
-/** With no id, it lists what there is to accept. */
-export async function accept(session: Session, ids: readonly string[]): Promise<number> {
-  if (ids.length > 0) {
-    const accepted = await session.runtime.store.write(
-      (db) => ids.map((id) => acceptGuards(db, id)),
-      session,
-    );
-    for (const memory of accepted)
-      print(
-        `${describe(memory)}\n  ${isTrusted(memory) ? "These guards now hold here." : "It is untrusted, so they still hold nothing."}`,
-      );
-    return 0;
-  }
-  const awaiting = await awaitingHere(session);
-  for (const memory of awaiting) print(describe(memory));
-  print(
-    awaiting.length > 0
-      ? "\nTo make a memory's guards hold here, run: backsight memory accept <id>"
-      : "No guards wait to be accepted.",
-  );
-  return 0;
-}
-
 export async function awaitingHere(session: Session): Promise<Memory[]> {
   const project = await projectOf(session);
   return project ? session.runtime.store.read((db) => listAwaiting(db, project)) : [];
-}
-
-function describe({ id, author, content, team_guards }: Memory): string {
-  return `${id}  ${byline({ author })}\n  ${clip(flatten(content), 1000)}\n  Guards: ${JSON.stringify(team_guards)}`;
 }

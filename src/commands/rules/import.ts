@@ -11,6 +11,7 @@ import {
 import { withoutKnown } from "../../checkpoints/rules/known.ts";
 import { findPastHolds, type PastHolds } from "../../checkpoints/rules/past.ts";
 import { type Project, type Proposal, propose, type Stated } from "../../checkpoints/rules/propose.ts";
+import { describeGuards, describeWait } from "../../checkpoints/rules/wording.ts";
 import { Failure, InputError } from "../../errors.ts";
 import { findProject } from "../../git/project.ts";
 import type { Step } from "../../harnesses/steps.ts";
@@ -22,7 +23,6 @@ import { createQuestions } from "../init/questions.ts";
 import { complain, print } from "../output.ts";
 import type { Session } from "../session.ts";
 import { saveProposals } from "./save.ts";
-import { describeGuards, describeWait } from "./wording.ts";
 
 export interface ImportOptions {
   yes?: boolean;

@@ -9,6 +9,7 @@ import {
 } from "../../checkpoints/gate/guards/sources.ts";
 import { mutedRules } from "../../checkpoints/gate/permissions.ts";
 import { GUARD, RULES, UNCHECKED } from "../../checkpoints/gate/rules/all.ts";
+import { describeGuards, describeWait } from "../../checkpoints/rules/wording.ts";
 import { findProject } from "../../git/project.ts";
 import { groupBy } from "../../lists.ts";
 import { scopesOf } from "../../memory/memory.ts";
@@ -19,7 +20,6 @@ import { CONFIG_FILE, readProjectFile } from "../../settings/project-file.ts";
 import { flatten } from "../../text.ts";
 import { complain, print } from "../output.ts";
 import type { Session } from "../session.ts";
-import { describeGuards, describeWait } from "./wording.ts";
 
 const NONE =
   "This project has no rules of its own. To get some from AGENTS.md or CLAUDE.md, run: backsight rules import";

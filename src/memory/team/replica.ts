@@ -76,7 +76,7 @@ export function listAwaiting(db: Database, project: string): StoredMemory[] {
 
 export function acceptGuards(db: Database, id: string): StoredMemory {
   const memory = requireMemory(db, id);
-  if (!memory.team_guards) throw new InputError(`${memory.id} has no guards from a teammate.`);
+  if (!memory.team_guards) throw new InputError(`${memory.id} is not waiting to be accepted.`);
   const accepted = { ...memory, guards: memory.team_guards };
   relabel(db, accepted);
   return accepted;

@@ -168,23 +168,3 @@ it("neither waits nor speaks when observing", async () => {
   expect(await work.prompt()).toEqual({});
   expect(await work.log()).toContain("defect, would have been raised");
 });
-
-it("proposes a rule that the user stated, which holds nothing until it is accepted", async () => {
-  const rule = {
-    quote: "never commit the TODO file",
-    content: "Never commit TODO.md.",
-    commands: ["git add *TODO.md*"],
-    paths: [],
-  };
-  await using work = await watched(() => ({ json: { ...reading(), rule } }));
-  const turn = async (prompt, text) => {
-    await work.prompt(prompt);
-    await work.write("TODO.md", text);
-    return (await work.hook("Stop", { last_assistant_message: "Noted." })).systemMessage;
-  };
-  expect(await turn("Note what is left.", "a\n")).toBeUndefined();
-  const notice = await turn("Add b, and never commit the TODO file.", "a\nb\n");
-  expect(notice).toContain('keep this as a rule? "Never commit TODO.md." It would hold `git add *TODO.md*`.');
-  expect(await turn("Add c.", "a\nb\nc\n")).toBeUndefined();
-  expect(await work.run("git add TODO.md")).toBeUndefined();
-});

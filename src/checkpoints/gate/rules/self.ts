@@ -11,7 +11,7 @@ import { holdFor, type Risk, type Rule } from "../risk.ts";
 export const SELF: Rule = {
   id: "gate-controls",
   about:
-    "the agent running `backsight allow` or `backsight mute`, removing the hooks, or changing Backsight's own state",
+    "the agent running `backsight allow`, `mute` or `memory accept`, removing the hooks, or changing Backsight's own state",
   safer: "That is the user's decision. Ask them to do it in their own terminal.",
 };
 
@@ -28,7 +28,7 @@ export function selfRisks(operation: Operation, state: string): Risk[] {
 
 function runsControl(command: ShellCommand): boolean {
   const words = wordsOf(command);
-  const at = words.findIndex((word) => /^(?:allow|mute|init)$/.test(word));
+  const at = words.findIndex((word) => /^(?:allow|mute|accept|init)$/.test(word));
   if (at < 1 || !/^(?:backsight|cli\.js|node|tsx|npm|pnpm|yarn|bun)$/.test(command.name)) return false;
   const isOurs = words
     .slice(0, at)
