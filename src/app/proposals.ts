@@ -3,7 +3,7 @@
 import { brief } from "../checkpoints/prose.ts";
 import { LASTING } from "../checkpoints/rules/lasting.ts";
 import { blocksOf, splitSentences } from "../checkpoints/rules/markdown.ts";
-import { guardsFromSentence } from "../checkpoints/rules/sentence.ts";
+import { asTyped, guardsFromSentence } from "../checkpoints/rules/sentence.ts";
 import { describeGuards } from "../checkpoints/rules/wording.ts";
 import { isTrusted, type Memory } from "../memory/memory.ts";
 import { twinsOf } from "../memory/save.ts";
@@ -16,6 +16,9 @@ import type { Call } from "./tool.ts";
 /** A longer message is mostly pasted, and its rules are someone else's or one task's. */
 const TYPED_CHARS = 1500;
 
+/** A correction often says that it is one. */
+const INSISTENCE = /,? ?\b(?:(?:as |like )?I(?:'ve)? (?:already )?(?:said|told you)|please|again)\b[,:]?/gi;
+
 export interface StatedRule {
   /** The line of the user's that states it. */
   line: string;
@@ -27,12 +30,18 @@ export interface StatedRule {
 export function findStatedRule(message: string): StatedRule | undefined {
   if (message.length > TYPED_CHARS) return undefined;
   for (const line of blocksOf(message).flatMap(({ text, isCode }) => (isCode ? [] : text))) {
-    for (const content of splitSentences(line).filter((one) => LASTING.test(one) && !one.endsWith("?"))) {
-      const [guards] = guardsFromSentence(content);
+    for (const sentence of splitSentences(line).filter((one) => LASTING.test(one) && !one.endsWith("?"))) {
+      const content = sentence.replaceAll(INSISTENCE, "").trim();
+      const [guards] = guardsFromSentence(content, withAnyEnding);
       if (guards) return { line, content, guards };
     }
   }
   return undefined;
+}
+
+/** People say "the TODO file" of TODO.md. */
+function withAnyEnding(path: string): string[] {
+  return asTyped(path).flatMap((one) => (/^[A-Z]+$/.test(one) ? [one, `${one}.*`] : one));
 }
 
 /** Undefined if the session has proposed it before, or it is in force already. */

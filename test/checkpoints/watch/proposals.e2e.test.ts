@@ -46,6 +46,16 @@ it("has the watchdog propose any other, once, and only if the user said it", asy
   expect(await acceptAndStage(work, notice, "notes.md")).toContain("Notes stay out of git.");
 });
 
+it.each(["never commit the TODO file I said", "I told you: never commit the TODO file, please"])(
+  "reads %j",
+  (message) => {
+    expect(findStatedRule(message)).toMatchObject({
+      content: "never commit the TODO file",
+      guards: { staged_paths: ["TODO", "TODO.*"] },
+    });
+  },
+);
+
 it.each([
   "Don't commit TODO.md yet.",
   "Should we never commit TODO.md?",
