@@ -175,6 +175,29 @@ describe("shared evidence", () => {
     expect(costs).toEqual([0.0036, 0.0036, 0.0381].map((dollars) => expect.closeTo(dollars, 9)));
   });
 
+  it.each([
+    ["gpt-6-astra", { mode: "explicit" }],
+    ["gpt-4o", undefined],
+  ])("reaches %s under one cache key, the first pass ahead of the others", async (model, breakpoint) => {
+    const ahead = [];
+    await using api = await fakeOpenAi(async () => {
+      await new Promise((resolve) => setTimeout(resolve, 100));
+      ahead.push(api.requests.length);
+      return good;
+    });
+    await using judge = sitting({
+      OPENAI_API_KEY: "dummy",
+      OPENAI_BASE_URL: api.baseUrl,
+      BACKSIGHT_MODEL: `openai:${model}`,
+    });
+    const passes = ["a", "b", "c"].map((prompt) => ({ ...question, prompt, evidence: "word ".repeat(8000) }));
+    await (await judge.panel()).convene(passes);
+    expect(ahead[0]).toBe(1);
+    const keys = api.requests.map(({ body }) => body.prompt_cache_key);
+    expect(keys).toEqual(passes.map(() => expect.stringMatching(keys[0])));
+    expect(api.requests[0].body.messages[1].content[0].prompt_cache_breakpoint).toEqual(breakpoint);
+  });
+
   it("holds no pass back when it is short", async () => {
     const warmup = createWarmup();
     const signal = AbortSignal.abort();
