@@ -27,6 +27,8 @@ export interface Outline {
 const MAX_PARSED_CHARS = 1_000_000;
 /** Recovering from errors can take a parser minutes. It reports progress every hundred steps. */
 const MAX_PROGRESS_REPORTS = 30_000;
+/** Only generated code nests deeper, and finding a node's parent costs more with each level. */
+const MAX_DEPTH = 40;
 
 const CALLBACKS = "arrow_function function_expression func_literal do_block".split(" ");
 /** The node types of all the grammars. Where two share a name, they share its meaning. */
@@ -105,6 +107,7 @@ function definitionsIn(root: Node, lines: readonly string[], code: readonly stri
     while ((open.at(-1)?.end ?? Infinity) <= node.startIndex) open.pop();
     const [kind, parent] = [KINDS.get(node.type), open.at(-1)?.definition];
     if (!kind || !node.isNamed || (kind === "value" && parent?.kind === "function")) continue;
+    if (open.length === MAX_DEPTH) continue;
     // In C, `struct point` with no body is a use.
     if (node.type.endsWith("_specifier") && !node.childForFieldName("body")) continue;
     const label = labelOf(node) ?? (CALLBACKS.includes(node.type) ? labelOf(node.parent) : undefined);
@@ -130,10 +133,10 @@ function definitionsIn(root: Node, lines: readonly string[], code: readonly stri
 }
 
 /** The node that names this one. C wraps a name in declarators, and C++ in scopes. */
-function labelOf(node: Node | null): Node | undefined {
+function labelOf(node: Node | null, depth = 0): Node | undefined {
   for (const field of NAMING_FIELDS) {
     const child = node?.childForFieldName(field);
-    if (child) return labelOf(child) ?? child;
+    if (child) return (depth < MAX_DEPTH && labelOf(child, depth + 1)) || child;
   }
   return undefined;
 }

@@ -95,6 +95,13 @@ it("follows a re-export, and does not take a library's name for the repository's
   expect((await buildPacket(snapshot, { maxChars: 5000 })).background).toEqual(["shop/inner/amounts.py"]);
 });
 
+it("shows code that nests deeper than the stack", async () => {
+  using repo = tempRepo({ "a.txt": "" });
+  repo.write({ "a.c": `int ${"*".repeat(20_000)}f() {}\n`, "a.js": `${"x=>".repeat(20_000)}1\n` });
+  await using snapshot = await take(repo);
+  expect((await buildPacket(snapshot, { maxChars: 100_000 })).shown).toEqual(["a.c", "a.js"]);
+});
+
 it("shows a window of lines in a language that it cannot parse", async () => {
   const text = (middle) => times(999, (at) => (at === 500 ? middle : `let line${at} = ${at}`));
   using repo = tempRepo({ "a.swift": text("old()") });
