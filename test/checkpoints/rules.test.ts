@@ -7,10 +7,11 @@ import { tempDir } from "../../testbed/temp.ts";
 const FORCE = ["git push --force", "git push --force-with-lease"];
 
 it.each([
-  ["never commit the TODO file", { staged_paths: ["TODO", "TODO.md", "TODO.txt"] }],
+  ["never commit the TODO file I said", { staged_paths: ["TODO", "TODO.md", "TODO.txt"] }],
   ["**Never** commit secrets, keys or `.env` files to git.", { staged_paths: [".env"] }],
   ["Do not commit `.env*`", { staged_paths: [".env*", "!*.example", "!*.sample", "!*.template"] }],
   ["`notes.md` must not be committed", { staged_paths: ["notes.md"] }],
+  ["Never run `git rebase`, or any command that rewrites history", { commands: ["git rebase"] }],
   ["Use uv, not pip!", { commands: ["pip install", "pip uninstall"] }],
   ["⚠️ IMPORTANT: Don’t run `make deploy <env>` — CI does that.", { commands: ["make deploy"] }],
   ["Never run `terraform apply` without asking first", { commands: ["terraform apply"] }],
@@ -80,6 +81,8 @@ it.each([
     "Before you finish:\n1. Run `pytest` to be sure\n2. If it is slow, run `pytest -x`",
     [{ command: "pytest", before: ["stop"] }],
   ],
+  ["Never use `go test`.\n## Changes that don't need a build\n```\ngo test ./docs\n```", []],
+  ["Never use `go test`.\n```\n# Wrong\ngo test ./...\n```", [{ commands: ["go test"] }]],
   ["A hook runs `pytest` before every commit.", []],
   ["Run `git status` before committing.", []],
   ["Run `pytest <file>` before committing.", []],

@@ -295,6 +295,7 @@ export class Gate {
           const { guards, problems } = await readSubfolderGuards(
             root,
             await findSubfolders(plan, root, git, signal),
+            signal,
           );
           file.problems.push(...problems);
           return guards;

@@ -92,7 +92,7 @@ export function bansIn(text: string): Ban[] {
 /** Takes off the closing words that add nothing to a ban, and a remark in brackets that is not a list of code. */
 function withoutPadding(action: string): string {
   const padding =
-    /,? (?:directly|manually|by hand|yourself|ever|again|here|anywhere|at all|under any circumstances?|for any reason|in (?:this|the) (?:repo|repository|project|codebase|monorepo)|(?:to|into) (?:git|version control|source control|(?:the|this|any) (?:git )?(?:repo|repository)))$/i;
+    /,? (?:directly|manually|by hand|yourself|ever|again|please|I said|here|anywhere|at all|under any circumstances?|for any reason|in (?:this|the) (?:repo|repository|project|codebase|monorepo)|(?:to|into) (?:git|version control|source control|(?:the|this|any) (?:git )?(?:repo|repository)))$/i;
   const shorter = action
     .replace(padding, "")
     .replace(/ \((?!(?:e\.g\.,? )?§\d+(?:,? ?(?:or |and |\/ ?)?(?:§\d+|etc\.?))*\))[^()]*\)$/, "");
@@ -107,5 +107,5 @@ export function itemsOf(list: string): string[] {
       / ?[(),] ?(?:(?:or|and|nor) )?| (?:or|and|nor|like|such as|including) | \/ |(?<=§\d+|\bnpm|\bpnpm|\byarn|\bbun)\/(?=[§a-z])/i,
     )
     .map((item) => item.trim())
-    .filter(Boolean);
+    .filter((item) => item !== "" && !/^(?:similar|any other|any command)\b/i.test(item));
 }

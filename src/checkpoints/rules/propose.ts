@@ -38,6 +38,7 @@ export interface Project {
 
 const NEGATIVE =
   /\b(?:never|not|no|don'?t|avoid|instead|rather|forbidden|prohibited|banned|wrong|bad|breaks?|fails?)\b|[❌🚫⛔]/iu;
+const BAD_EXAMPLE = /[❌🚫⛔]|^\W*(?:wrong|bad|never|do not|don'?t)\b/imu;
 /** The whole of a lead whose items are what must not be done. */
 const BANNING_LEAD =
   /^(?:(?:things |what )?(?:you |agents? |claude )?(?:must |should |to )?(?:never|do not|don'?ts?|not(?= to do))(?: (?:to )?do)?(?: th(?:is|ese))?|(?:forbidden|prohibited|banned)(?: \w+){0,2})((?: (?:run|use|commit|edit|modify|touch))?)(?: (?:these|the following)(?: \w+)?)?:?$/i;
@@ -174,12 +175,10 @@ export function settlerFor(
 /** The commands that a file shows with no word against them. */
 function commandsAdvisedBy({ blocks }: Instructions, cwd: string): ShellCommand[] {
   const scripts = blocks.flatMap(({ text, isCode, leads }) => {
-    if (
-      NEGATIVE.test(leads.at(-1) ?? "") &&
-      (isCode || BANNING_LEAD.test(markSpans(leads.at(-1) ?? "").text))
-    )
-      return [];
-    if (isCode) return NEGATIVE.test(text) ? [] : text.split("\n");
+    const lead = leads.at(-1) ?? "";
+    if (BANNING_LEAD.test(markSpans(lead).text)) return [];
+    // In doubt an example counts as advice, since that costs only a guard.
+    if (isCode) return BAD_EXAMPLE.test(lead) || BAD_EXAMPLE.test(text) ? [] : text.split("\n");
     return splitSentences(text).flatMap((sentence) => {
       const { text: marked, spans } = markSpans(sentence);
       const marks = marked.split(/[;—–]| - /).flatMap((clause) => {

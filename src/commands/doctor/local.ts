@@ -1,8 +1,9 @@
 import { selectEntries } from "../../app/entry.ts";
 import { gitOf } from "../../app/git.ts";
 import { entryOf } from "../../app/listing.ts";
+import { listSubfolders, readProjectRules } from "../../checkpoints/gate/guards/sources.ts";
 import { findProject } from "../../git/project.ts";
-import { CONFIG_FILE, readProjectFile } from "../../settings/project-file.ts";
+import { CONFIG_FILE } from "../../settings/project-file.ts";
 import { counted } from "../../text.ts";
 import { TOOLS } from "../../tools/catalog.ts";
 import { check } from "../../tools/check.ts";
@@ -44,10 +45,12 @@ export async function examineEngines({ call }: Session): Promise<Finding[]> {
 }
 
 /** The gate carries on without what it cannot read of a project's file, so a typo could go unnoticed. */
-export async function examineGuards({ runtime }: Session): Promise<Finding[]> {
+export async function examineGuards({ runtime, signal }: Session): Promise<Finding[]> {
   const root = findProject(runtime.cwd)?.root;
   if (!root) return [];
-  const { guards, checks, problems } = await readProjectFile(root);
+  // If git cannot run, that is another finding.
+  const subfolders = await listSubfolders(gitOf(runtime), root, { signal, untracked: true }).catch(() => []);
+  const { guards, checks, problems } = await readProjectRules(root, subfolders, signal);
   const [subject, detail] = ["Guards", `${guards.length} in ${CONFIG_FILE}`];
   const declared: Finding[] =
     checks.length > 0

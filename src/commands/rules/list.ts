@@ -1,12 +1,6 @@
 import { gitOf } from "../../app/git.ts";
 import { projectOf } from "../../app/project.ts";
-import {
-  type Guard,
-  guardOfMemory,
-  guardsOfFile,
-  listSubfolders,
-  readSubfolderGuards,
-} from "../../checkpoints/gate/guards/sources.ts";
+import { guardOfMemory, listSubfolders, readProjectRules } from "../../checkpoints/gate/guards/sources.ts";
 import { mutedRules } from "../../checkpoints/gate/permissions.ts";
 import { GUARD, RULES, UNCHECKED } from "../../checkpoints/gate/rules/all.ts";
 import { describeGuards, describeWait } from "../../checkpoints/rules/wording.ts";
@@ -15,8 +9,7 @@ import { groupBy } from "../../lists.ts";
 import { scopesOf } from "../../memory/memory.ts";
 import { guardedConstraints } from "../../memory/selection.ts";
 import { maskSecrets } from "../../secrets/mask.ts";
-import type { ProjectCheck } from "../../settings/project-checks.ts";
-import { CONFIG_FILE, readProjectFile } from "../../settings/project-file.ts";
+import { CONFIG_FILE } from "../../settings/project-file.ts";
 import { flatten } from "../../text.ts";
 import { complain, print } from "../output.ts";
 import type { Session } from "../session.ts";
@@ -26,9 +19,18 @@ const NONE =
 
 export async function listRules({ runtime, signal }: Session, { json }: { json?: boolean }): Promise<number> {
   const project = findProject(runtime.cwd);
-  const { guards, checks, problems } = project
-    ? await readFiles(project.root)
+  const {
+    guards,
+    checks: declared,
+    problems,
+  } = project
+    ? await readProjectRules(
+        project.root,
+        await listSubfolders(gitOf(runtime), project.root, { signal, untracked: true }),
+        signal,
+      )
     : { guards: [], checks: [], problems: [] };
+  const checks = declared.filter(({ before }) => before.length > 0);
   const scopes = scopesOf(await projectOf({ runtime, signal }));
   const [saved, off] = await runtime.store.read(
     (db) => [guardedConstraints(db, scopes), mutedRules(db, project?.id)] as const,
@@ -64,19 +66,4 @@ export async function listRules({ runtime, signal }: Session, { json }: { json?:
     for (const problem of problems) complain(problem);
   }
   return problems.length > 0 ? 2 : 0;
-
-  async function readFiles(
-    root: string,
-  ): Promise<{ guards: Guard[]; checks: ProjectCheck[]; problems: string[] }> {
-    const top = await readProjectFile(root);
-    const below = await readSubfolderGuards(
-      root,
-      await listSubfolders(gitOf(runtime), root, { signal, untracked: true }),
-    );
-    return {
-      guards: [...guardsOfFile(top, root), ...below.guards],
-      checks: top.checks.filter(({ before }) => before.length > 0),
-      problems: [...top.problems, ...below.problems],
-    };
-  }
 }

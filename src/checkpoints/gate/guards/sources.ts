@@ -9,6 +9,7 @@ import { type Plan, pathsChangedBy } from "../../../shell/action.ts";
 import { effectsOf, onlyReads } from "../../../shell/effects.ts";
 import type { Operation } from "../../../shell/operation.ts";
 import { asGit } from "../../../shell/programs/git.ts";
+import { paced } from "../../walk.ts";
 
 /** A rule of the user's or the team's, with what it forbids. */
 export interface Guard extends Guards {
@@ -35,15 +36,31 @@ export function guardsOfFile({ guards }: Pick<ProjectFile, "guards">, root: stri
 export async function readSubfolderGuards(
   root: string,
   subfolders: readonly string[],
+  signal: AbortSignal,
 ): Promise<{ guards: Guard[]; problems: string[] }> {
   const guards: Guard[] = [];
   const problems: string[] = [];
-  for (const subfolder of subfolders) {
+  for await (const subfolder of paced(subfolders, signal)) {
     const file = await readProjectFile(root, subfolder);
     guards.push(...guardsOfFile(file, root, subfolder));
     problems.push(...file.problems);
   }
   return { guards, problems };
+}
+
+/** What all of a project's files say, as for a listing. */
+export async function readProjectRules(
+  root: string,
+  subfolders: readonly string[],
+  signal: AbortSignal,
+): Promise<Omit<ProjectFile, "guards"> & { guards: Guard[] }> {
+  const top = await readProjectFile(root);
+  const below = await readSubfolderGuards(root, subfolders, signal);
+  return {
+    ...top,
+    guards: [...guardsOfFile(top, root), ...below.guards],
+    problems: [...top.problems, ...below.problems],
+  };
 }
 
 /** The subfolders with a file of rules that git tracks, or with `untracked` also those that it could. */

@@ -34,11 +34,13 @@ export async function isKept(
   for (const list of FORBIDDING_LISTS) {
     if (list === "paths" && old.added_text) continue;
     const heirs = guards.filter((guard) => isNoNarrower(guard, old, list));
-    for await (const entry of paced(old[list] ?? [], signal)) {
-      const isException = list.endsWith("paths") && entry.startsWith("!");
-      if (!isException && !heirs.some((guard) => guard[list]?.some((glob) => coversEntry(list, glob, entry))))
-        return false;
-    }
+    let lacking = (old[list] ?? []).filter((entry) => !(list.endsWith("paths") && entry.startsWith("!")));
+    for await (const glob of paced(
+      heirs.flatMap((guard) => guard[list] ?? []),
+      signal,
+    ))
+      lacking = lacking.filter((entry) => !coversEntry(list, glob, entry));
+    if (lacking.length > 0) return false;
   }
   return true;
 }
