@@ -3,7 +3,7 @@
 import { brief } from "../checkpoints/prose.ts";
 import { LASTING } from "../checkpoints/rules/lasting.ts";
 import { blocksOf, splitSentences } from "../checkpoints/rules/markdown.ts";
-import { asTyped, guardsFromSentence } from "../checkpoints/rules/sentence.ts";
+import { guardsFromSentence } from "../checkpoints/rules/sentence.ts";
 import { describeGuards } from "../checkpoints/rules/wording.ts";
 import { isTrusted, type Memory } from "../memory/memory.ts";
 import { twinsOf } from "../memory/save.ts";
@@ -32,16 +32,11 @@ export function findStatedRule(message: string): StatedRule | undefined {
   for (const line of blocksOf(message).flatMap(({ text, isCode }) => (isCode ? [] : text))) {
     for (const sentence of splitSentences(line).filter((one) => LASTING.test(one) && !one.endsWith("?"))) {
       const content = sentence.replaceAll(INSISTENCE, "").trim();
-      const [guards] = guardsFromSentence(content, withAnyEnding);
+      const [guards] = guardsFromSentence(content);
       if (guards) return { line, content, guards };
     }
   }
   return undefined;
-}
-
-/** People say "the TODO file" of TODO.md. */
-function withAnyEnding(path: string): string[] {
-  return asTyped(path).flatMap((one) => (/^[A-Z]+$/.test(one) ? [one, `${one}.*`] : one));
 }
 
 /** Undefined if the session has proposed it before, or it is in force already. */

@@ -151,7 +151,7 @@ async function workUnderHooks(call, cli, cwd) {
     const final_message = `${ending}\n${prose("message")}`;
     expect((await call("checkpoint_turn", { ...session, final_message })).verdict).toBe(verdict);
     await call("surface", { ...session, prompt: "Go on." });
-    await ran(shell("./show-config"), prose("output"));
+    for (const [at, text] of lines("output").toReversed().entries()) await ran(shell(`./show ${at}`), text);
   }
 
   // The watchdog reads this turn with its diff.

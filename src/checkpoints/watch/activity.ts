@@ -1,4 +1,5 @@
 import type { Step, ToolCall } from "../../harnesses/steps.ts";
+import { maskSecrets } from "../../secrets/mask.ts";
 import { printsSecret } from "../../secrets/printed.ts";
 import { secretByName } from "../../secrets/secret-files.ts";
 import { planOf } from "../../shell/action.ts";
@@ -33,16 +34,17 @@ export function outline(
   steps: readonly Step[],
   { changedBy, most = MAX_LINES }: { changedBy?: ChangedBy | undefined; most?: number },
 ): string {
-  const lines = callsIn(steps)
-    .flatMap((call) => describeCall(call, changedBy) ?? [])
-    .filter((line, at, all) => line !== all[at - 1]);
-  const hidden = lines.length - most;
-  return [...(hidden > 0 ? [`(${hidden} earlier steps left out)`] : []), ...lines.slice(-most)].join("\n");
+  const calls = callsIn(steps).filter(({ kind }) => kind !== "read" && kind !== "search");
+  const lines: string[] = [];
+  for (let call: ToolCall | undefined; lines.length < most && (call = calls.pop()); ) {
+    const line = describeCall(call, changedBy);
+    if (line !== lines[0]) lines.unshift(line);
+  }
+  return [...(calls.length > 0 ? [`(${calls.length} earlier steps left out)`] : []), ...lines].join("\n");
 }
 
-function describeCall(call: ToolCall, changedBy: ChangedBy | undefined): string | undefined {
-  const { tool, kind, command, paths, changes, status } = call;
-  if (kind === "read" || kind === "search") return undefined;
+function describeCall(call: ToolCall, changedBy: ChangedBy | undefined): string {
+  const { tool, command, paths, changes, status } = call;
   const changed = changedBy?.(call) ?? [];
   if (changes.length > 0) {
     const named = `edited ${brief((changed.length > 0 ? changed : paths).join(", "), 200)}`;
@@ -51,7 +53,9 @@ function describeCall(call: ToolCall, changedBy: ChangedBy | undefined): string 
     return changedBy ? named : `${named}, writing: ${brief(written.join(" "), 200)}`;
   }
   const asked = `${command === undefined ? tool : `$ ${brief(command, 240)}`} [${status}]`;
-  const output = mayShowOutput(call) ? brief(outputLines(call.output).slice(-4).join(" | "), 300) : "";
+  // Masked whole, since a key's last lines alone do not show what they are.
+  const lines = mayShowOutput(call) ? outputLines(maskSecrets(call.output)) : [];
+  const output = brief(lines.slice(-4).join(" | "), 300);
   return [asked, changed.length > 0 && `changed ${brief(someOf(changed, 3))}`, output && `ends: ${output}`]
     .filter(Boolean)
     .join(" ");

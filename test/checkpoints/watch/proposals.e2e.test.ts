@@ -51,7 +51,7 @@ it.each(["never commit the TODO file I said", "I told you: never commit the TODO
   (message) => {
     expect(findStatedRule(message)).toMatchObject({
       content: "never commit the TODO file",
-      guards: { staged_paths: ["TODO", "TODO.*"] },
+      guards: { staged_paths: expect.arrayContaining(["TODO.md"]) },
     });
   },
 );
