@@ -286,7 +286,10 @@ withPostgres((postgres) => {
     );
     await sender.call("forget", { id });
     await vi.waitUntil(() => bo.box.query("SELECT 1 FROM team_forgotten WHERE erased").length === 1, SLOWLY);
-    await vi.waitUntil(() => !bytesOnDisk(bo.runtime.store.path).includes("zanzibar"), SLOWLY);
+    await vi.waitFor(
+      () => expect(bytesOnDisk(bo.runtime.store.path).includes("zanzibar")).toBe(false),
+      SLOWLY,
+    );
     expect(await bo.sees()).toEqual([]);
   }, 120_000);
 });
