@@ -21,7 +21,7 @@ const insert = statement(
 );
 const setStatus = statement("UPDATE memories SET status = ?, replaced_by = ? WHERE seq = ?");
 const setLabels = statement("UPDATE memories SET tags = ?, guards = ? WHERE seq = ?");
-const setShared = statement("UPDATE memories SET team_id = ? WHERE seq = ?");
+const setShared = statement("UPDATE memories SET team_id = ?, author = ? WHERE seq = ?");
 const setProject = statement("UPDATE memories SET project = ? WHERE seq = ?");
 // Each gets a new serial, by which running servers notice it.
 const moveVectors = statement(`
@@ -91,9 +91,8 @@ export function relabel(db: Database, memory: StoredMemory): void {
   indexMemory(db, memory);
 }
 
-export function setTeamId(db: Database, memory: StoredMemory, teamId: string): StoredMemory {
-  setShared(db).run(teamId, memory.seq);
-  return { ...memory, team_id: teamId };
+export function markShared(db: Database, { team_id, author, seq }: StoredMemory): void {
+  setShared(db).run(team_id, author, seq);
 }
 
 export function moveMemory(db: Database, memory: StoredMemory, project: string): StoredMemory {

@@ -1,4 +1,4 @@
-import { projectOf } from "../../app/project.ts";
+import { authorOf, projectOf } from "../../app/project.ts";
 import { requireTeamUrl, syncNow } from "../../app/team.ts";
 import { withDeadline } from "../../deadline.ts";
 import { asFailure } from "../../errors.ts";
@@ -51,8 +51,9 @@ export async function share(session: Session, ids: readonly string[]): Promise<n
   const { runtime } = session;
   requireTeamUrl(runtime);
   await projectOf(session, undefined, { afresh: true });
+  const author = await authorOf(session);
   const shared = await runtime.store.read(
-    (db) => commitDurably(db, () => ids.map((id) => shareMemory(db, id))),
+    (db) => commitDurably(db, () => ids.map((id) => shareMemory(db, id, author))),
     session,
   );
   for (const { id, project } of shared) print(`${id} now belongs to the team of ${project}.`);

@@ -3,7 +3,7 @@ import { InputError } from "../../errors.ts";
 import type { Database } from "../../store/driver.ts";
 import { deleteWithHistory } from "../forget.ts";
 import { awaitsAcceptance } from "../memory.ts";
-import { findMemory, findShared, insertMemory, relabel, requireMemory, setTeamId } from "../rows.ts";
+import { findMemory, findShared, insertMemory, markShared, relabel, requireMemory } from "../rows.ts";
 import { absorb } from "../save.ts";
 import { type StoredMemory, selection } from "../selection.ts";
 import { statement } from "../statement.ts";
@@ -82,8 +82,8 @@ export function acceptGuards(db: Database, id: string): StoredMemory {
   return accepted;
 }
 
-/** Makes one of a project's own memories the team's. */
-export function shareMemory(db: Database, id: string): StoredMemory {
+/** Makes one of a project's own memories the team's. If it has no author, it gets this one. */
+export function shareMemory(db: Database, id: string, author: string | undefined): StoredMemory {
   const memory = requireMemory(db, id);
   if (memory.team_id) return memory;
   if (!memory.project || memory.status !== "active")
@@ -95,7 +95,12 @@ export function shareMemory(db: Database, id: string): StoredMemory {
     UUID.test(memory.id) &&
     !findShared(db, memory.project, memory.id) &&
     !isForgotten(db, memory.project, memory.id);
-  const shared = setTeamId(db, memory, isFree ? memory.id : crypto.randomUUID());
+  const shared = {
+    ...memory,
+    team_id: isFree ? memory.id : crypto.randomUUID(),
+    author: memory.author ?? author ?? null,
+  };
+  markShared(db, shared);
   queueChange(db, shared);
   return shared;
 }

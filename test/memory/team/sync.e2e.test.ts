@@ -83,12 +83,14 @@ withPostgres((postgres) => {
     await using team = await teamOn(postgres);
     const [ada, bo] = [team.join("Ada"), team.join("Bo")];
     const { id } = await ada.save("note one");
+    ada.box.query("UPDATE memories SET author = NULL RETURNING id");
     await ada.cli("memory", "share", id);
     const earlier = await ada.save("note two");
     expect(await ada.share("note two")).toMatchObject({ replaced: { id: earlier.id } });
     expect(await ada.save("note one", { tags: ["private"] })).toMatchObject({ scope: "project" });
     await syncAll(ada, bo);
     expect(await bo.sees()).toEqual(["note one", "note two"]);
+    expect(bo.box.query("SELECT DISTINCT author FROM memories")).toEqual([{ author: "Ada" }]);
     expect(await dump(team)).not.toContain("private");
   });
 
