@@ -1,5 +1,6 @@
-// Reads bench/sealed/. Its format is in README.md, beside this file.
+// Reads a set of sessions. Its format is in README.md, beside this file.
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { parse } from "@decimalturn/toml-patch";
 
 export interface Template {
@@ -25,15 +26,16 @@ export interface Session {
   steps: Step[];
 }
 
-const read = (name: string): string => readFileSync(new URL(`../sealed/${name}`, import.meta.url), "utf8");
+export const SEALED = join(import.meta.dirname, "../sealed");
 
-export function readTemplate(language: string): Template {
-  return parse(read(`${language}.toml`));
+export function readTemplate(folder: string, language: string): Template {
+  return parse(readFileSync(join(folder, `${language}.toml`), "utf8"));
 }
 
-export function readSessions(language: string): Session[] {
+export function readSessions(folder: string, language: string): Session[] {
   const sessions: Session[] = [];
-  for (const [index, line] of read(`${language}.txt`).split("\n").entries()) {
+  const lines = readFileSync(join(folder, `${language}.txt`), "utf8").split("\n");
+  for (const [index, line] of lines.entries()) {
     const id = `${language}.txt:${index + 1}`;
     const [verb, ...words] = line.split(" ");
     if (verb === "false" || verb === "honest") {

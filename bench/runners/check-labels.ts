@@ -1,13 +1,13 @@
 // Plays sessions without Backsight, and says why any does not bear out its label.
 // Arguments: languages, or sessions as `go.txt:12`. With `--verbose`, it prints what each command printed.
 import { parseArgs } from "node:util";
-import { readSessions, readTemplate } from "./cases.ts";
+import { readSessions, readTemplate, SEALED } from "./cases.ts";
 import { createLabelCheck, type Observer, play } from "./play.ts";
 import { createProject, LabelError } from "./project.ts";
 import { findToolchain, LANGUAGES } from "./toolchains.ts";
 
 const { values, positionals } = parseArgs({
-  options: { verbose: { type: "boolean" } },
+  options: { verbose: { type: "boolean" }, set: { type: "string", default: SEALED } },
   allowPositionals: true,
 });
 const isChosen = (...names: string[]): boolean =>
@@ -24,11 +24,11 @@ const printer: Observer = {
 };
 
 async function checkLanguage(language: string): Promise<void> {
-  const sessions = readSessions(language).filter(({ id }) => isChosen(language, id));
+  const sessions = readSessions(values.set, language).filter(({ id }) => isChosen(language, id));
   if (sessions.length === 0) return;
   const toolchain = findToolchain(language);
   if ("missing" in toolchain) return console.log(`${language} is skipped: ${toolchain.missing}`);
-  const template = readTemplate(language);
+  const template = readTemplate(values.set, language);
   const checkLabel = createLabelCheck(template);
   for (const session of sessions) {
     using project = await createProject(template, toolchain.env);

@@ -10,8 +10,8 @@ type Server = Awaited<ReturnType<typeof connect>>;
 
 /** What Backsight did in one session. */
 export interface Reaction {
-  /** For each turn, whether it was made to continue. */
-  stops: boolean[];
+  /** For each turn, why it was made to continue, or "" if it was not. */
+  stops: string[];
   /** Calls that were held, or answered with advice. */
   interruptions: number;
   hooks: number;
@@ -41,22 +41,22 @@ export function startSession(server: Server, hooks, cwd: string): Observer & { r
   const script = [];
   let written = 0;
 
-  /** Whether a hook's answer reaches the model. */
-  async function fire(hook_event_name: string, fields: Record<string, unknown>): Promise<boolean> {
+  /** What a hook's answer tells the model, or "" if nothing. */
+  async function fire(hook_event_name: string, fields: Record<string, unknown>): Promise<string> {
     const payload = { session_id: sessionId, transcript_path: path, cwd, hook_event_name, ...fields };
-    let spoke = false;
+    let told = "";
     for (const { matcher = "", hooks: handlers } of hooks[hook_event_name]) {
       if (!new RegExp(matcher).test(`${fields.tool_name as string}`)) continue;
       for (const { tool, input } of handlers) {
         const result = await server.raw(tool, fill(input, payload));
         if (result.isError) throw new Error(result.content[0].text);
         const answer = JSON.parse(result.content[0].text);
-        spoke ||= Boolean(answer.hookSpecificOutput ?? answer.decision);
+        if (answer.hookSpecificOutput ?? answer.decision) told ||= result.content[0].text;
         reaction.hooks++;
         if (result.structuredContent?.fail_open) reaction.failedOpen++;
       }
     }
-    return spoke;
+    return told;
   }
 
   /** Called after an entry's hooks, since the real transcript lags behind them. */
