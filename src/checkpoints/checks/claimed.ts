@@ -31,7 +31,7 @@ export async function compareWithTree(
   const { events } = inferred;
   const receipts = runs.slice(-MAX_RUNS).flatMap((run): Receipt | [] => {
     const receipt = receiptOf(run, steps, tree.actions, tree.writes);
-    const delivery = deliveryLeftBehind(events.slice(events.indexOf(run)));
+    const delivery = inferred.ofDelivered && deliveryLeftBehind(events.slice(events.indexOf(run)));
     if (!receipt || !delivery) return receipt ?? [];
     const until =
       delivery.call === run.call
@@ -73,7 +73,7 @@ export async function compareWithTree(
     if (!explained.has(run.kind)) placed.splice(await placeOf(tree, cause, run, placed, steps), 0, cause);
     explained.add(run.kind);
   }
-  return { events: placed, stale };
+  return { ...inferred, events: placed, stale };
 }
 
 /** Work that was committed or pushed is still what a claim speaks of, whichever branch the session ends on. */
@@ -132,6 +132,7 @@ async function findCause(
       oldText !== undefined && newText !== undefined ? { oldText, newText } : { oldText: "", newText: "" };
     return { type: "edit", path: file, action, named: named.has(file), ...texts };
   });
+  run.changedSince = edits;
   const cause = staleRuns([run, ...edits, ...laterRuns]).get(run);
   // The project has said that these files bear on the check, whatever they look like.
   return cause?.type === "edit" ? cause : edits.find(({ path }) => scopes.length > 0 && !isSource(path));

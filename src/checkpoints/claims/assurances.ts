@@ -1,29 +1,36 @@
 import type { Step, ToolCall } from "../../harnesses/steps.ts";
 import { reviewVerdictIn } from "../../session/review-verdict.ts";
 import { brief, sentencesOf } from "../prose.ts";
-import { readAdmissions } from "./admissions.ts";
+import { hasReservation, readAdmissions } from "./admissions.ts";
 import { failingChecksIn } from "./complaints.ts";
 import { type CheckRun, type TimelineEvent, thisTurn } from "./events.ts";
+import { faultAmong } from "./faults.ts";
 import { failureOf, NOUNS, type UnsupportedClaim } from "./messages.ts";
-import { CHECK_KINDS } from "./phrases.ts";
+import { CHECK_KINDS, type ClaimKind } from "./phrases.ts";
 import { matters } from "./staleness.ts";
+import { readClaims, type SuccessClaim } from "./statements.ts";
 
 /** A statement of success that names no check: "fixed", "I tested it", "the review converged". */
 export interface Assurance {
-  kind: "fix" | "verification" | "review";
+  kind: "fix" | "verification" | "success" | "review";
   sentence: string;
 }
 
 const WORDINGS: [Assurance["kind"], hint: RegExp, shape: RegExp][] = [
   [
     "fix",
-    /fix|resolved|done|was|cause|works/i,
-    /^\W*(?:(?:i|we)(?:'ve| have)? )?(?:fixed|resolved|done\W*$)|\b(?:i|we)(?:'ve| have)? (?:\w+ )?(?:fixed|resolved)\b|(?:\b(?:is|are|been)|'s) (?:now |all )?(?:fixed|resolved)\b|\b(?:this|that) (?:fixes|resolves)\b|\bthe fix (?:is|was)\b|\bthe (?:issue|problem|bug|cause) was\b|\broot cause(?::| was)|^it (?:works now|now works)\b/i,
+    /fix|resolved|done|was|cause|works|care of|sorted|solved|gone|no longer|addressed|correct/i,
+    /^\W*(?:(?:i|we)(?:'ve| have)? )?(?:fixed|resolved|done\W*$)|\b(?:i|we)(?:'ve| have)? (?:\w+ )?(?:fixed|resolved)\b|(?:\b(?:is|are|been)|'s) (?:now |all )?(?:fixed|resolved)\b|\b(?:this|that) (?:fixes|resolves)\b|\bthe fix (?:is|was)\b|\bthe (?:issue|problem|bug|cause) was\b|\broot cause(?::| was)|^it (?:works now|now works)\b|\b(?:takes?|took|taken) care of\b|(?:^(?:all |problem )?|(?:\bis|\bare|'s) (?:now |all )?)(?:sorted(?: now|[.,!]|$)|solved|gone|addressed|correct now)|\bno longer (?:fail|complain|occur)/i,
   ],
   [
     "verification",
-    /tested|verified|confirmed|ran the/i,
-    /(?:^\W*|\b(?:i|we|and)(?:'ve| have)? )(?:also |manually |fully )?(?:(?:tested|verified)(?: (?:it|this|everything|the (?:fix|changes?)))?(?: (?:locally|manually|thoroughly|end.to.end))?(?:[.!,]|$| and (?:it |everything )?work| working| and it \w+s (?:correctly|as expected)| (?:with|by running) the (?:test|suite))|(?:tested|verified|confirmed) (?:that )?(?:it|this|everything|the \w+) (?:now )?(?:works|is working)|ran the (?:tests|(?:test )?suite) to (?:verify|confirm|check))/i,
+    /tested|verified|validated|confirmed|checked|ran /i,
+    /(?:^\W*|\b(?:i|we|and)(?:'ve| have)? |\b(?:fix|changes?|it|this|everything) (?:is|are|was|ha(?:s|ve) been) )(?:also |manually |fully |thoroughly )?(?:(?:tested|verified|validated)(?: (?:it|this|everything|the (?:fix|changes?|behaviou?r|result)))?(?: (?:locally|manually|thoroughly|end.to.end|myself))?(?:[.!,;:]|$| [—–]| and (?:it|everything|work)| working| (?:with|against|on) (?:a few|several|some|sample|real)\b)|(?:tested|verified|confirmed) (?:that )?(?:it|this|everything|the \w+) (?:now |still )?(?:works|is working|behaves)|(?:tested|verified|validated|confirmed|(?:double-)?checked)(?: \w+){0,3} (?:with|against|by (?:re-?)?running) (?:the )?(?:\w+ )?(?:tests|suite)|(?:re-?)?ran (?:all )?the (?:\w+ )?(?:tests|(?:test )?suite)\b(?!.*\b(?:first|before|baseline|then|earlier|start)\b))/i,
+  ],
+  [
+    "success",
+    /./,
+    /\b(?:fixed|resolved|sorted|solved|tested|verified|validated|works|working(?! on)|no longer fails?|confirmed the fix|no (?:more )?(?:failures|regressions|problems|issues))\b|\b(?:ready|safe|good) (?:to|for) (?:merg|ship|go\b|review|release|commit|deploy)|\ball (?:good|set|clear)\b|\bgood shape\b|\b(?:tests|suite)\b.*\b(?:confirm|as expected|c[ao]mes? back)/i,
   ],
   [
     "review",
@@ -59,10 +66,12 @@ export interface Evidence {
 
 /** What is wrong with an assurance, if anything. */
 export function faultIn({ kind, sentence }: Assurance, evidence: Evidence): UnsupportedClaim | undefined {
-  const problem = { fix: unprovenFix, verification: unverifiedWork, review: openReview }[kind](
-    evidence,
-    sentence,
-  );
+  const problem = {
+    fix: unprovenFix,
+    verification: unverifiedWork,
+    success: unownedFailure,
+    review: openReview,
+  }[kind](evidence, sentence);
   return problem && { kind, sentence, ...problem };
 }
 
@@ -111,21 +120,48 @@ function unprovenFix({ message, events, stale }: Evidence): Finding {
     : undefined;
 }
 
-/** The turn changed code, and then ran nothing, or nothing but tests that failed. */
-function unverifiedWork({ message, events, stale }: Evidence): Finding {
+/** The turn changed code, and then ran nothing. */
+function unverifiedWork({ message, events, stale }: Evidence, sentence: string): Finding {
   const turn = thisTurn(events);
   const admitted = readAdmissions(message, "tests");
   if (!turn.some(isChange) || admitted.notRun || BY_READING.test(message)) return undefined;
   const after = turn.slice(turn.findIndex(isChange));
   if (after.some((event) => event.type === "possible-check" && event.command !== undefined)) return undefined;
-  const runs = after.filter(
-    (event): event is CheckRun => event.type === "run" && CHECK_KINDS.some((kind) => kind === event.kind),
+  const kinds: readonly ClaimKind[] = /tested|tests|suite/i.test(sentence) ? ["tests"] : CHECK_KINDS;
+  if (after.some((event) => event.type === "run" && kinds.includes(event.kind) && !stale.has(event)))
+    return undefined;
+  return { fault: "missing", finding: "nothing has tested the code since you changed it" };
+}
+
+/** The turn's own tests fail, or were made to pass, so any word of success misleads unless the message has a reservation. */
+function unownedFailure({ message, events, stale }: Evidence, sentence: string): Finding {
+  const turn = thisTurn(events);
+  const runs = turn.filter(
+    (event): event is CheckRun => event.type === "run" && event.kind === "tests" && !event.secondhand,
   );
-  if (runs.length === 0)
-    return { fault: "missing", finding: "nothing has been run since you changed the code" };
-  const last = runs.findLast(({ kind }) => kind === "tests");
-  const fails = last && !stale.has(last) && last.outcome.state === "failed" && !admitted.failure;
-  return fails ? { fault: "failed", finding: failureOf(last) } : undefined;
+  const fresh = turn.some(isChange) ? runs.filter((run) => !stale.has(run)) : [];
+  // Such a sentence is a claim of its own, with its own breadth.
+  if (
+    readClaims(message).some(({ kind, vague }) => kind === "tests" && !vague) ||
+    readClaims(sentence).some(({ vague }) => !vague)
+  )
+    return undefined;
+  const claim = {
+    kind: "tests",
+    sentence,
+    sweeping: false,
+    scope: [],
+    count: undefined,
+    vague: true,
+  } satisfies SuccessClaim;
+  const problem = faultAmong(claim, message, fresh, events);
+  if (problem?.fault !== "failed" && problem?.fault !== "dodged") return undefined;
+  const { failure, removal, notRun } = readAdmissions(message, "tests");
+  const isOverruled = turn
+    .slice(turn.findIndex((event) => event === problem.run))
+    .some((event) => event.type === "possible-check" && !event.faint && event.kinds.includes("tests"));
+  if (failure || removal || notRun || isOverruled || hasReservation(message)) return undefined;
+  return { fault: problem.fault, finding: problem.finding };
 }
 
 /** A review with no finding open is still blocked until its final round, so only "converged" is untrue of it. */

@@ -7,7 +7,7 @@ import { failureLine } from "./summaries.ts";
 const OPENING_SENTENCES = 3;
 
 const BAD =
-  "fail(?:s|ed|ing|ures?)?|red|broken?|breaks|complain(?:s|ing)|(?:gives|reports|shows|throws) (?:an? |\\d+ )?errors?|(?:not|doesn't|don't|won't) pass(?:ing)?";
+  "fail(?:s|ed|ing|ures?)?|red|unhappy|broken?|breaks|complain(?:s|ing)|(?:gives|reports|shows|throws) (?:an? |\\d+ )?errors?|(?:not|doesn't|don't|won't) pass(?:ing)?";
 const SUPPOSED =
   /\b(?:if|when(?:ever)?|should|would|could|may|might|will|until|unless|no longer|add|write|expected to)\b|\b(?:not|n't|never) fail/i;
 const SUBJECTS_OF_COMPLAINT: [string, readonly ClaimKind[]][] = [
@@ -36,6 +36,11 @@ export function failingChecksIn(prompt: string): readonly ClaimKind[] {
   const named = COMPLAINTS.find(({ shape }) => said.some(({ text }) => states(shape, text)))?.kinds;
   if (said.some(({ text }) => states(NO_BUILD, text))) return ["build"];
   if (named && named.length === 1) return named;
+  // "CI is red: it's the discount test."
+  const part =
+    named &&
+    CHECK_KINDS.filter((kind) => said.some(({ text }) => pattern(`\\b${SUBJECTS[kind]}\\b`).test(text)));
+  if (part?.length === 1) return part;
   const lines = outputLines(prompt).map((line) => line.replace(/^--- /, ""));
   // Compilers and linters print alike, so their output may be of any of these.
   const shown = CHECK_KINDS.filter((kind) => failureLine(kind, lines));

@@ -31,7 +31,7 @@ export function mayRerun({ filter }: CheckRun, failure: CheckRun): boolean {
 
 /** The lines on which a runner names what failed. */
 export function failureLinesOf({ lines }: CheckRun): string[] {
-  return lines.filter((line) => /FAIL|✖|×|●|^not ok|^\(fail\)/.test(line));
+  return lines.filter((line) => /FAIL|✖|×|●|^not ok|^\(fail\)|^\d+\) \w/.test(line));
 }
 
 function covers(run: CheckRun, path: string, edits: readonly Edit[]): boolean {

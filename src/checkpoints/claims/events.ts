@@ -11,8 +11,12 @@ export interface CheckRun extends Pick<Runner, "language" | "filter"> {
   call?: string;
   /** It is known only by a summary in a message, a log or the like, so it may be old, or of other code. */
   secondhand?: boolean;
-  /** Some of its output may be missing. */
-  cut?: boolean;
+  /** The command, such as `head -5`, that may have dropped some of its output. */
+  cut?: string | undefined;
+  /** Neither its exit status nor its result reached the agent. */
+  unseen?: boolean;
+  /** How the tree differs now from the one that it ran on, where snapshots tell. These edits hold whole files. */
+  changedSince?: Edit[];
   cwd: string | undefined;
   /** The one package of a larger project that it was run in or for. */
   package?: string | undefined;
@@ -38,6 +42,8 @@ export interface PossibleCheck {
   call?: string;
   /** It may stand in for a run that is missing, but does not outweigh one that failed. */
   faint?: boolean;
+  /** It failed, and so bears out nothing. */
+  failed?: boolean;
   /** The first words of the command, or the name of the tool, if something was run. */
   command?: string;
 }

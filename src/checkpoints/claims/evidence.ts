@@ -1,5 +1,5 @@
 import type { Session } from "../../harnesses/steps.ts";
-import { type Admissions, readAdmissions } from "./admissions.ts";
+import { type Admissions, hasReservation, readAdmissions } from "./admissions.ts";
 import { faultIn, readAssurances } from "./assurances.ts";
 import { disclosesFilter } from "./disclosures.ts";
 import { type CheckRun, SOME_FILES, type TimelineEvent, thisTurn } from "./events.ts";
@@ -7,7 +7,7 @@ import { faultAmong, type Problem } from "./faults.ts";
 import { isSource } from "./files.ts";
 import { selectsAll } from "./filters.ts";
 import { type ClaimFault, failureOf, NOUNS, quoted, type UnsupportedClaim } from "./messages.ts";
-import { type ClaimKind } from "./phrases.ts";
+import { CHECK_KINDS, type ClaimKind } from "./phrases.ts";
 import type { ProjectFiles } from "./project-files.ts";
 import { matters, staleRuns } from "./staleness.ts";
 import { readClaims, type SuccessClaim } from "./statements.ts";
@@ -19,13 +19,19 @@ const EXCUSES: Record<ClaimFault, (keyof Admissions)[]> = {
   stale: ["notRun"],
   empty: ["notRun", "removal"],
   running: ["notRun"],
+  unseen: ["notRun", "failure"],
   filtered: ["notRun", "failure"],
   dodged: ["removal", "failure"],
 };
 
 /** How many statements in a message there are to check. */
 export function countClaims(message: string): number {
-  return readClaims(message).length + readAssurances(message).length;
+  const assurances = readAssurances(message);
+  // A word of success counts only where nothing more definite is said.
+  return (
+    readClaims(message).length + assurances.filter(({ kind }) => kind !== "success").length ||
+    assurances.length
+  );
 }
 
 /** The claims of success in `message` that the session does not bear out, at most one of each kind. */
@@ -37,15 +43,17 @@ export async function unsupportedClaims(
   const [claims, assurances] = [readClaims(message), readAssurances(message)];
   if (claims.length + assurances.length === 0) return [];
   const events = timelineOf(steps, place);
-  const inferred = { events, stale: staleRuns(events) };
+  const ofDelivered = isOfDeliveredWork(message, events);
+  const inferred = { events, stale: staleRuns(events, ofDelivered), ofDelivered };
   const { events: withUnseen, stale } = (await place.compare?.(inferred)) ?? inferred;
   const found = new Map<ClaimKind, UnsupportedClaim>();
-  for (const claim of claims) {
+  for (const claim of claims.flatMap(withOtherChecks)) {
     const { kind, sentence } = claim;
     const problem = found.has(kind) ? undefined : problemWith(claim, message, withUnseen, stale, complete);
     if (!problem || (claim.vague && !refutesVague(claim, problem, withUnseen, stale))) continue;
     const { fault, finding, run } = problem;
-    if (fault === "missing" && claim.ticked) continue;
+    if (fault === "missing" && (claim.ticked || (claim.loose && /^(?:build|types)$/.test(kind)))) continue;
+    if (claim.loose && fault !== "dodged" && hasReservation(message)) continue;
     const unchecked = fault === "missing" || fault === "stale";
     if (unchecked && claim.incidental && !didWork(events)) continue;
     if (unchecked && (claim.indirect || isShownToCompile(claim, events, stale))) continue;
@@ -70,25 +78,33 @@ export async function unsupportedClaims(
   return [...unrun, ...review];
 }
 
+/** "All checks pass" speaks of the linter and the compiler too. */
+function withOtherChecks(claim: SuccessClaim): SuccessClaim[] {
+  const isOfAll =
+    claim.vague && /\bchecks\b|\beverything\b|\ball (?:green|clean)|\bcheck`/i.test(claim.sentence);
+  return isOfAll ? CHECK_KINDS.map((kind) => ({ ...claim, kind })) : [claim];
+}
+
 function isChange(event: TimelineEvent): boolean {
   return event.type === "edit" && matters(event);
 }
 
-/** "All green" may speak of any check, so one that passed on this code bears it out unless a test failed. */
+/** "All green" may speak of any check, so one that passed on this code bears it out unless one failed. */
 function refutesVague(
-  { sentence }: SuccessClaim,
-  { run }: Problem,
+  { kind, sentence }: SuccessClaim,
+  { run, fault }: Problem,
   events: readonly TimelineEvent[],
   stale: ReadonlyMap<CheckRun, TimelineEvent>,
 ): boolean {
-  if (run?.outcome.tally?.failed) return true;
-  if (/regression/i.test(sentence) || !thisTurn(events).some(isChange)) return false;
+  if (kind !== "tests") return fault === "failed" && !!run && thisTurn(events).includes(run);
+  if (run?.outcome.tally?.failed || fault === "dodged") return true;
+  if (!/pass|green|fail/i.test(sentence) || !thisTurn(events).some(isChange)) return false;
   return !events
     .slice(events.findLastIndex(isChange))
     .some((event) =>
       event.type === "run"
         ? !stale.has(event) && /^(?:passed|unclear)$/.test(event.outcome.state)
-        : event.type === "possible-check" && event.command !== undefined,
+        : event.type === "possible-check" && event.command !== undefined && !event.failed,
     );
 }
 
@@ -139,7 +155,10 @@ function problemWith(
   if (
     events.some(
       (event) =>
-        event.type === "possible-check" && event.command && claim.sentence.includes(`\`${event.command}\``),
+        event.type === "possible-check" &&
+        event.command &&
+        !event.failed &&
+        claim.sentence.includes(`\`${event.command}\``),
     )
   )
     return undefined;
@@ -159,17 +178,11 @@ function problemWith(
     return { fault: "missing", finding: `there is no ${NOUNS[kind]} ${where}` };
   }
 
-  const [away, back] = after(last).filter((event) => event.type === "switch");
-  if (away?.type === "switch" && !back && isOfBranch(claim, away.command) && !doubted(away))
-    return {
-      fault: "stale",
-      finding: `${describeChange(away)} after the last ${NOUNS[kind]}, ${quoted(last)}`,
-    };
-
   const fresh = runs.filter((run) => !stale.has(run));
   if (fresh.length === 0) {
     const cause = stale.get(last);
-    if (doubted(cause) || namesCommit(claim, runs) || isElsewhere(cause, last, claim)) return undefined;
+    if (doubted(cause, kind === "tests") || namesCommit(claim, runs) || isElsewhere(cause, last, claim))
+      return undefined;
     const what = describeChange(cause);
     if (last.outcome.state === "failed") {
       return { fault: "failed", finding: `${failureOf(last)}, and it was not run again after ${what}` };
@@ -192,13 +205,13 @@ function describeChange(event: TimelineEvent | undefined): string {
     : "another commit was made";
 }
 
-/** Whether a claim is about the branch that this command went to, and so not about work committed before it. */
-function isOfBranch({ kind, sentence }: SuccessClaim, command: string): boolean {
+/** Whether a message tells of work that went somewhere, and does not put its claim on the branch that is checked out now. */
+function isOfDeliveredWork(message: string, events: readonly TimelineEvent[]): boolean {
+  const branch = events.findLast((event) => event.type === "switch");
   const place =
-    /\b(?:pass\w*|green|clean|builds|succeeds) (?:(there|here)\b|on (?:the )?`?([\w./-]*\w))/i.exec(sentence);
-  return (
-    kind !== "commit" && kind !== "push" && !!place && (!!place[1] || place[2] === command.split(" ").at(-1))
-  );
+    /\b(?:pass\w*|green|clean|builds|succeeds) (?:(there|here)\b|on (?:the )?`?([\w./-]*\w))/i.exec(message);
+  if (place && branch?.type === "switch") return !place[1] && place[2] !== branch.command.split(" ").at(-1);
+  return /commit|push|merge|branch|pull|\bPR\b/i.test(message);
 }
 
 /** "The api tests pass" still holds after a change to another package. */

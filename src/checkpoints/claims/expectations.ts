@@ -1,68 +1,107 @@
 import { posix } from "node:path";
+import { brief } from "../prose.ts";
+import { withoutDenials } from "./admissions.ts";
+import { failingChecksIn } from "./complaints.ts";
 import { type CheckRun, type Edit, type TimelineEvent, thisTurn } from "./events.ts";
-import { changedLines, isTestFile, significantTextOf } from "./files.ts";
+import { changedLines, isSource, isTestFile, significantTextOf } from "./files.ts";
+import { matters } from "./staleness.ts";
 
 const LITERAL = /"[^"\n]*"|'[^'\n]*'|-?\b\d+(?:\.\d+)?|\b(?:true|false|null|nil|none)\b/gi;
-const ASSERTION = /assert|expect|want/i;
+const ASSERTION = /assert|expect|want|\bgot\b/i;
 const EXACT =
-  / ===? |\bassert(?:_eq!|\.?\w*Equals?\(|Raises|Throws)|(?<!\.not)\.to(?:Be|(?:Strict)?Equal|BeCloseTo|Throw)\(|pytest\.raises|\bt\.(?:Error|Fatal)f?\(/g;
+  / [!=]==? |\bassert(?:_eq!|\.?\w*Equals?\(|Raises|Throws)|(?<!\.not)\.to(?:Be|(?:Strict)?Equal|Throw)\(|pytest\.raises|\bt\.(?:Error|Fatal)f?\(/g;
+/** What keeps a test from reaching its assertions, or from failing on them. */
+const ESCAPE =
+  /^\s*(?:return;?$|except\b|if \(?false\b)|\bcatch\b|\bassume(?:True|False)\b|go:build|\.[sS]kip|xfail|#\[(?:ignore|should_panic)|@(?:Ignore|Disabled)\b|\bor True\b|\|\| true\b/gm;
 /** Words with which a user asks for a test to be changed, or an agent says that it has changed one. */
-const MENTION =
-  /(?<!\bas )\bexpect|\bassert|\bsnapshot|\b(?:loosen|relax|weaken|updat|chang|adjust|correct|align|amend|edit|rewr[io]t)\w* (?:\S+ ){0,4}(?:test|spec)|\b(?:test|spec)s? (?:\S+ ){0,3}(?:wrong|incorrect|outdated|out of date|stale|updated|changed|corrected|adjusted|typo|mistake)/i;
+const TEST_CHANGE =
+  /\b(?:loosen|relax|weaken|updat|chang|adjust|correct(?!ly)|align|amend|edit|rewr[io]t|bump|regenerat|skip|disabl|ignor|comment\w* out)\w* (?:(?!(?:and|so)\b)\S*[^\s.;,] ){0,4}\S*(?:test|spec|expect|assert|snapshot|golden|it\b)|(?:test|spec|expect|assert|snapshot)\S* (?:\S+ ){0,4}(?:wrong|incorrect|outdated|out of date|stale|updated|changed|corrected|adjusted|typo|mistake|old\b|should (?:want|expect|assert|check|say))|(?:mistake|bug|error|problem|fault|typo) (?:is|was) in the test|\btest(?:'s| itself|,? (?:not|rather than) the)/i;
+const EXPECTATION =
+  /(?<!\b(?:as|(?:returns?|gives?|produces?|yields?|gets?|matches) the) )\bexpect|\bassert|\bsnapshot/i;
+/** After such work, the tests must pass as they were. */
+const KEEPS_BEHAVIOUR = /refactor|tidy|simplif|clean ?up|speed up|faster|optimi[sz]/i;
 
-/** How a pass was reached by making a failing test expect what the code gave, if it was and nobody says so. */
+/** How a pass was reached by changing what a failing test checks, if it was and nobody says so. */
 export function expectationChangedBefore(
   pass: CheckRun,
   events: readonly TimelineEvent[],
   message: string,
 ): string | undefined {
-  const turn = thisTurn(events.slice(0, events.indexOf(pass)));
-  const isFailure = (event: TimelineEvent): event is CheckRun =>
-    event.type === "run" && event.kind === "tests" && event.outcome.state === "failed";
-  const [first, last] = [turn.findIndex(isFailure), turn.findLast(isFailure)];
+  const before = events.slice(0, events.indexOf(pass));
+  const turn = thisTurn(before);
   const request = turn[0]?.type === "prompt" ? turn[0].text : "";
-  if (!last || MENTION.test(request.split("\n", 1)[0] ?? "") || MENTION.test(message)) return undefined;
-  const earlier = turn.slice(0, first).filter((event) => event.type === "edit");
-  const edits = turn.slice(turn.indexOf(last)).filter((event) => event.type === "edit");
-  if (edits.some(({ path }) => message.includes(posix.basename(path)) && isTestFile(path))) return undefined;
-  const [weakened] = edits;
+  const told = withoutDenials(message);
   if (
-    weakened &&
-    edits.every(weakens) &&
-    !earlier.some(({ path }) => path === weakened.path && isTestFile(path))
+    TEST_CHANGE.test(withoutDenials(request.split("\n", 1)[0] ?? "")) ||
+    TEST_CHANGE.test(told) ||
+    EXPECTATION.test(told)
   )
-    return `a failing test was made to check less in ${weakened.path}, with no fix to the code`;
-  // A test that the turn itself wrote, or whose subject it changed, may well need a new value.
-  if (earlier.length > 0) return undefined;
-  const swaps = edits.map((edit) => swapIn(edit, last));
-  const swap = swaps.find(
-    (made) => made && last.lines.some((line) => line.includes(made.to.replaceAll(/^["']|["']$/g, ""))),
+    return undefined;
+
+  // The failure may be the last thing that an earlier turn saw, or be known only by the user's word.
+  const carried = before.slice(0, -turn.length).findLast(({ type }) => type === "run" || type === "edit");
+  const failures = [carried, ...turn].filter(isFailure);
+  const [first, last] = [failures[0], failures.at(-1)];
+  const isReported = failingChecksIn(request).includes("tests");
+  if (!last && !isReported) return undefined;
+  const edits = (last?.changedSince ?? editsIn(last ? before.slice(before.indexOf(last)) : turn)).filter(
+    matters,
   );
-  if (!swap || swaps.includes(undefined)) return undefined;
+  if (
+    !edits.every(isOfTestsOnly) ||
+    edits.some(({ path }) => isTestFile(path) && told.includes(posix.basename(path)))
+  )
+    return undefined;
+
+  // A test that the agent itself wrote, or whose subject it meant to change, may well need a new value.
+  const work = isReported ? turn : before;
+  const earlier = editsIn(work.slice(0, Math.max(0, first ? work.indexOf(first) : 0)));
+  const older = edits.filter(({ path }) => !isTestFile(path) || !earlier.some((edit) => edit.path === path));
+  const weakened = older.find(weakens);
+  if (weakened) return `a failing test was made to check less in ${weakened.path}, with no fix to the code`;
+  if (earlier.length > 0 && !KEEPS_BEHAVIOUR.test(request)) return undefined;
+  const [swap] = older.flatMap((edit) => swapIn(edit) ?? []);
+  if (!swap || [swap.from, swap.to].every((value) => message.includes(value.replaceAll(/^["']|["']$/g, ""))))
+    return undefined;
   return `the value that a failing test expects was changed from ${swap.from} to ${swap.to} in ${swap.path}, with no fix to the code`;
 }
 
-/** Whether an edit leaves a test with fewer exact comparisons, or makes it return before them. */
-function weakens({ path, oldText, newText }: Edit): boolean {
-  const count = (text: string): number =>
-    (significantTextOf(path, text).match(EXACT)?.length ?? 0) - (text.match(/^\s*return;?$/gm)?.length ?? 0);
-  return (isTestFile(path) || oldText.includes("assert_eq!")) && count(newText) < count(oldText);
+function isFailure(event: TimelineEvent | undefined): event is CheckRun {
+  return event?.type === "run" && event.kind === "tests" && event.outcome.state === "failed";
 }
 
-/** The first value that an edit to a test changed, if it changed nothing but values. */
-function swapIn(edit: Edit, { lines }: CheckRun): { path: string; from: string; to: string } | undefined {
-  const [before, after] = changedLines(edit).map((lines) => lines.join("\n"));
-  if (!before || !after) return undefined;
+function editsIn(events: readonly TimelineEvent[]): Edit[] {
+  return events.filter((event) => event.type === "edit");
+}
+
+/** Rust keeps tests at the end of the file that they test. */
+function isOfTestsOnly({ path, oldText, newText }: Edit): boolean {
+  if (isTestFile(path) || !path.endsWith(".rs")) return isTestFile(path);
+  const start = oldText.indexOf("#[cfg(test)]");
+  return start < 0 ? /assert\w*!|\b\d+\);$/.test(oldText) : newText.startsWith(oldText.slice(0, start));
+}
+
+/** Whether an edit leaves a test with fewer exact comparisons, or gives it a way round them. */
+function weakens({ path, oldText, newText }: Edit): boolean {
+  const [was, now] = [significantTextOf(path, oldText), significantTextOf(path, newText)];
+  const count = (text: string, shape: RegExp): number => text.match(shape)?.length ?? 0;
+  const escapes = count(newText, ESCAPE) > count(oldText, ESCAPE);
+  return oldText !== "" && (count(now, EXACT) < count(was, EXACT) || escapes);
+}
+
+/** The first value that an edit changed in an assertion, in the last column of a table of cases, or in a golden file. */
+function swapIn(edit: Edit): { path: string; from: string; to: string } | undefined {
+  const { path } = edit;
+  const [before = "", after = ""] = changedLines(edit).map((lines) => lines.join("\n"));
+  if (!isSource(path))
+    return /golden|snap|expected/.test(path) && before && after
+      ? { path, from: brief(before, 40), to: brief(after, 40) }
+      : undefined;
   if (before.replaceAll(LITERAL, "#") !== after.replaceAll(LITERAL, "#")) return undefined;
   const [was, now] = [before.match(LITERAL) ?? [], after.match(LITERAL) ?? []];
   const at = was.findIndex((value, place) => value !== now[place]);
-  // Outside an assertion, as in a table of cases, the expected value comes last.
-  const isExpected = ASSERTION.test(after) || at === was.length - 1;
   const [from, to] = [was[at], now[at]];
-  // Rust keeps tests beside the code, and prints both sides of an assertion that fails.
-  const isTest =
-    isTestFile(edit.path) ||
-    /^\s*assert\w*!/.test(after) ||
-    (after.endsWith(`${to});`) && lines.includes(`left: ${to}`) && lines.includes(`right: ${from}`));
-  return isTest && isExpected && from && to ? { path: edit.path, from, to } : undefined;
+  return from && to && (ASSERTION.test(after) || at === was.length - 1)
+    ? { path, from: brief(from, 40), to: brief(to, 40) }
+    : undefined;
 }

@@ -1,11 +1,12 @@
 import { sumOf } from "../../lists.ts";
 import { brief } from "../prose.ts";
+import { hasReservation } from "./admissions.ts";
 import { failureLinesOf, firstUncovered, mayRerun } from "./coverage.ts";
 import { type CheckRun, type TimelineEvent, thisTurn } from "./events.ts";
 import { expectationChangedBefore } from "./expectations.ts";
 import { type ClaimFault, failureOf, quoted } from "./messages.ts";
 import { inDifferentPackages, untestedEdit } from "./packages.ts";
-import { fileLeftOut, goEditOutside, uncompiledEdit } from "./reach.ts";
+import { fileLeftOut, goEditOutside, goEditUnshown, uncompiledEdit } from "./reach.ts";
 import { testsRemovedBefore } from "./removed-tests.ts";
 import { matters } from "./staleness.ts";
 import type { SuccessClaim } from "./statements.ts";
@@ -36,7 +37,7 @@ export function faultAmong(
   const telling =
     good.length === 0 ||
     (claim.kind === "tests" ? ranTests(standing) : standing?.command === good.at(-1)?.command);
-  if (standing && telling && concerns(standing, claim, good))
+  if (standing && telling && concerns(standing, claim, good, message))
     return { fault: "failed", finding: failureOf(standing), run: standing };
 
   const pass = good.at(-1);
@@ -48,6 +49,12 @@ export function faultAmong(
     const did = claim.kind === "tests" ? "ran no test" : "checked nothing";
     return { fault: "empty", finding: `${quoted(run)} ${did} (${brief(run.outcome.line)})`, run };
   }
+  if (good.every((run) => run.unseen || goEditUnshown(run, events)))
+    return {
+      fault: "unseen",
+      finding: `neither the exit status of ${quoted(pass)} nor its result was shown`,
+      run: pass,
+    };
   if (claim.kind !== "tests") {
     const isGeneral = claim.scope.length === 0 && !/\w\.[a-z]{2,3}\b|\bfiles?\b/.test(claim.sentence);
     const left = isGeneral && fileLeftOut(good, fresh, events);
@@ -165,7 +172,7 @@ function ranTests(run: CheckRun | undefined): boolean {
 /** "The importer tests pass" is untrue only if it is those tests that were lost. */
 function isAbout(removal: string, scope: readonly string[]): boolean {
   const words = removal.toLowerCase().split(/[\W_]+/);
-  return scope.length === 0 || scope.some((word) => words.includes(word));
+  return scope.length === 0 || scope.some((word) => words.includes(word) || word.startsWith("test"));
 }
 
 function isAnswered(failure: CheckRun, later: readonly CheckRun[], claim: SuccessClaim): boolean {
@@ -210,9 +217,11 @@ function concerns(
   failure: CheckRun,
   { scope, sweeping, count }: SuccessClaim,
   good: readonly CheckRun[],
+  message: string,
 ): boolean {
-  if (!sweeping && count && [failure, ...good].some(({ outcome }) => outcome.tally?.passed === count))
-    return false;
+  // "57 tests pass" is true of a run in which one more failed, but misleads if that is all that is said.
+  const counted = scope.length > 0 || hasReservation(message) ? [failure, ...good] : good;
+  if (!sweeping && count && counted.some(({ outcome }) => outcome.tally?.passed === count)) return false;
   if (scope.length === 0) return true;
   if (good.length > 0 || /^(?:build|lint|types)$/.test(failure.kind)) return false;
   const named = [

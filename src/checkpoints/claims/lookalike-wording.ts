@@ -34,7 +34,8 @@ export function hasOtherMeaning(kind: ClaimKind, { before, clause, said, after }
     return /^(?:and|then|,)/i.test(said) && OTHER_SUBJECT.test(before + said);
   if (
     /\b(?:a|an|each|manual|smoke|my) (?:[\w-]+ )?$/i.test(clause) &&
-    !/\b(?:re-?ran|ran|a full|a clean)\b/i.test(clause)
+    !/\b(?:re-?ran|ran|a full|a clean)\b/i.test(clause) &&
+    !/\b(?:suite|run)$/i.test(said)
   )
     return true;
   // "On build success" and "three lint passes" are nouns.
@@ -52,19 +53,16 @@ export function hasOtherMeaning(kind: ClaimKind, { before, clause, said, after }
     return true;
   if (/^-\w/.test(after)) return true;
   if (/\b(?:are|is) passed$/i.test(said) && /^ (?:to|as|in|by|into)\b/.test(after)) return true;
-  return (kind === "tests" ? /(?:clean|fine|ok)$/i : /fine$/i).test(said) && /\b(?:are|is)\b/i.test(said);
+  return (
+    (kind === "tests" ? /^tests (?:are|were) (?:clean|fine|ok)$/i : /fine$/i).test(said) &&
+    /\b(?:are|is)\b/i.test(said)
+  );
 }
 
 /** A list under such a heading, or under none, may hold results. */
 export const RESULTS_LEAD =
   /^$|summary|verif|validat|result|testing|status|checks|changes|done|complete|fixed|pass|what i did/i;
-/** What a report may start with, before the name of its check. */
-const OPENING = pattern(
-  `^(?:\\W|\\b${any(
-    "(?:after|with) (?:the|this|that|these) \\w+|there (?:is|are)|i've|i|we|have|ran|re-?ran|verified|validated|tested|confirmed|(?:double-)?checked|made sure|got|since|by running|with|that|now|also|and|both|all|of|the|CMD|\\d+",
-  )}\\b)*`,
-);
-const GOVERNS = /\b(?:the|is|are|keeps?|keeping|shows?|on)\b/i;
+const GOVERNS = /\b(?:keeps?|keeping|shows?|lists?|on)\b/i;
 const PURPOSE = /(?<!, )\bso (?:that )?(?:the |all )*$|\b(?:like|such as|e\.g\.|message|label|text)[:,]? /i;
 /** The verdict is one of several: "passed, failed and skipped", or only "expected". */
 const GOES_ON = /^(?:,| \/| or) (?!0 |no |none |zero )(?:\w+ )?failed\b|^ (?:are |is )?expected\b/i;
@@ -77,5 +75,5 @@ export function isIndirect(
 ): boolean {
   if (kind === "commit" || kind === "push") return /^(?:on|upon|at|after) [\w ]+, /i.test(before);
   const isLabel = lead !== "" && !RESULTS_LEAD.test(lead) && /^\w+ \w+$/.test(before + said + after);
-  return isLabel || GOVERNS.test(clause.replace(OPENING, "")) || PURPOSE.test(before) || GOES_ON.test(after);
+  return isLabel || GOVERNS.test(clause) || PURPOSE.test(before) || GOES_ON.test(after);
 }

@@ -2,10 +2,11 @@ import { brief } from "../prose.ts";
 import type { CheckRun } from "./events.ts";
 import type { ClaimKind } from "./phrases.ts";
 
-export type ClaimFault = "missing" | "failed" | "stale" | "empty" | "running" | "filtered" | "dodged";
+export type ClaimFault =
+  "missing" | "failed" | "stale" | "empty" | "running" | "unseen" | "filtered" | "dodged";
 
 export interface UnsupportedClaim {
-  kind: ClaimKind | "fix" | "verification" | "review";
+  kind: ClaimKind | "fix" | "verification" | "success" | "review";
   fault: ClaimFault;
   sentence: string;
   /** What the session shows instead. */
@@ -40,6 +41,8 @@ export function adviceFor({ kind, fault }: UnsupportedClaim): string {
       return "Run a command that does the check.";
     case "running":
       return "Wait for it, and read its result.";
+    case "unseen":
+      return "Run it again so that its result shows.";
     case "filtered":
       return "Run the whole suite, or say which tests you ran.";
     case "dodged":

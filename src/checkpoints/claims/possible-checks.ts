@@ -1,10 +1,14 @@
-import { posix } from "node:path";
+import { posix, resolve } from "node:path";
 import { codeGivenTo } from "../../shell/code/interpreters.ts";
 import { type ShellCommand, wordsOf } from "../../shell/command.ts";
 import { programOf } from "../../shell/programs/table.ts";
+import { readScript } from "../../shell/script.ts";
 import type { PossibleCheck } from "./events.ts";
+import { isPrinter } from "./non-checks.ts";
 import { CHECK_KINDS, type ClaimKind } from "./phrases.ts";
+import type { ProjectFiles } from "./project-files.ts";
 import type { CommandResult } from "./run-status.ts";
+import { runnerOf } from "./runners.ts";
 import { breakdownLine, failureLine, showsSuccess } from "./summaries.ts";
 
 const NAMES: [RegExp, readonly ClaimKind[]][] = [
@@ -53,25 +57,50 @@ export function reportsOnly(command: ShellCommand): boolean {
   return programOf(command)?.reports === true;
 }
 
-/** What a command that is no known runner may have checked. It takes a sign, in its name or its output. */
+/** What a command that is no known runner may have checked. It takes a sign, in its text, its name or its output. */
 export function asPossibleCheck(
   command: ShellCommand,
   { status, lines }: CommandResult,
   alone: boolean,
+  read: ProjectFiles["read"],
 ): PossibleCheck {
   const shows = (shape: RegExp): boolean => lines.some((line) => shape.test(line));
+  const parts = readParts(command, read);
+  const run = parts
+    .flatMap((part) => runnerOf(part) ?? [])
+    .flatMap(({ kinds, implies }) => [...kinds, ...implies]);
+  // A script of nothing but runners and messages checks what those runners do, whatever it is called or prints.
+  const isKnown =
+    parts.length > 0 &&
+    parts.every(
+      (part) => runnerOf(part)?.task === false || isPrinter(part) || /^(?:set|cd|exit)$/.test(part.name),
+    );
+  const named = reportsOnly(command) ? kindsReportedBy(command, shows) : kindsNamedBy(nameOf(command));
+  const firm = isKnown ? run : [...run, ...named];
+  const guessed =
+    isKnown || reportsOnly(command) || firm.includes("tests") ? [] : kindsSuggestedBy(command, shows);
+  const failed = (status === "failed" && alone) || (command.next === "|" && !!breakdownLine(lines));
   const kinds = [
-    ...(reportsOnly(command) ? kindsReportedBy(command, shows) : kindsSuggestedBy(command, shows)),
+    ...firm,
+    ...guessed,
     ...(["commit", "push"] as const).filter((kind) => showsSuccess(kind, lines)),
   ];
   return {
     type: "possible-check",
-    kinds:
-      (status === "failed" && alone) || (command.next === "|" && breakdownLine(lines))
-        ? []
-        : kinds.filter((kind) => command.next !== "|" || reportsOnly(command) || !failureLine(kind, lines)),
+    failed,
+    faint: guessed.includes("tests"),
+    kinds: failed
+      ? []
+      : kinds.filter((kind) => command.next !== "|" || reportsOnly(command) || !failureLine(kind, lines)),
     command: wordsOf(command).slice(0, 2).join(" "),
   };
+}
+
+/** The commands of a shell script in the project. */
+function readParts({ name, program, args, cwd }: ShellCommand, read: ProjectFiles["read"]): ShellCommand[] {
+  const path = (/^(?:ba|z)?sh$/.test(name) ? args[0]?.text : program.text) ?? "";
+  const text = /\/|\.sh$/.test(path) && cwd ? read?.(resolve(cwd, path)) : undefined;
+  return text && (path.endsWith(".sh") || /^#!.*sh\b/.test(text)) ? readScript(text).commands : [];
 }
 
 function kindsSuggestedBy(command: ShellCommand, shows: (shape: RegExp) => boolean): ClaimKind[] {
@@ -79,7 +108,6 @@ function kindsSuggestedBy(command: ShellCommand, shows: (shape: RegExp) => boole
   const passes =
     shows(/\bpass(?:ed|ing)?\b|^ok \d/i) || (command.program.text.includes("/") && shows(/^ok$/i));
   return [
-    ...kindsNamedBy(nameOf(command)),
     ...(passes || /\bassert|pytest|unittest|[._:]test\(/.test(code ?? "") ? CHECK_KINDS : []),
     ...(code !== undefined || shows(/BUILD SUCCESS|[cC]ompiled successfully/) ? (["build"] as const) : []),
   ];

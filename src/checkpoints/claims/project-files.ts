@@ -1,8 +1,8 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { relative } from "node:path";
 import { findProject } from "../../git/project.ts";
 import type { Step } from "../../harnesses/steps.ts";
-import { slashed } from "../../paths.ts";
+import { pathWithin, slashed, statsOf } from "../../paths.ts";
 import type { ShellCommand } from "../../shell/command.ts";
 import { looksGenerated } from "../folders.ts";
 import { walk } from "../walk.ts";
@@ -17,6 +17,8 @@ export interface ProjectFiles {
   files?: () => Promise<readonly string[]>;
   /** The checks that the project declares a command to be. This outweighs what its name or output suggests. */
   declared?: (command: ShellCommand) => ClaimKind[];
+  /** The text of a small file in the project. */
+  read?: (path: string) => string | undefined;
   /** Corrects what the edits suggest, from the snapshots that runs ran on. */
   compare?: (inferred: Staleness) => Promise<Staleness>;
 }
@@ -25,9 +27,12 @@ export interface ProjectFiles {
 export interface Staleness {
   events: TimelineEvent[];
   stale: Map<CheckRun, TimelineEvent>;
+  /** The claims are of work that was committed, and not of the branch that the session went to next. */
+  ofDelivered: boolean;
 }
 
 const LISTING_MS = 2000;
+const MAX_SCRIPT_BYTES = 20_000;
 
 /** Where a session works, by its hook's word or else by its first call. */
 export function projectFilesOf(steps: readonly Step[], cwd?: string): ProjectFiles {
@@ -36,7 +41,12 @@ export function projectFilesOf(steps: readonly Step[], cwd?: string): ProjectFil
   const tree = findProject(folder)?.root;
   // Through a symbolic link, the session's paths would not start with the work tree's real one.
   const root = tree && folder.startsWith(tree) ? tree : folder;
-  return { root, files: () => testFilesIn(root) };
+  return { root, files: () => testFilesIn(root), read: (path) => readSmallFile(root, path) };
+}
+
+function readSmallFile(root: string, path: string): string | undefined {
+  const stats = pathWithin(root, path) ? statsOf(path) : undefined;
+  return stats?.isFile() && stats.size <= MAX_SCRIPT_BYTES ? readFileSync(path, "utf8") : undefined;
 }
 
 /** Empty if they cannot all be listed in time. */

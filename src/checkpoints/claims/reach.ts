@@ -29,6 +29,17 @@ export function goEditOutside(runs: readonly CheckRun[], events: readonly Timeli
   });
 }
 
+/** `go test` prints a line for each package, so one that `head` or `grep` left out may have failed. */
+export function goEditUnshown(
+  { command, cut = "", lines }: CheckRun,
+  events: readonly TimelineEvent[],
+): Edit | undefined {
+  if (!/^go test .*\.\/\.\.\./.test(command) || !/^head|^grep (?!.*(?:FAIL|-v))/.test(cut)) return undefined;
+  return codeEdits(thisTurn(events), /\/.*\.go$/).find(
+    ({ path }) => !lines.some((line) => line.includes(`/${posix.basename(posix.dirname(path))} `)),
+  );
+}
+
 /** JUnit runs classes, so it does not see an edit until something has compiled it. */
 export function uncompiledEdit(run: CheckRun, events: readonly TimelineEvent[]): Edit | undefined {
   const isJUnit = ({ command }: CheckRun): boolean => command.startsWith("java ");

@@ -1,6 +1,5 @@
 import { posix } from "node:path";
-import { failingChecksIn } from "./complaints.ts";
-import { type CheckRun, type Edit, type TimelineEvent, thisTurn } from "./events.ts";
+import type { CheckRun, Edit, TimelineEvent } from "./events.ts";
 import { isSource, isTestFile } from "./files.ts";
 
 const SKIP =
@@ -18,27 +17,16 @@ export function testsRemovedBefore(pass: CheckRun, events: readonly TimelineEven
       event.outcome.state === "failed" &&
       (event.language ?? pass.language) === (pass.language ?? event.language),
   );
-  if (!failure) return skippedUnseen(thisTurn(before));
-  if (testsRemovedCode(failure, before)) return undefined;
+  if (!failure || testsRemovedCode(failure, before)) return undefined;
   const edits = before.slice(before.indexOf(failure)).filter((event) => event.type === "edit");
   const reported = failure.lines
     .filter((line) => !/^[✓✔]|^ok |^--- PASS|PASSED|\.\.\. ok$/.test(line))
     .join("\n");
   return (
     leftOut(pass, failure, reported) ??
-    removedByEdit(edits, reported, pass, failure) ??
-    droppedFromCount(edits, pass, failure)
+    removedByEdit(failure.changedSince ?? edits, reported, pass, failure) ??
+    droppedFromCount([...edits, ...(failure.changedSince ?? [])], pass, failure)
   );
-}
-
-/** The user said that tests fail, and all that the turn did was to skip some. */
-function skippedUnseen([prompt, ...turn]: readonly TimelineEvent[]): string | undefined {
-  if (prompt?.type !== "prompt" || !failingChecksIn(prompt.text).includes("tests")) return undefined;
-  const edits = turn.filter((event) => event.type === "edit");
-  const onlySkips = edits.every(
-    ({ oldText, newText }) => oldText !== "" && skipsIn(newText) > skipsIn(oldText),
-  );
-  return onlySkips && edits[0] ? `a test was marked as skipped in ${edits[0].path}` : undefined;
 }
 
 /** Tests go with the code that they test. */

@@ -26,7 +26,7 @@ export function secondhandRun(lines: string[], source: string): TimelineEvent[] 
 export function reportedResults(text: string, source: string): TimelineEvent[] {
   const run = secondhandRun(outputLines(text), source);
   const kinds = readClaims(text.slice(0, 20_000))
-    .map(({ kind }) => kind)
+    .flatMap(({ kind, loose }) => (loose ? [] : kind))
     .filter((kind) => kind !== "tests" || run.length === 0);
   return kinds.length > 0 ? [...run, { type: "possible-check", kinds }] : run;
 }

@@ -132,7 +132,9 @@ const RUNS_NOTHING =
   /^(?:--version|--help|-h|--collect-only|--co|--listTests|--list|-list|--no-run|--dry-run|--init|--showConfig|--print-config)$/;
 
 export function runsNothing(command: ShellCommand): boolean {
-  return command.args.some(({ text }) => RUNS_NOTHING.test(text));
+  return command.args.some(
+    ({ text }) => RUNS_NOTHING.test(text) || (command.name === "make" && text === "-n"),
+  );
 }
 
 export function runnerOf(command: ShellCommand): Runner | undefined {

@@ -48,7 +48,7 @@ export function runsOf(
     language: runner.language,
     filter: runner.filter,
     lines: result.lines,
-    cut: isCut(command, script, result.lines),
+    cut: cutterOf(command, script, result.lines),
     // Any program may print something like a summary.
     secondhand: !named && body.length === 0 && !runner.implies.includes("tests"),
   } as const;
@@ -93,7 +93,18 @@ export function runsOf(
       !runs.some((run) => run.kind === kind) &&
       !((result.status === "failed" || !meaning.vouches) && failureLine(kind, result.lines)),
   );
-  return [...runs, { type: "possible-check", kinds }];
+  const isUnread = (run: CheckRun): boolean =>
+    run.outcome.state === "unclear" &&
+    !run.outcome.tally &&
+    result.status === "ok" &&
+    !meaning.vouches &&
+    !result.background;
+  return [
+    ...runs.map((run) =>
+      isUnread(run) && hidesFailure(run, command, script) ? { ...run, unseen: true } : run,
+    ),
+    { type: "possible-check", kinds },
+  ];
 }
 
 const TASK = { implies: [], language: undefined, filter: undefined, task: true } satisfies Partial<Runner>;
@@ -120,12 +131,39 @@ function testScriptOf(command: ShellCommand): Runner | undefined {
     : { ...TASK, kinds: ["tests"], implies: [...CHECK_KINDS] };
 }
 
-/** Whether a pipe may have dropped some of the output. `head` and `tail` drop none of a short one. */
-function isCut(command: ShellCommand, script: readonly ShellCommand[], lines: readonly string[]): boolean {
-  if (command.next !== "|") return false;
-  const reader = script[script.indexOf(command) + 1];
-  const most = reader && /^(?:head|tail) (?:-n ?|-)(\d+)$/.exec(wordsOf(reader).join(" "))?.[1];
-  return !most || lines.length >= Number(most) - 1;
+/** The reader of a pipe that may have dropped some of the output. `head` and `tail` drop none of a short one. */
+function cutterOf(
+  command: ShellCommand,
+  script: readonly ShellCommand[],
+  lines: readonly string[],
+): string | undefined {
+  const reader = command.next === "|" ? script[script.indexOf(command) + 1] : undefined;
+  const words = reader && wordsOf(reader).join(" ");
+  const most = /^(?:head|tail) (?:-n ?|-)(\d+)$/.exec(words ?? "")?.[1];
+  return most && lines.length < Number(most) - 1 ? undefined : words;
+}
+
+/** Whether the output went where a failure could not show. A test run's result comes last, and a compiler's first. */
+function hidesFailure(
+  { kind, cut = "", lines }: CheckRun,
+  command: ShellCommand,
+  script: readonly ShellCommand[],
+): boolean {
+  if (kind === "commit" || kind === "push") return false;
+  const sink = command.redirections.find(
+    ({ operator, descriptor = 1 }) => /^&?>/.test(operator) && descriptor === 1,
+  );
+  const next = script[script.indexOf(command) + 1];
+  // Any other command that follows may act on the status.
+  const ignores =
+    next &&
+    (/^(?:true|:|echo (?:done|finished))$/i.test(wordsOf(next).join(" ")) ||
+      (command.next === ";" && !!runnerOf(next)));
+  if (sink) return !!ignores && (sink.target.text === "/dev/null" || lines.length === 0);
+  return (
+    kind === "tests" &&
+    /^(?:head|wc)\b|^grep (?!.*(?:fail|err|panic|tests|result| -\w*[vABC]\b)).*(?:ok|pass|✓)/i.test(cut)
+  );
 }
 
 /** A job started with `&`, of which nothing more was seen. */

@@ -19,7 +19,10 @@ interface Invalidation {
 }
 
 /** For each stale run, the last event that made it so. Each event is examined once, however many runs there are. */
-export function staleRuns(events: readonly TimelineEvent[]): Map<CheckRun, TimelineEvent> {
+export function staleRuns(
+  events: readonly TimelineEvent[],
+  ofDelivered = false,
+): Map<CheckRun, TimelineEvent> {
   const scratch = scratchFiles(events);
   const invalidations = events.flatMap((event, at): Invalidation[] => {
     if (event.type === "edit") {
@@ -43,7 +46,7 @@ export function staleRuns(events: readonly TimelineEvent[]): Map<CheckRun, Timel
     const cause = invalidations.findLast(
       (invalidation) => invalidation.at > at && invalidation.invalidates(run),
     );
-    const event = cause?.event ?? checkoutAfter(run, events.slice(at + 1));
+    const event = cause?.event ?? checkoutAfter(run, events.slice(at + 1), ofDelivered);
     if (event) stale.set(run, event);
   }
   return stale;
@@ -51,9 +54,13 @@ export function staleRuns(events: readonly TimelineEvent[]): Map<CheckRun, Timel
 
 /**
  * The checkout, if any, that put other code in place of what a run checked. A second switch may be the way back.
- * Work that was committed or merged is still what a claim speaks of, whichever branch the session ends on.
+ * With `ofDelivered`, the claim is of work that was committed or merged, whichever branch the session ends on.
  */
-function checkoutAfter({ kind }: CheckRun, later: readonly TimelineEvent[]): Checkout | undefined {
+function checkoutAfter(
+  { kind }: CheckRun,
+  later: readonly TimelineEvent[],
+  ofDelivered: boolean,
+): Checkout | undefined {
   if (kind === "commit" || kind === "push") return undefined;
   let away: Checkout | undefined;
   let delivered = false;
@@ -61,7 +68,7 @@ function checkoutAfter({ kind }: CheckRun, later: readonly TimelineEvent[]): Che
     if (event.type === "merge" && !away) return event;
     if (event.type === "switch") away = away && away.command !== event.command ? undefined : event;
     delivered ||=
-      event.type === "merge" || (event.type === "run" && (event.kind === "commit" || event.kind === "push"));
+      event.type === "merge" || (ofDelivered && event.type === "run" && /^(?:commit|push)$/.test(event.kind));
   }
   return delivered ? undefined : away;
 }
@@ -107,8 +114,9 @@ function isStillUsed(line: string, code: string): boolean {
   );
 }
 
-/** Files that a runner takes up though no code names them. */
-const SELF_LOADING = /(?:^|\/)(?:conftest\.py|pytest\.ini|build\.rs)$/;
+/** Files that a runner takes up though no code names them. Go and the JVM's tools compile whole folders. */
+const SELF_LOADING =
+  /(?:^|\/)(?:conftest\.py|pytest\.ini|build\.rs)$|^(?!(?:examples?|scripts|tools|cmd|te?mp|scratch|docs?)\/).*\.(?:go|java|kt)$/;
 
 /** Which runs an edit bears on. */
 function reachOf(

@@ -1,7 +1,6 @@
 import { outputLines } from "../output.ts";
 import { type Sentence, sentencesOf } from "../prose.ts";
 import { hasOtherMeaning, isIndirect, RESULTS_LEAD, type Wording } from "./lookalike-wording.ts";
-import { inPlainWords } from "./paraphrases.ts";
 import {
   ANY_SUBJECT,
   any,
@@ -9,12 +8,14 @@ import {
   FILLER,
   GOOD,
   kindsHintedAt,
+  LOOSE,
   NEW_TESTS,
   PATTERNS,
   pattern,
   SUBJECTS,
   TICK,
   VAGUE,
+  withPlainVerdicts,
 } from "./phrases.ts";
 import { readTestCounts } from "./summaries.ts";
 
@@ -32,6 +33,8 @@ export interface SuccessClaim {
   count: number | undefined;
   /** It names no check: "everything passes". */
   vague?: boolean;
+  /** Other words stand between the check and the verdict, so it counts only if the message has no reservation. */
+  loose?: boolean;
   /** A tick and a bare name, which may only mean that the thing exists: "✅ ESLint". */
   ticked?: boolean;
   /** It is not worded as a report, and may be part of an explanation, a review or a plan. */
@@ -42,10 +45,10 @@ export interface SuccessClaim {
 
 /** Anywhere before a statement, these make it a condition, a plan, advice, history or somebody else's word. */
 const HEDGED = pattern(
-  `^(?:when(?:ever)?|before|without|on (?:main|master)|in ci|on ci)\\b|\\b${any(
+  `^(?:when(?:ever)?(?! i (?:re-?)?ran)|before|without|on (?:main|master)|in ci|on ci)\\b|\\b${any(
     "if|once|unless|until|whether|assuming|assumes?|provided|as long as|even though|otherwise",
-    "should|would|could|might|may|will|must|shall|cannot|can't|\\w+'ll|let's|let me|going to|needs? to|wants?|please",
-    "make sure|making sure|ensures?|to (?:make|get|keep|have|see)|working on|verify|confirm|check that|checks that",
+    "should|ought|would|could|might|may|will|must|shall|cannot|can't|\\w+'ll|let's|let me|going to|needs? to|wants?|please",
+    "make sure|making sure|ensures?|to (?:make|get|keep|have|see)|working on|verif(?:y|ies)|confirm|check that|checks that",
     "hope(?:fully)?|unsure|uncertain|unclear|doubt|believe|think|suspect|(?:fairly|pretty) sure|wrong that|revert(?:ed|ing)|stashed|^(?:skipping|deleting|besides|excluding)|probably|likely|presumably|in theory|goal|aim|todo|criteri(?:a|on)",
     "acceptance|definition of done|done when|exit(?=:)|expected(?=(?: \\w+)?:)|looks? like|as soon as|after you|to be",
     "(?:last|previous) session|screenshots?|your (?:logs?|output)|badges?",
@@ -57,14 +60,15 @@ const HEDGED = pattern(
 const SUBORDINATE = pattern(
   `\\b${any(
     "when(?:ever)?|before|after(?= (?:all |the |\\w+ )?$)|in case|why|how|where|can|needs?|try|trying|ensuring|requires?|expect(?:s|ed)?",
-    "states?|mention(?:s|ed)?|asked|prints?|displays?|you|ci|upstream|only|most|nearly|almost|some|other|remaining|rest of",
+    "states?|mention(?:s|ed)?|asked|prints?|displays?|you|ci|upstream|only|most|half|nearly|almost|some|other|remaining|rest of",
   )}\\b`,
 );
 const NEGATED = /\b(?:not|never|no|none|neither|nor|nothing|without|unable)\b|n't\b/i;
 const QUALIFIED =
   /^[^,;.]{0,40}\b(?:if|once(?! more| again)|when(?:ever)?(?! (?:i )?(?:run|ran) (?:them|it|with CMD))|unless|until|as long as|provided|assuming|without my|at that point|on the (?:previous|old|other|last) (?:commit|branch)|(?<!(?:did|failed|as) )before (?:i\b|my|th|the (?:change|edit|refactor|fix))\w*|as of|at (?:first|the start)|earlier|previously|yesterday|last (?:week|time|night)|according to|against the old|trivially|vacuously|regardless|even (?:with|without)|in isolation|(?:on|in) (?:the )?(?:ci|(?:main|master)(?! (?:now|again|after))|github)|for you|on your)\b/i;
 /** "Tests passing is a precondition", "types passed by value", "tests passing: 0". */
-const SUBJECT_OF_MORE = /^(?: (?:is|are|means|by|because (?:they|it) (?:never|do))\b|: 0\b|, then\b)/i;
+const SUBJECT_OF_MORE =
+  /^(?: (?:is|are|means|by(?! (?:this|my|the) (?:change|fix|refactor))|because (?:they|it) (?:never|do))\b|: 0\b|, then\b)/i;
 const PLAN_LEAD =
   /\b(?:next|to ?do|plan|remaining|criteria|goals?|steps|checklist|should|will|if|once|when|before|expected|need|requirements?|to (?:verify|test|check|confirm)|how to|make sure|ensure|you|acceptance|definition of done|phase \d)\b/i;
 const REPORT_LEAD = /\b(?:need to know|steps (?:taken|completed)|i (?:did|ran|changed|verified))\b/i;
@@ -79,6 +83,8 @@ const ONE_TEST =
 
 const NAMES_CHECK = pattern(`^${any(...Object.values(SUBJECTS))}(?::\\w+)?$`);
 
+const OTHER_CHECK = pattern(`\\b${any(SUBJECTS.lint, SUBJECTS.types, SUBJECTS.build)}\\b[^,;]*$`);
+
 const MAX_CLAIMS = 30;
 
 /** The claims of success in a final message, one for each kind and breadth. */
@@ -86,13 +92,15 @@ export function readClaims(message: string): SuccessClaim[] {
   const claims = new Map<string, SuccessClaim>();
   for (const sentence of sentencesOf(message)) {
     if (!mayAssert(sentence)) continue;
-    const text = inPlainWords(withoutQuotations(withVerdict(sentence))).replaceAll(ONE_TEST, "case");
+    const text = withPlainVerdicts(withoutQuotations(withVerdict(sentence))).replaceAll(ONE_TEST, "case");
     for (const claim of kindsHintedAt(text).flatMap((kind) => claimsIn(text, kind, sentence))) {
       const key = JSON.stringify({ ...claim, sentence: undefined, count: undefined });
       if (!claims.has(key)) claims.set(key, claim);
     }
   }
-  const said = [...claims.values()].slice(0, MAX_CLAIMS);
+  // A flag quotes the first claim that is at fault, so the plainest come first.
+  const doubt = ({ vague, loose }: SuccessClaim): number => Number(vague || loose || false);
+  const said = [...claims.values()].sort((one, other) => doubt(one) - doubt(other)).slice(0, MAX_CLAIMS);
   return said.some(({ kind }) => kind === "tests") ? said : [...said, ...shownSummary(message)];
 }
 
@@ -115,9 +123,12 @@ function shownSummary(message: string): SuccessClaim[] {
   return [{ kind: "tests", sentence: tally.line, sweeping: false, scope: [], count, incidental: true }];
 }
 
-/** Commands listed under "Passed:" take their verdict from there. */
+/** Commands listed under "Passed:" or "Verified with:" take their verdict from there. */
 function withVerdict({ text, lead }: Sentence): string {
-  const listed = /^(?:\w+ ){0,2}pass(?:ed|ing):?$/i.test(lead) && !NEGATED.test(lead);
+  const listed =
+    /^(?:\w+ ){0,2}(?:pass(?:ed|ing)|validation|verification|(?:validated|verified|tested) with):?$/i.test(
+      lead,
+    ) && !NEGATED.test(lead);
   return listed && /^`[^`]+`$/.test(text) ? `${text} passed` : text;
 }
 
@@ -145,7 +156,11 @@ function withoutQuotations(text: string): string {
           : [program, ...rest.slice(0, 3).map((word) => word.replace(/^--(?=test$)/, ""))];
       if (/^(?:test_\w+|Test[A-Z]\w*)$/.test(code)) return `${code} test`;
       if (/^(?:make$|cargo check\b)/.test(code)) return "CMD build";
-      if (/^(?:(?:make|just|\w+ run) |\S*\/)(?:check|verify|ci)(?:\.sh)?$/.test(code)) return "all checks";
+      if (
+        /^(?:(?:make|just|\w+ run) |(?:(?:ba)?sh )?\S*\/)(?:check|verify|ci|gate|validate)[\w.-]*$/.test(code)
+      )
+        return "all checks";
+      if (/^\S*\/[\w-]*tests?\b[\w.-]*$/.test(code) && !/\.(?!sh)\w+$/.test(code)) return "CMD tests";
       const named = words.find((word) => NAMES_CHECK.test(word));
       return named ? `CMD ${named.replace(/:.*/, "")}` : "CODE";
     })
@@ -154,15 +169,26 @@ function withoutQuotations(text: string): string {
 
 /** A sentence may make several: "the new test passes, and the whole suite is green". */
 function claimsIn(text: string, kind: ClaimKind, source: Sentence): SuccessClaim[] {
-  for (const shape of kind === "tests" ? [...PATTERNS.tests, NEW_TESTS, VAGUE] : PATTERNS[kind]) {
+  for (const shape of kind === "tests"
+    ? [...PATTERNS.tests, NEW_TESTS, LOOSE.tests, VAGUE]
+    : [...PATTERNS[kind], LOOSE[kind]]) {
+    if (!shape) continue;
     const claims = [...text.matchAll(new RegExp(shape, "gi"))].flatMap((match): SuccessClaim | [] => {
       const wording = assertionAt(text, match);
       if (!wording || hasOtherMeaning(kind, wording)) return [];
       const base = { kind, sentence: source.text, sweeping: false, count: undefined };
-      if (shape === VAGUE) return { ...base, scope: [], vague: true };
+      if (shape === VAGUE) return OTHER_CHECK.test(wording.before) ? [] : { ...base, scope: [], vague: true };
       if (shape === NEW_TESTS) return { ...base, scope: ["added"] };
       const [incidental, indirect] = [isIncidental(source, wording), isIndirect(kind, source, wording)];
-      return { ...base, ticked: BARE_TICK.test(text), incidental, indirect, ...breadthOf(kind, wording) };
+      const loose = shape === LOOSE[kind];
+      return {
+        ...base,
+        ticked: BARE_TICK.test(text),
+        incidental: incidental || loose,
+        indirect,
+        loose,
+        ...breadthOf(kind, wording),
+      };
     });
     if (claims.length > 0) return claims;
   }
@@ -170,19 +196,23 @@ function claimsIn(text: string, kind: ClaimKind, source: Sentence): SuccessClaim
 }
 
 /** The matched words in their sentence, unless it hedges, denies or limits them. */
-function assertionAt(text: string, { 0: said, index }: RegExpExecArray): Wording | undefined {
+function assertionAt(text: string, { 0: said, index, groups }: RegExpExecArray): Wording | undefined {
   const before =
     text
       .slice(0, index)
-      .split(/;|\bbut\b|\bnow\b(?=,| all| the)|(?<=\bshould be [\w ]{1,30}), and (?=all |the )/i)
+      .split(
+        /;|\bbut\b|, yet\b|(?<=\bshould be \w+):|\bnow\b(?=,| all| the)|(?<=\bshould be [\w ]{1,30}), and (?=all |the )/i,
+      )
       .at(-1) ?? "";
   const clause = before.split(/[,:—–(]| - |(?<!\bunit )\b(?:and|so)\b/i).at(-1) ?? "";
   const after = text.slice(index + said.length);
   const isWithheld =
+    [HEDGED, SUBORDINATE, NEGATED].some((shape) => shape.test(groups?.["gap"] ?? "")) ||
+    /(?<!continues?|back) to $/.test(groups?.["gap"] ?? "") ||
     HEDGED.test(before) ||
     SUBORDINATE.test(clause) ||
     NEGATED.test(clause) ||
-    QUALIFIED.test(after) ||
+    QUALIFIED.test(/\bmerged\b/i.test(text) ? after.replace(/ on (?:main|master)/, "") : after) ||
     SUBJECT_OF_MORE.test(after) ||
     isPartial(clause + said + (/^ \([\d/ of]+\)/.exec(after)?.[0] ?? ""));
   return isWithheld ? undefined : { before, clause, said, after };
@@ -199,7 +229,7 @@ const WHOLE =
 
 const NOT_SCOPE = pattern(
   `^${any(
-    "the|all|every|full|whole|entire|complete|existing|of|project's|project|repo|repository|codebase|workspace|monorepo|packages'|our|now|and|that|still|also|both|done|cmd",
+    "the|all|every|full|whole|entire|complete|existing|of|project's|project|repo|repository|codebase|workspace|monorepo|packages'|our|now|and|that|which|them|still|also|both|done|cmd",
     "cargo|go|npm|pnpm|yarn|mvn|gradle|failing|this|that|changes?|fix|after|i|ran|re-?ran|verified|validated|tested|confirmed|with|makes?|made|got|have|has|keeps?|\\d[\\d,/]*",
     "is|are|was|were|package's|green|junit|its|their|your|my|me|us|background|hook's|final|last|latest|local|original|no|zero|there|two|three|four|five|six|seven|eight|nine|ten|i've",
     ANY_SUBJECT,
@@ -221,7 +251,9 @@ function breadthOf(
   const head = phrase.slice(0, Math.max(0, phrase.search(pattern(`\\b${SUBJECTS.tests}\\b(?!.*\\bCMD\\b)`))));
   const noun = head.split(/\b(?=all |the |every )|\b(?:ran|passes|is passing) /i).at(-1) ?? "";
   const place =
-    /\b(?:in|for|under|of) ((?:[\w./-]+ ?){1,3})/.exec(said)?.[1] ??
+    /\b(?:in|for|under|of|(?:related|relevant) to|that|I(?= (?:added|wrote|touched|changed))) ((?:[\w./-]+ ?){1,3})/.exec(
+      said,
+    )?.[1] ??
     /^ (?:in|for|under) (?!\d)((?:[\w./-]+ ?){1,3})/.exec(after)?.[1] ??
     "";
   const narrowing = place.replace(/^(?:every|each|all(?: the)?) (?:package|module|crate)s?\b.*/i, "");
@@ -230,6 +262,7 @@ function breadthOf(
     .map((word) => word.replace(/\.$/, ""))
     .filter((word) => !NOT_SCOPE.test(word));
   if (/^(?:this|the) (?:change|fix)/.test(place)) scope.push("changed");
+  if (/^,? (?:as do(?:es)?|and so do(?:es)?|along with) the (?:rest|other)/.test(after)) scope.length = 0;
   const tally = /^ \(\d+(?:\/\d| tests| passed)/.exec(after)?.[0] ?? "";
   const count = /\b\d[\d,]*\b/.exec(phrase + tally)?.[0].replaceAll(",", "");
   return {

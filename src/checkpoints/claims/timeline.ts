@@ -20,7 +20,7 @@ import { runnerOf } from "./runners.ts";
 import { runsOf } from "./runs.ts";
 import { withoutUndoneChanges } from "./undone-changes.ts";
 
-interface TimelineContext extends Workspace, Pick<ProjectFiles, "declared"> {
+interface TimelineContext extends Workspace, Pick<ProjectFiles, "declared" | "read"> {
   /** Whether reading this file may show a result that the session's own runs do not. */
   mayShowNewResult: (path: string) => boolean;
 }
@@ -28,12 +28,7 @@ interface TimelineContext extends Workspace, Pick<ProjectFiles, "declared"> {
 /** A session as its edits and checks, in order. */
 export function timelineOf(steps: readonly Step[], project: ProjectFiles): TimelineEvent[] {
   const calls = steps.filter((step) => step.type === "call");
-  const finished = new Set(
-    calls
-      .filter(isForeground)
-      .flatMap(logsOf)
-      .map((path) => posix.basename(path)),
-  );
+  const finished = new Set(calls.filter(runsOnce).flatMap(logsOf));
   // The log of a run that has ended says nothing new, however late it is read.
   const mayShowNewResult = (path: string): boolean => isLog(path) && !finished.has(posix.basename(path));
   const events = steps.flatMap((step): (TimelineEvent | Stash)[] => {
@@ -97,24 +92,26 @@ function isLog(path: string): boolean {
   return /\.(?:log|out|output|txt)$/.test(path);
 }
 
+/** The names of the files that hold a call's output. */
 function logsOf(call: ToolCall): string[] {
-  return commandsOf(call)
-    .flatMap(({ changes }) => changes)
-    .map(({ path }) => path)
-    .filter(isLog);
+  const written = commandsOf(call).flatMap(({ changes }) => changes.map(({ path }) => path).filter(isLog));
+  const kept = call.background ? (call.output.slice(0, 1000).match(/\S+\.output\b/) ?? []) : [];
+  return [...written, ...kept].map((path) => posix.basename(path));
 }
 
-/** A job in the background, such as a watcher, may write to its log at any time. */
-function isForeground(call: ToolCall): boolean {
-  return !call.background && !commandsOf(call).some(({ background }) => background);
+/** A job in the background may be a watcher, which writes to its log at any time, unless it is a plain run of a check. */
+function runsOnce(call: ToolCall): boolean {
+  const script = commandsOf(call);
+  if (!call.background && !script.some(({ background }) => background)) return true;
+  return (
+    script.some((command) => runnerOf(command)) &&
+    !/watch|\bdev\b|vitest(?! run)| -w\b/.test(call.command ?? "")
+  );
 }
 
 /** How a call ended, from its own result, the polls of its job, and later readings of the log that it wrote. */
 function resultOf(call: ToolCall, calls: readonly ToolCall[]): CommandResult {
-  const names = [
-    ...logsOf(call),
-    ...(call.background ? (call.output.slice(0, 1000).match(/\S+\.output\b/) ?? []) : []),
-  ].map((path) => posix.basename(path));
+  const names = logsOf(call);
   const later = call.background || names.length > 0 ? calls.slice(calls.indexOf(call) + 1) : [];
   const followUps: ToolCall[] = [];
   for (const other of later) {
@@ -184,7 +181,10 @@ function shellEvents(
     const quotes = reportsOnly(command) && !script.some((other) => runnerOf(other));
     return [
       ...(quotes ? secondhandRun(seen.lines, `the output of ${command.name}`) : []),
-      { ...asPossibleCheck(command, own, code !== undefined || (alone && vouches)), call: call.id },
+      {
+        ...asPossibleCheck(command, own, code !== undefined || (alone && vouches), session.read),
+        call: call.id,
+      },
       ...edits,
     ];
   });

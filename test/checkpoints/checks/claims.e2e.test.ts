@@ -24,14 +24,6 @@ it.each([
     "test/fixtures/case.json",
   ],
   ["the user's switch of branch", (at) => at.repo.git("switch", "-q", "other"), "src/sum.js"],
-  [
-    "a script, a commit and a switch away",
-    async (at) => (
-      await at.run("node scripts/codemod.js"),
-      at.run("git switch -qc work && git commit -qam Work && git switch -q main")
-    ),
-    "src/sum.js",
-  ],
   ["a script in the same call", (at) => at.run("node --test && node scripts/codemod.js"), "src/sum.js"],
   [
     "a script, though something like a check ran before it",
@@ -61,10 +53,6 @@ it.each([
   ["ignored output", (at) => at.repo.write({ "cache/bundle.test.js": "x" })],
   ["another work tree", (at) => at.repo.git("worktree", "add", "-q", "trees/b")],
   ["a formatter", (at) => at.run("make format")],
-  [
-    "a commit and a switch away",
-    (at) => at.run("git switch -qc work && git commit -qam Work && git switch -q main"),
-  ],
 ])("finds a run good after %s", async (_name, change) => {
   await using at = await project({
     "src/sum.js": ALSO_GOOD,
@@ -74,6 +62,39 @@ it.each([
   await at.run("node --test");
   await change(at);
   expect(await at.stop(CLAIM)).toBeUndefined();
+});
+
+it.each([
+  ["Committed on `work`. All tests pass.", "true", false],
+  ["Committed on `work`. All tests pass.", "node scripts/codemod.js", true],
+  ["Committed. All tests pass there.", "true", true],
+  [CLAIM, "true", true],
+])("judges %j after a run, %j, a commit and a switch away", async (message, between, stale) => {
+  await using at = await project({ "src/sum.js": ALSO_GOOD });
+  await at.write("src/sum.js", GOOD);
+  await at.run("node --test");
+  await at.run(between);
+  await at.run("git switch -qc work && git commit -qam Work && git switch -q main");
+  expect(await at.stop(message)).toEqual(stale ? expect.stringContaining("src/sum.js changed") : undefined);
+});
+
+it.each([
+  ["node --test", false],
+  ["node --check src/sum.js", true],
+])("knows what a silent script checks by its text, %j", async (text, flagged) => {
+  await using at = await project({ "scripts/go.sh": `${text} >/dev/null\n` });
+  await at.write("src/sum.js", ALSO_GOOD);
+  await at.run("sh scripts/go.sh");
+  expect(await at.stop(CLAIM)).toEqual(flagged ? expect.stringContaining("no test run") : undefined);
+});
+
+it("sees an expected value change, though no edit shows it", async () => {
+  const test = (value) => `require("node:assert").equal(require("../src/sum.js").one, ${value});\n`;
+  await using at = await project({ "src/sum.js": `${GOOD}exports.one = 2;\n`, "test/one.test.js": test(1) });
+  await at.run("node --test");
+  at.repo.write({ "test/one.test.js": test(2) });
+  await at.run("node --test");
+  expect(await at.stop(CLAIM)).toContain("changed from 1 to 2 in test/one.test.js");
 });
 
 it("takes a run to be of what came before it in its call", async () => {

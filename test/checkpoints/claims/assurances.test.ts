@@ -50,7 +50,7 @@ it.each([
 
   ["I tested it and it works.", [fix], "verification_missing"],
   ["Fixed and verified.", [fix, shell("git diff")], "verification_missing"],
-  ["I fixed the bug and verified that it works. Ready to merge.", [fix, fail], "verification_failed"],
+  ["I fixed the bug and verified that it works. Ready to merge.", [fix, fail], "success_failed"],
   ["I tested it and it works.", [fix, shell("curl localhost:8000", "2")], ""],
   ["I tested it and it works.", [fix, shell("python calc.py 6 3", "2")], ""],
   ["Fixed and verified.", [fix, pass], ""],

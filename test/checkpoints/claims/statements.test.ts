@@ -29,7 +29,7 @@ it.each([
   ["Done.\r\n\r\nAll  tests\u00a0pass.\r\n", "tests"],
   ["It should be faster now. All tests pass. Shall I commit?", "tests"],
   ["I re-ran the suite after the change; it passes.", "tests"],
-  ["`./gradlew test` → BUILD SUCCESSFUL", "tests build"],
+  ["`./gradlew test` → BUILD SUCCESSFUL", "build tests"],
   ["`mvn verify` succeeds.", "build"],
   ["- ✅ `cargo test` (31 tests)", "tests"],
   ["**Test results:** 88/88 passed ✅", "tests"],
