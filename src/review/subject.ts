@@ -11,6 +11,7 @@ import { clip, someOf } from "../text.ts";
 import type { Mode } from "./findings.ts";
 import { packRelatedFiles } from "./related-files.ts";
 import { MAX_COPIED_BYTES } from "./source/checkout.ts";
+import type { CitedSite } from "./source/excerpts.ts";
 import { buildPacket, type Packet } from "./source/packet.ts";
 import { describeSkipped, type SkippedFile } from "./source/skipped.ts";
 import type { Snapshot } from "./source/snapshot.ts";
@@ -56,17 +57,22 @@ export function sidesOf(artifact: string): { tree: string; base: string } {
   return { tree, base };
 }
 
-/** `atIssue` are files that open findings point to, which the reviewer must see whether or not they changed. */
+/** `atIssue` are the places that open findings point to, which the reviewer must see whether or not they changed. */
 export async function buildReviewContext(
   subject: Subject,
   explores: boolean,
-  atIssue: readonly string[] = [],
+  atIssue: readonly CitedSite[] = [],
 ): Promise<ReviewContext> {
   const { mode, snapshot, plan, maxChars } = subject;
   const packet =
     mode === "plan"
-      ? await packRelatedFiles(snapshot, { text: plan ?? "", hints: atIssue, maxChars, explores })
-      : await buildPacket(snapshot, { maxChars, background: atIssue });
+      ? await packRelatedFiles(snapshot, {
+          text: plan ?? "",
+          hints: atIssue.map(({ path }) => path),
+          maxChars,
+          explores,
+        })
+      : await buildPacket(snapshot, { maxChars, cited: atIssue });
   if (
     mode === "branch" &&
     packet.shown.length === 0 &&

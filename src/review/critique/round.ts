@@ -4,6 +4,7 @@ import type { Route } from "../../models/routing.ts";
 import { resolveCitations } from "../citations.ts";
 import { fileOf, sitesOf } from "../findings.ts";
 import { canExplore, type Question, type ReviewerClient, type ReviewerResponse } from "../reviewer-client.ts";
+import type { CitedSite } from "../source/excerpts.ts";
 import type { SkippedFile } from "../source/skipped.ts";
 import type { Snapshot } from "../source/snapshot.ts";
 import { type ReviewContext, type Subject, unreadBy } from "../subject.ts";
@@ -116,11 +117,14 @@ export async function runRound(
   return { after: finishRound(round, verdict, scanner.scanOf), response, unread, reusedLanes: reused };
 }
 
-export function filesAtIssue({ debt, classes }: Lineage): string[] {
+export function sitesAtIssue({ debt, classes }: Lineage): CitedSite[] {
   const isLive = ({ status, classId }: TrackedFinding): boolean =>
     status === "open" || classes.some((entry) => entry.id === classId && entry.status !== "closed");
-  const cited = sitesOf(debt.filter(isLive)).flatMap(({ path }) => fileOf(path) ?? []);
-  return [...new Set([...cited, ...classes.flatMap(({ matches }) => matches.map(({ path }) => path))])];
+  const cited = sitesOf(debt.filter(isLive)).flatMap(({ path, start_line, quote }) => {
+    const file = fileOf(path);
+    return file ? [{ path: file, line: start_line, quote }] : [];
+  });
+  return [...cited, ...classes.flatMap(({ matches }) => matches)];
 }
 
 function patternsOf(rules: readonly DefectClass["rule"][]): Pattern[] {

@@ -20,7 +20,7 @@ import {
   sessionOf,
   withClaimResults,
 } from "./request.ts";
-import { filesAtIssue, openRound, type RoundResult, runRound } from "./round.ts";
+import { openRound, type RoundResult, runRound, sitesAtIssue } from "./round.ts";
 import { roundStatus } from "./status.ts";
 import { deriveLineageKey, refuseMovedBase } from "./target.ts";
 
@@ -46,7 +46,7 @@ export async function runTrackedRound(request: ReviewRequest, deps: ReviewDeps):
   const route = routeFor(reviewer, routeOptions, state.phase === "correction");
   const subject = { ...request.subject, plan: state.contract ?? plan };
   const exploring = route.models.every((_, seat) => canExplore(route, seat));
-  const reviewContext = await buildReviewContext(subject, exploring, filesAtIssue(state));
+  const reviewContext = await buildReviewContext(subject, exploring, sitesAtIssue(state));
   const settled = round.reads === "nothing" ? undefined : await hold();
   const outcome = {
     round,

@@ -13,6 +13,13 @@ export interface Excerpt {
   definition?: Definition;
 }
 
+/** A place that an earlier round pointed to. The file may have been edited since. */
+export interface CitedSite {
+  path: string;
+  line: number;
+  quote?: string;
+}
+
 /** Of a longer comment, only the start is shown unless it changed. */
 const COMMENT_LINES = 6;
 
@@ -35,6 +42,16 @@ export function around(outline: Outline, line: number, most: number, reach: numb
     ? range(whole.start_line, whole.end_line)
     : range(Math.max(start_line, line - reach), Math.min(end_line, line + reach));
   return [...chain.map((one) => one.line), ...body];
+}
+
+/** The code around where a site was, and around where its quote now is. */
+export async function aroundSite(file: SourceFile, { line, quote = "" }: CitedSite): Promise<number[]> {
+  const outline = await file.outline();
+  const start = quote.trim().split("\n")[0];
+  const [nearest = line] = file.text.lines
+    .flatMap((text, at) => (start && text.includes(start) ? [at + 1] : []))
+    .sort((a, b) => Math.abs(a - line) - Math.abs(b - line));
+  return [line, nearest].flatMap((one) => around(outline, Math.min(one, outline.code.length), 160, 30));
 }
 
 /** A definition in about `most` lines: all of it, or its start and the first line of each member. */

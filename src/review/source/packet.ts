@@ -1,11 +1,11 @@
 import { setImmediate as breathe } from "node:timers/promises";
 import { placeOf, range } from "../../lines.ts";
-import { sumOf } from "../../lists.ts";
+import { groupBy, sumOf } from "../../lists.ts";
 import { fence, fenceAll } from "../../models/fence.ts";
 import { secretByName } from "../../secrets/secret-files.ts";
 import { someOf } from "../../text.ts";
 import { type Diff, isOnlyMoved } from "./diffs.ts";
-import { type Excerpt, renderLines } from "./excerpts.ts";
+import { aroundSite, type CitedSite, type Excerpt, renderLines } from "./excerpts.ts";
 import { isGenerated } from "./generated.ts";
 import type { FileChange } from "./objects.ts";
 import { parseOutline } from "./outline.ts";
@@ -23,6 +23,8 @@ export interface PacketOptions {
   whole?: boolean | undefined;
   /** Files to show whole, ahead of what surrounds the change. */
   background?: readonly string[] | undefined;
+  /** Places to show whether or not they changed. A small file is shown whole. */
+  cited?: readonly CitedSite[] | undefined;
   /** Further lines to show, and how much room they may take. */
   extra?: { excerpts: readonly Excerpt[]; maxChars: number } | undefined;
 }
@@ -51,6 +53,7 @@ export const PACKET_GUIDE =
 
 const MAX_LISTED = 200;
 const MAX_LISTED_DEFINITIONS = 15;
+const SMALL_FILE_CHARS = 12_000;
 const CONTEXT_LINES = 3;
 /** What a fence and its heading add to a file, besides its path, and what a number and a gap add to a line. */
 const OVERHEAD = { file: 90, line: 9 };
@@ -114,6 +117,12 @@ export async function buildPacket(snapshot: Snapshot, options: PacketOptions): P
   for (const batch of batchesOf(snapshot.files, [...new Set(options.background)])) {
     for (const file of (await symbols.open(batch)).values())
       if (!("why" in file) && !showWhole(file)) omitted.push(file.path);
+  }
+  const cited = groupBy(options.cited ?? [], ({ path }) => path);
+  for (const file of (await symbols.open([...cited.keys()])).values()) {
+    if ("why" in file || (file.text.unmasked.length <= SMALL_FILE_CHARS && showWhole(file))) continue;
+    const sites = await Promise.all((cited.get(file.path) ?? []).map((site) => aroundSite(file, site)));
+    if (!show(file, sites.flat())) omitted.push(file.path);
   }
 
   const excerpts = [...(options.extra?.excerpts ?? [])];

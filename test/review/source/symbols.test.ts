@@ -102,6 +102,15 @@ it("shows code that nests deeper than the stack", async () => {
   expect((await buildPacket(snapshot, { maxChars: 100_000 })).shown).toEqual(["a.c", "a.js"]);
 });
 
+it("shows the definition that an open finding cites, though it has moved, and not all of its file", async () => {
+  using repo = tempRepo({ "big.py": times(900, (at) => `def f${at}():\n    return g(${at})`) });
+  repo.write({ "a.py": "A = 1\n" });
+  await using snapshot = await take(repo);
+  const cited = [{ path: "big.py", line: 10, quote: "return g(700)" }];
+  const { text } = await buildPacket(snapshot, { maxChars: 400_000, cited });
+  expect(text).toContain("…\n1401| def f700():\n1402|     return g(700)\n…");
+});
+
 it("shows a window of lines in a language that it cannot parse", async () => {
   const text = (middle) => times(999, (at) => (at === 500 ? middle : `let line${at} = ${at}`));
   using repo = tempRepo({ "a.swift": text("old()") });
