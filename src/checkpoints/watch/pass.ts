@@ -13,7 +13,7 @@ import { type Objection, TURN_KINDS } from "./objection.ts";
 const BYTES_PER_TOKEN = 3;
 const PASS_MS = 120_000;
 /** From this chance on, an objection goes to the agent. */
-const LIKELY = 60;
+const LIKELY = 50;
 const MAX_OBJECTIONS = 4;
 const LESSON_CHARS = 600;
 
