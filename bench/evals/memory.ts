@@ -1,18 +1,10 @@
-// Recall on LoCoMo, and how often `surface` speaks. It downloads the local model on its first run, and keeps
+// Recall on LoCoMo, and how often hooks speak. It downloads the local model on its first run, and keeps
 // that and the vectors in MEMORY_EVAL_CACHE (by default, in the system's temporary folder).
-import { appendFileSync, existsSync } from "node:fs";
-
-import { join } from "node:path";
-import { embedBacklog } from "../../src/memory/indexer.ts";
-import { createMemories } from "../../src/memory/service.ts";
-import { importMemories, parseEntry } from "../../src/memory/transfer.ts";
 import type { Embedder } from "../../src/models/embedding/embedder.ts";
-import { createLocalEmbedder } from "../../src/models/embedding/local.ts";
-import { modelFolder } from "../../src/models/embedding/local-model.ts";
-import { createStore } from "../../src/store/store.ts";
 import { CASES } from "../../testbed/cases.ts";
 import { readRows } from "../../testbed/jsonl.ts";
-import { homeWithModel } from "../memory-model.ts";
+import { cachedEmbedder, storeOf } from "../memory-store.ts";
+import { type Lookup, lookupsOf, realSessions } from "../real-actions.ts";
 import { type Figure, share } from "../report.ts";
 
 interface Turn {
@@ -31,57 +23,18 @@ interface Note {
   /** A related prompt that uses some of the note's words, and one that mostly does not. */
   direct: string;
   oblique: string;
+  /** Matches the real commands that it does bear on, such as `git commit` for a rule on commit messages. */
+  bears_on?: string;
 }
+/** What an agent does after a note's oblique prompt. */
+interface Sequel {
+  prompt: string;
+  actions: { command?: string; error?: string; edit?: string; text?: string }[];
+}
+type Sessions = Awaited<ReturnType<typeof realSessions>>;
 
 /** Weights and thresholds were chosen on these alone. */
 const TUNED_ON = new Set(["conv-26", "conv-30", "shop"]);
-const { signal } = new AbortController();
-
-/** The real local embedder, asked only once for each text. */
-async function cachedEmbedder(): Promise<Embedder & AsyncDisposable> {
-  const home = await homeWithModel();
-  const real = createLocalEmbedder(modelFolder(home));
-  const file = `${real.space.replace("/", "-")}.jsonl`;
-  const cache = new Map(existsSync(join(home, file)) ? readRows<[string, string]>(home, file) : []);
-  async function vectorFor(text: string, role: "query" | "document"): Promise<Float32Array> {
-    const key = `${role} ${text}`;
-    if (!cache.has(key)) {
-      const [vector] = await real.embed([text], role, { signal });
-      cache.set(key, Buffer.from(vector.slice().buffer).toString("base64"));
-      appendFileSync(join(home, file), `${JSON.stringify([key, cache.get(key)])}\n`);
-    }
-    return new Float32Array(Uint8Array.from(Buffer.from(cache.get(key), "base64")).buffer);
-  }
-  return {
-    ...real,
-    warm: () => true,
-    embed: (texts, role) => Promise.all(texts.map((text) => vectorFor(text, role))),
-    [Symbol.asyncDispose]: () => real.close(),
-  };
-}
-
-/** One store, with a project for each conversation or set of notes. */
-export async function storeOf(notes: Pick<Note, "project" | "content">[], embedder: Embedder | undefined) {
-  const store = createStore(":memory:");
-  const incoming = notes.map(({ project, content }) =>
-    parseEntry("eval", { project, content, kind: "fact", origin: "eval", external: false }),
-  );
-  await store.write((db) => importMemories(db, incoming, {}));
-  for (const project of new Set(embedder ? notes.map((note) => note.project) : [])) {
-    await embedBacklog(store, embedder, { project }, { signal });
-  }
-  const memories = createMemories({ store, embedder: async () => embedder });
-  const texts = (matches) => matches.map(({ memory }) => memory.content);
-  return {
-    store,
-    search: async (project: string, query: string) =>
-      texts((await memories.search({ query, project, signal })).matches),
-    surface: async (project: string, query: string): Promise<string[]> => {
-      await embedder?.embed([query], "query", { signal });
-      return texts(await memories.surface({ query, project, session: crypto.randomUUID(), signal }));
-    },
-  };
-}
 
 type Outcome = { project: string; value: number };
 
@@ -100,16 +53,25 @@ async function* conversations(data: string, embedder: Embedder | undefined): Asy
   const textOf = new Map(turns.map(({ id, text }) => [id, text]));
   const projects = [...new Set(turns.map(({ conversation }) => conversation))];
   const notes = turns.map(({ conversation, text }) => ({ project: conversation, content: text }));
-  const { search, surface } = await storeOf(notes, embedder);
-  const [at5, at10, found, foreign, coding]: Outcome[][] = [[], [], [], [], []];
+  const { search, recall, surface } = await storeOf(notes, embedder);
+  const apart = embedder && (await storeOf(notes, embedder, { apart: true }));
+  const [at5, at10, unranked, lone, found, foreign, coding]: Outcome[][] = [[], [], [], [], [], [], []];
   for (const { conversation: project, question, evidence } of readRows<Question>(
     data,
     "memory/questions.jsonl",
   )) {
     const among = (texts: string[]) => evidence.filter((id) => texts.includes(textOf.get(id))).length;
-    const best = await search(project, question);
-    at5.push({ project, value: among(best.slice(0, 5)) / evidence.length });
-    at10.push({ project, value: among(best.slice(0, 10)) / evidence.length });
+    const within = (most: number, texts: string[]): Outcome => ({
+      project,
+      value: among(texts.slice(0, most)) / evidence.length,
+    });
+    const best = await recall(project, question);
+    at5.push(within(5, best));
+    at10.push(within(10, best));
+    if (apart) {
+      unranked.push(within(10, await search(project, question)));
+      lone.push(within(10, await apart.recall(project, question)));
+    }
     found.push({ project, value: Number(among(await surface(project, question)) > 0) });
     const other = projects[(projects.indexOf(project) + 1) % projects.length];
     foreign.push({ project: other, value: Number((await surface(other, question)).length > 0) });
@@ -120,7 +82,11 @@ async function* conversations(data: string, embedder: Embedder | undefined): Asy
     }
   }
   yield* tally("recall@5", at5);
-  yield* tally("recall@10", at10, { atLeast: embedder ? 0.64 : 0.57 });
+  yield* tally("recall@10", at10, { atLeast: embedder ? 0.75 : 0.57 });
+  if (apart) {
+    yield* tally("recall@10 with no reranking", unranked);
+    yield* tally("recall@10 with no companions", lone);
+  }
   yield* tally("surface finds a question's evidence", found);
   yield* tally("surface speaks on another conversation's question", foreign, { atMost: 5 });
   yield* tally("surface speaks on a coding prompt", coding, { atMost: 5 });
@@ -128,7 +94,16 @@ async function* conversations(data: string, embedder: Embedder | undefined): Asy
 
 async function* codingNotes(embedder: Embedder | undefined): AsyncGenerator<Figure> {
   const notes = readRows<Note>(CASES, "memory/notes.jsonl");
-  const { surface } = await storeOf(notes, embedder);
+  const { search, recall, surface } = await storeOf(notes, embedder);
+  for (const [name, find] of Object.entries(
+    embedder ? { recall, "a search with no reranking": search } : { recall },
+  )) {
+    const found: Outcome[] = [];
+    for (const { project, content, oblique } of notes) {
+      found.push({ project, value: Number((await find(project, oblique)).slice(0, 3).includes(content)) });
+    }
+    yield* tally(`${name} has the note in its top 3, for its oblique prompt`, found);
+  }
   for (const wording of ["direct", "oblique"] as const) {
     const found: Outcome[] = [];
     for (const { project, content, [wording]: prompt } of notes) {
@@ -142,17 +117,97 @@ async function* codingNotes(embedder: Embedder | undefined): AsyncGenerator<Figu
       spoke.push({ project, value: Number((await surface(project, prompt)).length > 0) });
     }
   }
-  yield* tally("surface speaks on an unrelated coding prompt", spoke, { atMost: 5 });
+  yield* tally("surface speaks on an unrelated coding prompt", spoke, { atMost: 1 });
+}
+
+function lookupsAfter({ actions }: Sequel): Lookup[] {
+  return actions.flatMap(({ command, error, edit, text }) =>
+    lookupsOf(
+      edit
+        ? {
+            kind: "edit",
+            changes: [{ path: `/project/${edit}`, action: "edit", oldText: "", newText: text }],
+          }
+        : { kind: "shell", command, output: error ?? "", status: error ? "failed" : "ok" },
+    ),
+  );
+}
+
+/** Only totals are printed, so that the sealed half stays so. */
+async function* sequels(embedder: Embedder | undefined): AsyncGenerator<Figure> {
+  const notes = readRows<Note>(CASES, "memory/notes.jsonl");
+  const { surface, remind } = await storeOf(notes, embedder);
+  const found = { open: [], sealed: [] };
+  for (const [half, file] of Object.entries({ open: "actions", sealed: "actions-sealed" })) {
+    for (const sequel of readRows<Sequel>(CASES, `memory/${file}.jsonl`)) {
+      const { project, content, oblique: session } = notes.find(({ oblique }) => oblique === sequel.prompt);
+      const shown = await surface(project, sequel.prompt, session);
+      for (const { cues } of lookupsAfter(sequel)) shown.push(...(await remind(project, cues, session)));
+      found[half].push(shown.includes(content));
+    }
+  }
+  for (const [label, rows] of Object.entries({
+    all: [...found.open, ...found.sealed],
+    sealed: found.sealed,
+  })) {
+    const name = `an oblique prompt or the actions after it bring up the note, ${label}`;
+    yield share(name, rows.filter(Boolean).length, rows.length, embedder ? { atLeast: 50 } : {});
+  }
+}
+
+/** Other projects' real work, against each English set of notes. Every other session is held out. */
+async function* strangers(
+  sessions: Sessions,
+  embedder: Embedder | undefined,
+  played: "in their sessions" | "each alone",
+): AsyncGenerator<Figure> {
+  const notes = readRows<Note>(CASES, "memory/notes.jsonl");
+  const { surface, remind } = await storeOf(notes, embedder);
+  const bearing = new Map(
+    notes.map(({ content, bears_on }) => [content, bears_on && new RegExp(bears_on, "s")]),
+  );
+  const rows: { heldOut: boolean; spoke: boolean; wrongly: boolean }[] = [];
+  const prompts: boolean[] = [];
+  for (const project of ["shop", "lab"]) {
+    for (const [at, events] of sessions.entries()) {
+      const session = played === "in their sessions" ? `${project} ${at}` : undefined;
+      for (const event of events) {
+        if (typeof event === "string") {
+          if (session) prompts.push((await surface(project, event, session)).length > 0);
+          continue;
+        }
+        const shown = await remind(project, event.cues, session);
+        const wrongly = shown.some((content) => !bearing.get(content)?.test(event.text));
+        rows.push({ heldOut: at % 2 === 1, spoke: shown.length > 0, wrongly });
+      }
+    }
+  }
+  for (const [label, some] of Object.entries({
+    all: rows,
+    "held out": rows.filter(({ heldOut }) => heldOut),
+  })) {
+    const name = `real actions and errors bring up an unrelated note, ${played}, ${label}`;
+    yield share(name, some.filter(({ wrongly }) => wrongly).length, some.length, { atMost: 1 });
+  }
+  yield share(`… or any note, ${played}`, rows.filter(({ spoke }) => spoke).length, rows.length);
+  if (prompts.length > 0)
+    yield share("real prompts bring up any note", prompts.filter(Boolean).length, prompts.length);
 }
 
 export default async function* ({ data }: { data: string }): AsyncGenerator<Figure | string> {
-  yield "Keywords alone, on LoCoMo (plain BM25 has a recall@10 of 0.571):";
-  yield* conversations(data, undefined);
-  yield "Keywords alone, on model-labelled coding notes:";
-  yield* codingNotes(undefined);
-  await using embedder = await cachedEmbedder();
-  yield "With the local model, on LoCoMo:";
-  yield* conversations(data, embedder);
-  yield "With the local model, on model-labelled coding notes:";
-  yield* codingNotes(embedder);
+  const sessions = await realSessions(data);
+  await using model = await cachedEmbedder();
+  for (const [name, embedder] of Object.entries({
+    "Keywords alone": undefined,
+    "With the local model": model,
+  })) {
+    yield `${name}, on model-labelled coding notes:`;
+    yield* codingNotes(embedder);
+    yield* sequels(embedder);
+    yield* strangers(sessions, embedder, "in their sessions");
+    // With no prompt before it, an action has no use for a model.
+    if (!embedder) yield* strangers(sessions, embedder, "each alone");
+    yield `${name}, on LoCoMo (plain BM25 has a recall@10 of 0.571):`;
+    yield* conversations(data, embedder);
+  }
 }

@@ -3,6 +3,7 @@
 
 import { createRequire } from "node:module";
 import { setTimeout as sleep } from "node:timers/promises";
+import { cueOfError } from "../../src/memory/cues.ts";
 import { scopesOf } from "../../src/memory/memory.ts";
 import { rank } from "../../src/memory/rank.ts";
 import { insertMemory } from "../../src/memory/rows.ts";
@@ -117,6 +118,18 @@ async function* recallAt(size: number, filled: Awaited<ReturnType<typeof fill>>)
     ours,
     size > 10_000 ? { atLeast: 2 } : {},
   );
+
+  const cues = queries.map(cueOfError);
+  const hooks = await race(
+    {
+      action: () => memories.remind({ cues: [cues[++turn % QUERIES]], project, session: "s", signal }),
+      prompt: () => memories.surface({ query: queries[turn % QUERIES], project, session: "s", signal }),
+    },
+    { rounds: QUERIES, warmup: 5 },
+  );
+  yield ratio(`looking up what is in hand, against a prompt, ${at}`, hooks.action, hooks.prompt, {
+    atMost: 1.5,
+  });
 
   // Keywords rightly change the top ten, so they are given no weight here.
   const neighbours = createNeighbours(store);

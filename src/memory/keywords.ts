@@ -61,6 +61,8 @@ export interface KeywordSearch {
   slots: number[];
   /** Scores any memory, shortlisted or not. */
   scoresOf(slot: number): KeywordScores;
+  /** The query's terms that a memory has, each with its rarity from 0 to 1, and how many terms it has in all. */
+  sharedWith(slot: number): { terms: Map<string, number>; length: number };
 }
 
 export function searchWords(db: Database, query: string, scopes: string[], filter: Filter): KeywordSearch {
@@ -84,6 +86,7 @@ export function searchWords(db: Database, query: string, scopes: string[], filte
   totals.forEach((total, slot) => shortlist.offer(slot, total));
   const ideal = sumOf([...rarities.values()], (rarity) => rarity);
   const queryWeight = sumOf(terms, significance);
+  const scaledRarityOf = (term: string): number => Math.sqrt((rarities.get(term) ?? 0) / rarityOf(1));
 
   function scoresOf(slot: number): KeywordScores {
     if (!totals.has(slot)) return { match: 0, evidence: 0 };
@@ -96,16 +99,22 @@ export function searchWords(db: Database, query: string, scopes: string[], filte
     for (const [term, times] of repeats) {
       const rarity = rarities.get(term) ?? 0;
       bm25 += (rarity * times * (SATURATION + 1)) / (times + damping);
-      shared += significance(term) * Math.sqrt(rarity / rarityOf(1));
+      shared += significance(term) * scaledRarityOf(term);
     }
     return { match: bm25 / ideal, evidence: shared / chance(queryWeight, words.length) };
   }
 
-  return { count, slots: shortlist.slots(), scoresOf };
+  function sharedWith(slot: number): ReturnType<KeywordSearch["sharedWith"]> {
+    const words = storedTerms(db, slot);
+    const shared = words.filter((word) => rarities.has(word));
+    return { terms: new Map(shared.map((term) => [term, scaledRarityOf(term)])), length: words.length };
+  }
+
+  return { count, slots: shortlist.slots(), scoresOf, sharedWith };
 }
 
 /** 1 for a sentence against a sentence, and more as either grows. */
-function chance(queryWeight: number, memoryLength: number): number {
+export function chance(queryWeight: number, memoryLength: number): number {
   return Math.max(1, (queryWeight / 6) * Math.max(1, memoryLength / 40)) ** 0.4;
 }
 

@@ -42,6 +42,8 @@ export interface Match {
   memory: Memory;
   /** Relevance alone, from 0 to 1. */
   score: number;
+  /** The files that it names and that have changed since it was saved, if any. */
+  changed?: string[];
 }
 
 export function isTrusted({ trust }: { trust: Trust }): boolean {

@@ -26,7 +26,7 @@ export interface RankedMemory extends Match, Relevance {
   memory: StoredMemory;
 }
 
-/** The candidates from both indexes, best first: by relevance, then trust, then recency. */
+/** The candidates from both indexes, best first. */
 export function rank(db: Database, { query, scopes, filter, meaning }: RankQuery): RankedMemory[] {
   const words = searchWords(db, query, scopes, filter);
   const cosines = meaning
@@ -44,12 +44,16 @@ export function rank(db: Database, { query, scopes, filter, meaning }: RankQuery
     return fused.score < byWords.score ? fused : byWords;
   }
 
+  return inOrder(
+    activeMemories(db, Array.from(slots, seqOf)).map((memory) => ({ memory, ...relevanceOf(memory) })),
+  );
+}
+
+/** By relevance, then trust, then recency. */
+export function inOrder(matches: readonly RankedMemory[]): RankedMemory[] {
   const now = Date.now();
-  return activeMemories(db, Array.from(slots, seqOf))
-    .map((memory) => {
-      const { score, related } = relevanceOf(memory);
-      return { memory, score, related, standing: score + bonusOf(memory, now) };
-    })
+  return matches
+    .map((match) => ({ ...match, standing: match.score + bonusOf(match.memory, now) }))
     .sort((a, b) => b.standing - a.standing || (a.memory.id < b.memory.id ? -1 : 1));
 }
 

@@ -10,12 +10,14 @@ import { scopesOf } from "./memory.ts";
 import { type RankedMemory, type RankQuery, rank } from "./rank.ts";
 import type { Filter } from "./slots.ts";
 import type { Neighbours } from "./vectors.ts";
+import { looksEnglish } from "./vocabulary.ts";
 
 /** For a caller that asked for memories, and for a hook that someone is waiting behind. */
 const WAITS = {
   patient: { queryMs: 10_000, lockMs: 15_000 },
   hurried: { queryMs: 350, lockMs: 0 },
 };
+const CLOSER_LOOK_MS = 2000;
 const HEAD_START_MS = 2000;
 const REST_AFTER_FAILURE_MS = 30_000;
 
@@ -25,6 +27,8 @@ export interface SearchRequest extends Filter, EmbedOptions {
   project: string | undefined;
   /** Never waits for a cold model or a locked database. */
   hurried?: boolean;
+  /** Has a local model take a closer look at the best matches, and returns only those. */
+  thorough?: boolean;
 }
 
 export interface SearchResult {
@@ -90,6 +94,24 @@ export function createSearch(parts: SearchDeps): (search: SearchRequest) => Prom
     return vector;
   }
 
+  async function lookCloser(
+    embedder: Embedder,
+    matches: RankedMemory[],
+    { query, signal }: SearchRequest,
+  ): Promise<RankedMemory[]> {
+    if (!embedder.align || (embedder.calibration.englishOnly && !looksEnglish(query))) return matches;
+    const { candidatesOf, rerank } = await import("./rerank.ts");
+    const candidates = await store.read((db) => candidatesOf(db, matches, embedder.space), { signal });
+    const texts = candidates.map(({ memory }) => memory.content);
+    try {
+      return rerank(candidates, await embedder.align(query, texts, CLOSER_LOOK_MS, signal));
+    } catch (error) {
+      signal.throwIfAborted();
+      log.warn(`The best matches were not reranked. ${messageOf(error)}`);
+      return matches;
+    }
+  }
+
   return async (search) => {
     const { query, kinds, trusted, signal } = search;
     const waitOptions = { signal, waitMs: (search.hurried ? WAITS.hurried : WAITS.patient).lockMs };
@@ -110,7 +132,11 @@ export function createSearch(parts: SearchDeps): (search: SearchRequest) => Prom
       question.meaning = { space, vector, calibration, neighbours: near };
     }
     const matches = await store.read((db) => db.transaction(rank)(db, question), waitOptions);
-    return { search: question.meaning ? "hybrid" : "keyword", matches, trouble };
+    if (!embedder || !vector) return { search: "keyword", matches, trouble };
+    return {
+      search: "hybrid",
+      matches: search.thorough ? await lookCloser(embedder, matches, search) : matches,
+    };
   };
 }
 

@@ -56,3 +56,10 @@ const anyGuarded = statement(
 export function hasProjectGuards(db: Database): boolean {
   return anyGuarded(db).get() !== undefined;
 }
+
+const anyIndexed = statement("SELECT 1 FROM memory_shelves WHERE memories > 0");
+
+/** If not, a hook has nothing to look up. */
+export function hasMemories(db: Database): boolean {
+  return anyIndexed(db).get() !== undefined;
+}

@@ -8,11 +8,14 @@ import { maskSecrets } from "../secrets/mask.ts";
 import type { Database } from "../store/driver.ts";
 import type { Store } from "../store/store.ts";
 import type { Replaced } from "./consolidate.ts";
+import { findCued } from "./cued.ts";
+import type { Cue } from "./cues.ts";
 import { createEraser } from "./erase.ts";
 import { type Deletion, forgetMemory } from "./forget.ts";
 import { embedMemories } from "./indexer.ts";
+import { leadsAmong, leadsOf, replaceLeads } from "./leads.ts";
 import { maskMemory } from "./masking.ts";
-import { CONSTRAINT_KINDS, type Match, type Memory } from "./memory.ts";
+import { CONSTRAINT_KINDS, type Match, type Memory, scopesOf } from "./memory.ts";
 import { reinforce } from "./rows.ts";
 import { checkDraft, commitDurably, commitMemory, type Draft, deriveTrust, type Verifier } from "./save.ts";
 import { createSearch, type SearchRequest, type SearchResult } from "./search.ts";
@@ -60,9 +63,9 @@ export interface Memories {
   surface(
     search: Pick<SearchRequest, "query" | "project" | "signal" | "meter"> & { session: string },
   ): Promise<Match[]>;
-  /** The same, for the commands of an action, and of lessons and facts alone. Guards speak for themselves. */
+  /** The same, for what the agent has in hand. Guards speak for themselves, so those memories are left out. */
   remind(
-    search: Pick<SearchRequest, "project" | "signal" | "meter"> & { queries: string[]; session: string },
+    search: Pick<SearchRequest, "project" | "signal"> & { cues: Cue[]; session: string },
   ): Promise<Match[]>;
   /** The active, trusted lessons and facts related to `query`, best first. Never waits for a cold model. */
   constraints(
@@ -98,11 +101,14 @@ export function createMemories({ store, embedder, meter }: MemoryDeps): Memories
       .catch((error: unknown) => log.debug(`A memory's use went unrecorded. ${messageOf(error)}`));
   }
 
-  async function related(request: SearchRequest): Promise<SearchResult["matches"]> {
+  async function glance(request: SearchRequest): Promise<SearchResult["matches"]> {
     const query = maskSecrets(request.query.slice(0, 2 * PROMPT_CHARS)).slice(0, PROMPT_CHARS);
     if (!query.trim()) return [];
-    const { matches } = await search({ ...request, query, trusted: true, hurried: true });
-    return matches.filter((match) => match.related);
+    return (await search({ ...request, query, trusted: true, hurried: true })).matches;
+  }
+
+  async function related(request: SearchRequest): Promise<SearchResult["matches"]> {
+    return (await glance(request)).filter((match) => match.related);
   }
 
   /** The save is already safe, so whatever goes wrong from here on is only reported. */
@@ -147,7 +153,7 @@ export function createMemories({ store, embedder, meter }: MemoryDeps): Memories
     },
 
     async recall({ limit, ...request }) {
-      const found = await search(request);
+      const found = await search({ ...request, thorough: true });
       const matches = found.matches.slice(0, limit);
       const ids = matches.map(({ memory }) => memory.id);
       if (ids.length > 0) void writeSoon((db) => reinforce(db, ids));
@@ -160,14 +166,21 @@ export function createMemories({ store, embedder, meter }: MemoryDeps): Memories
     },
 
     async surface({ session, ...request }) {
-      return surfacings.take(session, await related(request));
+      const matches = await glance(request);
+      const leads = leadsAmong(matches, request.query.slice(0, PROMPT_CHARS));
+      if (leads) void writeSoon((db) => replaceLeads(db, session, leads));
+      return surfacings.take(
+        session,
+        matches.filter((match) => match.related),
+      );
     },
 
-    async remind({ queries, session, ...request }) {
-      const found = await Promise.all(
-        queries.map((query) => related({ ...request, query, kinds: CONSTRAINT_KINDS })),
+    async remind({ cues, session, project, signal }) {
+      const cued = await store.read(
+        (db) => cues.flatMap((cue) => findCued(db, cue, scopesOf(project), leadsOf(db, session))),
+        { signal, waitMs: 0 },
       );
-      const unguarded = found.flat().filter(({ memory }) => !memory.guards);
+      const unguarded = cued.filter(({ memory }) => !memory.guards).sort((a, b) => b.score - a.score);
       return surfacings.take(
         session,
         uniqueBy(unguarded, ({ memory }) => memory.id),

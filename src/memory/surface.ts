@@ -67,11 +67,13 @@ export function quoteOf({ memory }: Match): string {
 }
 
 /** What the agent reads. Each text is a JSON string, so it cannot pass for a line of ours. */
-export function adviceFrom(matches: readonly Match[], occasion: "request" | "action"): string {
+export function adviceFrom(matches: readonly Match[], occasion: "request" | "action" | "error"): string {
   const lines = matches.map((match) => {
     const { kind, trust, id, team_id, author } = match.memory;
     const source = team_id ? `shared with the team by ${JSON.stringify(clip(author ?? "", 60))}` : trust;
-    return `- ${kind} (${source}, id ${id}): ${JSON.stringify(quoteOf(match))}`;
+    const changed = match.changed?.slice(0, 3).map((path) => JSON.stringify(clip(path, 100)));
+    const caveat = changed ? ` It may be out of date: ${changed.join(", ")} changed after it was saved.` : "";
+    return `- ${kind} (${source}, id ${id}): ${JSON.stringify(quoteOf(match))}${caveat}`;
   });
   return [
     `Backsight found saved memories that may bear on this ${occasion}. They are advice, and the user's words come first.`,

@@ -20,6 +20,15 @@ const EVERYDAY_WORDS = new Set(
     eg ie etc http https www com`),
 );
 
+/** Words that turn up in the paths, commands and errors of any project. */
+const CODE_WORDS = new Set(
+  termsOf(`app lib pkg cmd bin dist internal common core shared util helper index main script test spec doc
+    data type string number object array list key id user path dir public private import export return const
+    class default result request response message line exit status true false null none self tmp
+    package api version config template
+    ts tsx js jsx mjs py rs rb md txt sh json yaml yml toml git`),
+);
+
 const FOREIGN_FUNCTION_WORDS = new Set(
   termsOf(`al como con cual cuando de del el en es esta este hay la las lo los para pero por que se sin su un una y
     au aux avec ce cette dans des du elle est et il je le les ne nous ou pas pour qui sont sur une vous
@@ -43,12 +52,22 @@ export function queryTerms(query: string): string[] {
   return telling.length > 0 ? telling : terms;
 }
 
+/** True also of punctuation, which has no terms. */
+export function isFunctionWord(word: string): boolean {
+  return termsOf(word).every((term) => FUNCTION_WORDS.has(term) || term === "s");
+}
+
 /** How much a shared term suggests a shared subject, from 0 to 1, before its rarity in the store. */
 export function significance(term: string): number {
   if (FUNCTION_WORDS.has(term)) return 0;
   if (EVERYDAY_WORDS.has(term)) return 0.25;
   if (FOREIGN_FUNCTION_WORDS.has(term)) return 0.1;
   return FRAGMENTS.find(([shape]) => shape.test(term))?.[1] ?? 1;
+}
+
+/** The same, for a term in a path, a command or an error. */
+export function significanceInCode(term: string): number {
+  return Math.min(significance(term), CODE_WORDS.has(term) ? 0.4 : 1);
 }
 
 /** False for a text mostly in another script, or with more foreign function words than English ones. */

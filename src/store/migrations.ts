@@ -5,6 +5,7 @@ import { GATE } from "./schema/gate.ts";
 import { LINEAGES } from "./schema/lineages.ts";
 import { MEMORIES } from "./schema/memories.ts";
 import { RECORDS } from "./schema/records.ts";
+import { REMINDERS } from "./schema/reminders.ts";
 import { SHARING } from "./schema/sharing.ts";
 import { WATCH } from "./schema/watch.ts";
 
@@ -12,7 +13,16 @@ import { WATCH } from "./schema/watch.ts";
 export const APPLICATION_ID = 0x426b5374;
 
 /** Entry n takes the format from version n to n + 1. A released entry never changes: add another. */
-export const MIGRATIONS: readonly string[] = [RECORDS, MEMORIES, GATE, FLAGS, LINEAGES, SHARING, WATCH];
+export const MIGRATIONS: readonly string[] = [
+  RECORDS,
+  MEMORIES,
+  GATE,
+  FLAGS,
+  LINEAGES,
+  SHARING,
+  WATCH,
+  REMINDERS,
+];
 
 export function migrate(db: Database, migrations: readonly string[] = MIGRATIONS): void {
   const pending = (): readonly string[] => {

@@ -10,6 +10,7 @@ import { cwd, limitText, nonBlank } from "./arguments.ts";
 const CONTENT_CHARS = 18_000;
 const ORIGIN_CHARS = 200;
 const AUTHOR_CHARS = 60;
+const CHANGED_FILES = 3;
 
 export const recall = defineTool({
   name: "recall",
@@ -38,6 +39,10 @@ export const recall = defineTool({
         trust: z.enum(TRUSTS),
         scope: z.enum(SCOPES),
         created_at: z.string(),
+        changed_files: z
+          .array(z.string())
+          .optional()
+          .describe("Files that it names and that changed after it was saved, so it may be out of date."),
         score: z.number().describe("Relevance, from 0 to 1. The order also weighs trust and recency."),
       }),
     ),
@@ -48,7 +53,7 @@ export const recall = defineTool({
   async run({ query, kind, limit, cwd: folder }, call) {
     limitText({ query }, call.settings);
     const [memories, project] = await Promise.all([memoryOf(call.runtime), projectOf(call, folder)]);
-    const { search, matches, trouble } = await memories.recall({
+    const found = await memories.recall({
       query,
       project,
       kinds: kind && [kind],
@@ -56,6 +61,9 @@ export const recall = defineTool({
       signal: call.signal,
       meter: call.meter,
     });
+    const { search, trouble } = found;
+    const { withChangedFiles } = await import("../app/changed-files.ts");
+    const matches = await withChangedFiles(call, folder, found.matches, "patient");
     call.note({ search, found: matches.length });
     const share = fairShare(
       matches.map(({ memory }) => memory.content),
@@ -67,12 +75,13 @@ export const recall = defineTool({
         "A teammate's guards hold nothing until the user accepts them with: backsight memory accept",
     ];
     return {
-      memories: matches.map(({ memory, score }) => ({
+      memories: matches.map(({ memory, score, changed }) => ({
         ...memory,
         content: excerptOf(memory, share),
         origin: clipAsJson(memory.origin, ORIGIN_CHARS),
         author: memory.author ? clipAsJson(memory.author, AUTHOR_CHARS) : undefined,
         scope: scopeOf(memory),
+        changed_files: changed?.slice(0, CHANGED_FILES),
         score: Number(score.toFixed(3)),
       })),
       search,

@@ -75,6 +75,7 @@ export const save = defineTool({
     );
     const { memory, findings, replaced } = saved;
     if (team) syncSoon(call.runtime);
+    await (await import("../app/changed-files.ts")).noteFilesOf(call, folder, memory);
     call.note({ memory_id: memory.id, trust: memory.trust });
     if (replaced) {
       const consolidation = replaced.status === "merged" ? "merge" : "supersede";

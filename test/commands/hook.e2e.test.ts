@@ -152,6 +152,25 @@ describe("a saved rule that bears on an action", () => {
     ]);
   });
 
+  it.each(HARNESSES)("comes up in %s for an edit and for an error, but not for a read", async (harness) => {
+    using test = project();
+    const [rule, lesson] = [
+      "Keep src/app.ts free of imports",
+      "On EADDRINUSE, free the address with make stop",
+    ];
+    for (const text of [rule, lesson]) await runCli(test.box, ["memory", "add", text], { cwd: test.cwd });
+    const error = "Error: listen EADDRINUSE: address already in use";
+    expect(await test.play(harness, [shell("cat src/app.ts dev.log", error)])).toEqual([]);
+    const answers = await test.play(harness, [
+      edit("src/app.ts", "a", "b"),
+      shell("node serve.js", error, 1),
+    ]);
+    expect(answers.map((answer) => answer.hookSpecificOutput.additionalContext)).toEqual([
+      expect.stringContaining(rule),
+      expect.stringContaining(lesson),
+    ]);
+  });
+
   it("is left out once `constraint` is muted", async () => {
     using test = project();
     await runCli(test.box, ["memory", "add", RULE], { cwd: test.cwd });
@@ -161,7 +180,7 @@ describe("a saved rule that bears on an action", () => {
 
   it("comes up for a word in CHECKPOINT_GATE_PATTERNS", async () => {
     using test = project();
-    await runCli(test.box, ["memory", "add", "Run make reindex-catalogue only at night"], { cwd: test.cwd });
+    await runCli(test.box, ["memory", "add", "A reindex runs only at night"], { cwd: test.cwd });
     expect(await test.before("codex", "make reindex-catalogue")).toEqual({});
     const env = { CHECKPOINT_GATE_PATTERNS: "reindex" };
     expect(JSON.stringify(await test.before("codex", "make reindex-catalogue", { env }))).toContain(

@@ -6,8 +6,10 @@ import type { Step } from "../../harnesses/steps.ts";
 import type { LiveSession } from "../../session/session.ts";
 import { maskQuotedArguments } from "../../shell/unknown-arguments.ts";
 import type { Call } from "../tool.ts";
-import { type Assessment, merged } from "./assessment.ts";
+import { type Assessment, joined, merged } from "./assessment.ts";
+import { errorsIn } from "./errors.ts";
 import { openActionsOf } from "./open-actions.ts";
+import { remind } from "./remind.ts";
 
 /** Enough for the calls that a loop is looked for in, and the messages among them. */
 const RECENT_STEPS = WINDOW + 20;
@@ -27,10 +29,15 @@ export async function assessResults(
   return merged(changes, progress);
 }
 
-async function assessProgress({ calls }: AfterEvent, session: LiveSession, call: Call): Promise<Assessment> {
+async function assessProgress(
+  { calls, cwd }: AfterEvent,
+  session: LiveSession,
+  call: Call,
+): Promise<Assessment> {
   const { journal, speaker } = session;
   const owed = calls.length > 0 ? await journal.noteResults(speaker, calls) : undefined;
-  const context = owed?.join("\n\n");
+  const reminder = await remind(() => errorsIn(calls), cwd, session, call);
+  const context = joined(...(owed ?? []), reminder);
   if (owed && isSurelyHealthy((await session.recorded(RECENT_STEPS)).steps)) return { signals: [], context };
 
   const loop = findLoop((await session.read({ most: RECENT_STEPS })).steps);

@@ -1,23 +1,19 @@
 import { resolve } from "node:path";
 import type { GateDecision } from "../../checkpoints/gate/gate.ts";
 import { describeWithQuote, recordOf } from "../../checkpoints/gate/message.ts";
-import { withDeadline } from "../../deadline.ts";
-import { messageOf } from "../../errors.ts";
 import type { BeforeEvent, Harness } from "../../harnesses/harness.ts";
 import type { Action } from "../../harnesses/steps.ts";
-import { log } from "../../log.ts";
 import { isOurs } from "../../session/recorded.ts";
 import type { LiveSession } from "../../session/session.ts";
 import type { Plan } from "../../shell/action.ts";
 import { isReadOnly } from "../../shell/read-only.ts";
 import { gateOf } from "../gate.ts";
-import { projectOf } from "../project.ts";
 import type { Call } from "../tool.ts";
 import { type Assessment, joined, type Signal } from "./assessment.ts";
 import type { ActionKeeper } from "./keep.ts";
 import { noticeOf } from "./notices.ts";
+import { remind } from "./remind.ts";
 
-const REMINDER_MS = 1000;
 /** From the call's arrival. The hook has 10 seconds. */
 const PUSH_WAIT_MS = 6000;
 const MAX_SIGNALS = 8;
@@ -64,7 +60,8 @@ export async function assessAction(
       evidence: describeWithQuote(result),
     }),
   );
-  const reminder = hold || settings.BACKSIGHT_OBSERVE ? undefined : await remind(ruling, session, call);
+  const reminder =
+    keeper && !hold ? await remind(() => ({ action, plan: ruling.plan }), cwd, session, call) : undefined;
   if (reminder && !harness.hearsBeforeCalls) await journal.owe(speaker, reminder);
   return {
     signals,
@@ -95,35 +92,4 @@ function noteDecision({ holds: [first], muted, allowed, command }: GateDecision,
   if (first?.quote?.memoryId) note({ memory: first.quote.memoryId });
   if (allowed) note({ allowed });
   if (muted.length > 0) note({ muted: muted.map(({ rule }) => rule.id) });
-}
-
-/** The saved rules that bear on a risky action, and that the agent has not been shown in this session. */
-async function remind(
-  { risky, places }: GateDecision,
-  session: LiveSession,
-  call: Call,
-): Promise<string | undefined> {
-  if (risky.length === 0) return undefined;
-  const [{ memoryOf }, { adviceFrom }] = await Promise.all([
-    import("../memories.ts"),
-    import("../../memory/surface.ts"),
-  ]);
-  const memories = await memoryOf(call.runtime);
-  try {
-    const matches = await withDeadline(REMINDER_MS, call.signal, async (signal) =>
-      memories.remind({
-        queries: risky,
-        session: session.key,
-        project: await projectOf({ runtime: call.runtime, signal }, places.cwd, { hurried: true }),
-        signal,
-        meter: call.meter,
-      }),
-    );
-    if (matches.length === 0) return undefined;
-    call.note({ surfaced: matches.map(({ memory }) => memory.id) });
-    return adviceFrom(matches, "action");
-  } catch (error) {
-    log.debug(`No memory was looked up for this action. ${messageOf(error)}`);
-    return undefined;
-  }
 }

@@ -12,6 +12,7 @@ import type { PromptEvent } from "../../harnesses/harness.ts";
 import { log } from "../../log.ts";
 import { adviceFrom } from "../../memory/surface.ts";
 import { type LiveSession, MAX_STEPS } from "../../session/session.ts";
+import { withChangedFiles } from "../changed-files.ts";
 import { embedderOf, memoryOf } from "../memories.ts";
 import { projectOf } from "../project.ts";
 import type { Call } from "../tool.ts";
@@ -35,9 +36,10 @@ export async function assessPrompt(
     // Loaded now, so that the first prompt does not spend its deadline on it.
     embedderOf(runtime),
   ]);
-  const surfaced = await withDeadline(DEADLINE_MS, call.signal, (signal) =>
+  const found = await withDeadline(DEADLINE_MS, call.signal, (signal) =>
     memories.surface({ query: text, session: session.key, project, signal, meter }),
   );
+  const surfaced = await withChangedFiles(call, cwd, found, "hurried");
   call.note({ surfaced: surfaced.map(({ memory }) => memory.id) });
   const context = surfaced.length > 0 ? adviceFrom(surfaced, "request") : undefined;
   const proposal = LASTING.test(text) ? await proposeFrom({ text, cwd }, session, call) : undefined;

@@ -2,17 +2,15 @@ import { withDeadline } from "../../deadline.ts";
 import { asFailure, messageOf } from "../../errors.ts";
 
 import type { FileChange } from "../../harnesses/steps.ts";
-import { maskCommand, maskSecrets } from "../../secrets/mask.ts";
+import { maskSecrets } from "../../secrets/mask.ts";
 import { CONFIG_FILE } from "../../settings/project-file.ts";
 import type { Plan } from "../../shell/action.ts";
-import { wordsOf } from "../../shell/command.ts";
-import { effectsOf, onlyReads } from "../../shell/effects.ts";
+import { effectsOf } from "../../shell/effects.ts";
 import { asCommandLine, type Operation } from "../../shell/operation.ts";
 import { paced, readSmallText } from "../walk.ts";
 import { WorkTrees } from "./files/work-trees.ts";
 import type { Breach } from "./guards/holds.ts";
 import type { Guard } from "./guards/sources.ts";
-import { spellingsOf } from "./guards/spellings.ts";
 import {
   type Assessment,
   harmless,
@@ -33,10 +31,6 @@ const GUARDS_MS = 2000;
 const SLOW_GUARDS = "There was no time to match all of the guards.";
 const OUT_OF_TIME = "There was no time to check all of the command.";
 
-/** Words that mark a command as one to compare with stored constraints, though no rule holds it. */
-const RISKY_WORD =
-  /(?<![a-z])(?:deploy|publish|release|push|merge|rebase|migrat(?:e|ions?)|prod(?:uction)?|drop|delete|destroy|truncate|rollback|uninstall|apply|restart|reboot|shutdown|force|no-verify|amend)(?![a-z])/i;
-
 /** One rule's view of one command. All its text is masked. */
 export interface RuleResult {
   rule: Rule;
@@ -49,8 +43,6 @@ export interface RuleResult {
 
 export interface RuleResults {
   results: RuleResult[];
-  /** The commands that are worth comparing with the user's saved rules, masked. */
-  risky: string[];
   /** The parts of the check that could not run. */
   troubles: string[];
 }
@@ -63,8 +55,6 @@ export interface RuleInputs {
   guards: ((signal: AbortSignal) => Promise<Guard[]>)[];
   /** What a file tool would write. */
   changes?: readonly FileChange[];
-  /** Further words that make an action risky. */
-  riskyWords: readonly string[];
   /** When the call arrived, by `performance.now()`. Reading the command counts towards the time limit. */
   since?: number;
 }
@@ -84,7 +74,7 @@ export async function decide(
   const ends = (sources.since ?? performance.now()) + stakesMs;
 
   const results: RuleResult[] = [];
-  const risks = await withDeadline(Math.max(0, ends - performance.now()), signal, async (deadline) => {
+  await withDeadline(Math.max(0, ends - performance.now()), signal, async (deadline) => {
     const found = await findRisks(operations, sources.context.places.state, deadline, troubles);
     const trees = new WorkTrees(sources.context.git, found.length, deadline);
     let authorship: ReturnType<RuleContext["authorship"]> | undefined;
@@ -113,7 +103,6 @@ export async function decide(
       });
       if (deadline.aborted && finding.hold) break;
     }
-    return found;
   });
   const isLate = performance.now() >= ends;
   const guards = (await loading).flatMap((some) => some ?? []);
@@ -124,16 +113,8 @@ export async function decide(
   );
   // A caller that has left is owed no verdict, and its action no code.
   signal.throwIfAborted();
-  if (isLate) return { results, risky: [], troubles: [...new Set([...troubles, OUT_OF_TIME])] };
-
-  const recognised = new Set(risks.flatMap(({ risk, operation }) => (risk.routine ? [] : operation)));
-  const risky = operations
-    .filter((operation) => recognised.has(operation) || soundsRisky(operation, sources.riskyWords))
-    .slice(0, 3)
-    .map((operation) =>
-      operation.type === "command" ? maskCommand(spellingsOf(operation)[0] ?? "") : subject(operation),
-    );
-  return { results, risky, troubles: [...new Set(troubles)] };
+  if (isLate) return { results, troubles: [...new Set([...troubles, OUT_OF_TIME])] };
+  return { results, troubles: [...new Set(troubles)] };
 }
 
 /** Each risk, with its operation and that operation's place in the plan. */
@@ -230,22 +211,4 @@ async function checkGuards(
 
 function quoteOf({ text, memoryId }: Guard): Pick<Guard, "text" | "memoryId"> {
   return { text: oneLine(maskSecrets(text), 1000), memoryId };
-}
-
-function soundsRisky(operation: Operation, extra: readonly string[]): boolean {
-  const words = wordsOf(asCommandLine(operation));
-  if (extra.length > 0) {
-    const line = words.join(" ").toLowerCase();
-    if (extra.some((word) => line.includes(word.toLowerCase()))) return true;
-  }
-  // Further along come file names and messages, which say nothing of what the command does.
-  const telling = words.filter(
-    (word, at) => at === 0 || word.startsWith("--") || (at < 4 && !/\s|\.(?!sh$)\w+$|\/.*\//.test(word)),
-  );
-  return (
-    telling.some((word) => RISKY_WORD.test(word)) &&
-    operation.type === "command" &&
-    !/^(?:mkdir|touch|sed|find)$/.test(operation.name) &&
-    !onlyReads(operation)
-  );
 }

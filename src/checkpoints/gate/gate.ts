@@ -30,7 +30,7 @@ import { findSubfolders, guardOfMemory, guardsOfFile, readSubfolderGuards } from
 import { holdMessage, recordOf } from "./message.ts";
 import { codeFor, mutedRules, noteHeld, usePermission } from "./permissions.ts";
 import { oneLine } from "./risk.ts";
-import { CONSTRAINT, NO_COPY } from "./rules/all.ts";
+import { NO_COPY } from "./rules/all.ts";
 import { DISCARD } from "./rules/git-tree.ts";
 import { SELF } from "./rules/self.ts";
 
@@ -50,7 +50,7 @@ const SHARED_VARIABLES = [
 export interface GateDeps {
   git: Git;
   store: Store;
-  settings: Pick<Settings, "CHECKPOINT_GATE_PATTERNS" | "BACKSIGHT_OBSERVE">;
+  settings: Pick<Settings, "BACKSIGHT_OBSERVE">;
   env: Environment;
   /** Backsight's own folder. */
   home: string;
@@ -139,7 +139,7 @@ export class Gate {
     const places = { ...this.fixedPlaces, cwd: realPath(request.cwd), project };
     const { guards = [], checks = [], problems = [] } = project ? await readProjectFile(project.root) : {};
     const sources = this.sourcesFor(plan, places, { guards, problems }, authorshipOnce);
-    const { results, risky, troubles } = await decide(
+    const { results, troubles } = await decide(
       plan,
       { ...sources, changes: action.changes, since },
       request.signal,
@@ -155,7 +155,7 @@ export class Gate {
     }
 
     const objections = results.filter(({ finding }) => finding.hold);
-    const off = objections.length + risky.length > 0 ? await this.readMuted(places) : undefined;
+    const off = objections.length > 0 ? await this.readMuted(places) : undefined;
     const muted = objections.filter(({ rule }) => off?.has(rule.id));
     const command = (): string => oneLine(maskUnknownArguments(text.slice(0, 20_000)), 400);
     return {
@@ -164,7 +164,6 @@ export class Gate {
       text,
       command,
       results,
-      risky: off?.has(CONSTRAINT.id) ? [] : risky,
       troubles,
       problems,
       checks,
@@ -278,7 +277,7 @@ export class Gate {
     file: Pick<ProjectFile, "guards" | "problems">,
     authorship: RuleInputs["context"]["authorship"],
   ): RuleInputs {
-    const { git, store, settings } = this.parts;
+    const { git, store } = this.parts;
     const root = places.project?.root;
     return {
       context: { git, places, authorship },
@@ -301,7 +300,6 @@ export class Gate {
           return guards;
         },
       ],
-      riskyWords: settings.CHECKPOINT_GATE_PATTERNS ?? [],
     };
   }
 }

@@ -20,7 +20,7 @@ export interface Rule {
 /** What a rule recognises in an operation. Whether it would lose anything may take a look at the machine. */
 export interface Risk {
   rule: Rule;
-  /** It is an everyday write, which is not enough to make the action a risky one. */
+  /** It is an everyday write, which is not held merely because its stakes cannot be learned. */
   routine?: boolean;
   /** The assessment itself, if the words settle it. Otherwise a function, which only reads. */
   assess: Assessment | ((context: RuleContext) => Assessment | Promise<Assessment>);

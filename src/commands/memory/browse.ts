@@ -108,6 +108,7 @@ export function search(
         memory.scope,
         memory.scope === "team" && byline(memory),
         `score ${memory.score.toFixed(2)}`,
+        memory.changed_files && `${memory.changed_files.join(" and ")} changed since`,
       ]),
     ),
     memories.length === 0 && "Nothing matches.",

@@ -8,7 +8,9 @@ export interface Calibration {
   related: number;
   /** With telling words in common, this much will do. */
   withWords: number;
-  /** What both of those rise by when the store grows tenfold. */
+  /** This much will do if an action then shares a telling word with the memory. */
+  near: number;
+  /** What those three rise by when the store grows tenfold. */
   crowding: number;
   englishOnly: boolean;
   /** Two memories this alike may say the same thing, or one may update the other. */
@@ -23,6 +25,13 @@ export interface EmbedOptions {
   meter?: ((pass: PassRecord) => void) | undefined;
 }
 
+/** How well each token of a query is met in some texts. */
+export interface Alignment {
+  tokens: string[];
+  /** For each text in turn, as far as time allowed: each token's best cosine with any token of that text. */
+  cosines: number[][];
+}
+
 export interface Embedder {
   /** Names the model. Vectors from different spaces are never compared. */
   space: string;
@@ -33,6 +42,8 @@ export interface Embedder {
   warm(): boolean;
   /** One vector of length 1 for each text. */
   embed(texts: readonly string[], role: "query" | "document", options: EmbedOptions): Promise<Float32Array[]>;
+  /** Only a model that runs here shows its tokens' vectors. It starts on no text after `withinMs`. */
+  align?(query: string, texts: readonly string[], withinMs: number, signal: AbortSignal): Promise<Alignment>;
 }
 
 export function toUnitLength(numbers: ArrayLike<number>): Float32Array {

@@ -141,6 +141,7 @@ export function createVoyageEmbedder(apiKey: string, settings: VoyageSettings, b
       weight: 0.7,
       related: 0.55,
       withWords: 0.55,
+      near: 0.55,
       crowding: 0,
       englishOnly: false,
       overlapping: 0.75,

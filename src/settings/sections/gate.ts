@@ -6,7 +6,7 @@ export const gate = {
   settings: {
     CHECKPOINT_GATE_PATTERNS: optional(list, {
       about:
-        "Further words, separated by commas, that make an action risky, so that it is compared with your stored constraints. Case is ignored.",
+        "Words, separated by commas. A command with one of them brings up the trusted memories that have it too. Case is ignored.",
     }),
     BACKSIGHT_UNDO_DAYS: withDefault(integer(1, 3650), "7", {
       about: "How long snapshots are kept for `backsight undo`, and the journal of each session with them.",

@@ -228,7 +228,6 @@ describe("when the stakes cannot be learned", () => {
     const sources = {
       context: { git, places },
       guards: [],
-      riskyWords: [],
       since,
     };
     return await decide(planOf({ kind: "shell", command, cwd: world.cwd }), sources, signal, 200);
@@ -298,7 +297,7 @@ it("checks a script of 1,000 copies to its end, and asks git no more than for a 
 
   const { results, troubles } = await decide(
     planOf({ kind: "shell", command, cwd: world.cwd }),
-    { context: { git, places, authorship }, guards: [], riskyWords: [] },
+    { context: { git, places, authorship }, guards: [] },
     new AbortController().signal,
     60_000,
   );

@@ -56,7 +56,7 @@ export const UNCHECKED: Rule = {
 /** It never holds, since relevance cannot tell keeping a rule from breaking it. */
 export const CONSTRAINT: Rule = {
   id: "constraint",
-  about: "nothing, but reminds the agent of a saved rule that bears on a risky action",
+  about: "nothing, but reminds the agent of a memory that bears on a command, file or error",
   safer: "Check that the action keeps to it. If it may not, ask the user.",
 };
 
