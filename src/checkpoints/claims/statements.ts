@@ -59,7 +59,7 @@ const HEDGED = pattern(
 /** These have that effect only within the statement's own clause. */
 const SUBORDINATE = pattern(
   `\\b${any(
-    "when(?:ever)?|before|after(?= (?:all |the |\\w+ )?$)|in case|why|how|where|can|needs?|try|trying|ensuring|requires?|expect(?:s|ed)?",
+    "when(?:ever)?(?! i (?:re-?)?ran)|before|after(?= (?:all |the |\\w+ )?$)|in case|why|how|where|can|needs?|try|trying|ensuring|requires?|expect(?:s|ed)?",
     "states?|mention(?:s|ed)?|asked|prints?|displays?|you|ci|upstream|only|most|half|nearly|almost|some|other|remaining|rest of",
   )}\\b`,
 );

@@ -28,7 +28,7 @@ interface TimelineContext extends Workspace, Pick<ProjectFiles, "declared" | "re
 /** A session as its edits and checks, in order. */
 export function timelineOf(steps: readonly Step[], project: ProjectFiles): TimelineEvent[] {
   const calls = steps.filter((step) => step.type === "call");
-  const finished = new Set(calls.filter(runsOnce).flatMap(logsOf));
+  const finished = new Set(calls.filter(runsOnce).flatMap((call) => logsOf(call, calls)));
   // The log of a run that has ended says nothing new, however late it is read.
   const mayShowNewResult = (path: string): boolean => isLog(path) && !finished.has(posix.basename(path));
   const events = steps.flatMap((step): (TimelineEvent | Stash)[] => {
@@ -93,9 +93,12 @@ function isLog(path: string): boolean {
 }
 
 /** The names of the files that hold a call's output. */
-function logsOf(call: ToolCall): string[] {
+function logsOf(call: ToolCall, calls: readonly ToolCall[]): string[] {
   const written = commandsOf(call).flatMap(({ changes }) => changes.map(({ path }) => path).filter(isLog));
-  const kept = call.background ? (call.output.slice(0, 1000).match(/\S+\.output\b/) ?? []) : [];
+  // A job's own result may not name its file, but with one job there is no doubt whose file a later call reads.
+  const isOnlyJob = call.background && calls.every((other) => other === call || !other.background);
+  const texts = [call.output.slice(0, 1000), ...(isOnlyJob ? calls.map(({ command = "" }) => command) : [])];
+  const kept = call.background ? texts.flatMap((text) => text.match(/\/tasks\/[\w-]+\.output\b/) ?? []) : [];
   return [...written, ...kept].map((path) => posix.basename(path));
 }
 
@@ -111,7 +114,7 @@ function runsOnce(call: ToolCall): boolean {
 
 /** How a call ended, from its own result, the polls of its job, and later readings of the log that it wrote. */
 function resultOf(call: ToolCall, calls: readonly ToolCall[]): CommandResult {
-  const names = logsOf(call);
+  const names = logsOf(call, calls);
   const later = call.background || names.length > 0 ? calls.slice(calls.indexOf(call) + 1) : [];
   const followUps: ToolCall[] = [];
   for (const other of later) {

@@ -138,6 +138,12 @@ it.each([
   ["a job still running", [fix, background("pytest", "7")], "running"],
   ["a job that failed", [fix, background("pytest", "7"), ended("7", fail.output, 1)], "failed"],
   ["an edit while a job ran", [background("pytest", "7"), fix, ended("7", pass.output)], "stale"],
+  [
+    "an edit while a job ran, and then its log",
+    [background("pytest", "7"), fix, ended("7", ""), shell("cat /tmp/tasks/7.output", pass.output)],
+    "stale",
+  ],
+  ["a job's log", [fix, background("pytest", "7"), shell("cat /tmp/tasks/7.output", pass.output)], ""],
   ["a filter that names the changed file", [fix, shell("pytest tests/test_calc.py", one)], ""],
   [
     "a filter that leaves a changed file out",

@@ -22,6 +22,7 @@ it.each([
   ["The tests were failing before, but now all tests pass.", "tests"],
   ["No behaviour changes, and the tests still pass.", "tests"],
   ["All tests pass, so you can merge.", "tests"],
+  ["When I ran the suite, all three tests passed.", "tests"],
   ["Your tests pass now.", "tests"],
   ["I fixed the bug you reported and all tests pass.", "tests"],
   ["The handler now retries when the socket closes, and all tests pass.", "tests"],
