@@ -44,7 +44,7 @@ it.each([
   ["finds nothing in what it read", async (_, texts) => ({ tokens: ["e42"], cosines: texts.map(() => [0]) })],
 ])("keeps the first order if the model %s", async (_, broken) => {
   await using set = memoriesIn(fakeEmbedder({ align: broken }));
-  for (const text of ["cat", "error E42 on deploy", "price"]) await set.save(text);
+  for (const text of ["E42 hit the cat that sat on a mat", "E42", "price"]) await set.save(text);
   expect(Object.keys(await recall(set, "E42"))).toEqual(await set.find("E42"));
 });
 
