@@ -9,6 +9,7 @@ import type { RankedMemory } from "./rank.ts";
 import { tenfoldsOf } from "./relevance.ts";
 import { activeMemories } from "./rows.ts";
 import { seqOf, slotOf } from "./slots.ts";
+import { LONGEST_QUOTE } from "./surface.ts";
 import { termsOf } from "./terms.ts";
 import { significance, significanceInCode } from "./vocabulary.ts";
 
@@ -41,7 +42,8 @@ export function findCued(db: Database, cue: Cue, scopes: string[], leads: readon
     const said = leads.find(({ seq }) => seq === memory.seq)?.shared;
     const isFollowed =
       said && hasTellingWord(said) && worthOf(subject, said) + worthOf(detail, said) >= EVIDENCE.forLead;
-    const isNamed = namesCue([memory.content, ...memory.tags].join("\n"), cue);
+    // A name further on would be cut from what the agent is shown.
+    const isNamed = namesCue([memory.content.slice(0, LONGEST_QUOTE), ...memory.tags].join("\n"), cue);
     if (!isNamed && !isFollowed && !(evidence >= enough && hasTellingWord())) return [];
     const score = Math.tanh((evidence + (isNamed || isFollowed ? enough : 0)) / 4);
     return { memory, score, related: true, near: true };

@@ -10,7 +10,7 @@ import { statement } from "./statement.ts";
 const MAX_SURFACED = 3;
 const REMEMBER_SESSIONS_MS = 30 * 86_400_000;
 /** Three of these fit in what a harness accepts from a hook. */
-const LONGEST_QUOTE = 2000;
+export const LONGEST_QUOTE = 2000;
 
 const find = statement<{ memory: number }>(
   "SELECT memory FROM memory_surfacings WHERE memory = ? AND session = ?",
