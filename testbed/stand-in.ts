@@ -15,7 +15,7 @@ export interface Exchange {
 }
 
 /** What differs between runs of one request: fence tags and scratch folders. */
-const VOLATILE = /(?<=<\/?[\w-]+-)[0-9a-f]{12}(?=>)|(?<=backsight-test-)\w{6}/g;
+const VOLATILE = /(?<=<\/?[\w.-]+-)[0-9a-f]{12}(?=>)|(?<=backsight-test-)\w{6}/g;
 /** Many readers of files cut a line at 2,000 characters. */
 const LONG_LINE = /^(?=.{2000})(?:.{1,1900} |.{1900})/gm;
 

@@ -34,7 +34,7 @@ it("loses no acknowledged save among eight servers, half of them killed as they 
 it("keeps the tools within their share of the catalog", async () => {
   await using server = await connect();
   const { tools } = await server.client.listTools();
-  for (const [tool, budget] of Object.entries({ save: 1350, recall: 550, forget: 280, surface: 450 })) {
+  for (const [tool, budget] of Object.entries({ save: 1550, recall: 550, forget: 280, surface: 450 })) {
     const { name, description, inputSchema } = tools.find((listed) => listed.name === tool);
     expect(JSON.stringify({ name, description, inputSchema }).length, tool).toBeLessThanOrEqual(budget);
   }

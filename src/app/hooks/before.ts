@@ -80,7 +80,7 @@ async function assessPush(
 ): Promise<Assessment | undefined> {
   if (!call.settings.BACKSIGHT_WATCH?.includes("commit")) return undefined;
   const ms = Math.max(0, PUSH_WAIT_MS - (performance.now() - since));
-  return (await import("../watch/events.ts")).beforePush({ plan, cwd: places.cwd, ms }, session, call);
+  return (await import("../watch/commits.ts")).beforePush({ plan, cwd: places.cwd, ms }, session, call);
 }
 
 function mayChangeFiles(action: Action, plan: Plan): boolean {

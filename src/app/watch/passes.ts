@@ -59,13 +59,15 @@ export async function startPass(pass: NewPass, call: Call, turn?: WatchInput["tu
   await store.write((db) => notePass(db, id, "job", job.id), LOCK_WAIT);
 }
 
-/** Gives the running passes up to `ms` to end, and resumes any whose process has gone. True if one has failed. */
+/** Gives each running pass some time to end, and resumes any whose process has gone. True if one has failed. */
 export function awaitPasses(
   passes: readonly WatchPass[],
-  ms: number,
+  msFor: (pass: WatchPass) => number,
   { runtime, signal }: Call,
 ): Promise<boolean> {
-  return noteFailures(passes, runtime, (id) => jobsOf(runtime).wait(id, ms, signal).catch(unlessGone));
+  return noteFailures(passes, runtime, (id, pass) =>
+    jobsOf(runtime).wait(id, msFor(pass), signal).catch(unlessGone),
+  );
 }
 
 function unlessGone(error: unknown): undefined {
@@ -76,12 +78,13 @@ function unlessGone(error: unknown): undefined {
 export async function noteFailures(
   passes: readonly WatchPass[],
   runtime: Runtime,
-  findJob = (id: string): Promise<Job | undefined> => jobsOf(runtime).get(id),
+  findJob: (id: string, pass: WatchPass) => Promise<Job | undefined> = (id) => jobsOf(runtime).get(id),
 ): Promise<boolean> {
   const failures = passes
     .filter(({ state }) => state === "running")
-    .map(async ({ id, job: jobId, time }) => {
-      const job = jobId ? await findJob(jobId) : undefined;
+    .map(async (pass) => {
+      const { id, job: jobId, time } = pass;
+      const job = jobId ? await findJob(jobId, pass) : undefined;
       if (job ? job.state === "running" || job.state === "done" : Date.now() - time < START_MS) return false;
       const why = job?.failure?.message ?? `Its job was ${job?.state ?? "lost"}.`;
       await runtime.store.write((db) => failPass(db, id, brief(why, 600)), LOCK_WAIT);
