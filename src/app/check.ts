@@ -1,4 +1,5 @@
 import { checkClaim, checkProblem } from "../check/check.ts";
+import type { Language } from "../check/engines/dialects.ts";
 import type { CheckResult } from "../check/result.ts";
 import type { Problem } from "../check/smt/decide.ts";
 import { InputError } from "../errors.ts";
@@ -17,12 +18,19 @@ const solverOf = service(async (runtime) => {
   return solver;
 });
 
+export const matcherOf = service(async (runtime) => {
+  const matcher = (await import("../check/engines/patterns/matcher.ts")).createMatcher();
+  runtime.onClose(() => matcher.close());
+  return matcher;
+});
+
 /** Callers that fill in every argument send a blank for the ones that they do not mean. */
 const given = (text: string | undefined): string | undefined => (text?.trim() ? text : undefined);
 
 interface CheckRequest {
   claim?: string | undefined;
   context?: string | undefined;
+  language?: Language | undefined;
   smt?: string | undefined;
   prove?: string | undefined;
   expect?: Problem["expect"];
@@ -31,12 +39,13 @@ interface CheckRequest {
 
 /** Decides the caller's SMT-LIB if there is any, and otherwise the claim. */
 export async function runCheck(
-  { context, expect, ...input }: CheckRequest,
+  { context, language, expect, ...input }: CheckRequest,
   call: Call,
 ): Promise<CheckResult> {
   const [claim, smt, prove] = [input.claim, input.smt, input.prove].map(given);
   const engines = {
     solver: () => solverOf(call.runtime),
+    matcher: () => matcherOf(call.runtime),
     panel: () => panelFor(call, "CHECK_TRANSLATE", input.effort),
     signal: call.signal,
   };
@@ -44,7 +53,7 @@ export async function runCheck(
     if (expect)
       throw new InputError("expect applies to smt, which is missing. Pass smt, or leave expect out.");
     if (claim === undefined) throw new InputError("claim must not be blank, unless you pass SMT-LIB in smt.");
-    return checkClaim(claim, context, engines);
+    return checkClaim({ claim, context, language }, engines);
   }
   if (expect && prove) throw new InputError("Pass expect or prove, not both: they ask different questions.");
   const length = (smt?.length ?? 0) + (prove?.length ?? 0);

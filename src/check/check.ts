@@ -1,18 +1,16 @@
 import type { Panel } from "../models/panel.ts";
-import { checkWithoutModel, explainingWhy, resultOf } from "./direct.ts";
+import { checkWithoutModel, explainingWhy, type Question, resultOf } from "./direct.ts";
+import type { Workers } from "./engines/engine.ts";
 import { type CheckResult, notCheckable, RejectedForm } from "./result.ts";
 import type { Problem } from "./smt/decide.ts";
-import type { Solver } from "./smt/solver.ts";
 
 /** Each is built only if the claim needs it. */
-export interface Engines {
-  solver: () => Promise<Solver>;
+export interface Engines extends Required<Workers> {
   panel: () => Promise<Panel>;
-  signal: AbortSignal;
 }
 
 const PASS_THE_FORM =
-  'With no model, pass the formal form: as `claim`, a comparison such as "0.15 * 240 = 36"; or as `smt`, SMT-LIB ' +
+  'With no model, pass the formal form: as `claim`, one statement such as "0.15 * 240 = 36", "2026-03-08 is a Sunday" or "2.0.0 satisfies ^1.2.3"; or as `smt`, SMT-LIB ' +
   'such as "(declare-const x Int) (assert (> x 2))", with `expect` ("sat" or "unsat") or `prove` (a term such as "(> x 0)").';
 
 async function decide(problem: Problem, { solver, signal }: Engines): Promise<CheckResult> {
@@ -30,14 +28,10 @@ export async function checkProblem(problem: Problem, engines: Engines): Promise<
   }
 }
 
-/** Executes a claim that is already mathematics, and has any other translated first. */
-export async function checkClaim(
-  claim: string,
-  context: string | undefined,
-  engines: Engines,
-): Promise<CheckResult> {
-  const settlement = checkWithoutModel(claim, context);
-  if (settlement.status === "decided" || settlement.status === "declined") return resultOf(settlement);
+/** Executes a claim that an engine can read, and has any other translated first. */
+export async function checkClaim(question: Question, engines: Engines): Promise<CheckResult> {
+  const settlement = await checkWithoutModel(question, engines);
+  if (settlement.status !== "open" && settlement.status !== "unread") return resultOf(settlement);
   const { status, reason } = settlement;
   const [task, advice] =
     status === "open" ? ["read the context", ""] : ["translate the claim", PASS_THE_FORM];
@@ -46,7 +40,7 @@ export async function checkClaim(
     if (panel.models.length === 0)
       return notCheckable(`${reason} No model is configured to ${task}. ${advice}`.trim());
     const { checkProse } = await import("./translate.ts");
-    return checkProse(panel, (problem) => decide(problem, engines), { claim, context });
+    return checkProse(panel, engines, question);
   }
   return explainingWhy(reason, translate, advice);
 }

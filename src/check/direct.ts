@@ -1,28 +1,58 @@
 import { Failure } from "../errors.ts";
-import { type ArithmeticResult, checkArithmetic } from "./arithmetic/check.ts";
-import { type CheckResult, decided, notCheckable } from "./result.ts";
+import { checkArithmetic } from "./arithmetic/check.ts";
+import { type Language, readDialects } from "./engines/dialects.ts";
+import type { Workers } from "./engines/engine.ts";
+import type { EngineFinding } from "./engines/registry.ts";
+import { type CheckResult, computed, decided, notCheckable } from "./result.ts";
 
-/** A formula whose verdict may turn on its context, which only a model can read. */
-interface OpenFormula {
-  status: "open";
-  reason: string;
-  /** How it stands as ordinary mathematics. */
-  plain: Exclude<ArithmeticResult, { status: "unread" }>;
+export interface Question {
+  claim: string;
+  context?: string | undefined;
+  language?: Language | undefined;
 }
 
+export type Settlement =
+  | EngineFinding
+  | { status: "unread"; reason: string }
+  /** The verdict may turn on the context, which only a model can read. `plain` is how it stands without. */
+  | { status: "open"; reason: string; plain: EngineFinding };
+
 /**
- * Settles a claim that is already mathematics, with no model. A context can be in any language, so it is not
- * searched for hints: the claim is settled only if it comes out the same however it is read.
+ * Settles a claim that an engine can read, with no model. A context can be in any language, so it is not searched
+ * for hints: either it only names a dialect, or the claim must come out the same however it is read.
  */
-export function checkWithoutModel(claim: string, context?: string): ArithmeticResult | OpenFormula {
-  const hasContext = Boolean(context?.trim());
-  const plain = checkArithmetic(claim, { seekRival: hasContext });
-  if (plain.status === "unread" || !hasContext) return plain;
+export async function checkWithoutModel(
+  { claim, context = "", language }: Question,
+  workers: Workers,
+): Promise<Settlement> {
+  const hasContext = context.trim() !== "";
+  const named = hasContext ? readDialects(context) : [];
+  const dialects = [...(named ?? []), ...(language ? [language] : [])];
+  const sum = checkArithmetic(claim, { seekRival: hasContext || language !== undefined });
+  const isPlainSum = sum.status === "decided" && !language && (!sum.rival || !named);
+  const found = isPlainSum
+    ? undefined
+    : await (await import("./engines/registry.ts")).runEngines(claim, dialects, workers);
+  // The other engines were asked only since a dialect may change this sum, so the same sum again is no answer.
+  if (
+    found &&
+    !(found.engine === "arithmetic" && sum.status !== "unread" && found.formalForm === sum.formalForm)
+  ) {
+    if (named) return found;
+    const without = found.status === "declined" ? found.reason : found.explanation;
+    const reason = `The context has to be read, as it could change the result. Leave it out to get this one: ${without}`;
+    return { status: "open", reason, plain: found };
+  }
+  if (sum.status === "unread") return sum;
+  const plain = { ...sum, engine: "arithmetic" } as const;
+  if (!hasContext && !language) return plain;
   if (plain.status === "declined") return { status: "open", reason: plain.reason, plain };
   if (plain.rival) {
-    const reason = `The context has to be read, as it could change the verdict: for example, if ${plain.rival}. For the verdict of ordinary mathematics, leave the context out.`;
+    const cause = hasContext ? "context" : "language";
+    const reason = `The ${cause} has to be read, as it could change the verdict: for example, if ${plain.rival}. For the verdict of ordinary mathematics, leave the ${cause} out.`;
     return { status: "open", reason, plain };
   }
+  if (!hasContext) return plain;
   const explanation = `${plain.explanation} No model read the context: versions, dates, times, machine numbers and other bases do not change this verdict.`;
   return { ...plain, explanation };
 }
@@ -38,9 +68,10 @@ export async function explainingWhy<T>(reason: string, ask: () => Promise<T>, ad
   }
 }
 
-export function resultOf(settlement: Exclude<ArithmeticResult, { status: "unread" }>): CheckResult {
-  const form = { engine: "arithmetic", formal_form: settlement.formalForm } as const;
-  if (settlement.status === "declined") return notCheckable(settlement.reason, form);
-  const { holds, explanation } = settlement;
-  return decided(holds, explanation, { ...form, engine_result: holds ? "true" : "false" });
+export function resultOf(finding: EngineFinding): CheckResult {
+  const form = { engine: finding.engine, formal_form: finding.formalForm };
+  if (finding.status === "declined") return notCheckable(finding.reason, form);
+  if (finding.status === "computed") return computed(finding.value, finding.explanation, form);
+  const { holds, explanation, witness = null } = finding;
+  return decided(holds, explanation, { ...form, witness, engine_result: holds ? "true" : "false" });
 }

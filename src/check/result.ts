@@ -1,10 +1,25 @@
-export type Verdict = "supported" | "refuted" | "not_checkable";
+export type Verdict = "supported" | "refuted" | "computed" | "not_checkable";
+
+export const ENGINE_NAMES = [
+  "arithmetic",
+  "constraints",
+  "dates",
+  "versions",
+  "patterns",
+  "schedules",
+  "networks",
+  "machine",
+] as const;
+
+export type EngineName = (typeof ENGINE_NAMES)[number];
 
 /** What `check` answers. The names are those on the wire. */
 export interface CheckResult {
   verdict: Verdict;
   explanation: string;
-  engine: "arithmetic" | "constraints" | null;
+  engine: EngineName | null;
+  /** The answer to a question. */
+  value?: string;
   formal_form: string | null;
   engine_result: "true" | "false" | "sat" | "unsat" | null;
   witness: string | null;
@@ -29,6 +44,10 @@ const BLANK = {
 
 export function decided(holds: boolean, explanation: string, more: Partial<CheckResult>): CheckResult {
   return { ...BLANK, verdict: holds ? "supported" : "refuted", explanation, ...more };
+}
+
+export function computed(value: string, explanation: string, more: Partial<CheckResult>): CheckResult {
+  return { ...BLANK, verdict: "computed", value, explanation, ...more };
 }
 
 export function notCheckable(reason: string, more: Partial<CheckResult> = {}): CheckResult {

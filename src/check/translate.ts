@@ -1,13 +1,11 @@
 import { fenceAll } from "../models/fence.ts";
 import type { Panel, Pass } from "../models/panel.ts";
 import { quorum } from "../models/quorum.ts";
-import { checkArithmetic } from "./arithmetic/check.ts";
-import { resultOf } from "./direct.ts";
+import { checkWithoutModel, type Question, resultOf } from "./direct.ts";
+import type { Workers } from "./engines/engine.ts";
 import { type CheckResult, notCheckable, RejectedForm, shorten } from "./result.ts";
-import type { Problem } from "./smt/decide.ts";
+import { decideProblem, type Problem } from "./smt/decide.ts";
 import { APPROACHES, INSTRUCTIONS, Translation } from "./translation-prompt.ts";
-
-type Decide = (problem: Problem) => Promise<CheckResult>;
 
 const MAX_SMT = 20_000;
 /** A form is shown twice, and the whole result must fit inline. */
@@ -16,15 +14,15 @@ const MAX_SHOWN = 2500;
 /** Has prose translated twice, independently, and executes both forms. Only agreement gives a verdict. */
 export async function checkProse(
   panel: Panel,
-  decide: Decide,
-  { claim, context }: { claim: string; context?: string | undefined },
+  workers: Required<Workers>,
+  { claim, context, language }: Question,
 ): Promise<CheckResult> {
-  const evidence = fenceAll({ context, claim });
+  const evidence = fenceAll({ language, context, claim });
   const executed = new Map<Translation, CheckResult>();
   // Running a form is the only full test of it, so that happens while the pass can still be retried.
   async function violation(translation: Translation): Promise<string | undefined> {
     try {
-      executed.set(translation, await execute(translation, decide));
+      executed.set(translation, await execute(translation, workers));
       return undefined;
     } catch (error) {
       if (error instanceof RejectedForm) return `The engine rejected the form. ${error.message}`;
@@ -56,7 +54,12 @@ export async function checkProse(
   };
 }
 
-async function execute({ kind, form, goal, note }: Translation, decide: Decide): Promise<CheckResult> {
+async function execute(
+  { kind, form, goal, note }: Translation,
+  workers: Required<Workers>,
+): Promise<CheckResult> {
+  const decide = async (problem: Problem): Promise<CheckResult> =>
+    decideProblem(problem, await workers.solver(), workers.signal);
   if (kind === "none") return notCheckable(`The claim has no exact form: ${shorten(note, 600)}`);
   const text = form ?? "";
   if (text.length + (goal?.length ?? 0) > MAX_SMT)
@@ -66,21 +69,26 @@ async function execute({ kind, form, goal, note }: Translation, decide: Decide):
     return decide({ smt: text, prove: goal });
   }
   if (goal?.trim()) throw new RejectedForm("Only an entailment has a goal; this one would be ignored.");
-  if (kind !== "arithmetic") return decide({ smt: text, expect: kind === "satisfiable" ? "sat" : "unsat" });
-  const settlement = checkArithmetic(text);
-  if (settlement.status === "unread") throw new RejectedForm(settlement.reason);
+  if (kind !== "arithmetic" && kind !== "statement")
+    return decide({ smt: text, expect: kind === "satisfiable" ? "sat" : "unsat" });
+  const settlement = await checkWithoutModel(
+    { claim: text },
+    { matcher: workers.matcher, signal: workers.signal },
+  );
+  if (settlement.status === "unread" || settlement.status === "open")
+    throw new RejectedForm(kind === "statement" ? "It has none of the listed shapes." : settlement.reason);
   return resultOf(settlement);
 }
 
 function reconcile(first: CheckResult, second: CheckResult): CheckResult {
-  if (first.verdict === second.verdict) {
+  if (first.verdict === second.verdict && first.value === second.value) {
     if (first.verdict === "not_checkable") return first;
     const explanation = `${first.explanation} Two independent translations agree; see that formal_form says what you meant.`;
     return { ...first, explanation };
   }
   const why = first.reason ?? second.reason;
   const reason =
-    `Two independent translations gave different results: ${first.verdict} and ${second.verdict}. ${why ? `${why} ` : ""}` +
+    `Two independent translations gave different results: ${first.value ?? first.verdict} and ${second.value ?? second.verdict}. ${why ? `${why} ` : ""}` +
     "Reword the claim, or pass the form that you meant as `claim` or `smt`.";
   const forms = [first, second].map(
     ({ verdict, formal_form: form }, index) =>

@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import type { Command } from "commander";
 import type * as z from "zod";
+import { LANGUAGES } from "../check/engines/dialects.ts";
 import { InputError, messageOf } from "../errors.ts";
 import { check } from "../tools/check.ts";
 import { complain, print } from "./output.ts";
@@ -9,20 +10,22 @@ import { inSession } from "./session.ts";
 
 interface Options {
   context?: string;
+  language?: string;
   smt?: string;
   expect?: string;
   prove?: string;
   json?: boolean;
 }
 
-const EXIT_CODES = { supported: 0, refuted: 1, not_checkable: 2 };
+const EXIT_CODES = { supported: 0, computed: 0, refuted: 1, not_checkable: 2 };
 
 export function addCheck(program: Command): void {
   program
     .command("check")
-    .description("decide a claim exactly; exits 0 if supported, 1 if refuted, 2 if neither")
+    .description("decide a claim exactly; exits 0 if supported or computed, 1 if refuted, 2 if neither")
     .argument("[claim...]", "such as '15% of 240 = 36'; read from stdin if absent or -")
     .option("--context <text>", "premises, definitions, or what the numbers are")
+    .option("--language <name>", `use the numbers, operators and regexes of ${LANGUAGES.join(", ")}`)
     .option("--smt <file>", "decide the SMT-LIB in this file, or on stdin if it is -")
     .option("--expect <sat|unsat>", "whether the assertions can all hold (default: sat)")
     .option("--prove <term>", "a term that should follow from the assertions")

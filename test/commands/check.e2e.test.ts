@@ -11,7 +11,7 @@ describe("backsight check", () => {
     [["15% of 240 = 36"], "", 0, "supported: "],
     [["-3", "+", "1", "=", "2"], "", 1, "refuted: "],
     [["0.1 + 0.2 == 0.3"], "", 0, "The claim is false if it is computed in 64-bit floating point"],
-    [["3.12 > 3.9", "--context", "semver comparison"], "", 2, "if the numbers are versions"],
+    [["3.12 > 3.9", "--context", "interpreter releases"], "", 2, "if the numbers are versions"],
     [["1 / 0 = 1"], "", 2, "not_checkable: "],
     [["--json"], "2 + 2 = 4\n", 0, '"engine": "arithmetic"'],
     [["--smt", "my rules.smt2", "--prove", "(> x 3)"], "", 1, "Witness: x = 3"],
@@ -37,9 +37,9 @@ describe("backsight check", () => {
 });
 
 it.each([
-  [["check", "0o666 & ~0o022 == 0o644"], '"~" is not notation'],
+  [["check", "0o666 @ 0o022 == 0o644"], '"@" is not notation'],
   [["check", "7 / 2 = 3", "--context", "ints"], "its division is that of integers"],
-  [["call", "verify", '{"claim": "0o666 & ~0o022 == 0o644"}'], '"~" is not notation'],
+  [["call", "verify", '{"claim": "0o666 @ 0o022 == 0o644"}'], '"@" is not notation'],
 ])("with a signed-out CLI, %j says also why a model was needed", async (args, cause) => {
   using own = sandbox();
   own.write({

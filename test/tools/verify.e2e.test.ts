@@ -90,9 +90,9 @@ describe("verify", () => {
   it("has judges read a context that could change a formula, and shows them the exact result", async () => {
     await using api = await seats(aye, aye, aye);
     await using server = await connect({ env: api.env });
-    const result = await server.call("verify", { claim: "3.12 > 3.9", context: "semver comparison" });
+    const result = await server.call("verify", { claim: "3.12 > 3.9", context: "interpreter releases" });
     expect(result).toMatchObject({ verdict: "supported", passes: 3 });
-    expect(api.requests[0].prompt).toMatch(/semver comparison.*3\.12 is less than 3\.9/s);
+    expect(api.requests[0].prompt).toMatch(/interpreter releases.*3\.12 is less than 3\.9/s);
     const plain = await server.call("verify", { claim: "17 * 23 = 381", context: "shards" });
     expect(plain).toMatchObject({ verdict: "refuted", passes: 0 });
   });
@@ -100,7 +100,7 @@ describe("verify", () => {
   it("declines such a formula when no model can read the context", async () => {
     await using server = await connect();
     for (const [formula, context, reading] of [
-      ["3.12 > 3.9", "semver comparison", "versions"],
+      ["3.12 > 3.9", "interpreter releases", "versions"],
       ["1.21 >= 1.9", "Go releases", "versions"],
       ["7 / 2 = 3", "both operands are ints", "integers"],
       ["1/15 > 1/10", "dates as month/day", "dates"],

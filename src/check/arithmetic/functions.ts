@@ -3,7 +3,7 @@ import { factorial, naturalNumber, nearest } from "./numbers/integers.ts";
 import { exp, ln, logarithm, type OnSlowStep, power, root } from "./numbers/powers.ts";
 import * as Q from "./numbers/rational.ts";
 import * as R from "./numbers/real.ts";
-import { merge, raiseUnits, type UnitOptions, unitless, type Value } from "./value.ts";
+import { align, merge, raiseUnits, type UnitOptions, unitless, type Value } from "./value.ts";
 
 export interface FunctionContext extends UnitOptions {
   charge: OnSlowStep;
@@ -58,6 +58,24 @@ function extreme(pick: (a: Q.Rational, b: Q.Rational) => Q.Rational): MathFuncti
   };
 }
 
+function sum(first: Value, rest: Value[], workspace: FunctionContext): Value {
+  return rest.reduce((total, next) => merge(total, next, workspace, R.add), first);
+}
+
+function mean(first: Value, rest: Value[], workspace: FunctionContext): Value {
+  const total = sum(first, rest, workspace);
+  return { ...total, real: R.divide(total.real, R.integer(BigInt(rest.length + 1))) };
+}
+
+function median(first: Value, rest: Value[], workspace: FunctionContext): Value {
+  const sorted = [first, ...rest].sort((a, b) => {
+    const [x, y] = align(a, b, workspace);
+    return R.compare(x.real, y.real);
+  });
+  const [low = first, ...high] = sorted.slice(rest.length >> 1, ((rest.length + 1) >> 1) + 1);
+  return mean(low, high, workspace);
+}
+
 function ofTwoNaturals(name: string, compute: (a: bigint, b: bigint) => bigint): MathFunction {
   return numeric(2, (x, y, charge) => {
     const [a, b] = [naturalNumber(x, name), naturalNumber(required(y, name), name)];
@@ -88,6 +106,10 @@ export const FUNCTIONS = new Map<string, MathFunction>(
     abs: { most: 1, apply: (x) => ({ ...x, real: R.abs(x.real) }) },
     min: extreme(R.least),
     max: extreme(R.greatest),
+    sum: { most: Infinity, apply: sum },
+    mean: { most: Infinity, apply: mean },
+    average: { most: Infinity, apply: mean },
+    median: { most: Infinity, apply: median },
     floor: rounding(Q.floor),
     ceil: rounding(Q.ceil),
     trunc: rounding(({ n, d }) => n / d),

@@ -38,6 +38,8 @@ const RESPELLINGS: [RegExp, string][] = [
   [/\blog(?:₂|_2)\(/g, "log2("],
   // These need two arguments, so their one comma cannot separate thousands.
   [/\b(min|max|gcd|lcm|pow|xor)\((\d+),([1-9]\d*)\)/g, "$1($2, $3)"],
+  // A list as one argument
+  [/(?<=\b(?:sum|mean|average|median)\()\[([^[\]]+)\](?=\))/g, "$1"],
   // Roundings. As one numeral, a power of ten has a precision.
   [/(?:(?<![<>!=])=|≈|\bis) ?(?:~|about |approximately |roughly )(?=[$€£\d])/g, " is about "],
   [/(≈|\bis about) *([\d.]+) ?[*×x·] ?10\^(-?\d{1,3})(?![\d.^!])/g, "$1 $2e$3"],

@@ -1,0 +1,265 @@
+import { CronExpressionParser } from "cron-parser";
+import { Temporal } from "temporal-polyfill";
+import { DeclinedClaim } from "../arithmetic/errors.ts";
+import {
+  type Moment,
+  numberIn,
+  readMoment,
+  readTime,
+  show,
+  TIME,
+  WEEKDAY,
+  WEEKDAYS,
+} from "./dates/moments.ts";
+import { answer, type Claim, type Finding, firstRule, type Rule, verdict, wording } from "./engine.ts";
+import { COUNT, compareCount, IS } from "./relations.ts";
+import { unquoted } from "./sentence.ts";
+
+interface Schedule {
+  text: string;
+  /** Minutes after midnight, in order. */
+  times: number[];
+  firesOn(date: Date): boolean;
+}
+
+const FIELD = String.raw`(?:[\d*,/-]|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)+`;
+const CRON = String.raw`(?:the )?(?:cron(?:tab)? )?(?:(?:expression|schedule|job|entry) )?([\d*,/-]+ [\d*,/-]+ [\d*,/-]+ ${FIELD} ${FIELD}|@(?:yearly|annually|monthly|weekly|daily|hourly))`;
+const FIRES = "(?:will )?(?:fires?|runs?|triggers?|executes?|match(?:es)?|means)";
+const NEXT = "(?:the )?(?:next|first) (?:run|fire|firing|execution|occurrence)(?: time)?";
+const DAY_MS = 86_400_000;
+/** Within this many days, every date falls on every weekday. */
+const CYCLE_DAYS = 41 * 366;
+
+function readSchedule(text: string, { choose }: Claim): Schedule {
+  const [, , monthDays = "*", , weekDays = "*"] = text.split(" ");
+  const { minute, hour, dayOfMonth, month, dayOfWeek } = parse(text);
+  const has = (field: { values: readonly unknown[] }, value: number): boolean => field.values.includes(value);
+  const restricted = monthDays !== "*" && weekDays !== "*";
+  const needsOne =
+    restricted &&
+    (![monthDays, weekDays].some((field) => field.startsWith("*")) ||
+      choose({
+        "a day field that starts with * must match too, as in Vixie cron": false,
+        "either day field is enough": true,
+      }));
+  return {
+    text,
+    times: hour.values.flatMap((hours) => minute.values.map((minutes) => 60 * hours + minutes)),
+    firesOn(date) {
+      const days = [
+        has(dayOfMonth, date.getUTCDate()),
+        has(dayOfWeek, date.getUTCDay()) || (date.getUTCDay() === 0 && has(dayOfWeek, 7)),
+      ];
+      return has(month, date.getUTCMonth() + 1) && (needsOne ? days.includes(true) : !days.includes(false));
+    },
+  };
+}
+
+function parse(text: string): ReturnType<typeof CronExpressionParser.parse>["fields"] {
+  try {
+    return CronExpressionParser.parse(text.toLowerCase(), { tz: "UTC" }).fields;
+  } catch (cause) {
+    throw new DeclinedClaim(
+      `${text} cannot be read as cron: ${cause instanceof Error ? cause.message : ""}.`,
+      { cause },
+    );
+  }
+}
+
+const clock = (minutes: number): string => new Date(minutes * 60_000).toISOString().slice(11, 16);
+const dayOf = ({ local }: Moment): number => local.toPlainDate().toZonedDateTime("UTC").epochMilliseconds;
+
+function timesOf({ times }: Schedule): string {
+  return (
+    times.slice(0, 8).map(clock).join(", ") + (times.length > 8 ? ` and ${times.length - 8} more times` : "")
+  );
+}
+
+function readLocal(text: string, claim: Claim): Moment | undefined {
+  const moment = readMoment(text, claim);
+  if (moment?.zoned && moment.zoned.timeZoneId !== "UTC")
+    throw new DeclinedClaim(
+      "A cron expression names no time zone. Give the time as its own clock shows it, with none.",
+    );
+  return moment;
+}
+
+function nextRun(schedule: Schedule, after: Moment): Moment | undefined {
+  const [start, passed] = [dayOf(after), 60 * after.local.hour + after.local.minute];
+  for (let days = 0; days < CYCLE_DAYS; days++) {
+    const minutes = schedule.firesOn(new Date(start + days * DAY_MS))
+      ? schedule.times.find((time) => days > 0 || time > passed)
+      : undefined;
+    if (minutes === undefined) continue;
+    const local = after.local.withPlainTime().add({ days, minutes });
+    return { local, zoned: after.zoned && local.toZonedDateTime("UTC"), hasDate: true, precision: "minute" };
+  }
+  return undefined;
+}
+
+function isAt({ local }: Moment, stated: Moment): boolean {
+  if (stated.precision === "day") return local.toPlainDate().equals(stated.local);
+  return stated.hasDate ? local.equals(stated.local) : local.toPlainTime().equals(stated.local);
+}
+
+function next(cron: string, from: string, claimed: string, claim: Claim): Finding | undefined {
+  const [after, stated] = [readLocal(from, claim), readLocal(claimed, claim)];
+  if (!after?.hasDate || (!stated && claimed !== "?")) return undefined;
+  const late = after.precision === "day" && claim.choose({ "that day counts": false, "it does not": true });
+  const start = late ? { ...after, local: after.local.with({ hour: 23, minute: 59 }) } : after;
+  const run = nextRun(readSchedule(cron, claim), start);
+  const subject = `The next run of ${cron} after ${show(after)}`;
+  const shown = run ? show(run) : "never";
+  return stated
+    ? verdict(
+        run !== undefined && isAt(run, stated),
+        `${subject} = ${show(stated)}`,
+        `${subject} is ${shown}.`,
+      )
+    : answer(subject, shown);
+}
+
+function firesAt(cron: string, when: string, claim: Claim): Finding | undefined {
+  const moment = readLocal(when, claim);
+  if (!moment) return undefined;
+  const schedule = readSchedule(cron, claim);
+  const { hour, minute, dayOfWeek } = moment.local;
+  const onTime =
+    moment.precision === "day" ||
+    (schedule.times.includes(60 * hour + minute) && moment.local.equals(moment.local.round("minute")));
+  const onDay = moment.hasDate
+    ? schedule.firesOn(new Date(dayOf(moment)))
+    : everyDay().some((date) => schedule.firesOn(date));
+  const day = moment.hasDate
+    ? `${moment.local.toPlainDate().toString()}, a ${WEEKDAYS[dayOfWeek - 1]}, is ${onDay ? "" : "not "}one of its days. `
+    : "";
+  return verdict(
+    onDay && onTime,
+    `${cron} fires at ${show(moment)}`,
+    `${day}On its days it fires at ${timesOf(schedule)}.`,
+  );
+}
+
+function everyDay(): Date[] {
+  return Array.from({ length: CYCLE_DAYS }, (_, days) => new Date(days * DAY_MS));
+}
+
+function interval(cron: string, amount: string, unit: string, claim: Claim): Finding | undefined {
+  const schedule = readSchedule(cron, claim);
+  // On some days or hours only, "every 5 minutes" may be meant of those.
+  if (!/^\S+ (?:\*\S*|\S+,\S+) \* \* \*$|^0 \S+ \* \* \*$|^@(?:hourly|daily)$/.test(cron)) return undefined;
+  const { times } = schedule;
+  const gaps = [...new Set(times.map((time, at) => (times[at + 1] ?? (times[0] ?? 0) + 1440) - time))];
+  const minutes = Number(amount || 1) * (/hour/i.test(unit) ? 60 : 1);
+  const explanation = `It fires at ${timesOf(schedule)}, which is ${gaps.join(" or ")} minutes apart.`;
+  return verdict(
+    gaps.every((gap) => gap === minutes),
+    `${cron} fires every ${minutes} minutes`,
+    explanation,
+  );
+}
+
+function readDays(text: string): ((date: Date) => boolean) | undefined {
+  if (/^(?:day|daily)$/i.test(text)) return () => true;
+  const [, nth] = /^the (\d+|first)(?:st|nd|rd|th)?(?: day)? of (?:every|each|the) month$/i.exec(text) ?? [];
+  if (nth) return (date) => date.getUTCDate() === (Number(nth) || 1);
+  const listed = text
+    .replace(/^weekdays?$|^Monday (?:to|through) Friday$/i, "Mon, Tue, Wed, Thu, Fri")
+    .replace(/^weekends?$/i, "Sat, Sun");
+  const names = listed.split(/,? and |, /);
+  if (!names.every((name) => wording`(?:${WEEKDAY})s?`.test(name))) return undefined;
+  const days = names.map((name) => numberIn(WEEKDAYS, name) % 7);
+  return (date) => days.includes(date.getUTCDay());
+}
+
+/** "Fires on Mondays" may describe the whole schedule, or only say that Mondays are in it. */
+function recurs(cron: string, only: string, days: string, time: string, claim: Claim): Finding | undefined {
+  const isNamed = readDays(days);
+  if (!isNamed) return undefined;
+  const schedule = readSchedule(cron, claim);
+  const minutes = time ? new Temporal.PlainTime().until(readTime(time)).total("minutes") : undefined;
+  const missed = everyDay().find((date) => isNamed(date) && !schedule.firesOn(date));
+  const extra = everyDay().find((date) => !isNamed(date) && schedule.firesOn(date));
+  const sometimes = everyDay().some((date) => isNamed(date) && schedule.firesOn(date));
+  const form = `${cron} fires ${only}on ${days}${time && ` at ${time}`}`;
+  const at = `On its days it fires at ${timesOf(schedule)}.`;
+  const example = (date: Date): string =>
+    `${WEEKDAYS.at(date.getUTCDay() - 1)} ${date.toISOString().slice(0, 10)}`;
+  if (minutes !== undefined && !schedule.times.includes(minutes)) return verdict(false, form, at);
+  const needsAll = !sometimes || /every|each|daily/i.test(claim.text);
+  if (
+    missed &&
+    ((needsAll && !only) ||
+      !sometimes ||
+      claim.choose({ "it must fire on all such days": true, "some are enough": false }))
+  )
+    return verdict(false, form, `It does not fire on ${example(missed)}, for example.`);
+  const hasMore = extra !== undefined || (minutes !== undefined && schedule.times.length > 1);
+  if (
+    hasMore &&
+    (only || claim.choose({ "it may fire at other times too": false, "that is the whole schedule": true }))
+  )
+    return verdict(false, form, extra ? `It also fires on ${example(extra)}, for example.` : at);
+  return verdict(true, form, `It fires on those days, at ${timesOf(schedule)}.`);
+}
+
+function frequency(cron: string, claimed: string, period: string, claim: Claim): Finding | undefined {
+  const { times } = readSchedule(cron, claim);
+  const subject = `The number of runs of ${cron} in one ${period}`;
+  if (/week/i.test(period)) {
+    if (!/^\S+ \S+ \* \* /.test(cron)) return undefined;
+    const schedule = readSchedule(cron, claim);
+    return compareCount(
+      subject,
+      everyDay()
+        .slice(0, 7)
+        .filter((date) => schedule.firesOn(date)).length * times.length,
+      claimed,
+    );
+  }
+  const perHour = times.length / new Set(times.map((time) => Math.floor(time / 60))).size;
+  return compareCount(subject, /hour/i.test(period) ? perHour : times.length, claimed, {
+    note: `That is one in which it runs at all.`,
+  });
+}
+
+const RULES: Rule[] = [
+  [
+    wording`${NEXT} (?:of|for) ${CRON} after (.+?) ${IS} (?:at |on )?(.+)`,
+    ([cron = "", from = "", claimed = ""], claim) => next(cron, from, claimed, claim),
+  ],
+  [
+    wording`after (.+?),? ${CRON} (?:next ${FIRES}|${FIRES} next) (?:at|on) (.+)`,
+    ([from = "", cron = "", claimed = ""], claim) => next(cron, from, claimed, claim),
+  ],
+  [
+    wording`${CRON} (?:next ${FIRES}|${FIRES} next) after (.+) (?:at|on) (.+)`,
+    ([cron = "", from = "", claimed = ""], claim) => next(cron, from, claimed, claim),
+  ],
+  [
+    wording`${CRON} (?:next ${FIRES}|${FIRES} next) (?:at|on) (.+) after (.+)`,
+    ([cron = "", claimed = "", from = ""], claim) => next(cron, from, claimed, claim),
+  ],
+  [
+    wording`${CRON} ${FIRES} (?:once )?every (\d+ )?(minute|hour)s?`,
+    ([cron = "", amount = "", unit = ""], claim) => interval(cron, amount, unit, claim),
+  ],
+  [
+    wording`${CRON} ${FIRES} (?:(${COUNT}) times|(once)|twice) (?:an?|per|each|every) (hour|day|week)`,
+    ([cron = "", count = "", once = "", period = ""], claim) =>
+      frequency(cron, count || (once ? "1" : "2"), period, claim),
+  ],
+  [
+    wording`${CRON} ${FIRES} (?:(?:at|on) )?(.+)`,
+    ([cron = "", when = ""], claim) => firesAt(cron, when, claim),
+  ],
+  [
+    wording`${CRON} ${FIRES} (only )?(?:at (${TIME}) )?(?:on )?(?:every |each |a )?(.+?)(?: at (${TIME}))?`,
+    ([cron = "", only = "", before = "", days = "", after = ""], claim) =>
+      before && after ? undefined : recurs(cron, only, days, before || after, claim),
+  ],
+];
+
+export function checkSchedule(claim: Claim): Finding | undefined {
+  return firstRule(RULES, unquoted(claim.text), claim);
+}

@@ -1,0 +1,280 @@
+// Everyday wordings of a calculation, most of which are rewritten for the arithmetic engine.
+import { checkPrimeSync } from "node:crypto";
+import { checkArithmetic, computeArithmetic } from "../arithmetic/check.ts";
+import { DeclinedClaim } from "../arithmetic/errors.ts";
+import { findUnit } from "../arithmetic/units.ts";
+import {
+  answer,
+  type Claim,
+  type Finding,
+  firstRule,
+  property,
+  type Rule,
+  verdict,
+  wording,
+} from "./engine.ts";
+import { IS } from "./relations.ts";
+
+const AMOUNT = String.raw`[$€£]?-?\d[\d,]*(?:\.\d+)?(?: ?[a-z/]+)??`;
+const PERCENT = String.raw`(about |roughly |approximately |~)?([\d.,]+|\?) ?(?:%|percent)`;
+const CHANGE = "(increase|rise|gain|growth|decrease|drop|reduction|fall|decline|discount)";
+const SPAN = `(?:(?:going|an? (?:change|move)) )?(?:from )?(${AMOUNT}) (?:to|->|→) (${AMOUNT})`;
+const UNIT = "([a-z/]+)";
+const LIST = String.raw`\[?(-?[\d.]+(?:(?:,? and |, )-?[\d.]+)+)\]?`;
+const BASES: Record<string, [radix: number, prefix: string]> = {
+  hex: [16, "0x"],
+  bin: [2, "0b"],
+  oct: [8, "0o"],
+  dec: [10, ""],
+};
+const BASE = "(hex(?:adecimal)?|binary|octal|decimal)";
+const SCALES = "kMGTPE";
+
+function calculate(text: string): Finding | undefined {
+  const [, subject] = /^(.+) is \?$/.exec(text) ?? [];
+  const result = subject ? computeArithmetic(subject) : checkArithmetic(text);
+  return result.status === "unread" ? undefined : result;
+}
+
+function valueIn(amount: string, unit: string, scale = `1 ${unit}`): Finding | undefined {
+  const result = calculate(`(${amount}) / (${scale}) is ?`);
+  if (result?.status !== "computed") return result;
+  // What is left over was not of the unit's dimension.
+  if (/[^\d.…e -]/.test(result.value)) return undefined;
+  const note = /\b[kKMGTPE]B\b/.test(`${amount} ${unit}`.replace(/\d/g, " "))
+    ? "kB, MB and GB are powers of 1,000."
+    : "";
+  return answer(amount, unit === "%" ? `${result.value}%` : `${result.value} ${unit}`, note);
+}
+
+function change(
+  from: string,
+  to: string,
+  word: string,
+  about: string,
+  percent: string,
+  { choose }: Claim,
+): Finding | undefined {
+  if (/-/.test(from))
+    throw new DeclinedClaim("A percentage change from a negative number has no agreed sign.");
+  const falls = /decrease|drop|reduction|fall|decline|discount/i.test(word);
+  const share = `(${falls ? `${from} - ${to}` : `${to} - ${from}`}) / (${from})`;
+  if (percent === "?") return valueIn(share, "%", "1%");
+  const exact = calculate(`${share} ${about ? "is about" : "=="} ${percent}%`);
+  const rounded = calculate(`${share} ≈ ${percent}%`);
+  return rounded?.status === "decided" && rounded.holds
+    ? choose({ "the percentage is exact": exact, "it is rounded": rounded })
+    : exact;
+}
+
+function wholeNumber(text: string): bigint | undefined {
+  const result = computeArithmetic(text);
+  return result.status === "computed" && /^-?\d+$/.test(result.value) ? BigInt(result.value) : undefined;
+}
+
+function classify(text: string, kind: string): Finding | undefined {
+  const n = wholeNumber(text);
+  if (n === undefined) return undefined;
+  if (/even|odd/.test(kind)) return property((n % 2n === 0n) === (kind === "even"), text, kind);
+  if (kind.includes("power")) return property(n > 0n && (n & (n - 1n)) === 0n, text, "a power of two");
+  if (kind.includes("square"))
+    return property(n >= 0n && wholeNumber(`floor(sqrt(${n}))^2`) === n, text, "a perfect square");
+  const factor = Array.from({ length: 10_000 }, (_, at) => BigInt(at + 2)).find(
+    (each) => each < n && n % each === 0n,
+  );
+  const isPrime = n > 1n && !factor && checkPrimeSync(n);
+  return property(
+    kind === "prime" ? isPrime : n > 1n && !isPrime,
+    text,
+    kind,
+    factor ? `it is ${factor} × ${n / factor}` : "",
+  );
+}
+
+function divides(divisor: string, text: string): Finding | undefined {
+  const [d, n] = [wholeNumber(divisor), wholeNumber(text)];
+  if (!d || n === undefined) return undefined;
+  return property(
+    n % d === 0n,
+    text,
+    `divisible by ${divisor}`,
+    n % d === 0n ? `the quotient is ${n / d}` : `the remainder is ${n % d}`,
+  );
+}
+
+function inBase(digits: string, name: string): bigint | undefined {
+  const prefix =
+    /^0[xob]/i.test(digits) && !(/^hex/i.test(name) && /^0b/i.test(digits))
+      ? ""
+      : BASES[name.slice(0, 3).toLowerCase()]?.[1];
+  const numeral = `${prefix ?? ""}${digits.replaceAll("_", "")}`;
+  return /^(?:0x[\da-f]+|0b[01]+|0o[0-7]+|[1-9]\d*|0)$/i.test(numeral) ? BigInt(numeral) : undefined;
+}
+
+function sameNumber(left: string, from: string, right: string, to: string): Finding | undefined {
+  const [value, stated] = [inBase(left, from), inBase(right, to)];
+  if (value === undefined) return undefined;
+  const [radix, prefix] = BASES[to.slice(0, 3).toLowerCase()] ?? [10, ""];
+  const [subject, shown] = [`${from} ${left}`.trim(), prefix + value.toString(radix)];
+  if (right === "?") return answer(subject, shown);
+  return stated === undefined
+    ? undefined
+    : verdict(value === stated, `${value} == ${stated}`, `${subject} is ${shown}.`);
+}
+
+function fileMode(octal: string, claimed: string): Finding {
+  const letters = "rwxrwxrwx".replace(/./g, (letter, at: number) =>
+    Number.parseInt(octal, 8) & (256 >> at) ? letter : "-",
+  );
+  return verdict(letters === claimed, `mode ${octal} = ${claimed}`, `Mode ${octal} is ${letters}.`);
+}
+
+const RULES: Rule[] = [
+  [
+    wording`${SPAN} (?:is|represents) (?:an? )?${PERCENT} ${CHANGE}`,
+    ([from = "", to = "", about = "", percent = "", word = ""], claim) =>
+      change(from, to, word, about, percent, claim),
+  ],
+  [
+    wording`${SPAN} is an? ${CHANGE} of ${PERCENT}`,
+    ([from = "", to = "", word = "", about = "", percent = ""], claim) =>
+      change(from, to, word, about, percent, claim),
+  ],
+  [
+    wording`(?:an? |the )?(?:percent(?:age)? )?(?:${CHANGE}|change) from (${AMOUNT}) to (${AMOUNT}) ${IS} (?:${PERCENT}|\?)`,
+    ([word = "", from = "", to = "", about = "", percent = ""], claim) =>
+      word || !percent ? change(from, to, word, about, percent || "?", claim) : undefined,
+  ],
+  [
+    wording`(${AMOUNT}) is ${PERCENT} (?:(more|higher|larger|greater)|less|lower|smaller) than (${AMOUNT})`,
+    ([to = "", about = "", percent = "", more = "", from = ""], claim) =>
+      change(from, to, more ? "rise" : "fall", about, percent, claim),
+  ],
+  [
+    wording`(${AMOUNT}) (?:(increased)|decreased|reduced) by ([\d.]+%) (.+)`,
+    ([base, up, percent, rest]) => calculate(`${base} * (100% ${up ? "+" : "-"} ${percent}) ${rest}`),
+  ],
+  [
+    wording`([\d.]+%) off (?:of )?(${AMOUNT}) ((?:is|=).+)`,
+    ([percent, base, rest]) => calculate(`${base} * (100% - ${percent}) ${rest}`),
+  ],
+  [
+    wording`(${AMOUNT}) out of (${AMOUNT}) ((?:is|=|≈).+%)`,
+    ([part, whole, rest]) => calculate(`${part} / ${whole} ${rest}`),
+  ],
+  [
+    wording`what percent(?:age)? of (${AMOUNT}) is (${AMOUNT})`,
+    ([whole, part]) => valueIn(`(${part}) / (${whole})`, "%", "1%"),
+  ],
+  [
+    wording`(?:the )?(mean|average|median|sum|max|min|gcd|lcm)(?:imum)? of ${LIST} ((?:is|equals|=|≈).+)`,
+    ([name = "", list = "", rest]) =>
+      calculate(`${name.toLowerCase()}(${list.replace(/,? and /, ", ")}) ${rest}`),
+  ],
+  [
+    wording`(.+) is (?:an? )?(prime|composite|even|odd|perfect square|power of (?:two|2))(?: number)?`,
+    ([text = "", kind = ""]) => classify(text, kind.toLowerCase()),
+  ],
+  [
+    wording`(.+) is (?:(?:evenly )?divisible by|a multiple of) (.+)`,
+    ([text = "", divisor = ""]) => divides(divisor, text),
+  ],
+  [
+    wording`(.+) (?:divides?|is a (?:factor|divisor) of) (.+)`,
+    ([divisor = "", text = ""]) => divides(divisor, text),
+  ],
+  [
+    wording`(?:(?:chmod|mode|permissions?) )?(?:0o?)?([0-7]{3}) (?:${IS}|means?) -?((?:[r-][w-][x-]){3})`,
+    ([octal = "", claimed = ""]) => fileMode(octal, claimed),
+  ],
+  [
+    wording`(\w+) (?:in|as) ${BASE} ${IS} (\w+) (?:in )?${BASE}`,
+    ([left = "", from = "", right = "", to = ""]) => sameNumber(left, from, right, to),
+  ],
+  [
+    wording`(?:${BASE} )?(\w+) ${IS} (?:${BASE} (\w+)|(\w+) in ${BASE})`,
+    ([from = "", left = "", to = "", right = "", right2 = "", to2 = ""]) =>
+      sameNumber(left, from, right || right2, to || to2),
+  ],
+  [
+    wording`${BASE} (\w+) ${IS} (\w+|\?)`,
+    ([from = "", left = "", right = ""]) => sameNumber(left, from, right, ""),
+  ],
+  [
+    // "11 in binary is 1011", but also "11 in binary is 3".
+    wording`(\w+) (?:in|as) ${BASE} ${IS} (\w+|\?)`,
+    ([left = "", base = "", right = ""]) => {
+      const readings = [
+        sameNumber(left, "", right, base),
+        right === "?" ? undefined : sameNumber(left, base, right, ""),
+      ];
+      return (
+        readings.find((finding) => finding?.status === "decided" && finding.holds) ?? readings.find(Boolean)
+      );
+    },
+  ],
+  [
+    // Nobody would claim these equal unless the zero meant octal, or did not.
+    wording`0([0-7]+) ${IS} ([1-9]\d*|0[xob]\w+)`,
+    ([octal = "", right = ""], { choose }) =>
+      sameNumber(
+        octal,
+        Number(octal) === Number(right)
+          ? choose({ "a leading zero means octal": "octal", "it does not": "" })
+          : "octal",
+        right,
+        "",
+      ),
+  ],
+  [
+    wording`there are \? ${UNIT} in (.+)`,
+    ([unit = "", amount = ""]) => valueIn(amount.replace(/^an? /i, "1 "), unit),
+  ],
+  [
+    wording`(.+) (?:in ${UNIT} is \?|is \? ${UNIT})`,
+    ([amount = "", unit = "", unit2 = ""]) => valueIn(amount, unit || unit2),
+  ],
+  [wording`there are (${AMOUNT}) in (.+)`, ([count = "", amount = ""]) => converted(amount, count)],
+  [
+    wording`((?:an?|one|\d\S*) [a-z]+) (?:has|have|contains?|is) (${AMOUNT})`,
+    ([amount = "", count = ""]) => converted(amount, count),
+  ],
+  [
+    wording`(.+) in ${UNIT} ${IS} ([\d.,]+)`,
+    ([amount = "", unit, count]) => converted(amount, `${count} ${unit}`),
+  ],
+];
+
+/** "There are 3 bugs in 2 files" is no conversion, so both sides must be in units of one dimension. */
+function converted(written: string, count: string): Finding | undefined {
+  const amount = written.replace(/^an? /i, "1 ");
+  const unit = /[a-z]+$/i.exec(count)?.[0] ?? "";
+  const isUnit = findUnit(unit) && amount.split(/[^a-z]+/i).some((word) => findUnit(word));
+  return isUnit && valueIn(amount, unit)?.status === "computed"
+    ? calculate(`${amount} == ${count}`)
+    : undefined;
+}
+
+/** Kubernetes writes `Mi` for 2^20, `M` for 10^6 and `m` for a thousandth, all with no unit. */
+function withPlainQuantities(text: string, { dialects }: Claim): string {
+  if (!dialects.has("kubernetes") && !/\d[KMGTPE]i\b|\dm CPU/.test(text)) return text;
+  return text
+    .replace(/(?<=[\dm]) (?:CPUs?|cores?|bytes)\b/gi, (unit) => (/\d ?[kKMGTPE]i?B/.test(text) ? unit : ""))
+    .replace(
+      /([\d.]+)(?:([KMGTPE])i|([kMGTPE])|m)\b/g,
+      (_, number: string, binary?: string, decimal?: string) => {
+        const power = SCALES.indexOf(binary?.replace("K", "k") ?? decimal ?? "m") + 1;
+        return power ? `(${number} * ${binary ? 1024 : 1000}^${power})` : `(${number} / 1000)`;
+      },
+    );
+}
+
+export function checkSum(claim: Claim): Finding | undefined {
+  // The wordings here are the same in every language, but their operators are not.
+  if (claim.language && /[-+*/%^<>&|]|\d\.\d/.test(claim.text)) return undefined;
+  const text = claim.text.replaceAll("`", "");
+  const plain = withPlainQuantities(text, claim);
+  // Beside the name of a product, 1.21 may be a version.
+  const isArithmetic = plain !== text || claim.dialects.size === 0;
+  return firstRule(RULES, text, claim) ?? (isArithmetic ? calculate(plain) : undefined);
+}
