@@ -29,13 +29,12 @@ export async function reminderFor(
   const cues =
     "errors" in inHand ? inHand.errors.map(cueOfError) : cuesOfAction(inHand.action, inHand.plan, options);
   if (cues.length === 0) return undefined;
-  const muted = await runtime.store.read((db) => mutedRules(db, place?.id), { waitMs: 0 });
-  if (muted.has(CONSTRAINT.id)) return undefined;
 
   const memories = await memoryOf(runtime);
   const matches = await withDeadline(DEADLINE_MS, call.signal, async (signal) => {
     const project = await projectOf({ runtime, signal }, cwd, { hurried: true });
-    return memories.remind({ cues, session, project, signal });
+    const muted = await runtime.store.read((db) => mutedRules(db, project), { waitMs: 0 });
+    return muted.has(CONSTRAINT.id) ? [] : memories.remind({ cues, session, project, signal });
   });
   if (matches.length === 0) return undefined;
   call.note({ surfaced: matches.map(({ memory }) => memory.id) });

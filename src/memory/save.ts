@@ -131,7 +131,7 @@ function writeMemory(db: Database, draft: Draft, trust: Trust): Written {
 }
 
 /** A team memory's guards never change, since teammates accept them as they are. Other guards make another memory. */
-function hasGuardsOf(shared: Memory, { guards }: Pick<Draft, "guards">): boolean {
+function hasGuardsOf(shared: Memory, { guards }: { guards?: Guards | null | undefined }): boolean {
   const wanted = tidyGuards(guards);
   return !wanted || isDeepStrictEqual(wanted, shared.guards ?? shared.team_guards);
 }
@@ -157,16 +157,17 @@ export function peerOf(db: Database, memory: Memory): StoredMemory | undefined {
   );
 }
 
-/** Adds a duplicate's tags and guards to the memory that stands for it. */
+/** Adds a duplicate's tags and guards to the memory that stands for it. A team's takes no guards but its own. */
 export function absorb(
   db: Database,
   peer: StoredMemory,
   duplicate: Partial<Pick<Memory, "tags" | "guards">>,
 ): StoredMemory {
+  const fits = peer.team_id ? hasGuardsOf(peer, duplicate) : canJoinGuards(peer.guards, duplicate.guards);
   const memory = {
     ...peer,
     tags: union(peer.tags, duplicate.tags),
-    guards: joinGuards(peer.guards, duplicate.guards),
+    guards: fits ? joinGuards(peer.guards, duplicate.guards) : peer.guards,
   };
   relabel(db, memory);
   return memory;

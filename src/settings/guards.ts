@@ -36,30 +36,20 @@ export function exceptionsIn(globs: readonly string[] = []): string[] {
 
 /** Whether one guard can stand for both, with neither one's conditions narrowing the other. */
 export function canJoinGuards(a: Guards | null | undefined, b: Guards | null | undefined): boolean {
-  const conditionsOf = ({
-    existing_only = false,
-    branches = [],
-    added_text,
-    paths = [],
-    staged_paths,
-  }: Guards): string =>
-    JSON.stringify([
-      existing_only,
-      branches.toSorted(),
-      added_text && paths.toSorted(),
-      exceptionsIn(paths),
-      exceptionsIn(staged_paths),
-    ]);
   const [first, second] = [tidyGuards(a), tidyGuards(b)];
   return !first || !second || conditionsOf(first) === conditionsOf(second);
 }
 
-/** Exact for guards that pass `canJoinGuards`. Of `branches` and `existing_only`, others keep what holds more. */
+function conditionsOf({ existing_only = false, branches, added_text, paths, staged_paths }: Guards): string {
+  const ifExcepting = (globs: string[] = []): string[] => (exceptionsIn(globs).length > 0 ? globs : []);
+  const lists = [branches, added_text ? paths : ifExcepting(paths), ifExcepting(staged_paths)];
+  return JSON.stringify([existing_only, Boolean(added_text), ...lists.map((list = []) => list.toSorted())]);
+}
+
+/** Only for guards that pass `canJoinGuards`. */
 export function joinGuards(a: Guards | null | undefined, b: Guards | null | undefined): Guards | null {
   const [first, second] = [tidyGuards(a), tidyGuards(b)];
-  if (!first || !second) return first ?? second;
-  const joined: Guards = { existing_only: first.existing_only && second.existing_only };
-  for (const list of GUARD_LISTS) joined[list] = [...(first[list] ?? []), ...(second[list] ?? [])];
-  if (!first.branches || !second.branches) delete joined.branches;
+  const joined: Guards = { ...first, ...second };
+  for (const list of GUARD_LISTS) joined[list] = [...(first?.[list] ?? []), ...(second?.[list] ?? [])];
   return tidyGuards(joined);
 }

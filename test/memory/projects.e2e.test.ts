@@ -258,3 +258,32 @@ describe("what format 5 wrote", () => {
     expect((await all()).map(({ id }) => id)).toEqual(parse(exported).map(({ id }) => id));
   });
 });
+
+describe("a rule that is muted in one project", () => {
+  const holds = async (m, name) =>
+    (await runCli(m.box, ["explain", "npm publish"], { cwd: m.at(name) })).stdout.includes("would hold it");
+
+  it("stays muted after a move and a new remote, and in a clone, but not in a fork", async () => {
+    await using m = machine();
+    m.clone("a");
+    await runCli(m.box, ["mute", "--here", "publish"], { cwd: m.at("a") });
+    renameSync(m.at("a"), m.at("moved"));
+    m.git("moved", "remote", "add", "origin", SHOP);
+    m.clone("b", SHOP);
+    m.clone("fork", OTHER);
+    for (const name of ["moved", "b"]) expect(await holds(m, name)).toBe(false);
+    expect(await holds(m, "fork")).toBe(true);
+    await runCli(m.box, ["mute", "--undo", "publish"], { cwd: m.at("b") });
+    expect(await holds(m, "moved")).toBe(true);
+  });
+
+  it("is taken over from format 5, which named its git folder", async () => {
+    await using m = machine();
+    m.clone("a", SHOP);
+    m.clone("b", SHOP);
+    await m.runtime.store.write((db) =>
+      db.prepare("INSERT INTO muted_rules VALUES ('publish', ?)").run(m.at("a/.git")),
+    );
+    for (const name of ["b", "a"]) expect(await holds(m, name)).toBe(false);
+  });
+});

@@ -92,3 +92,17 @@ it("backs up everything outside a repository, and never replaces that with one p
   expect(readFileSync(file, "utf8")).toContain("Personal");
   expect((await memory(box, repo.path, ["export", file, "--force", "--all"])).stdout).toContain("2 memories");
 });
+
+it.each([
+  [{ paths: ["db/"] }, { added_text: ["DROP"] }],
+  [{ paths: ["!docs/"] }, { paths: ["src/", "!docs/"] }],
+  [{ commands: ["git push"] }, { commands: ["git commit"], branches: ["main"] }],
+])("lets no import narrow the guards %j with %j, on a team's memory or one's own", async (first, second) => {
+  using box = sandbox();
+  const rule = { content: "A rule", kind: "fact", origin: "me", external: false, project: "p" };
+  const lines = [{ team_id: "t" }, {}].flatMap((scope) =>
+    [first, second].map((guards) => JSON.stringify({ ...rule, ...scope, guards })),
+  );
+  await memory(box, box.cwd, ["import", "-"], lines.join("\n"));
+  expect((await listed(box, box.cwd, "--all")).map(({ guards }) => guards)).toEqual([first, first, second]);
+});

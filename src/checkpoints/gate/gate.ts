@@ -56,7 +56,7 @@ export interface GateDeps {
   home: string;
   /** The server's folder, whose project stands in when a call's folder is in none. */
   cwd: string;
-  /** The name under which a folder's memories are kept. */
+  /** The name under which a folder's memories and muted rules are kept. */
   projectOf(cwd: string, signal: AbortSignal): Promise<string | undefined>;
   /** The holds for a plan's commits and pushes that must wait for a project's checks. */
   findUnchecked(plan: Plan, cwd: string, signal: AbortSignal): Promise<RuleResult[]>;
@@ -155,7 +155,7 @@ export class Gate {
     }
 
     const objections = results.filter(({ finding }) => finding.hold);
-    const off = objections.length > 0 ? await this.readMuted(places) : undefined;
+    const off = objections.length > 0 ? await this.readMuted(places, request.signal) : undefined;
     const muted = objections.filter(({ rule }) => off?.has(rule.id));
     const command = (): string => oneLine(maskUnknownArguments(text.slice(0, 20_000)), 400);
     return {
@@ -236,13 +236,19 @@ export class Gate {
 
     const { findUncopied } = await import("./uncopied.ts");
     const uncopied = await findUncopied(review, kept, signal);
-    return uncopied.length > 0 && (await this.readMuted(review.places))?.has(NO_COPY.id)
+    return uncopied.length > 0 && (await this.readMuted(review.places, signal))?.has(NO_COPY.id)
       ? { ...review, holds, muted: [...review.muted, ...uncopied] }
       : { ...review, holds: [...holds, ...uncopied] };
   }
 
-  private readMuted({ project }: KnownFolders): Promise<ReturnType<typeof mutedRules> | undefined> {
-    return this.parts.store.read((db) => mutedRules(db, project?.id), { waitMs: 0 }).catch(() => undefined);
+  private readMuted(
+    { cwd }: KnownFolders,
+    signal: AbortSignal,
+  ): Promise<ReturnType<typeof mutedRules> | undefined> {
+    return this.parts
+      .projectOf(cwd, signal)
+      .then((project) => this.parts.store.read((db) => mutedRules(db, project), { waitMs: 0 }))
+      .catch(() => undefined);
   }
 
   /** If the database stays locked, the hold stands and its code is stored later. */

@@ -1,19 +1,21 @@
+import { projectOf } from "../../app/project.ts";
 import { mute, mutedRules, unmute } from "../../checkpoints/gate/permissions.ts";
 import { RULES } from "../../checkpoints/gate/rules/all.ts";
 import { SELF } from "../../checkpoints/gate/rules/self.ts";
 import { InputError } from "../../errors.ts";
-import { findProject } from "../../git/project.ts";
 import { print } from "../output.ts";
 import type { Session } from "../session.ts";
 
 export async function muteRule(
-  { runtime: { store, cwd }, signal }: Session,
+  session: Session,
   name: string | undefined,
   { here, undo }: { here?: boolean; undo?: boolean },
 ): Promise<number> {
-  const project = findProject(cwd);
+  const { runtime, signal } = session;
+  const { store, cwd } = runtime;
+  const project = await projectOf(session);
   if (name === undefined) {
-    const muted = await store.read((db) => mutedRules(db, project?.id), { signal });
+    const muted = await store.read((db) => mutedRules(db, project), { signal });
     print(
       RULES.map(
         ({ id, about }) => `${id.padEnd(19)}${muted.has(id) ? `[muted ${muted.get(id)}] ` : ""}${about}`,
@@ -30,14 +32,14 @@ export async function muteRule(
     );
 
   if (undo) {
-    const changed = await store.write((db) => unmute(db, rule.id, project?.id), { signal });
+    const changed = await store.write((db) => unmute(db, rule.id, project), { signal });
     print(changed ? `${rule.id} is in force again.` : `${rule.id} was not muted here.`);
     return 0;
   }
   if (here && !project) throw new InputError(`--here needs a git repository, and ${cwd} is not in one.`);
-  await store.write((db) => mute(db, rule.id, here ? project?.id : undefined), { signal });
+  await store.write((db) => mute(db, rule.id, here ? project : undefined), { signal });
   print(
-    `In ${here ? project?.root : "every project"}, the gate no longer holds ${rule.about}.\nTo switch it back on: backsight mute --undo ${rule.id}`,
+    `In ${here ? project : "every project"}, the gate no longer holds ${rule.about}.\nTo switch it back on: backsight mute --undo ${rule.id}`,
   );
   return 0;
 }

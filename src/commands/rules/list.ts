@@ -31,9 +31,9 @@ export async function listRules({ runtime, signal }: Session, { json }: { json?:
       )
     : { guards: [], checks: [], problems: [] };
   const checks = declared.filter(({ before }) => before.length > 0);
-  const scopes = scopesOf(await projectOf({ runtime, signal }));
+  const name = await projectOf({ runtime, signal });
   const [saved, off] = await runtime.store.read(
-    (db) => [guardedConstraints(db, scopes), mutedRules(db, project?.id)] as const,
+    (db) => [guardedConstraints(db, scopesOf(name)), mutedRules(db, name)] as const,
   );
   guards.push(...saved.map(guardOfMemory));
   const muted = RULES.flatMap(({ id }) => (off.has(id) ? id : []));

@@ -27,9 +27,9 @@ export interface IdentifyDeps extends RemoteDeps, Pick<WaitOptions, "waitMs"> {
   store: Store;
 }
 
-const storedProjects = statement<{ project: string }>(
-  "SELECT project FROM memory_shelves WHERE memories > 0 UNION SELECT project FROM checkouts",
-);
+const storedProjects = statement<{ project: string }>(`
+  SELECT project FROM memory_shelves WHERE memories > 0
+  UNION SELECT project FROM checkouts UNION SELECT project FROM muted_rules`);
 
 /** `folder` is a shared git folder. If git cannot read it, or the database is locked, it stays what it was. */
 export async function identifyProject(folder: string, deps: IdentifyDeps): Promise<string> {

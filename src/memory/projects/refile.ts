@@ -1,4 +1,4 @@
-// Brings memories along when a project's name changes. Both functions must run in a transaction.
+// Brings memories and muted rules along when a project's name changes. Both functions must run in a transaction.
 // Team memories are sent again, so that new clones find them under the new name. The team keeps them under the old.
 import type { Database } from "../../store/driver.ts";
 import type { Memory } from "../memory.ts";
@@ -12,10 +12,17 @@ import { setCursor } from "../team/replica.ts";
 const inProject = selection("WHERE project = ? ORDER BY seq");
 const shelf = statement("SELECT 1 FROM memory_shelves WHERE project = ?");
 const dropShelf = statement("DELETE FROM memory_shelves WHERE project = ?");
+const copyMuted = statement(
+  "INSERT OR IGNORE INTO muted_rules (rule, project) SELECT rule, @to FROM muted_rules WHERE project = @from",
+);
+const dropMuted = statement("DELETE FROM muted_rules WHERE project = ?");
 
 /** Ids are kept. A text that both projects have is merged. */
 export function moveProject(db: Database, from: string, to: string): void {
-  if (from === to || !shelf(db).get(from)) return;
+  if (from === to) return;
+  copyMuted(db).run({ from, to });
+  dropMuted(db).run(from);
+  if (!shelf(db).get(from)) return;
   for (const memory of inProject(db, from)) {
     const peer = peerOf(db, { ...memory, project: to });
     if (peer) absorb(db, peer, memory);
@@ -30,6 +37,7 @@ export function moveProject(db: Database, from: string, to: string): void {
 
 /** For a clone that leaves a project which other clones stay in. It keeps what it knew, and they lose nothing. */
 export function copyProject(db: Database, from: string, to: string): void {
+  copyMuted(db).run({ from, to });
   for (const memory of inProject(db, from).filter(({ status }) => status === "active")) {
     const copy = { ...memory, project: to, id: idOfCopy(memory.id, to) };
     if (findMemory(db, copy.id) || isGoneFrom(db, to, copy)) continue;
