@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { SHAPES } from "../../src/check/translation-prompt.ts";
 import { CASES } from "../../testbed/cases.ts";
 import { grade, settle } from "../../testbed/exact.ts";
 import { readRows } from "../../testbed/jsonl.ts";
@@ -7,6 +8,18 @@ describe("the exact engines", () => {
   it.each(readRows(CASES, "exact/wordings.jsonl"))("read $claim", async (row) => {
     const result = await settle(row);
     expect(grade(row, result), JSON.stringify(result)).toBe("right");
+  });
+
+  it("agree with a sample of the answers that compilers and libraries gave", async () => {
+    const rows = readRows(CASES, "exact/oracles.jsonl");
+    const misses = [];
+    for (const row of rows) if (grade(row, await settle(row)) !== "right") misses.push(row);
+    expect(rows.length).toBeGreaterThan(300);
+    expect(misses).toEqual([]);
+  });
+
+  it.each(Object.values(SHAPES).flat())("support %s, which a translator is shown", async (claim) => {
+    expect(await settle({ claim })).toMatchObject({ status: "decided", holds: true });
   });
 
   it.each([

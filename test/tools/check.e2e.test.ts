@@ -1,6 +1,8 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { APPROACHES } from "../../src/check/translation-prompt.ts";
 import { fakeAnthropic } from "../../testbed/anthropic.ts";
+import { CASES } from "../../testbed/cases.ts";
+import { readRows } from "../../testbed/jsonl.ts";
 import { connect } from "../../testbed/product.ts";
 
 describe("check with no model", () => {
@@ -22,6 +24,33 @@ describe("check with no model", () => {
       verdict: "not_checkable",
       reason: expect.stringMatching(/dates.*leave the context out.*No model is configured/),
     });
+  });
+
+  it.each(["algebra", "blind"])(
+    "answers each of the %s cases rightly",
+    async (set) => {
+      for (const { holds, value, ...input } of readRows(CASES, `exact/${set}.jsonl`)) {
+        const verdict = value ? "computed" : { true: "supported", false: "refuted" }[holds];
+        expect((await server.call("check", input)).verdict, input.claim).toBe(verdict ?? "not_checkable");
+      }
+    },
+    120_000,
+  );
+
+  it("returns the value that a question asks for", async () => {
+    expect(await server.call("check", { claim: "-7 % 3 = ?", language: "go" })).toMatchObject({
+      verdict: "computed",
+      value: "-1",
+      engine: "machine",
+    });
+  });
+
+  it("stops a catastrophic pattern, and answers other calls meanwhile", async () => {
+    const stuck = server.call("check", { claim: `/^(a+)+$/ matches "${"a".repeat(60)}!"` });
+    const other = server.call("check", { claim: "97 is prime" });
+    expect((await Promise.race([stuck, other])).verdict).toBe("supported");
+    expect((await stuck).reason).toContain("backtrack catastrophically");
+    expect((await server.call("check", { claim: '/^a+$/ matches "aa"' })).verdict).toBe("supported");
   });
 
   it("says that a context beside SMT-LIB is not read", async () => {
@@ -85,6 +114,18 @@ describe("check on prose", () => {
       usage: { input_tokens: 200 },
     });
     expect(api.requests.map(({ prompt }) => prompt).join()).not.toContain("==");
+  });
+
+  it("runs a translation on the engine that reads it, and compares values", async () => {
+    const day = (text) => [form("statement", text)];
+    expect(await check(day("2026-03-08 is a Sunday"), day("March 8, 2026 is a Sunday"))).toMatchObject({
+      verdict: "supported",
+      engine: "dates",
+    });
+    expect(await check(day("2026-03-08 + 1 day = ?"), day("2026-03-08 + 2 days = ?"))).toMatchObject({
+      verdict: "not_checkable",
+      reason: expect.stringContaining("2026-03-09 and 2026-03-10"),
+    });
   });
 
   it("shows both forms when they disagree", async () => {

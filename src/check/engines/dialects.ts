@@ -15,6 +15,7 @@ const NAMES = [
   ["pep440", /pep[ -]?440|pip|pypi|packaging/],
   ["gitignore", /\.?gitignore/],
   ["minimatch", /minimatch|globstar/],
+  ["fnmatch", /fnmatch/],
   ["kubernetes", /kubernetes|k8s/],
   ["cron", /(?:(?:vixie|posix|unix|(?:5|five)-field) )*cron(?:tab)?/],
   ["gregorian", /(?:proleptic )?gregorian(?: calendar)?/],

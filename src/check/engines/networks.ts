@@ -156,7 +156,27 @@ function classify(text: string, kind: string, claim: Claim): Finding {
   return property(kind === "public" ? !home : Boolean(home), text, kind, why);
 }
 
+function subnets(text: string, claimed: string, part: string, claim: Claim): Finding | undefined {
+  const { prefix, bits, text: name } = readSized(text, claim);
+  if (Number(part) < prefix || Number(part) > bits) return undefined;
+  return compareCount(
+    `The number of /${part} blocks in ${name}`,
+    1n << BigInt(Number(part) - prefix),
+    claimed,
+  );
+}
+
+const PARTS = String.raw`(${COUNT}) /(\d+)(?:s| subnets| networks| blocks)?`;
+
 const RULES: Rule[] = [
+  [
+    wording`${SIZED} (?:has|contains?|holds?|(?:splits?|divides?|can be (?:split|divided)) into) ${PARTS}`,
+    ([text = "", claimed = "", part = ""], claim) => subnets(text, claimed, part, claim),
+  ],
+  [
+    wording`(?:there are )?${PARTS} (?:fit )?in(?:to)? ${SIZED}`,
+    ([claimed = "", part = "", text = ""], claim) => subnets(text, claimed, part, claim),
+  ],
   [
     wording`${BLOCK} (?:contains?|includes?|covers?|is a super(?:net|set) of) ${BLOCK}`,
     ([a = "", b = ""]) => relate(a, "contains", b),

@@ -14,7 +14,7 @@ interface Entry {
 }
 
 const ENGINES: Entry[] = [
-  { name: "machine", cue: /~/, load: async () => (await import("./machine/check.ts")).checkCode },
+  { name: "machine", cue: /~|\^ ?0[xob]/, load: async () => (await import("./machine/check.ts")).checkCode },
   {
     name: "patterns",
     cue: /["'`/*]|glob|regex/i,
@@ -40,8 +40,8 @@ const ENGINES: Entry[] = [
   { name: "arithmetic", cue: /\d|\?/, load: async () => (await import("./sums.ts")).checkSum },
   {
     name: "constraints",
-    cue: /(?<![a-z])[a-z](?![a-z])/i,
-    load: async () => (await import("./algebra.ts")).checkAlgebra,
+    cue: /[-+*/^<>=²]|integer/i,
+    load: async () => (await import("./algebra/check.ts")).checkAlgebra,
     readsNegations: true,
   },
 ];

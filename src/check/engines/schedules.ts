@@ -11,7 +11,16 @@ import {
   WEEKDAY,
   WEEKDAYS,
 } from "./dates/moments.ts";
-import { answer, type Claim, type Finding, firstRule, type Rule, verdict, wording } from "./engine.ts";
+import {
+  answer,
+  type Claim,
+  type Finding,
+  firstRule,
+  property,
+  type Rule,
+  verdict,
+  wording,
+} from "./engine.ts";
 import { COUNT, compareCount, IS } from "./relations.ts";
 import { unquoted } from "./sentence.ts";
 
@@ -64,6 +73,32 @@ function parse(text: string): ReturnType<typeof CronExpressionParser.parse>["fie
       { cause },
     );
   }
+}
+
+/** Programs differ on oddities such as 30 February, so only a number beyond its field is certainly invalid. */
+function validity(text: string): Finding {
+  const limits = [
+    [0, 59],
+    [0, 23],
+    [1, 31],
+    [1, 12],
+    [0, 7],
+  ];
+  for (const [at, field] of text.split(" ").entries()) {
+    const [least = 0, most = 0] = limits[at] ?? [];
+    const stray = field
+      .match(/(?<![/\d])\d+/g)
+      ?.find((digits) => Number(digits) < least || Number(digits) > most);
+    if (stray)
+      return property(
+        false,
+        text,
+        "valid cron",
+        `field ${at + 1} runs from ${least} to ${most}, and has ${stray}`,
+      );
+  }
+  parse(text);
+  return property(true, text, "valid cron");
 }
 
 const clock = (minutes: number): string => new Date(minutes * 60_000).toISOString().slice(11, 16);
@@ -197,18 +232,20 @@ function recurs(cron: string, only: string, days: string, time: string, claim: C
   const hasMore = extra !== undefined || (minutes !== undefined && schedule.times.length > 1);
   if (
     hasMore &&
-    (only || claim.choose({ "it may fire at other times too": false, "that is the whole schedule": true }))
+    (only ||
+      ((time || /every|each|daily|means/i.test(claim.text)) &&
+        claim.choose({ "it may fire at other times too": false, "that is the whole schedule": true })))
   )
     return verdict(false, form, extra ? `It also fires on ${example(extra)}, for example.` : at);
   return verdict(true, form, `It fires on those days, at ${timesOf(schedule)}.`);
 }
 
 function frequency(cron: string, claimed: string, period: string, claim: Claim): Finding | undefined {
-  const { times } = readSchedule(cron, claim);
+  const schedule = readSchedule(cron, claim);
+  const { times } = schedule;
   const subject = `The number of runs of ${cron} in one ${period}`;
   if (/week/i.test(period)) {
     if (!/^\S+ \S+ \* \* /.test(cron)) return undefined;
-    const schedule = readSchedule(cron, claim);
     return compareCount(
       subject,
       everyDay()
@@ -217,6 +254,13 @@ function frequency(cron: string, claimed: string, period: string, claim: Claim):
       claimed,
     );
   }
+  const rests = everyDay().some((date) => !schedule.firesOn(date));
+  if (
+    /day/i.test(period) &&
+    rests &&
+    claim.choose({ "only the days on which it runs count": false, "every day counts": true })
+  )
+    return compareCount(`The least number of runs of ${cron} in one day`, 0, claimed);
   const perHour = times.length / new Set(times.map((time) => Math.floor(time / 60))).size;
   return compareCount(subject, /hour/i.test(period) ? perHour : times.length, claimed, {
     note: `That is one in which it runs at all.`,
@@ -224,6 +268,34 @@ function frequency(cron: string, claimed: string, period: string, claim: Claim):
 }
 
 const RULES: Rule[] = [
+  [
+    wording`(.+) (?:match(?:es)?|satisf(?:ies|y)|is (?:matched by|a (?:run|firing) of)) ${CRON}`,
+    ([when = "", cron = ""], claim) => firesAt(cron, when, claim),
+  ],
+  [wording`${CRON} is (?:a )?valid(?: cron)?(?: expression| schedule)?`, ([cron = ""]) => validity(cron)],
+  [
+    wording`${CRON} (?:is equivalent to|is the same(?: schedule)? as|equals) ${CRON}`,
+    (crons, claim) => {
+      const [a, b] = crons.map((cron) => readSchedule(cron, claim));
+      const odd = everyDay().find((date) => a?.firesOn(date) !== b?.firesOn(date));
+      const explanation = odd
+        ? `Only one fires on ${odd.toISOString().slice(0, 10)}.`
+        : `They have the same days, and fire at ${[a, b].map((each) => each && timesOf(each)).join(" and at ")}.`;
+      return verdict(
+        !odd && String(a?.times) === String(b?.times),
+        crons.join(" is equivalent to "),
+        explanation,
+      );
+    },
+  ],
+  [
+    wording`${NEXT} after (.+) (?:of|for) ${CRON} ${IS} (?:at |on )?(.+)`,
+    ([from = "", cron = "", claimed = ""], claim) => next(cron, from, claimed, claim),
+  ],
+  [
+    wording`after (.+?),? ${NEXT} (?:of|for) ${CRON} ${IS} (?:at |on )?(.+)`,
+    ([from = "", cron = "", claimed = ""], claim) => next(cron, from, claimed, claim),
+  ],
   [
     wording`${NEXT} (?:of|for) ${CRON} after (.+?) ${IS} (?:at |on )?(.+)`,
     ([cron = "", from = "", claimed = ""], claim) => next(cron, from, claimed, claim),

@@ -23,23 +23,29 @@ const QUESTIONS: [RegExp, string][] = [
   [/^what does (.+) (?:evaluate to|equal|return|give)$/i, "$1 is ?"],
   [/^what does (.+) capture(.*)$/i, "$1 captures ?$2"],
   [/^(?:what(?: is|'s| was| are)|when is|compute|calculate|evaluate) (.+)$/i, "$1 is ?"],
+  [/^which (?:version |date )?(?:is|comes) (\w+)[,:] (.+) or (.+)$/i, "the $1 of $2 and $3 is ?"],
   [/^convert (.+) (?:to|into) (.+)$/i, "$1 in $2 is ?"],
   [/^when does (.+)$/i, "$1 at ?"],
+  [/^how many (.+?) (?:is|are) (.+) (in UTF-?\d+)$/i, "$2 is ? $1 $3"],
   [/^how long is (.+)$/i, "the length of $1 is ?"],
   [/^how many (.+?) (?:does|do|did) (.+) (?:have|contain|hold|take)( in \S+)?$/i, "$2 has ? $1$3"],
   [/^how many (times .+?) does (.+ (?:fire|run))$/i, "$2 ? $1"],
   [/^how many times does (.+ (?:fire|run)) (.+)$/i, "$1 ? times $2"],
   [
-    /^how many (.+?) (?:(?:are|is|were) (?:there |it )?|elapse |pass )?((?:between|from|in) .+)$/i,
+    /^how many (.+?) (?:(?:are|is|were) (?:there |it )?|elapse |pass |fit )?((?:between|from|in) .+)$/i,
     "there are ? $1 $2",
   ],
   [/^how many (.+?) (?:is|are) (.+)$/i, "$2 is ? $1"],
 ];
 
+/** As in "the npm range". */
+const DIALECT_BEFORE_NOUN =
+  /(?<!valid )\b(?:pep 440|(?!the |an? )[a-z]+) (?=range|specifier|constraint|requirement|precedence|glob|regex)/gi;
+
 const NEGATIONS: [RegExp, string][] = [
   [/\b(is|are|was|were)(?: not|n't)(?= )/gi, "$1"],
   [/\bwill not be\b|\bwon't be\b/gi, "is"],
-  [/\b(?:(?:does|do|did|will)(?: not|n't)|won't|fails to) /gi, ""],
+  [/\b(?:(?:does|do|did|will)(?: not|n't)|won't|fails to|never(?= (?:fires|runs) on)) /gi, ""],
 ];
 
 /** Undefined if the text is more than one sentence could be. */
@@ -60,7 +66,12 @@ export function readSentence(claim: string): Sentence | undefined {
     .replaceAll("−", "-")
     .replace(/ ?(?:={1,3}|\bis) ?(?:\?|what\?)$|(?<=[^=<>!]) ?=$/, " is ?")
     .replace(/(?<!\.)[.;]$|(?<! )\?$/, "");
-  const { rest, dialects } = withoutDialects(tidy);
+  const { rest: named, dialects } = withoutDialects(tidy);
+  const rest = named.replace(DIALECT_BEFORE_NOUN, (words) => {
+    const found = readDialects(words);
+    dialects.push(...(found ?? []));
+    return found ? "" : words;
+  });
   const statements = statementsOf(rest).map((text) => {
     const count = NEGATIONS.reduce((total, [shape]) => total + (text.match(shape)?.length ?? 0), 0);
     const plain = NEGATIONS.reduce((sofar, [shape, kept]) => sofar.replace(shape, kept), text);
@@ -92,9 +103,11 @@ function statementsOf(text: string): string[] {
   if (asked) return [text.replace(...asked)];
   const [, verb, rest = ""] = /^(?:(is|was|are)|does|do|did|will) (.+)$/i.exec(text) ?? [];
   if (!rest) return [text];
-  if (!verb) return [rest];
-  // "Is" belongs after the subject, wherever that ends.
-  const gaps = [...rest.matchAll(/ /g)].slice(0, 16);
+  if (!verb || / (?:[<>=!]=?|[≤≥≠≈]) /.test(rest)) return [rest];
+  // "Is" belongs after the subject, which ends at some space that is not beside an operator.
+  const gaps = [
+    ...rest.matchAll(/(?<![-+*/^%]) (?![-+*/^%] |(?:plus|minus|times|of|mod|divided|and|or) )/g),
+  ].slice(0, 16);
   return gaps.map(({ index }) => `${rest.slice(0, index)} ${verb.toLowerCase()}${rest.slice(index)}`);
 }
 

@@ -66,6 +66,26 @@ function measureOf(unit: string, { language, choose }: Claim): Measure {
   return choose(Object.fromEntries(readings.map((measure) => [`it counts ${measure}`, measure])));
 }
 
+/** `"config.json" is 120 bytes` is about a file, and `"password" is at least 8 characters` about a field. */
+function mayNameSomething(
+  written: string,
+  size: number,
+  claimed: string,
+  relation: Relation,
+  { text }: Claim,
+): boolean {
+  const name = written.slice(1, -1);
+  if (
+    !/^[a-z_./][\w./-]*$/i.test(name) ||
+    claimed === "?" ||
+    /string|word|UTF|\.length|len\(/i.test(text.replace(written, ""))
+  )
+    return false;
+  const stated = Number(/\d+$/.exec(claimed.replaceAll(",", ""))?.[0] ?? size);
+  if (relation !== "=" || claimed.includes(" ")) return size < 20;
+  return written.startsWith("`") ? stated !== size : Math.abs(stated - size) > 1 + size / 5;
+}
+
 function length(
   written: string,
   measure: Measure,
@@ -76,6 +96,7 @@ function length(
   const text = readString(written, claim);
   if (/\p{Surrogate}/u.test(text) || (claim.language === "python" && /\\ud[89ab]/i.test(written)))
     throw new DeclinedClaim("It has half of a surrogate pair, which languages count differently.");
+  if (mayNameSomething(written, MEASURES[measure](text), claimed, relation, claim)) return undefined;
   return compareCount(
     `The number of ${measure} in ${JSON.stringify(text)}`,
     MEASURES[measure](text),
@@ -91,6 +112,27 @@ const ENCODED = "((?: long)?(?: (?:when encoded )?(?:in|as) UTF-?(?:8|16))?(?: l
 
 const RULES: Rule[] = [
   [
+    wording`${STRING} (?:is (?:(shorter)|(longer)) than|(exceeds?)|fits? (?:in|within)) (\d+) ${UNIT}${ENCODED}`,
+    ([text = "", shorter, longer, exceeds, claimed = "", unit = "", encoding = ""], claim) =>
+      length(
+        text,
+        measureOf(unit + encoding, claim),
+        claimed,
+        claim,
+        shorter ? "<" : longer || exceeds ? ">" : "<=",
+      ),
+  ],
+  [
+    wording`${STRING} (?:encoded )?(?:in|as) (UTF-?(?:8|16)) (?:is|has|takes) (${COUNT}) ${UNIT}(?: long)?`,
+    ([text = "", encoding = "", claimed = "", unit = ""], claim) =>
+      length(text, measureOf(unit + encoding, claim), claimed, claim),
+  ],
+  [
+    wording`(?:the )?number of ${UNIT} in ${STRING}${ENCODED} ${IS} (${COUNT})`,
+    ([unit = "", text = "", encoding = "", claimed = ""], claim) =>
+      length(text, measureOf(unit + encoding, claim), claimed, claim),
+  ],
+  [
     wording`${STRING} (?:is|has|have|contains?|takes?(?: up)?|occupies|encodes to) (${COUNT}) ${UNIT}${ENCODED}`,
     ([text = "", claimed = "", unit = "", encoding = ""], claim) =>
       length(text, measureOf(unit + encoding, claim), claimed, claim),
@@ -101,7 +143,7 @@ const RULES: Rule[] = [
       length(text, measureOf(unit + encoding, claim), claimed, claim),
   ],
   [
-    wording`(?:the )?((?:UTF-8 )?byte |UTF-8 )?length of ${STRING}(?: in ${UNIT})? ${IS} (${COUNT})(?: ${UNIT})?${ENCODED}`,
+    wording`(?:the )?((?:UTF-8 )?byte |UTF-8 )?(?:length|size(?= .* bytes)) of ${STRING}(?: in ${UNIT})? ${IS} (${COUNT})(?: ${UNIT})?${ENCODED}`,
     ([bytes = "", text = "", before = "", claimed = "", after = "", encoding = ""], claim) =>
       length(text, measureOf((bytes && "bytes") + before + after + encoding, claim), claimed, claim),
   ],

@@ -18,9 +18,9 @@ import { IS } from "./relations.ts";
 const AMOUNT = String.raw`[$€£]?-?\d[\d,]*(?:\.\d+)?(?: ?[a-z/]+)??`;
 const PERCENT = String.raw`(about |roughly |approximately |~)?([\d.,]+|\?) ?(?:%|percent)`;
 const CHANGE = "(increase|rise|gain|growth|decrease|drop|reduction|fall|decline|discount)";
-const SPAN = `(?:(?:going|an? (?:change|move)) )?(?:from )?(${AMOUNT}) (?:to|->|→) (${AMOUNT})`;
+const SPAN = `(?:(?:going|dropping|growing|rising|falling|increasing|decreasing|reducing|cutting|(?:an?|the) (?:[a-z]+ )?(?:change|move|jump|cut|${CHANGE.slice(1, -1)})) (?:[a-z]+ )??)?(?:from )?(${AMOUNT}) (?:to|->|→) (${AMOUNT})`;
 const UNIT = "([a-z/]+)";
-const LIST = String.raw`\[?(-?[\d.]+(?:(?:,? and |, )-?[\d.]+)+)\]?`;
+const LIST = String.raw`\[?(\$?-?[\d.]+(?: ?[a-z]{1,3}\b(?<!and))?(?:(?:,? and |, )\$?-?[\d.]+(?: ?[a-z]{1,3}\b(?<!and|is))?)+)\]?`;
 const BASES: Record<string, [radix: number, prefix: string]> = {
   hex: [16, "0x"],
   bin: [2, "0b"],
@@ -61,7 +61,7 @@ function change(
   const share = `(${falls ? `${from} - ${to}` : `${to} - ${from}`}) / (${from})`;
   if (percent === "?") return valueIn(share, "%", "1%");
   const exact = calculate(`${share} ${about ? "is about" : "=="} ${percent}%`);
-  const rounded = calculate(`${share} ≈ ${percent}%`);
+  const rounded = calculate(`round(100 * ${share}, ${percent.split(".")[1]?.length ?? 0}) == ${percent}`);
   return rounded?.status === "decided" && rounded.holds
     ? choose({ "the percentage is exact": exact, "it is rounded": rounded })
     : exact;
@@ -129,9 +129,77 @@ function fileMode(octal: string, claimed: string): Finding {
   return verdict(letters === claimed, `mode ${octal} = ${claimed}`, `Mode ${octal} is ${letters}.`);
 }
 
+function fitsIn(text: string, type: string): Finding | undefined {
+  const n = wholeNumber(text);
+  const bits = Number(/\d+/.exec(type)?.[0]);
+  if (n === undefined || bits < 1 || bits > 512) return undefined;
+  const [isUnsigned, size] = [/^u|unsigned/i.test(type), 1n << BigInt(bits)];
+  const [least, most] = isUnsigned ? [0n, size - 1n] : [-size / 2n, size / 2n - 1n];
+  return property(least <= n && n <= most, text, `within ${type}`, `that runs from ${least} to ${most}`);
+}
+
+const RESULT = "((?:is|equals|=|≈) .+)";
+const RATE = String.raw`[$€£]?[\d.,]+ ?[a-z]*(?:/| per | an? )[\w ]+?|[\d.]+ ?[kmg]?(?:bps|rps|qps)`;
+const QUANTITY = String.raw`[\d.,]+ ?[a-z]+(?: [a-z]+)??`;
+
 const RULES: Rule[] = [
   [
-    wording`${SPAN} (?:is|represents) (?:an? )?${PERCENT} ${CHANGE}`,
+    wording`(.+) rounded (?:to (\d+|one|two|three) (?:decimal places?|decimals?|places?|dp)|to the nearest (?:integer|whole number)|(up|down)) ${RESULT}`,
+    ([value, places, way, rest]) =>
+      way && value?.includes("-")
+        ? undefined
+        : calculate(
+            `${way ? (/up/i.test(way) ? "ceil" : "floor") : "round"}(${value}${places && `, ${places}`}) ${rest}`,
+          ),
+  ],
+  [
+    wording`(${AMOUNT}) (?:with|after|plus|less|minus|at) (?:an? )?([\d.]+%) (?:(discount|off|reduction|decrease|cut)|tax|VAT|tip|markup|increase|raise) ${RESULT}`,
+    ([base, percent, down, rest]) => calculate(`${base} * (100% ${down ? "-" : "+"} ${percent}) ${rest}`),
+  ],
+  [
+    wording`(?:an? )?([\d.]+%) (?:(increase)|decrease|reduction) (?:on|from|of|to) (${AMOUNT}) (?:is|gives) (.+)`,
+    ([percent, up, base, result]) => {
+      // It may name the new amount or the change, so only the first being right settles it.
+      const finding = calculate(`${base} * (100% ${up ? "+" : "-"} ${percent}) is ${result}`);
+      return finding?.status === "decided" && finding.holds ? finding : undefined;
+    },
+  ],
+  [
+    wording`(${QUANTITY}) at (${RATE}) (?:is|costs?|=|comes to) ([$€£].+|\?)`,
+    ([amount, rate, cost]) =>
+      /^[$€£]/.test(rate ?? "") ? calculate(`${amount} * (${rate}) is ${cost}`) : undefined,
+  ],
+  [
+    wording`(?:(?:transferring|downloading|uploading|sending|processing) )?(${QUANTITY}) at (${RATE}) takes? (.+)`,
+    ([amount, rate, time]) => calculate(`${amount} / (${rate}) is ${time}`),
+  ],
+  [
+    wording`(${RATE}) (?:for|over) (${QUANTITY}) (?:is|costs?|=|gives) (.+)`,
+    ([rate, time, total]) => calculate(`(${rate}) * ${time} is ${total}`),
+  ],
+  [
+    wording`([\d.]+%) (?:uptime|availability) (?:allows|means|permits|is) (${QUANTITY}) (?:of )?downtime (?:per|in|over|an?) (?:an? )?(?:(\d+)[ -])?(day|week)s?(?: month| year)?`,
+    ([share, time, count, unit]) => calculate(`(100% - ${share}) * ${count || 1} ${unit} is about ${time}`),
+  ],
+  [
+    wording`(${AMOUNT}) (?:is what percent(?:age)? of (${AMOUNT})|as a percent(?:age)? of (${AMOUNT}) is \?)`,
+    ([part, whole, whole2]) => valueIn(`(${part}) / (${whole || whole2})`, "%", "1%"),
+  ],
+  [
+    wording`(?:the )?sum of (?:the |all )?(?:integers |numbers )?(?:from )?(\d+) (?:to|through) (\d+) ${RESULT}`,
+    ([a = "", b = "", rest]) =>
+      Number(a) < Number(b) ? calculate(`(${a} + ${b}) * (${b} - ${a} + 1) / 2 ${rest}`) : undefined,
+  ],
+  [
+    wording`(\d+) choose (\d+) ${RESULT}`,
+    ([n, k, rest]) => calculate(`factorial(${n}) / (factorial(${k}) * factorial(${n} - ${k})) ${rest}`),
+  ],
+  [
+    wording`(.+) fits? in(?:to)? (?:an? )?((?:u?int|[iu])(?:8|16|32|64|128)(?:_t)?|(?:un)?signed \d+-bit(?: int(?:eger)?)?|\d+-bit (?:un)?signed(?: int(?:eger)?)?)`,
+    ([text = "", type = ""]) => fitsIn(text, type),
+  ],
+  [
+    wording`${SPAN} (?:is|represents|=) (?:an? )?${PERCENT} ${CHANGE}`,
     ([from = "", to = "", about = "", percent = "", word = ""], claim) =>
       change(from, to, word, about, percent, claim),
   ],
@@ -151,7 +219,7 @@ const RULES: Rule[] = [
       change(from, to, more ? "rise" : "fall", about, percent, claim),
   ],
   [
-    wording`(${AMOUNT}) (?:(increased)|decreased|reduced) by ([\d.]+%) (.+)`,
+    wording`(${AMOUNT}) (?:(increased|raised)|decreased|reduced|discounted) by ([\d.]+%) (.+)`,
     ([base, up, percent, rest]) => calculate(`${base} * (100% ${up ? "+" : "-"} ${percent}) ${rest}`),
   ],
   [

@@ -16,8 +16,10 @@ import { type Comparison, IS, readComparison, satisfies } from "./relations.ts";
 import { unquoted } from "./sentence.ts";
 
 const NUMBER = String.raw`v?\d[\w.!+-]*`;
-const VERSION = `(?:(?:the )?(?:version|release) )?(${NUMBER})`;
-const RANGE = String.raw`(?:the )?(?:(?:version|caret|tilde) )?(?:(?:range|constraint|specifier|requirement) )?([\d^~<>=!*v][\w.!+*^~<>=|, -]*?)(?: range)?`;
+/** A package or a product, which is any word but one that would change the claim. */
+const NAME = String.raw`(?!(?:only|no|not|every|any|all|some|each|an?|neither|both|if|unless|than|to|about|around|over|under|above|below|before|after|since|until|negative|minus|half|twice|double)\b)[a-z@][\w./@-]*`;
+const VERSION = `(?:the )?(?:${NAME}[ @])??(?:(?:version|release) )?(${NUMBER})`;
+const RANGE = String.raw`(?:the )?(?:(?:version|caret|tilde) )?(?:(?:range|constraint|specifier|requirement) )?(?:[a-z][\w-]*(?: ?(?=[<>=~!])|[ @](?=[\^~])))?([\d^~<>=!*v][\w.!+*^~<>=|, -]*?)(?: range)?`;
 
 type Scheme = "semver" | "PEP 440";
 
@@ -45,17 +47,28 @@ const isPep440 = (version: string): boolean => pep440.valid(version) !== null &&
 
 function order({ left, relation, right }: Comparison, claim: Claim): Finding | undefined {
   const [a, b] = [left, right].map((side) => wording`${VERSION}`.exec(side)?.[1]);
-  if (!a || !b) return undefined;
+  const names = [left, right].map((side) =>
+    /^(?:the )?(?:version |release )?([a-z@]\S*)[ @]/i
+      .exec(side)?.[1]
+      ?.toLowerCase()
+      .replace(/^(?:the|version|release)$/, ""),
+  );
+  // The releases of two products have no order.
+  if (!a || !b || (names[1] && names[0] !== names[1])) return undefined;
   const isNamed =
+    /^(?:python|node(?:\.js)?|go|kubernetes|rust|ruby|php)$/.test(names[0] ?? "") ||
     /version|release|newer|older/i.test(claim.text) ||
     [...claim.dialects].some((name) => /semver|npm|cargo|pep/.test(name));
   if (!isNamed && ![a, b].some((side) => /^v\d|^\d+\.\d+(?:\.\w|(?:a|b|rc)\d)/.test(side))) return undefined;
   // 1.000.000 and 08.03.2026 are a number and a date.
   if (!isNamed && [a, b].some((side) => /^\d{1,3}(?:\.\d{3}){2,}$|^\d\d?\.\d\d?\.(?:19|20)\d\d$/.test(side)))
     return undefined;
+  if (names[0] && !isNamed && ![a, b].every((side) => /\..*\./.test(side))) return undefined;
   if (claim.language && /["']/.test(claim.text) && !isNamed) return undefined;
   const scheme = pickScheme({ semver: [a, b].every(isSemver), "PEP 440": [a, b].every(isPep440) }, claim);
   if (!scheme) return undefined;
+  // To Debian, 1.2.3-4ubuntu1 follows 1.2.3.
+  if (!namedScheme(claim) && /-\d+[a-z]/i.test(`${a} ${b}`)) return undefined;
   const sign = scheme === "semver" ? semver.compare(padded(a), padded(b)) : pep440.compare(a, b);
   const place = sign === 0 ? "has the same precedence as" : `comes ${sign < 0 ? "before" : "after"}`;
   return verdict(
@@ -100,15 +113,32 @@ function meetsClause(version: string, clause: string): boolean {
 /** The range as npm would have it written. To Cargo a bare version is a caret range. */
 function npmRange(range: string, { dialects }: Claim): string | null {
   const isCargo = dialects.has("cargo") || dialects.has("rust");
-  if (/[a-z]{2,} | [a-uw-z]/i.test(range.replace(/-[\w.]+/g, ""))) return null;
+  // It would take PEP 440's == and ~= for = and ~, which mean something else.
+  if (/[=~]=|[a-z]{2,} | [a-uw-z]/i.test(range.replace(/-[\w.]+/g, ""))) return null;
   return semver.validRange(
     isCargo ? range.replace(/(?<=^|, ?)(?=\d[^*x,]*(?:,|$))/g, "^").replaceAll(",", " ") : range,
   );
 }
 
+/** `0.5 satisfies >=0.25` may be about decimals, and `1.3.0 includes 1.2.0` about what was released. */
+function isAboutVersions(version: string, range: string, { text, dialects }: Claim): boolean {
+  const [, product, required] =
+    /^(?!the |version )([a-z]\S*) v?\d.* ["'`]?([a-z][\w-]*)[<>=~!]/i.exec(text) ?? [];
+  if (product?.toLowerCase() !== required?.toLowerCase()) return false;
+  if (dialects.size > 0) return true;
+  if (/^v?[\d.]+$/.test(range)) return /satisf/i.test(text);
+  return (
+    /^[a-z]/i.test(text) ||
+    /[\^~*x]|==|\.\w+\./.test(`${version} ${range}`) ||
+    !/\.\d\d/.test(`${version} ${range}`)
+  );
+}
+
 function meets(version: string, written: string, claim: Claim): Finding | undefined {
   const range = written.replace(/ and /g, namedScheme(claim) === "PEP 440" ? "," : " ");
-  if (!/^v?\d+\.\d/.test(version) || !/[\^~<>=*x]|\d\.\d+\.\d| - /.test(range)) return undefined;
+  const isVersion = /^v?\d+\.\d/.test(version) || (/^v?\d+$/.test(version) && /satisf/i.test(claim.text));
+  if (!isVersion || !/[\^~<>=*x]|\d\.\d+\.\d| - /.test(range)) return undefined;
+  if (!isAboutVersions(version, range, claim)) return undefined;
   const bounds = npmRange(range, claim);
   // In Ruby and Terraform, ~> is not npm's ~.
   if (range.includes("~>")) return undefined;
@@ -163,9 +193,97 @@ function sameRange(left: string, right: string, claim: Claim): Finding | undefin
   );
 }
 
+function relateRanges(left: string, overlaps: boolean, right: string, claim: Claim): Finding | undefined {
+  const [a, b] = [left, right].map((range) => /[\^~<>x*]/.test(range) && npmRange(range, claim));
+  if (!a || !b || namedScheme(claim) === "PEP 440") return undefined;
+  const holds = overlaps ? semver.intersects(a, b) : semver.subset(a, b);
+  // The library looks for one alternative that holds the whole range, though several may share it.
+  if (!holds && !overlaps && (b.includes("||") || /-/.test(left + right) || />(?!=)|<=/.test(left + right)))
+    return undefined;
+  return verdict(
+    holds,
+    `${left} ${overlaps ? "overlaps" : "is a subset of"} ${right}`,
+    `In semver, ${left} means ${a}, and ${right} means ${b}.`,
+  );
+}
+
+function extreme(
+  word: string,
+  list: string,
+  range: string,
+  claimed: string,
+  claim: Claim,
+): Finding | undefined {
+  const holds = (finding: Finding | undefined): boolean | undefined =>
+    finding?.status === "decided" ? finding.holds : undefined;
+  const named = { ...claim, text: "version" };
+  const relation = /^(?:new|lat|high|great|max)/i.test(word) ? ">" : "<";
+  let best: string | undefined;
+  const versions = list.split(/,? and |, /);
+  if (!/new|old|version/i.test(claim.text) && !versions.every((version) => /\..*\./.test(version)))
+    return undefined;
+  for (const version of versions) {
+    const isIn = range ? holds(meets(version, range, claim)) : true;
+    const isBetter = holds(order({ left: version, relation, right: best ?? version }, named));
+    if (isIn === undefined || isBetter === undefined) return undefined;
+    if (isIn && (isBetter || !best)) best = version;
+  }
+  const subject = `The ${word} of ${list}${range && ` in ${range}`}`;
+  return claimed === "?"
+    ? answer(subject, best ?? "none")
+    : verdict(best === claimed, `${subject} = ${claimed}`, `${subject} is ${best ?? "none"}.`);
+}
+
+const EXTREME =
+  "(?:the )?(newe(?:r|st)|late(?:r|st)|highe(?:r|st)|greate(?:r|st)|olde(?:r|st)|earlie(?:r|st)|lowe(?:r|st))(?: version)?";
+const LIST = String.raw`\[?(${NUMBER}(?:(?:,? and |, )${NUMBER})+)\]?`;
+
 const RULES: Rule[] = [
   [
-    wording`${VERSION} (?:satisf(?:ies|y)|match(?:es)?|meets?|(?:is|falls?) (?:in|within|inside)|is (?:allowed|accepted|matched|permitted|covered) by) ${RANGE}`,
+    wording`${EXTREME} (?:of|in|among) ${LIST}(?: (?:that satisfies|satisfying|matching) ${RANGE})? ${IS} (${NUMBER}|\?)`,
+    ([word = "", list = "", range = "", claimed = ""], claim) => extreme(word, list, range, claimed, claim),
+  ],
+  [
+    wording`${RANGE} (?:is a subset of|(overlaps?|intersects?)(?: with)?) ${RANGE}`,
+    ([a = "", overlaps, b = ""], claim) => relateRanges(a, Boolean(overlaps), b, claim),
+  ],
+  [
+    wording`${RANGE} and ${RANGE} (?:overlap|intersect)`,
+    ([a = "", b = ""], claim) => relateRanges(a, true, b, claim),
+  ],
+  [
+    wording`(${NUMBER}) is (?:a )?valid (?:under )?PEP[ -]?440(?: version)?`,
+    ([version = ""]) => property(pep440.valid(version) !== null, version, "valid in PEP 440"),
+  ],
+  [
+    wording`${VERSION} is a (pre-?release|valid)(?: version)?`,
+    ([version = "", kind = ""], claim) => {
+      const valid = { semver: semver.valid(version) !== null, "PEP 440": isPep440(version) };
+      const scheme = /valid/i.test(kind) ? namedScheme(claim) : pickScheme(valid, claim);
+      if (!scheme || version.startsWith("v")) return undefined;
+      if (/valid/i.test(kind)) return property(valid[scheme], version, `valid in ${scheme}`);
+      return property(
+        Boolean(scheme === "semver" ? semver.prerelease(version) : pep440.explain(version)?.is_prerelease),
+        version,
+        `a pre-release in ${scheme}`,
+      );
+    },
+  ],
+  [
+    wording`(?:(?:going|upgrading|bumping) )?(?:from )?v?(\d+\.\d+\.\d+) (?:to|->|→) v?(\d+\.\d+\.\d+) is a (major|minor|patch)(?: version)? (?:bump|upgrade|update|change|release)`,
+    ([from = "", to = "", part = ""]) => {
+      const changed = isSemver(from) && isSemver(to) && !from.startsWith("0") && semver.diff(from, to);
+      return changed
+        ? verdict(
+            changed === part.toLowerCase(),
+            `${from} to ${to} changes the ${part} number`,
+            `The first number to change is the ${changed} one.`,
+          )
+        : undefined;
+    },
+  ],
+  [
+    wording`${VERSION} (?:satisf(?:ies|y)|match(?:es)?|meets?|(?:is|falls?) (?:in|within|inside)|is (?:allowed|accepted|matched|permitted|covered) by|is compatible with(?= [\^~<>])) ${RANGE}`,
     ([version = "", range = ""], claim) => meets(version, range, claim),
   ],
   [

@@ -77,6 +77,8 @@ function compare({ left, relation, right }: Comparison, claim: Claim): Finding |
   const a = readMoment(/\d[-:]\d/.test(right) ? asEpoch(left) : left, claim);
   if (!a) return undefined;
   if (right === "?") return relation === "=" ? answer(left, show(a)) : undefined;
+  // "More than 3 days before" is a distance, and says nothing of which is later.
+  if (/ (?:than|least|most) \w+ \w+ (?:before|after|from) /i.test(claim.text)) return undefined;
   const b = readMoment(a.zoned ? asEpoch(right) : right, claim);
   if (!b) return undefined;
   if (!a.hasDate || !b.hasDate) {
@@ -90,6 +92,8 @@ function compare({ left, relation, right }: Comparison, claim: Claim): Finding |
     there && a.precision !== "day" ? { ...a, zoned: there, local: there.toPlainDateTime() } : a,
   );
   const sign = order(a, b);
+  if (sign === 0 && /[<>]/.test(relation) && (a.precision === "day") !== (b.precision === "day"))
+    throw new DeclinedClaim("One side is a whole day, and the other is within it. Give both a time.");
   const place = sign === 0 ? "the same as" : sign < 0 ? "before" : "after";
   const facts = [
     left !== actual && `${left} is ${actual}.`,
@@ -242,7 +246,102 @@ const OFFSET = String.raw`(?:UTC|GMT)? ?[+-][\d:]+|\?`;
 const EPOCH =
   "(?:an? |the )?(?:unix|epoch)(?: epoch)?(?: time(?:stamp)?)?(?: (?:in )?(seconds|milliseconds|ms))?";
 
+/** Summer time is the later of a year's two offsets, whatever the law calls it. */
+function daylightSaving(place: string, when: string, claim: Claim): Finding | undefined {
+  const zone = readZone(place, claim);
+  const day =
+    zone?.includes("/") && findDate(when, claim)?.toZonedDateTime({ timeZone: zone, plainTime: "12:00" });
+  if (!day) return undefined;
+  const [winter = 0, summer = 0] = [1, 7]
+    .map((month) => day.with({ month, day: 15 }).offsetNanoseconds)
+    .sort((a, b) => a - b);
+  const returns = day.with({ month: 1, day: 1 }).offset === day.with({ month: 12, day: 31 }).offset;
+  if (
+    day.hoursInDay !== 24 ||
+    !returns ||
+    /Casablanca|El_Aaiun/.test(day.timeZoneId) ||
+    ![winter, summer].includes(day.offsetNanoseconds)
+  )
+    throw new DeclinedClaim(
+      `The clocks of ${zone} change on that day, or irregularly that year. Ask for its offset.`,
+    );
+  return property(
+    day.offsetNanoseconds > winter,
+    `${zone} on ${when}`,
+    "on daylight saving time",
+    `its offset is ${day.offset}`,
+  );
+}
+
+function calendarDistance(
+  from: string,
+  to: string,
+  unit: string,
+  claimed: string,
+  claim: Claim,
+): Finding | undefined {
+  const [a, b] = [findDate(from, claim), findDate(to, claim)];
+  if (!a || !b || a.day !== b.day) return undefined;
+  const months = Math.abs(a.until(b, { largestUnit: "months" }).months);
+  const count = /year/i.test(unit) ? months / 12 : months;
+  return Number.isInteger(count)
+    ? compareCount(`The number of ${unit}s from ${a.toString()} to ${b.toString()}`, count, claimed)
+    : undefined;
+}
+
+const DST = "(?:daylight[ -]savings?(?: time)?|DST|summer time)";
+
 const RULES: Rule[] = [
+  [
+    wording`(.+) (?:is (?:on|in|observing)|observes?) ${DST} on (${DATE})`,
+    ([place = "", when = ""], claim) => daylightSaving(place, when, claim),
+  ],
+  [
+    wording`${DST} is (?:in effect|active) in (.+) on (${DATE})`,
+    ([place = "", when = ""], claim) => daylightSaving(place, when, claim),
+  ],
+  [
+    wording`there are (${COUNT}) (month|year)s? between (${DATE}) and (${DATE})`,
+    ([claimed = "", unit = "", from = "", to = ""], claim) =>
+      calendarDistance(from, to, unit, claimed, claim),
+  ],
+  [
+    wording`(${DATE}) and (${DATE}) (?:are|fall) on the same (?:weekday|day of the week)`,
+    ([a = "", b = ""], claim) =>
+      onDate(b, claim, ({ dayOfWeek }) => weekday(a, WEEKDAYS[dayOfWeek - 1] ?? "", claim)),
+  ],
+  [
+    wording`(.+) (?:is|falls?) in (?:(?:(${MONTH}) )|the year )?(\d{4})`,
+    ([text = "", month = "", year = ""], claim) =>
+      onDate(text, claim, (date, name) =>
+        verdict(
+          date.year === Number(year) && (!month || date.month === numberIn(MONTHS, month)),
+          `${name} is in ${`${month} ${year}`.trim()}`,
+          `It is ${name}.`,
+        ),
+      ),
+  ],
+  [
+    wording`(\d{4}) (?:has|have) (${COUNT}) ISO weeks`,
+    ([year = "", claimed = ""]) =>
+      compareCount(
+        `The number of ISO weeks in ${year}`,
+        new Temporal.PlainDate(Number(year), 12, 28).weekOfYear ?? 0,
+        claimed,
+      ),
+  ],
+  [
+    wording`(?:(${MONTH}) )?(\d{4}) (?:has|have) (${COUNT}) (${WEEKDAY})s`,
+    ([month = "", year = "", claimed = "", name = ""]) => {
+      const first = new Temporal.PlainDate(Number(year), month ? numberIn(MONTHS, month) : 1, 1);
+      const wait = (numberIn(WEEKDAYS, name) - first.dayOfWeek + 7) % 7;
+      return compareCount(
+        `The number of ${name}s in ${`${month} ${year}`.trim()}`,
+        Math.ceil(((month ? first.daysInMonth : first.daysInYear) - wait) / 7),
+        claimed,
+      );
+    },
+  ],
   [
     wording`(?:the )?(?:weekday|day of (?:the )?week) (?:of|for|on) (.+) ${IS} (?:a )?(${WEEKDAY}|\?)`,
     ([text = "", day = ""], claim) => weekday(text, day, claim),
@@ -326,7 +425,7 @@ const RULES: Rule[] = [
     },
   ],
   [
-    wording`(.+) (?:is|falls?) in ISO week (\d+)(?: of (\d{4}))?|(?:the )?ISO week(?: number)? (?:of|for) (.+) ${IS} (\d+|\?)`,
+    wording`(.+) (?:is|falls?) in ISO week (?:number )?(\d+)(?: of (\d{4}))?|(?:the )?ISO week(?: number)? (?:of|for) (.+) ${IS} (\d+|\?)`,
     ([text = "", week = "", year = "", text2 = "", week2 = ""], claim) =>
       onDate(text || text2, claim, ({ weekOfYear = 0, yearOfWeek }, name) =>
         year
@@ -356,7 +455,7 @@ const RULES: Rule[] = [
     ([text = "", unit = "", claimed = ""], claim) => epochOf(text, unit, claimed, claim),
   ],
   [
-    wording`(.+) is (?:at |on )?(${OFFSET}) on (${DATE})`,
+    wording`(.+) (?:is (?:at |on )?|has (?:an? )?(?:UTC )?offset (?:of )?)(${OFFSET}) on (${DATE})`,
     ([place = "", claimed = "", when = ""], claim) => offset(place, when, claimed, claim),
   ],
   [
@@ -383,7 +482,10 @@ const RULES: Rule[] = [
 ];
 
 export function checkDate(claim: Claim): Finding | undefined {
-  const text = unquoted(claim.text).replace(/ (?:=>|->|→) /, " = ");
+  const text = unquoted(claim.text)
+    .replace(/ (?:=>|->|→) /, " = ")
+    .replace(wording`on (${DATE}),? ((?:${TIME}) .+)`, "$1 $2")
+    .replace(wording`((?:${TIME}) .+ in .+) on (${DATE}) is \?`, "$2 $1 is ?");
   try {
     return firstRule(RULES, text, claim) ?? readComparison(text, (comparison) => compare(comparison, claim));
   } catch (cause) {

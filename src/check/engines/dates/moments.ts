@@ -28,7 +28,7 @@ const TICKS = "(s|seconds|ms|millis|milliseconds)";
 const UNIT = "(?:calendar )?(year|month|week|day|hour|minute|second|millisecond|hr|min|sec|ms|h|d|s)s?";
 const AMOUNT = String.raw`(?:\d{1,3}(?:,\d{3})+|\d+|an?|one|two|three)`;
 const STEP = `${AMOUNT} ?${UNIT.replace(")?(", ")?(?:")}`;
-export const SPAN = `${STEP}(?:(?:,| and)? ?${STEP})*`;
+export const SPAN = String.raw`${STEP}(?:(?:,| and)? ?${STEP})*|P(?=T?\d)(?:\d+[YMWD])*(?:T(?:\d+[HMS])+)?`;
 
 const SHORT_UNITS: Record<string, string> = {
   hr: "hour",
@@ -134,6 +134,7 @@ function fromEpoch(digits: string, unit: string, { choose }: Claim): Moment {
 }
 
 export function readSpan(text: string): Temporal.Duration {
+  if (/^P/i.test(text)) return Temporal.Duration.from(text);
   const fields: Record<string, number> = {};
   for (const [, amount = "", unit = ""] of text
     .toLowerCase()
@@ -191,7 +192,7 @@ function nthWeekday([nth = "", weekday = "", month = "", year = ""]: string[]): 
   return { local, hasDate: true, precision: "day" };
 }
 
-const PLACE = String.raw`(?: ?(?:in )?([a-z[(+-][\w/:+[\]() -]*?))?`;
+const PLACE = String.raw`(?: ?(?:in )?(?!on )([a-z[(+-][\w/:+[\]() -]*?))?`;
 const DIGITS = String.raw`(-?\d[\d,_]*)`;
 
 const MOMENTS: Rule<Moment>[] = [

@@ -19,17 +19,23 @@ import {
 const GIVES = wording`(.+?)(?: (?:is(?: exactly| equal to)?|equals?|evaluates? to|gives?|yields?|returns?|produces?|results? in|be|(?:wraps?(?: around)?|overflows?) to) | ?(?<![<>=!])=(?!=) ?)(.+)`;
 const FAILS = wording`(.+?) (?:(?:is|has|causes?|invokes?) (undefined behaviou?r|UB|undefined)|(overflows?|wraps?(?: around)?)|(panics?|(?:throws?|raises?)(?: an?)?(?: (\w*(?:Error|Exception)))?))`;
 
-/** Reads an expression as one language does. With none named, only a mask such as `a & ~b`, which is the same in all. */
+/** Reads an expression as one language does. With none named, only a mask such as `a & ~b` or `0xF0 ^ 0x0F`. */
 export function checkCode(claim: Claim): Finding | undefined {
   const text = claim.text.replaceAll("`", "").replace(/^the (?:expression|result of|value of) /i, "");
   const isMask =
-    !claim.language && /^(?:0[xob][\da-f_]+|[1-9]\d*|0\b|& ?~|[&|() =?]|!=|is|equals)+$/i.test(text);
+    !claim.language &&
+    /~|\^/.test(text) &&
+    /^(?:0[xob][\da-f_]+\b(?: ?\^ ?(?=0[xob]))?|[1-9]\d*\b|0\b|& ?~|[&|() =?]|!=|is|equals)+$/i.test(text);
   const language = claim.language ?? (isMask ? "python" : undefined);
   // Two such numbers are as likely to be releases of the language as floats in it.
   if (!language || isVersionOrder(text)) return undefined;
   const machine = { ...claim, language, notes: new Set<string>() };
   try {
-    const finding = readFailure(text, machine) ?? readValue(text, machine) ?? readCondition(text, machine);
+    const finding =
+      readFailure(text, machine) ??
+      readFixed(text, machine) ??
+      readValue(text, machine) ??
+      readCondition(text, machine);
     if (!finding || finding.status === "declined" || isMask) return finding;
     const explanation = [finding.explanation, ...machine.notes].join(" ");
     return { ...finding, explanation, formalForm: `${language}: ${finding.formalForm}` };
@@ -70,6 +76,20 @@ function readFailure(text: string, machine: Machine): Finding | undefined {
       throw fault;
     return verdict(true, text, fault.message);
   }
+}
+
+function readFixed(text: string, machine: Machine): Finding | undefined {
+  const [, source, places, claimed] =
+    /^(\(.+\)|\d+\.\d+)\.toFixed\((\d\d?)\) (?:is|===?|equals|gives|returns|evaluates to) (\?|"[-\d.]+"|'[-\d.]+')$/.exec(
+      text,
+    ) ?? [];
+  const code = source && machine.language === "javascript" && parseCode(source, "javascript");
+  const value = code && code.kind !== "binary" && evaluate(code, machine);
+  if (!value || value.kind !== "float") return undefined;
+  const [subject, shown] = [`${source}.toFixed(${places})`, `"${value.value.toFixed(Number(places))}"`];
+  return claimed === "?"
+    ? answer(subject, shown)
+    : verdict(claimed?.replaceAll("'", '"') === shown, text, `${subject} is ${shown}.`);
 }
 
 /** A result as it is printed, which has no type of its own. */

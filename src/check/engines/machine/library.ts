@@ -135,7 +135,8 @@ const absolute = (x: Value, machine: Machine): Value =>
 const javascript: Library = (name, x, y) => {
   const value = toNumber(x);
   if (name === "Number" && !y) return float(value);
-  if (x.kind !== "float" || (y && y.kind !== "float")) return undefined;
+  if (x.kind === "int" || (y && y.kind !== "float")) return undefined;
+  if (x.kind === "bool" && !name.startsWith("Math.")) return undefined;
   if (y) {
     const result = ON_PAIRS.get(name)?.(value, y.value);
     return name === "Object.is"

@@ -21,11 +21,11 @@ type Pending = (match: Match) => Promise<Finding | undefined>;
 type Extent = "search" | "match" | "fullmatch";
 
 const SLASHED = String.raw`/(?:\[(?:[^\]\\]|\\.)*\]|[^/\\[]|\\.)+/[dgimsuvy]*`;
-const PATTERN = String.raw`(?:the )?(?:(regex|regexp|regular expression|glob|\.?gitignore)(?: pattern| rule)? |pattern )?(${SLASHED}|${QUOTED}|\S+)`;
-const SUBJECT = String.raw`(?:the (?:string|text|path|file|input) )?(${QUOTED}|[\w./-]*[./][\w./-]+)`;
+const PATTERN = String.raw`(?:the )?(?:(regex|regexp|regular expression|glob|fnmatch|minimatch|\.?gitignore)(?: pattern| rule)? |pattern )?(${SLASHED}|${QUOTED}|\S+)`;
+const SUBJECT = String.raw`(?:the (?:string|text|path|file|input) )?(${QUOTED}|[\w./-]*[./][\w./-]+|(?<=string |text |file )\w+)`;
 const MATCHES =
   "(fully match(?:es)?|match(?:es)?(?: all of| the whole(?: of)?)?|finds? a match in|accepts?|rejects?|ignores?)";
-const GROUP = String.raw`(?:(?:capture|capturing|named) )?group (\w+)|the (first|second|third) (?:capture )?group`;
+const GROUP = String.raw`(?:(?:capture|capturing|named) )?group (\w+)|(?:the )?(first|second|third) (?:capture |capturing )?group`;
 const VALUE = String.raw`(${QUOTED}|\?|\d+)`;
 
 const bare = (written: string): string => written.replace(/^r?(["'`])(.*)\1$/, "$2");
@@ -54,7 +54,6 @@ function usualExtent(written: string, { language, choose }: Claim): Extent {
     return choose<Extent>({
       "any part may match, as with re.search": "search",
       "the start must, as with re.match": "match",
-      "all must": "fullmatch",
     });
   return choose<Extent>({ "any part of the text may match": "search", "all of it must": "fullmatch" });
 }
@@ -96,16 +95,17 @@ function regexMatches(written: string, quoted: string, extent: Extent | undefine
 function globRequest(
   pattern: string,
   subject: string,
-  isIgnore: boolean,
+  program: string,
   { dialects, choose }: Claim,
 ): MatchRequest {
-  if (isIgnore) return { kind: "gitignore", pattern, subject };
-  if (dialects.has("minimatch"))
+  if (program === "gitignore") return { kind: "gitignore", pattern, subject };
+  if (program === "minimatch")
     return { kind: "glob", pattern, subject, dot: false, globstar: true, extended: true };
   if (/^!|\\|\[\^|\[\[|[!?*+@]\(/.test(pattern) || /^\.\.?\/|\/$|\/\//.test(subject))
     throw new DeclinedClaim(
       "Programs read this glob or path differently. Say which is meant: minimatch or gitignore.",
     );
+  if (program === "fnmatch") return { kind: "fnmatch", pattern, subject };
   const hasGlobstar = pattern.includes("**");
   const isLoose =
     !pattern.includes("/") &&
@@ -130,11 +130,15 @@ function matches(
   claim: Claim,
 ): Pending | undefined {
   const pattern = bare(written);
-  const isIgnore = /ignore/i.test(label + verb) || claim.dialects.has("gitignore");
-  const isSlashed = new RegExp(`^${SLASHED}$`).test(pattern) && !/glob/i.test(label) && !isIgnore;
+  const program = /ignore/i.test(verb)
+    ? "gitignore"
+    : (/gitignore|fnmatch|minimatch/.exec([label.toLowerCase(), ...claim.dialects].join(" "))?.[0] ?? "");
+  const isSlashed = new RegExp(`^${SLASHED}$`).test(pattern) && !/glob/i.test(label) && !program;
   const looksLikeRegex = /^\^|\$$|\\[dwsb.]|[\])][+{]/.test(pattern);
-  const isRegex = /^reg/i.test(label) || isSlashed || (!label && !isIgnore && looksLikeRegex);
-  const looksLikeGlob = /^\*|\*\*|\/\*|\*\.\w|\*\.\{/.test(pattern) || claim.dialects.has("minimatch");
+  const isRegex = /^reg/i.test(label) || isSlashed || (!label && !program && looksLikeRegex);
+  // Routes and host names have wildcards of their own.
+  const looksLikeGlob =
+    /^\*|\*\*|\/\*|\*\.[\w{]/.test(pattern) && !/^\/|:|\.(?:com|org|net|io|dev|local)$/.test(pattern);
   const extent = /fully|all of|whole/i.test(verb) ? "fullmatch" : /find/i.test(verb) ? "search" : undefined;
   // An unquoted 1.2.3 beside ^1.2 or 1.* is a version.
   if (!label && !isSlashed && /^v?\d+\.[\dx*]/.test(bare(quoted)) && /^[\^~]?[\d*][\w.*-]*$/.test(pattern))
@@ -146,12 +150,17 @@ function matches(
       return finding && /reject/i.test(verb) ? opposite(finding) : finding;
     };
   }
-  if ((!label && !isIgnore && !looksLikeGlob) || /reject|find/i.test(verb)) return undefined;
+  if ((!label && !program && !looksLikeGlob) || /reject|find/i.test(verb)) return undefined;
   return async (match) => {
     const subject = bare(quoted);
-    const request = globRequest(pattern, subject, isIgnore, claim);
+    const request = globRequest(pattern, subject, program, claim);
     const holds = (await match(request)) !== null;
-    const rules = request.kind === "glob" ? "a glob" : "a .gitignore rule";
+    const rules = {
+      glob: "a glob",
+      gitignore: "a .gitignore rule",
+      fnmatch: "a pattern for fnmatch",
+      regex: "a regex",
+    }[request.kind];
     return verdict(
       holds,
       `glob ${pattern} matches ${subject}`,
@@ -162,6 +171,7 @@ function matches(
 
 function captures(written: string, quoted: string, name: string, claimed: string, claim: Claim): Pending {
   return async (match) => {
+    if (!/[(\\[^$+]|^`?\//.test(written)) return undefined;
     const subject = readString(quoted, claim);
     if (claim.language !== "javascript" && /\)(?:[*+]|\{)/.test(written))
       throw new DeclinedClaim(
@@ -188,6 +198,22 @@ function captures(written: string, quoted: string, name: string, claimed: string
   };
 }
 
+/** Holds if each group in turn captures its value. */
+function capturesAll(written: string, quoted: string, list: string, claim: Claim): Pending {
+  return async (match) => {
+    const findings: (Finding | undefined)[] = [];
+    for (const [at, [value]] of [...list.matchAll(new RegExp(QUOTED, "g"))].entries())
+      findings.push(await captures(written, quoted, String(at + 1), value, claim)(match));
+    const decided = findings.filter((finding) => finding?.status === "decided");
+    if (decided.length < findings.length) return undefined;
+    return verdict(
+      decided.every(({ holds }) => holds),
+      decided.map(({ formalForm }) => formalForm).join(" and "),
+      [...new Set(decided.map(({ explanation }) => explanation))].join(" "),
+    );
+  };
+}
+
 /** A call such as `re.match(…)`, perhaps followed by its result. */
 function called(pending: Pending, result: string): Pending {
   return async (match) => {
@@ -198,7 +224,26 @@ function called(pending: Pending, result: string): Pending {
   };
 }
 
+const VALUES = `[([]?((?:${QUOTED})(?:(?:,? and |, )(?:${QUOTED}))+)[)\\]]?`;
+
 const RULES: Rule<Pending>[] = [
+  [
+    wording`${PATTERN} (?:on|against|applied to|match(?:es)?) ${SUBJECT},? (?:and )?(?:captures?|capturing|(?:gives|with) groups) ${VALUES}`,
+    ([, pattern = "", subject = "", list = ""], claim) => capturesAll(pattern, subject, list, claim),
+  ],
+  [
+    wording`${PATTERN} captures? ${VALUES} (?:from|in|on) ${SUBJECT}`,
+    ([, pattern = "", list = "", subject = ""], claim) => capturesAll(pattern, subject, list, claim),
+  ],
+  [
+    wording`${PATTERN} (?:match(?:es)?|finds?) (${QUOTED}) (?:first )?in ${SUBJECT}`,
+    ([, pattern = "", value = "", subject = ""], claim) =>
+      async (match) => {
+        const finding = await captures(pattern, subject, "0", value, claim)(match);
+        // A later match might be the one meant.
+        return finding?.status === "decided" && finding.holds ? finding : undefined;
+      },
+  ],
   [
     wording`${PATTERN} ${MATCHES} ${SUBJECT}`,
     ([label = "", pattern = "", verb = "", subject = ""], claim) =>
@@ -241,7 +286,7 @@ const RULES: Rule<Pending>[] = [
       captures(pattern, subject, name || nth || name2 || nth2, value, claim),
   ],
   [
-    wording`(?:${GROUP}) of ${PATTERN} (?:on|in|against|applied to|matched against) ${SUBJECT} (?:${IS}|captures?) ${VALUE}`,
+    wording`(?:the )?(?:${GROUP}) (?:of|in|from) ${PATTERN} (?:on|in|against|applied to|matched against) ${SUBJECT} (?:${IS}|captures?) ${VALUE}`,
     ([name = "", nth = "", , pattern = "", subject = "", value = ""], claim) =>
       captures(pattern, subject, name || nth, value, claim),
   ],

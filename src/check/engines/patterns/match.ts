@@ -5,6 +5,7 @@ export type MatchRequest = { pattern: string; subject: string } & (
   | { kind: "regex"; flags: string }
   | { kind: "glob"; dot: boolean; globstar: boolean; extended: boolean }
   | { kind: "gitignore" }
+  | { kind: "fnmatch" }
 );
 
 /** Null if there is no match. Group 0 is the match itself. */
@@ -19,6 +20,13 @@ export function match(request: MatchRequest): MatchResult {
   if (request.kind === "regex") {
     const found = new RegExp(pattern, request.flags).exec(subject);
     return found && { groups: [...found], named: { ...found.groups } };
+  }
+  // To fnmatch, a slash is a character like any other.
+  if (request.kind === "fnmatch") {
+    const [text = "", glob = ""] = [subject, pattern].map((part) => `_${part.replaceAll("/", "\0")}`);
+    return minimatch(text, glob, { nobrace: true, noext: true, noglobstar: true, platform: "linux" })
+      ? { groups: [subject] }
+      : null;
   }
   const matches =
     request.kind === "gitignore"

@@ -24,7 +24,14 @@ export function portable(regex: Regex, subject: string, { language, choose }: Cl
   if (language === "c") throw dependsOnDialect("C has several regex libraries, and syntax");
   if (/[^ims]/.test(flags)) throw dependsOnDialect(`The flag ${flags}`);
   const pieces: string[] = regex.source.slice(inline.length).match(PIECE) ?? [];
-  const isPlainText = /^[ -~\t\n]*$/.test(subject + regex.source);
+  // With the flag u, JavaScript too takes a code point for a character. Its \d and \w are ASCII, as in Go and Java.
+  const isUnicode =
+    /^(?:python|go|java)$/.test(language ?? "") &&
+    /\P{ASCII}/u.test(subject) &&
+    !/\\[sSbB]|\[[^\]]*\\[DW]/.test(regex.source) &&
+    !/[\r\u0085\u2028\u2029]/.test(subject) &&
+    !flags.includes("i");
+  const isPlainText = isUnicode || /^[ -~\t\n]*$/.test(subject + regex.source);
   if (
     !isPlainText &&
     (flags.includes("i") ||
@@ -66,7 +73,19 @@ export function portable(regex: Regex, subject: string, { language, choose }: Cl
       throw dependsOnDialect("^ after a last newline");
     return piece;
   });
-  return { source: rewritten.join(""), flags };
+  if (!isUnicode) return { source: rewritten.join(""), flags };
+  return {
+    source: (language === "python" ? rewritten.map(withUnicodeClasses) : rewritten).join(""),
+    flags: `${flags}u`,
+  };
+}
+
+function withUnicodeClasses(piece: string): string {
+  return piece.replace(/\\./g, (escape) => {
+    const members = { d: "\\p{Nd}", w: "\\p{L}\\p{N}_" }[escape.charAt(1).toLowerCase()];
+    if (!members) return escape;
+    return piece.startsWith("[") ? members : `[${/[DW]/.test(escape) ? "^" : ""}${members}]`;
+  });
 }
 
 function isShared(piece: string, subject: string): boolean {
