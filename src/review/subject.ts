@@ -13,7 +13,7 @@ import { packRelatedFiles } from "./related-files.ts";
 import { MAX_COPIED_BYTES } from "./source/checkout.ts";
 import type { CitedSite } from "./source/excerpts.ts";
 import { buildPacket, type Packet } from "./source/packet.ts";
-import { describeSkipped, type SkippedFile } from "./source/skipped.ts";
+import { couldMatter, describeSkipped, type SkippedFile } from "./source/skipped.ts";
 import type { Snapshot } from "./source/snapshot.ts";
 
 const MAX_PLAN_BYTES = 500_000;
@@ -48,7 +48,9 @@ export interface ReviewContext {
 /** Equal exactly when the same thing is under review. The same tree against another base is another change. */
 export function artifactOf({ mode, snapshot, plan = "" }: Subject): string {
   const other = mode === "plan" ? sha256(plan) : snapshot.base?.commit;
-  return `${snapshot.id}:${other ?? "root"}`;
+  // A file too large to take is not in the tree, but is part of the work.
+  const untaken = snapshot.passedOver.filter((file) => mode === "branch" && couldMatter(file));
+  return [snapshot.id, other ?? "root", ...untaken.map(({ path }) => sha256(path))].join(":");
 }
 
 /** The tree and the base of a branch's artifact. */

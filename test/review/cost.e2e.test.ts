@@ -1,3 +1,5 @@
+import { rmSync, truncateSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { png } from "../support/encodings.ts";
 import { CART, cite, closing, finding, reply } from "./script.ts";
@@ -35,6 +37,12 @@ describe("unchanged work", () => {
     expect(await next(set)).toMatchObject({ round: 3, tasks: ["correction"] });
     // That reviewer passed over F1, so nobody has said that it is in this code.
     expect((await next(set)).tasks).toEqual(["correction"]);
+  });
+
+  it("still names the files that nobody read", async () => {
+    await using set = await stage({ change: { "cart.js": CART.broken, ".env": "A=1\n" } });
+    await next(set, BUG);
+    expect(await next(set)).toMatchObject({ tasks: [], not_reviewed: [".env (secret)"] });
   });
 
   it("is read again after a concession, or by another model", async () => {
@@ -93,6 +101,53 @@ describe("an edit after acceptance", () => {
     await using set = await accepted({ change });
     set.repo.commit(files);
     expect(await next(set)).toMatchObject({ verdict, tasks });
+  });
+
+  it("gets a census once small edits add up", async () => {
+    await using set = await accepted({ change });
+    const tasks = [];
+    for (const name of ["a", "b", "c"]) {
+      set.repo.commit({
+        [`${name}.js`]: Array.from({ length: 40 }, (_, at) => `${name}(${at});\n`).join(""),
+      });
+      tasks.push((await next(set)).tasks);
+    }
+    expect(tasks).toEqual([["edit"], ["edit"], LANES]);
+  });
+
+  it("shows a file that was accepted unread as minified, once it is named as code", async () => {
+    await using set = await accepted({ change: { ...change, "lib.min.js": `${"hidden();".repeat(999)}\n` } });
+    set.repo.git("mv", "lib.min.js", "lib.js");
+    set.repo.commit({});
+    expect((await next(set)).requests[0].prompt).toContain("hidden();");
+  });
+
+  describe("that is uncommitted", () => {
+    const args = { include_uncommitted: true };
+    async function acceptedCopy() {
+      const set = await stage();
+      set.repo.write({ "copy.js": CART.broken, "NEWS.md": "A copy.\n" });
+      await next(set, {}, args);
+      expect((await next(set, {}, args)).verdict).toBe("accepted");
+      return set;
+    }
+
+    it("shows a deletion that git takes for a move", async () => {
+      await using set = await acceptedCopy();
+      rmSync(join(set.repo.path, "cart.js"));
+      set.repo.write({ "NEWS.md": "A move.\n" });
+      expect((await next(set, {}, args)).requests[0].prompt).toContain('renamed from "cart.js"');
+    });
+
+    it("is not accepted if it adds a file too large to take", async () => {
+      await using set = await acceptedCopy();
+      set.repo.write({ "dump.sql": "DROP TABLE orders;\n" });
+      truncateSync(join(set.repo.path, "dump.sql"), 65 * 2 ** 20);
+      expect(await next(set, {}, args)).toMatchObject({
+        verdict: "undecided",
+        not_reviewed: ["dump.sql (too large)"],
+      });
+    });
   });
 
   it("starts again if the base takes in work that was never read", async () => {

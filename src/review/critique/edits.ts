@@ -3,6 +3,7 @@ import { sha256 } from "../../hash.ts";
 import { type LineRange, placeOf, splitLines } from "../../lines.ts";
 import { someOf } from "../../text.ts";
 import { diffReader } from "../source/diffs.ts";
+import { isGenerated } from "../source/generated.ts";
 import { listChanges } from "../source/objects.ts";
 import { lineOf } from "../source/scratch.ts";
 import type { Snapshot } from "../source/snapshot.ts";
@@ -77,16 +78,22 @@ export async function buildEditContext(
     // A file that is back as it was at the base has no change to show.
     if (snapshot.changes.length < edited.size) return undefined;
   }
-  return buildReviewContext({ ...subject, snapshot }, explores).catch((error: unknown) => {
+  const context = await buildReviewContext({ ...subject, snapshot }, explores).catch((error: unknown) => {
     if (error instanceof InputError) return undefined;
     throw error;
   });
+  // What was accepted as generated has never been read, so its edit is not enough once it counts as code.
+  const unveiled = snapshot.changes.some(
+    ({ path, from = path }) => isGenerated(from, undefined, snapshot) && context?.packet.shown.includes(path),
+  );
+  return unveiled ? undefined : context;
 }
 
 /** Enough to tell later where the work was edited, without keeping it: a digest of each plan line or changed file. */
 export function fingerprintsOf({ mode, plan = "", snapshot }: Subject): string[] {
-  if (mode === "branch") return snapshot.changes.map(({ path }) => markOf(path, snapshot));
-  return splitLines(plan).map((line) => sha256(line).slice(0, 8));
+  if (mode === "plan") return splitLines(plan).map((line) => sha256(line).slice(0, 8));
+  const paths = snapshot.changes.flatMap(({ path, from }) => (from === undefined ? path : [from, path]));
+  return paths.map((path) => markOf(path, snapshot));
 }
 
 /** The files, or the plan's lines, that are not as they were when `marks` were taken. */

@@ -1,7 +1,7 @@
 import { sha256 } from "../../hash.ts";
 import { canExplore } from "../reviewer-client.ts";
 import { isCustom, routeFor } from "../reviewers.ts";
-import { artifactOf, buildReviewContext } from "../subject.ts";
+import { artifactOf, buildReviewContext, unreadBy } from "../subject.ts";
 import { type Lineage, newLineage } from "../tracking/lineage.ts";
 import { openLineageStore } from "../tracking/lineage-store.ts";
 import { createScanner } from "../tracking/scanner.ts";
@@ -48,10 +48,13 @@ export async function runTrackedRound(request: ReviewRequest, deps: ReviewDeps):
   const exploring = route.models.every((_, seat) => canExplore(route, seat));
   const reviewContext = await buildReviewContext(subject, exploring, sitesAtIssue(state));
   const settled = round.reads === "nothing" ? undefined : await hold();
+  // With no reviewer asked, what none could have opened is still unread.
+  const paths = snapshot.changes.map(({ path }) => path);
+  const unreadable = state.phase === "clear" ? [] : unreadBy(reviewContext, exploring, paths);
   const outcome = {
     round,
     after: settled?.after ?? state,
-    unread: settled?.unread ?? [],
+    unread: settled?.unread ?? unreadable,
     withheld: notReviewed(reviewContext, []).length > 0,
     uncommittedOnly: Boolean(options.include_uncommitted),
     discarded: client.passes.slice(claimPasses).filter((pass) => pass.outcome === "validation_failure")

@@ -26,10 +26,10 @@ const COMMENT_LINES = 6;
 const lengthOf = ({ start_line, end_line }: Definition): number => end_line - start_line + 1;
 
 /** The definitions that hold a line, outermost first. */
-export function enclosing({ definitions }: Outline, line: number): Definition[] {
+export function enclosing({ latest }: Outline, line: number): Definition[] {
   const chain: Definition[] = [];
-  let inner = definitions.findLast(({ start_line }) => start_line <= line);
-  for (; inner; inner = inner.parent) if (inner.end_line >= line) chain.unshift(inner);
+  for (let inner = latest[Math.min(line, latest.length - 1)]; inner; inner = inner.parent)
+    if (inner.end_line >= line) chain.unshift(inner);
   return chain;
 }
 

@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, extname } from "node:path/posix";
+import { setImmediate as breathe } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import type { Language, Node } from "web-tree-sitter";
+import type { Language, Node, Parser, Tree } from "web-tree-sitter";
 import { type LineRange, splitLines } from "../../lines.ts";
 import grammars from "./grammars.json";
 
@@ -20,6 +21,8 @@ export interface Definition extends LineRange {
 export interface Outline {
   /** In order, each before those inside it. */
   definitions: Definition[];
+  /** By line number, the last of them that starts on or before that line. */
+  latest: (Definition | undefined)[];
   /** The lines with comments blanked. They are unmasked, and must never reach a model. */
   code: string[];
 }
@@ -27,6 +30,8 @@ export interface Outline {
 const MAX_PARSED_CHARS = 1_000_000;
 /** Recovering from errors can take a parser minutes. It reports progress every hundred steps. */
 const MAX_PROGRESS_REPORTS = 30_000;
+/** Counted and not timed, since a pause can alter how a parser recovers from an error. */
+const REPORTS_IN_A_SLICE = 500;
 /** Only generated code nests deeper, and finding a node's parent costs more with each level. */
 const MAX_DEPTH = 40;
 
@@ -70,20 +75,37 @@ export const hasGrammar = (path: string): boolean => BY_EXTENSION.has(extname(pa
 
 export async function parseOutline(path: string, text: string): Promise<Outline> {
   const wasm = BY_EXTENSION.get(extname(path))?.wasm;
-  const plain = (): Outline => ({ definitions: [], code: splitLines(text) });
+  const plain = (): Outline => ({ definitions: [], latest: [], code: splitLines(text) });
   if (!wasm || text.length > MAX_PARSED_CHARS) return plain();
-  const [{ Parser }, language] = await Promise.all([loadRuntime(), loadGrammar(wasm)]);
-  const parser = new Parser().setLanguage(language);
-  let reports = 0;
-  const tree = parser.parse(text, null, { progressCallback: () => ++reports > MAX_PROGRESS_REPORTS });
+  const [loaded, language] = await Promise.all([loadRuntime(), loadGrammar(wasm)]);
+  const parser = new loaded.Parser().setLanguage(language);
+  const tree = await parseInSlices(parser, text);
   try {
     if (!tree) return plain();
     const code = splitLines(withoutComments(tree.rootNode, text, familyOf(path) === "python"));
-    return { definitions: definitionsIn(tree.rootNode, splitLines(text), code), code };
+    const definitions = await definitionsIn(tree.rootNode, splitLines(text), code);
+    const latest: Outline["latest"] = [];
+    for (const definition of definitions) {
+      const { length } = latest;
+      latest.length = definition.start_line;
+      latest.fill(latest[length - 1], length).push(definition);
+    }
+    return { definitions, latest, code };
   } finally {
     tree?.delete();
     parser.delete();
   }
+}
+
+/** The process also answers hooks, so the parser is paused now and then. Called again, it goes on where it was. */
+async function parseInSlices(parser: Parser, text: string): Promise<Tree | null> {
+  let [tree, reports]: [Tree | null, number] = [null, 0];
+  const progressCallback = (): boolean => ++reports % REPORTS_IN_A_SLICE === 0;
+  while (!tree && reports < MAX_PROGRESS_REPORTS) {
+    tree = parser.parse(text, null, { progressCallback });
+    await breathe();
+  }
+  return tree;
 }
 
 function withoutComments(root: Node, text: string, hasDocstrings: boolean): string {
@@ -98,12 +120,17 @@ function withoutComments(root: Node, text: string, hasDocstrings: boolean): stri
   return kept + text.slice(at);
 }
 
-function definitionsIn(root: Node, lines: readonly string[], code: readonly string[]): Definition[] {
+async function definitionsIn(
+  root: Node,
+  lines: readonly string[],
+  code: readonly string[],
+): Promise<Definition[]> {
   const isPreamble = (line: number): boolean =>
     Boolean(lines[line - 1]?.trim()) && /^\s*(?:$|@|#\[)/.test(code[line - 1] ?? "");
   const definitions: Definition[] = [];
   const open: { definition: Definition; end: number }[] = [];
-  for (const node of root.descendantsOfType([...KINDS.keys()])) {
+  for (const [at, node] of root.descendantsOfType([...KINDS.keys()]).entries()) {
+    if (at % 500 === 0) await breathe();
     while ((open.at(-1)?.end ?? Infinity) <= node.startIndex) open.pop();
     const [kind, parent] = [KINDS.get(node.type), open.at(-1)?.definition];
     if (!kind || !node.isNamed || (kind === "value" && parent?.kind === "function")) continue;

@@ -1,3 +1,4 @@
+import { setImmediate as breathe } from "node:timers/promises";
 import { range } from "../../lines.ts";
 import type { Diff } from "./diffs.ts";
 import { abridge, around, type Excerpt, enclosing, linesWith, withShortComments } from "./excerpts.ts";
@@ -144,6 +145,7 @@ async function findDefinitions(
   symbols: Symbols,
   weight: number,
 ): Promise<Excerpt[]> {
+  await breathe();
   const outline = await user.outline();
   const imports = isMember ? [] : linesWith(outline, name).filter((line) => isImport(outline, line));
   const isPlain = !isCalled && imports.length === 0 && !/[_\p{Lu}]/u.test(name);
@@ -196,6 +198,7 @@ async function findUsers(
   for (const tests of [false, true]) {
     let count = 0;
     for (const file of ranked.filter(({ path }) => isTest(path) === tests).slice(0, tests ? 2 : MAX_USERS)) {
+      await breathe();
       const outline = await file.outline();
       // A namesake, unless it is a method that may override this one.
       const hasOwn = outline.definitions.some((one) => one.name === name && one.parent?.kind !== "type");

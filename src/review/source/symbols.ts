@@ -79,9 +79,7 @@ function createSymbols(snapshot: Snapshot): Symbols {
     if ("withheld" in content) return { path, why: content.withheld };
     if (secretByName(path) || secretByName(oldPaths.get(path) ?? "")) return { path, why: "secret" };
     let outline: Promise<Outline> | undefined;
-    const parseOnce = (): Promise<Outline> =>
-      (outline ??= breathe().then(() => parseOutline(path, content.unmasked)));
-    return { path, text: content, outline: parseOnce };
+    return { path, text: content, outline: () => (outline ??= parseOutline(path, content.unmasked)) };
   }
 
   async function open(paths: readonly string[]): ReturnType<Symbols["open"]> {

@@ -65,7 +65,7 @@ export const Lineage = z.object({
   artifact: z.string().nullable(),
   /** Digests of its parts, by which the next round tells what was edited. */
   marks: z.array(z.string()),
-  /** Its changed lines, counted by hash, by which the next round tells how much was edited. */
+  /** The changed lines when all were last read, counted by hash, by which a round tells how much was edited since. */
   tally: z.array(z.int()).optional(),
   /** A digest of who reviewed in that round, and of what they were told beside the work and the record. */
   briefing: z.string().optional(),

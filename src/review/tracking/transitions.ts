@@ -139,6 +139,8 @@ export function finishRound(round: Round, verdict: ReviewerVerdict, scanOf: Scan
     owner: null,
     blockedRounds: blockedOnceClear(before, state.claims),
     acceptance,
+    // Small edits add up, so each is measured from the work that was last read whole.
+    tally: round.reads === "the edit" ? before.tally : tally,
   };
 }
 

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { lookUp } from "../../../src/review/source/look-up.ts";
+import { parseOutline } from "../../../src/review/source/outline.ts";
 import { buildPacket } from "../../../src/review/source/packet.ts";
 import { pin } from "../../../src/review/source/snapshot.ts";
 import { productGit, tempRepo } from "../../../testbed/repo.ts";
@@ -100,6 +101,17 @@ it("shows code that nests deeper than the stack", async () => {
   repo.write({ "a.c": `int ${"*".repeat(20_000)}f() {}\n`, "a.js": `${"x=>".repeat(20_000)}1\n` });
   await using snapshot = await take(repo);
   expect((await buildPacket(snapshot, { maxChars: 100_000 })).shown).toEqual(["a.c", "a.js"]);
+});
+
+it("lets the process do other work while it parses a long file, and loses no definition", async () => {
+  await parseOutline("a.py", "");
+  const text = times(15_000, (at) => `def f${at}():\n    return g(${at})`);
+  let turns = 0;
+  const timer = setInterval(() => turns++, 0);
+  const { definitions } = await parseOutline("a.py", text);
+  clearInterval(timer);
+  expect(turns).toBeGreaterThan(1);
+  expect(definitions.map(({ line }) => line)).toEqual(Array.from({ length: 15_000 }, (_, at) => 2 * at + 1));
 });
 
 it("shows the definition that an open finding cites, though it has moved, and not all of its file", async () => {
