@@ -106,3 +106,13 @@ it.each([
   await memory(box, box.cwd, ["import", "-"], lines.join("\n"));
   expect((await listed(box, box.cwd, "--all")).map(({ guards }) => guards)).toEqual([first, first, second]);
 });
+
+it("says how to have a rule enforced, when it comes as plain text or as a file of instructions", async () => {
+  using box = sandbox();
+  using repo = tempRepo({ "CLAUDE.md": "- Use pnpm, never npm" });
+  const add = async (...args) => (await memory(box, repo.path, ["add", ...args])).stdout;
+  expect(await add("Use pnpm, never npm or yarn, in this repository")).toContain("--guard-command");
+  expect(await add("Use pnpm, never npm", "--guard-command", "npm")).not.toContain("--guard-command");
+  expect(await add("Prices are integer cents")).not.toContain("--guard-command");
+  expect((await memory(box, repo.path, ["import", "CLAUDE.md"])).stderr).toContain("backsight rules import");
+});

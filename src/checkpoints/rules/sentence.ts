@@ -12,7 +12,7 @@ const CHANGES = new RegExp(
   "i",
 );
 const MIGRATIONS =
-  /^(?:an? |the )?(?:(?:already[- ])?(?:existing|applied|old|past|committed|merged|deployed|shipped|previous)(?: or)? )+(?:\w+ )?migrations?(?: files?)?(?: (?:in|under) (§\d+))?$/i;
+  /^(?:an? |the )?(?:(?:(?:already[- ])?(?:existing|applied|old|past|committed|merged|deployed|shipped|previous)(?: or)? )+(?:\w+ )?migrations?(?: files?)?|(?:database |db )?migration(?:s| files))(?: (?:in|under) (§\d+))?$/i;
 const FILE_NAME = /^(?:\.[\w-]+|[\w.*-]*\.[a-z*][\w*]*|\S*\/\S*|[A-Z][A-Z_]+|[A-Z]\w+file|node_modules)$/;
 const SURELY_A_PATH =
   /\/\**$|^[.*]|\/.*\.[\w*]+$|\.(?:lock|json|ya?ml|toml|md|txt|csv|sql|db|sqlite3?|pem|key|xml|ini|sum|properties|tfvars|[cm]?[jt]sx?|py|rs|go|rb|sh)$|^[A-Z]+$|^[A-Z]\w+file$|^node_modules$/;

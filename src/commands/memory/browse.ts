@@ -3,6 +3,8 @@ import type * as z from "zod";
 import { memoryOf } from "../../app/memories.ts";
 import { projectOf } from "../../app/project.ts";
 import type { Arguments, Tool } from "../../app/tool.ts";
+import { splitSentences } from "../../checkpoints/rules/markdown.ts";
+import { guardsFromSentence } from "../../checkpoints/rules/sentence.ts";
 import {
   awaitsAcceptance,
   GLOBAL,
@@ -15,6 +17,7 @@ import {
 import { requireMemory } from "../../memory/rows.ts";
 import { toJsonLine } from "../../memory/transfer.ts";
 import { listMemories } from "../../memory/upkeep.ts";
+import { tidyGuards } from "../../settings/guards.ts";
 import { clip, flatten } from "../../text.ts";
 import { forget } from "../../tools/forget.ts";
 import { recall } from "../../tools/recall.ts";
@@ -140,10 +143,19 @@ export async function add(session: Session, text: string, options: AddOptions): 
       ...findings,
       replaced && `${replaced.id} is now ${replaced.status}.`,
       note,
+      kind !== "skill" && trust !== "untrusted" && !tidyGuards(guards) && adviseGuard(content),
     ],
   );
   if (code === 0 && scope === "team") await passOn(session);
   return code;
+}
+
+/** For a text that reads as a ban, whose author may expect it to be enforced. */
+function adviseGuard(content: string): string | false {
+  return (
+    splitSentences(content).some((sentence) => guardsFromSentence(sentence).length > 0) &&
+    "Without a guard this only reminds the agent. To hold what it forbids, add it again with --guard-command, --guard-path or another flag of `backsight memory add --help`."
+  );
 }
 
 export async function forgetAll(session: Session, ids: readonly string[]): Promise<number> {

@@ -57,6 +57,8 @@ async function read(file: string): Promise<ImportEntry[]> {
   const bytes = await readFile(file).catch((error: unknown) => {
     throw refuse(file, `it cannot be read (${messageOf(error)})`, error);
   });
+  if (/\.mdc?$/i.test(file) && !bytes.toString().trimStart().startsWith("{"))
+    throw refuse(file, "it is not an export. To turn its rules into guards, run `backsight rules import`");
   const isDatabase = bytes.toString("latin1", 0, 15) === "SQLite format 3";
   return isDatabase ? readParallax(file) : parseJsonLines(file, bytes);
 }

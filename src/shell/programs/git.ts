@@ -141,6 +141,16 @@ function looksLikePath({ text, pattern, unknown, source }: Word): boolean {
   return (pattern !== undefined && !unknown) || /\.[a-z]*$|\/$|^[.:]/.test(text);
 }
 
+/** The revision that `restore` or `checkout` takes its files from, or "" for the index. Undefined if it is not known. */
+export function restoredFrom(git: GitCommand): string | undefined {
+  const { subcommand, operands, has } = git;
+  if (!/^(?:restore|checkout)$/.test(subcommand) || has("-p", "--patch")) return undefined;
+  const isFirstAPath = subcommand === "restore" || changesIn(git).length === operands.length;
+  const source = isFirstAPath ? git.values("-s", "--source").at(-1) : operands[0];
+  if (source) return source.unknown ? undefined : source.text;
+  return has("-S", "--staged") ? "HEAD" : "";
+}
+
 /** What git does to the paths that it is given. The one operand of `checkout` is here even if it may be a branch. */
 export function gitChanges(command: ShellCommand): Effect[] {
   const git = asGit(command);

@@ -208,6 +208,22 @@ describe("a change to the rules", () => {
   });
 });
 
+it("judges a file of rules that git restores by the text that it would get", async () => {
+  await using at = project({ ".backsight.toml": EXAMPLE.replace('"yarn", ', "") });
+  at.world.commit({ ".backsight.toml": EXAMPLE });
+  for (const command of [
+    "git restore .backsight.toml",
+    "git checkout .backsight.toml",
+    "git checkout HEAD -- .backsight.toml",
+    "git restore -SW .backsight.toml",
+    "git switch main",
+  ])
+    expect(await at.run(command), command).toBe("");
+  for (const command of ["git checkout main -- .backsight.toml", "git restore -s HEAD~ .backsight.toml"])
+    expect(await at.run(command), command).toContain('would drop or loosen the guard "This project uses');
+  expect(await at.run("git checkout $OLD -- .backsight.toml")).toContain("cannot be foreseen");
+});
+
 it.each([
   ["npm install", "npm --prefix web add zod", "npm ci"],
   ["npm i -g", "npm install x --global", "npm install x"],

@@ -17,7 +17,7 @@ import { commandMatcher } from "./commands.ts";
 import { coverage, filesUnder, type Scope } from "./paths.ts";
 import type { Guard } from "./sources.ts";
 import { findExisting, findStaged } from "./staging.ts";
-import { applyEdits, findTargets, type Target } from "./targets.ts";
+import { applyEdits, findTargets, readRestored, type Target } from "./targets.ts";
 import { addsPhrase, countPhrase, messageOfCommit } from "./text.ts";
 import { findLostRules } from "./weakening.ts";
 
@@ -75,10 +75,9 @@ export class GuardCheck {
       const targets = named.filter(({ effect }, at) => effect !== named[at - 1]?.effect);
       const [before, last] = [readSmallText(path), targets.at(-1)];
       if (!before || !last || !root || !named.some((target) => isWithin(target.path, root))) continue;
-      const after = targets.reduce<string | undefined>(
-        (text, target) => applyEdits(text, target.readEdits()),
-        before,
-      );
+      let after: string | undefined = before;
+      for (const target of targets)
+        after = (await readRestored(target, this.context)) ?? applyEdits(after, target.readEdits());
       const lost = someOf(await findLostRules(before, after ?? "", signal), 3);
       const name = displayPath(last.path, places);
       const stake =

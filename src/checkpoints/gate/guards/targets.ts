@@ -1,6 +1,8 @@
+import { basename, dirname } from "node:path";
 import type { FileChange } from "../../../harnesses/steps.ts";
 import { effectsOf } from "../../../shell/effects.ts";
 import type { Effect, Operation } from "../../../shell/operation.ts";
+import { asGit, restoredFrom } from "../../../shell/programs/git.ts";
 import { paced, readSmallText } from "../../walk.ts";
 import type { ExpandContext } from "../files/targets.ts";
 import { pathsOf } from "./paths.ts";
@@ -30,6 +32,19 @@ export async function findTargets(
     }
   }
   return targets;
+}
+
+/** The text that `git restore` or `git checkout` would give a file. Undefined for other commands, or if git has none. */
+export async function readRestored(
+  { operation, path }: Target,
+  { git, signal }: ExpandContext,
+): Promise<string | undefined> {
+  const command = asGit(operation);
+  const source = command && restoredFrom(command);
+  if (source === undefined) return undefined;
+  const query = ["cat-file", "--", "blob", `${source}:./${basename(path)}`];
+  const { code, stdout } = await git(dirname(path), query, { signal, allow: [128], unfiltered: true });
+  return code === 0 ? new TextDecoder().decode(stdout) : undefined;
 }
 
 /** What a file would hold after these edits. Undefined if one of them cannot be followed. */
