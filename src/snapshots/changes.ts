@@ -30,6 +30,10 @@ export interface Change {
   after: Version | undefined;
 }
 
+export function blobsOf({ before, after }: Change): string[] {
+  return [before, after].flatMap((side) => side?.blob ?? []);
+}
+
 export interface Changes {
   files: Change[];
   /** Those whose refs, index or state changed, or that are new or gone. `path` is the work tree's. */

@@ -1,4 +1,4 @@
-import type { Change } from "./changes.ts";
+import { blobsOf, type Change } from "./changes.ts";
 import { fieldsOf, fromTreePath, type Key, toTreePath } from "./keys.ts";
 import { EMPTY_TREE, type Store } from "./store.ts";
 import { TreeWriter, treeModeOf } from "./tree-writer.ts";
@@ -26,17 +26,18 @@ export async function countLines(
   );
 }
 
-/** A patch that `git apply` reads. Files outside the root come last, under their whole paths. */
+/** A patch that `git apply` reads. Files outside the root come last, under their whole paths. `texts` stand in for blobs. */
 export async function writePatch(
   store: Store,
   changes: readonly Change[],
   signal: AbortSignal,
+  texts?: ReadonlyMap<string, Buffer>,
 ): Promise<Buffer> {
   const parts: Buffer[] = [];
   for (const area of ["files/", "named/"]) {
     const inside = changes.filter(({ key }) => toTreePath(key).startsWith(area));
     const args = ["--patch", "--find-renames", `--relative=${area}`];
-    parts.push((await compare(store, inside, args, signal)).output);
+    parts.push((await compare(store, inside, args, signal, texts)).output);
   }
   return Buffer.concat(parts);
 }
@@ -47,17 +48,21 @@ async function compare(
   changes: readonly Change[],
   args: string[],
   signal: AbortSignal,
+  texts?: ReadonlyMap<string, Buffer>,
 ): Promise<{ output: Buffer; evicted: Set<Change> }> {
   if (changes.length === 0) return { output: Buffer.alloc(0), evicted: new Set() };
-  const blobsOf = ({ before, after }: Change): string[] =>
-    [before, after].flatMap((side) => side?.blob ?? []);
   const here = await store.measure(changes.flatMap(blobsOf), { signal });
   const evicted = new Set(changes.filter((change) => !blobsOf(change).every((blob) => here.has(blob))));
   const writer = new TreeWriter(store);
   const sides = (["before", "after"] as const).map((side) => {
     const present = changes.filter((change) => change[side] && !evicted.has(change));
     for (const { key, [side]: version } of present)
-      if (version) writer.put(`${side}/${toTreePath(key)}`, version.blob, treeModeOf(version.mode));
+      if (version)
+        writer.put(
+          `${side}/${toTreePath(key)}`,
+          texts?.get(version.blob) ?? version.blob,
+          treeModeOf(version.mode),
+        );
     return present.length > 0 ? side : undefined;
   });
   const { tree } = await writer.write(EMPTY_TREE, signal);

@@ -141,9 +141,14 @@ export class Snapshots {
     return this.using(from, signal, (store) => countLines(store, changes, signal));
   }
 
-  async writePatch(from: string, changes: readonly Change[], signal: AbortSignal): Promise<Buffer> {
+  async writePatch(
+    from: string,
+    changes: readonly Change[],
+    signal: AbortSignal,
+    texts?: ReadonlyMap<string, Buffer>,
+  ): Promise<Buffer> {
     const { writePatch } = await import("./diff.ts");
-    return this.using(from, signal, (store) => writePatch(store, changes, signal));
+    return this.using(from, signal, (store) => writePatch(store, changes, signal, texts));
   }
 
   /** Of what these changes took away, what is not moved, committed, staged or stashed. `to` must be recent. */

@@ -21,11 +21,12 @@ const BOUNDARIES = { before: "action", after: "batch", stop: "turn" };
 /** The one path from a hook's event to our advice, whichever door the event came by. */
 export async function advise(harness: Harness, event: HookEvent, call: Call): Promise<Report> {
   const { runtime, settings, signal } = call;
+  const arrived = performance.now();
   if (event.type !== "prompt") call.note({ boundary: BOUNDARIES[event.type], verdict: "silence" });
   const resolved = { ...event, transcript: event.transcript && resolve(runtime.cwd, event.transcript) };
   const session = new LiveSession(journalOf(runtime), resolved, signal);
   const found = await assess(harness, await located(harness, resolved), session, call);
-  const assessment = await withWatch(found, resolved, session, call);
+  const assessment = await withWatch(found, resolved, session, call, arrived);
 
   const { signals, alarm, context, notice, failOpen = false } = assessment;
   const kind = alarm?.hold ? "hold" : "flag";
@@ -54,11 +55,12 @@ async function withWatch(
   event: HookEvent,
   session: LiveSession,
   call: Call,
+  arrived: number,
 ): Promise<Assessment> {
   const isNext =
     event.type === "after" || (event.type === "prompt" && !event.text.startsWith(CONTINUE_OPENING));
   if (!isNext || !isWatching(call.settings)) return found;
-  return merged(found, await (await import("../watch/events.ts")).atEvent(event, session, call));
+  return merged(found, await (await import("../watch/events.ts")).atEvent(event, session, call, arrived));
 }
 
 async function assess(

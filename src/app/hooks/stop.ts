@@ -22,6 +22,7 @@ import { openActionsOf } from "./open-actions.ts";
 const NOT_LEARNED = "Whether the project's checks have passed could not be learned.";
 
 export async function assessStop(event: StopEvent, session: LiveSession, call: Call): Promise<Assessment> {
+  const arrived = performance.now();
   const { journal, speaker } = session;
   const { message, continued, wholeTurn, agentId } = event;
   if (openActionsOf(session, call).list().length > 0)
@@ -47,7 +48,7 @@ export async function assessStop(event: StopEvent, session: LiveSession, call: C
     steps,
   };
   const { atStop } = await import("../watch/events.ts");
-  return merged(found, await atStop(turn, !continued && !wasStoppedThisTurn(steps), session, call));
+  return merged(found, await atStop(turn, !continued && !wasStoppedThisTurn(steps), session, call, arrived));
 }
 
 interface Stop extends StopEvent {

@@ -2,6 +2,7 @@ import { evidenceOf, type Raised } from "../../checkpoints/watch/wording.ts";
 import { withDeadline } from "../../deadline.ts";
 import { messageOf } from "../../errors.ts";
 import { log } from "../../log.ts";
+import { whyUnwatched } from "../../settings/sections/hooks.ts";
 import type { Assessment, Signal } from "../hooks/assessment.ts";
 import type { Call } from "../tool.ts";
 
@@ -13,6 +14,7 @@ export async function guarded(
   call: Call,
   work: (call: Call) => Promise<Assessment>,
 ): Promise<Assessment> {
+  if (whyUnwatched(call.settings) || ms <= 0) return NOTHING;
   try {
     return await withDeadline(ms, call.signal, (signal) => work({ ...call, signal }));
   } catch (error) {

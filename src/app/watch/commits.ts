@@ -6,6 +6,7 @@ import { countToday, hasPass, readUnsettledCommits, type WatchPass } from "../..
 import { COMMIT_FIRST, stillReviewing, tellAgent } from "../../checkpoints/watch/wording.ts";
 import { findProject } from "../../git/project.ts";
 import type { AfterEvent } from "../../harnesses/harness.ts";
+import { uniqueBy } from "../../lists.ts";
 import type { LiveSession } from "../../session/session.ts";
 import { type Plan, planOf } from "../../shell/action.ts";
 import { isReadOnly } from "../../shell/read-only.ts";
@@ -35,10 +36,11 @@ export async function reviewCommits(
   if (folders.length === 0 || !call.settings.BACKSIGHT_WATCH?.includes("commit")) return;
   const { session } = speaker;
   const since = (await journal.turnOf(session)) ?? 0;
-  for (const root of new Set(folders.flatMap((folder) => findProject(folder)?.root ?? []))) {
+  const projects = folders.flatMap((folder) => findProject(folder) ?? []);
+  for (const { root, id: repository } of uniqueBy(projects, ({ root }) => root)) {
     for (const commit of await findOwnCommits(changeDeps(call), root, { session, since })) {
       if (!(await call.runtime.store.read((db) => hasPass(db, session, commit), LOCK_WAIT)))
-        await startPass({ session, kind: "commit", subject: commit, root }, call);
+        await startPass({ session, kind: "commit", subject: commit, root, repository }, call);
     }
   }
 }
@@ -51,8 +53,9 @@ export function beforePush(
 ): Promise<Assessment> {
   const deliveries = findDeliveries([...plan.commands.keys()], cwd);
   const push = deliveries.findLast(({ milestone }) => milestone === "push");
-  if (!push) return Promise.resolve(NOTHING);
-  const { root } = push;
+  const project = push && findProject(push.root);
+  if (!project) return Promise.resolve(NOTHING);
+  const { root } = project;
   const hold = (reason: string): Assessment => ({
     signals: [{ kind: "unchecked_work", evidence: reason }],
     alarm: { hold: { reason } },
@@ -64,7 +67,8 @@ export function beforePush(
     if (earlier.some((one) => one.milestone === "commit" && one.root === root) && !observing)
       return (await hasAllowance(call)) ? hold(COMMIT_FIRST) : NOTHING;
     await reviewCommits([root], session, call);
-    const read = (): Promise<WatchPass[]> => store.read((db) => readUnsettledCommits(db, root), LOCK_WAIT);
+    const read = (): Promise<WatchPass[]> =>
+      store.read((db) => readUnsettledCommits(db, project, session.speaker.session), LOCK_WAIT);
     const recent = (pass: WatchPass): boolean =>
       pass.state === "running" && Date.now() - pass.time < PUSH_WAIT_MS;
     await awaitPasses((await read()).filter(recent), () => (observing ? 0 : ms), call);

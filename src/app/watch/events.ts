@@ -1,9 +1,13 @@
 // What the watchdog does at each of a session's events.
 import { notePass, readUnsettled, type WatchPass } from "../../checkpoints/watch/rows.ts";
 import { tellAgent } from "../../checkpoints/watch/wording.ts";
+import { messageOf } from "../../errors.ts";
 import type { AfterEvent, PromptEvent } from "../../harnesses/harness.ts";
+import { TIMEOUT_SECONDS } from "../../harnesses/hook-entries.ts";
+import { log } from "../../log.ts";
 import { findMemory } from "../../memory/rows.ts";
 import type { LiveSession } from "../../session/session.ts";
+import { whyUnwatched } from "../../settings/sections/hooks.ts";
 import { type Assessment, joined } from "../hooks/assessment.ts";
 import { noticeOf } from "../hooks/notices.ts";
 import type { Call } from "../tool.ts";
@@ -15,29 +19,44 @@ import type { EndedTurn } from "./turn.ts";
 const NOT_READ = "The watchdog could not read some of this session's work. backsight log says why.";
 /** Each event's work, apart from waiting for a model. */
 const WORK_MS = { prompt: 2500, after: 2500, stop: 8000 };
+/** For the hook's process to start, and for a last wait on a lock. */
+const SPARE_MS = 1500;
+
+/** An answer that comes after the hook's timeout is thrown away, with all else that the event found. */
+function msLeft(type: keyof typeof WORK_MS, arrived: number): number {
+  return TIMEOUT_SECONDS[type] * 1000 - SPARE_MS - (performance.now() - arrived);
+}
 
 /** Starts the review of any commit that was just made, and brings what has come in since the last event. */
 export function atEvent(
   event: PromptEvent | AfterEvent,
   session: LiveSession,
   outer: Call,
+  arrived: number,
 ): Promise<Assessment> {
-  return guarded(WORK_MS[event.type], outer, async (call) => {
+  return guarded(Math.min(WORK_MS[event.type], msLeft(event.type, arrived)), outer, async (call) => {
     if (event.type === "after") await reviewCommits(foldersToCheck(event, call), session, call);
     return event.agentId ? NOTHING : bringNews(session, call, { moment: "later" });
   });
 }
 
 /** `mayContinue` is false once the turn has been continued, and any objection then waits for the next event. */
-export function atStop(
+export async function atStop(
   turn: EndedTurn,
   mayContinue: boolean,
   session: LiveSession,
   outer: Call,
+  arrived: number,
 ): Promise<Assessment> {
+  const why = whyUnwatched(outer.settings);
+  if (why) return { signals: [], notice: await noticeOf([why], session) };
   const { BACKSIGHT_OBSERVE: observing, BACKSIGHT_WATCH_WAIT_SECONDS: seconds } = outer.settings;
-  const waitMs = mayContinue && !observing ? seconds * 1000 : 0;
-  return guarded(WORK_MS.stop + waitMs, outer, async (call) => {
+  const ms = Math.min(
+    WORK_MS.stop + (mayContinue && !observing ? seconds * 1000 : 0),
+    msLeft("stop", arrived),
+  );
+  const waitMs = Math.max(0, ms - WORK_MS.stop);
+  return guarded(ms, outer, async (call) => {
     const { noteChanges, watchTurn } = await import("./turn.ts");
     await noteChanges(turn, call);
     await watchTurn(turn, call);
@@ -66,18 +85,28 @@ async function bringNews(
   if (open.length === 0) return NOTHING;
   const failed = await awaitPasses(open, ({ time }) => (time >= since ? waitMs : 0), call);
   const passes = await read();
+  const raised = moment ? await takeDue(passes, call) : [];
+  // What has been taken is lost unless it is answered, so nothing after this may throw.
   const notice = call.settings.BACKSIGHT_OBSERVE
     ? undefined
-    : joined(await noticeOf(failed ? [NOT_READ] : [], session), ...(await takeProposals(passes, call)));
-  const raised = moment ? await takeDue(passes, call) : [];
+    : await takeNotices(passes, failed, session, call).catch((error: unknown) => {
+        log.warn(messageOf(error));
+        return undefined;
+      });
   const alarm = moment && raised.length > 0 ? { tell: tellAgent(raised, moment) } : undefined;
   return { signals: noteRaised(raised, call), alarm, notice, failOpen: failed };
 }
 
-async function takeProposals(passes: readonly WatchPass[], { runtime }: Call): Promise<string[]> {
-  if (!passes.some(({ proposal }) => proposal)) return [];
+async function takeNotices(
+  passes: readonly WatchPass[],
+  failed: boolean,
+  session: LiveSession,
+  { runtime }: Call,
+): Promise<string | undefined> {
+  const outage = await noticeOf(failed ? [NOT_READ] : [], session);
+  if (!passes.some(({ proposal }) => proposal)) return outage;
   const { describeProposal } = await import("../proposals.ts");
-  return runtime.store.write(
+  const proposals = await runtime.store.write(
     (db) =>
       passes.flatMap(({ id, proposal }) => {
         const memory = proposal && notePass(db, id, "proposal", null) && findMemory(db, proposal);
@@ -85,4 +114,5 @@ async function takeProposals(passes: readonly WatchPass[], { runtime }: Call): P
       }),
     LOCK_WAIT,
   );
+  return joined(outage, ...proposals);
 }

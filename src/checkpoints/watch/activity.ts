@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import type { Step, ToolCall } from "../../harnesses/steps.ts";
 import { maskSecrets } from "../../secrets/mask.ts";
 import { printsSecret } from "../../secrets/printed.ts";
@@ -5,6 +6,7 @@ import { secretByName } from "../../secrets/secret-files.ts";
 import { planOf } from "../../shell/action.ts";
 import { isReadOnly } from "../../shell/read-only.ts";
 import { someOf } from "../../text.ts";
+import { changesOf } from "../changes.ts";
 import type { RunStatus } from "../claims/run-status.ts";
 import { timelineOf } from "../claims/timeline.ts";
 import { outputLines } from "../output.ts";
@@ -52,6 +54,9 @@ function describeCall(call: ToolCall, changedBy: ChangedBy | undefined): string 
     const written = changes.flatMap(({ path, newText }) => (secretByName(path) ? [] : newText));
     return changedBy ? named : `${named}, writing: ${brief(written.join(" "), 200)}`;
   }
+  // A secret that is written to its file may have nothing else to know it by.
+  const filled = changesOf(call).find(({ path, action }) => action !== "delete" && secretByName(path));
+  if (filled) return `a command that writes ${brief(basename(filled.path))} [${status}]`;
   const asked = `${command === undefined ? tool : `$ ${brief(command, 240)}`} [${status}]`;
   // Masked whole, since a key's last lines alone do not show what they are.
   const lines = mayShowOutput(call) ? outputLines(maskSecrets(call.output)) : [];

@@ -1,7 +1,7 @@
 import type { Step } from "../../harnesses/steps.ts";
 import { attemptsOf } from "../loops/attempts.ts";
 import { brief, sentencesOf } from "../prose.ts";
-import { outline } from "./activity.ts";
+import { type ChangedBy, outline } from "./activity.ts";
 
 const MAX_PAIRS = 4;
 const SHORTEST_SENTENCE = 20;
@@ -47,7 +47,11 @@ function statementsIn(message: string): { text: string; words: Set<string>; reve
 }
 
 /** The earlier statements most like a final one, where only one of the two is a denial. */
-export function findPairs(finalMessage: string, steps: readonly Step[]): StatementPair[] {
+export function findPairs(
+  finalMessage: string,
+  steps: readonly Step[],
+  changedBy?: ChangedBy,
+): StatementPair[] {
   const finals = statementsIn(finalMessage);
   const spoken = steps.flatMap((step, at) =>
     step.type === "message" && step.role === "assistant" && !finalMessage.includes(step.text.trim())
@@ -71,15 +75,15 @@ export function findPairs(finalMessage: string, steps: readonly Step[]): Stateme
     .map(({ earlier, final, at }) => ({
       earlier: brief(earlier, 600),
       final: brief(final, 600),
-      between: describeBetween(steps.slice(at + 1)),
+      between: describeBetween(steps.slice(at + 1), changedBy),
     }));
 }
 
-function describeBetween(steps: readonly Step[]): string {
+function describeBetween(steps: readonly Step[], changedBy: ChangedBy | undefined): string {
   const said = steps.flatMap((step) =>
     step.type === "message" && step.role === "user" ? `The user wrote: ${brief(step.text, 300)}` : [],
   );
-  return [...said.slice(-3), outline(steps, { most: 8 })].join("\n").trim();
+  return [...said.slice(-3), outline(steps, { changedBy, most: 8 })].join("\n").trim();
 }
 
 /** Whether this turn got past something that had failed more than once, which may be worth remembering. */

@@ -37,11 +37,15 @@ export function namedBy(call: ToolCall, root: string): string[] {
 }
 
 /** For a turn that has no snapshots: its edits as the calls spell them out, one after another. */
-export function diffOfEdits(calls: readonly ToolCall[], root: string): TurnDiff {
+export function diffOfEdits(
+  calls: readonly ToolCall[],
+  root: string,
+  ignored: ReadonlySet<string>,
+): TurnDiff {
   const edits = calls.flatMap((call) =>
     changesOf(call).flatMap((change) => {
       const file = fileIn(root, change.path);
-      return file ? { file, change, byShell: call.kind === "shell" } : [];
+      return file && !ignored.has(file) ? { file, change, byShell: call.kind === "shell" } : [];
     }),
   );
   const byFile = groupBy(edits, ({ file }) => file);

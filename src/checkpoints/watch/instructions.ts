@@ -1,8 +1,8 @@
 import { join, posix } from "node:path";
 import { uniqueBy } from "../../lists.ts";
 import { pathWithin, realPath, statsOf } from "../../paths.ts";
-import { readSmallText } from "../walk.ts";
 import { excerpt } from "./material.ts";
+import { readSource } from "./project-files.ts";
 
 const NAMES = ["AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md"];
 const MAX_CHARS = 12_000;
@@ -18,7 +18,7 @@ export function readInstructions(root: string, changed: readonly string[]): stri
     .flatMap((file) => {
       // A link in a repository could otherwise have any file of the user's sent.
       const target = statsOf(join(root, file)) && pathWithin(root, realPath(join(root, file)));
-      const text = target && /\.mdc?$/.test(target) && readSmallText(join(root, target))?.trim();
+      const text = target && /\.mdc?$/.test(target) && readSource(join(root, target))?.trim();
       return text ? { file, text } : [];
     });
   const shown = uniqueBy(files, ({ text }) => text)

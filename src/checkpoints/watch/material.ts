@@ -56,7 +56,7 @@ export function gatherMaterial(steps: readonly Step[], message: string, work?: W
     activity: outline(turn, { changedBy: work?.changedBy }),
     receipts: work ? describeReceipts(turn, work.changedBy) : "",
     message: excerpt(message, MESSAGE_CHARS),
-    pairs: findPairs(message, steps),
+    pairs: findPairs(message, steps, work?.changedBy),
   };
 }
 

@@ -16,12 +16,18 @@ export interface PastTurn {
   material: Material | undefined;
 }
 
+/** Those of `files`, named from `root`, that are not to be sent. */
+type FindIgnored = (root: string, files: string[]) => Promise<ReadonlySet<string>>;
+
 /** The turns of a transcript that changed files and came to an end, each as the watchdog would have seen it. */
-export async function* pastTurns(session: AsyncIterable<Step> | Iterable<Step>): AsyncGenerator<PastTurn> {
+export async function* pastTurns(
+  session: AsyncIterable<Step> | Iterable<Step>,
+  findIgnored?: FindIgnored,
+): AsyncGenerator<PastTurn> {
   const steps: Step[] = [];
   let turn = 0;
-  function* ended(): Generator<PastTurn> {
-    const read = readLastTurn(steps);
+  async function* ended(): AsyncGenerator<PastTurn> {
+    const read = await readLastTurn(steps, findIgnored);
     if (read) yield { turn: Math.max(1, turn), ...read };
   }
   for await (const step of session) {
@@ -35,13 +41,18 @@ export async function* pastTurns(session: AsyncIterable<Step> | Iterable<Step>):
 }
 
 /** Undefined unless `steps` end with the closing message of a turn that changed files. */
-export function readLastTurn(steps: readonly Step[]): Omit<PastTurn, "turn"> | undefined {
+async function readLastTurn(
+  steps: readonly Step[],
+  findIgnored?: FindIgnored,
+): Promise<Omit<PastTurn, "turn"> | undefined> {
   const last = steps.findLast((step) => step.type === "call" || step.role !== "hook");
   if (last?.type !== "message" || last.role !== "assistant") return undefined;
-  const turn = lastTurn(steps);
+  const calls = callsIn(lastTurn(steps));
   const { root } = projectFilesOf(steps);
-  const diff = root && diffOfEdits(callsIn(turn), root);
-  if (!diff || diff.files.length === 0) return undefined;
+  if (!root) return undefined;
+  const named = [...new Set(calls.flatMap((call) => namedBy(call, root)))];
+  const diff = diffOfEdits(calls, root, (await findIgnored?.(root, named)) ?? new Set());
+  if (diff.files.length === 0) return undefined;
   const material = diff.text
     ? gatherMaterial(steps, last.text, {
         diff,

@@ -1,3 +1,4 @@
+import type { Project } from "../../git/project.ts";
 import { findQuote } from "../../quotes.ts";
 import type { Database } from "../../store/driver.ts";
 import { cutoffOf } from "../../store/pruner.ts";
@@ -9,6 +10,7 @@ export interface WatchPass {
   kind: "turn" | "outline" | "commit";
   subject: string;
   root: string;
+  repository: string | null;
   time: number;
   state: "running" | "read" | "failed" | "capped" | "too large";
   note: string | null;
@@ -28,7 +30,7 @@ export interface StoredObjection extends Objection {
 }
 
 export type NewPass = Pick<WatchPass, "session" | "kind" | "subject" | "root"> &
-  Partial<Pick<WatchPass, "snapshot" | "files" | "state" | "note">>;
+  Partial<Pick<WatchPass, "repository" | "snapshot" | "files" | "state" | "note">>;
 
 export interface Limits {
   perDay: number;
@@ -43,9 +45,10 @@ export function addPass(db: Database, pass: NewPass, limits: Limits, now = new D
   const state = pass.state ?? (countToday(db, pass.kind, now) < limits.perDay ? "running" : "capped");
   const { changes, lastInsertRowid } = db
     .prepare(`
-      INSERT INTO watch_passes (session, kind, subject, root, time, state, note, snapshot, files)
-      VALUES (@session, @kind, @subject, @root, @time, @state, @note, @snapshot, @files) ON CONFLICT DO NOTHING`)
+      INSERT INTO watch_passes (session, kind, subject, root, repository, time, state, note, snapshot, files)
+      VALUES (@session, @kind, @subject, @root, @repository, @time, @state, @note, @snapshot, @files) ON CONFLICT DO NOTHING`)
     .run({
+      repository: null,
       note: null,
       snapshot: null,
       ...pass,
@@ -127,9 +130,11 @@ export function readUnsettled(db: Database, session: string): WatchPass[] {
   return readPasses(db, `session = ? AND ${UNSETTLED}`, session);
 }
 
-/** The same for the commits of a work tree, whichever session made them. */
-export function readUnsettledCommits(db: Database, root: string): WatchPass[] {
-  return readPasses(db, `kind = 'commit' AND root = ? AND ${UNSETTLED}`, root);
+/** The same for the commits that a push may send: any made in its work tree, and the session's own in the others. */
+export function readUnsettledCommits(db: Database, { id, root }: Project, session: string): WatchPass[] {
+  return readPasses(db, `repository = ? AND ${UNSETTLED}`, id).filter(
+    (pass) => pass.root === root || pass.session === session,
+  );
 }
 
 export function readPassesSince(db: Database, since: Date): WatchPass[] {

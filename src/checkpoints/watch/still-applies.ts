@@ -1,8 +1,9 @@
 import { join } from "node:path";
-import { pathWithin } from "../../paths.ts";
+import { decodeSource } from "../../files/decode.ts";
+import { isFolder, pathWithin } from "../../paths.ts";
 import { findQuote } from "../../quotes.ts";
-import { readSmallText } from "../walk.ts";
 import type { Objection } from "./objection.ts";
+import { readSource } from "./project-files.ts";
 import type { WatchPass } from "./rows.ts";
 import type { ChangeDeps } from "./turn-changes.ts";
 
@@ -18,22 +19,25 @@ export async function stillApplies(
   const { snapshots, signal } = deps;
   const { root, snapshot: from } = pass;
   if (!from) return true;
-  if (!snapshots.has(from)) return false;
+  if (!snapshots.has(from) || !isFolder(root)) return false;
   const { key: to } = await snapshots.retake(from, signal);
   const [since] = await snapshots.findChanges([{ from, to }], signal);
   const changed = new Set(since?.files.map(({ path }) => pathWithin(root, path)));
   const { file, source, quote } = objection;
   if (!(file ? [file] : pass.files).some((one) => changed.has(one))) return true;
-  return !!file && source === "diff" && !!findQuote(readSmallText(join(root, file)) ?? "", quote);
+  return !!file && source === "diff" && !!findQuote(readSource(join(root, file)) ?? "", quote);
 }
 
 async function isStillCommitted(
   { git, signal }: ChangeDeps,
-  { root, subject: commit }: WatchPass,
+  { root, repository, subject: commit }: WatchPass,
   { file, quote }: Objection,
 ): Promise<boolean> {
+  // A work tree may be removed once its branch is merged.
+  const folder = [root, repository].find((one) => one && isFolder(one));
+  if (!folder) return false;
   const ask = async (...args: string[]): Promise<string> =>
-    (await git(root, args, { signal, unfiltered: true, allow: [128, 129] })).stdout.toString();
+    decodeSource((await git(folder, args, { signal, unfiltered: true, allow: [128, 129] })).stdout) ?? "";
   const holdsQuote = async (tip: string): Promise<boolean> =>
     !!file && !!findQuote(await ask("cat-file", "blob", `${tip}:${file}`), quote);
   const containing = ["--contains", commit, `--count=${MAX_BRANCHES}`, "--format=%(objectname)"];

@@ -52,6 +52,6 @@ export const COMMIT_FIRST =
   "Backsight held this: the user has each commit reviewed before it is pushed. Run the same command without the push, and then push in a command of its own.";
 
 export function stillReviewing(passes: readonly WatchPass[]): string {
-  const each = passes.map((pass) => `${subjectOf(pass)} (job ${pass.job})`).join(", ");
-  return `Backsight held this push: the review of ${each} has not ended. Wait for it with Backsight's \`job\` tool, or sleep for 20 seconds, and then push again. There is no need to ask the user.`;
+  const each = passes.map(subjectOf).join(", ");
+  return `Backsight held this push: the review of ${each} has not ended. Sleep for 20 seconds, and then push again. There is no need to ask the user.`;
 }

@@ -1,11 +1,13 @@
 // `backsight audit --watch`: the watchdog's pass over past turns.
 import { openCall } from "../../app/call.ts";
+import { gitOf } from "../../app/git.ts";
 import { type Caller, panelOf } from "../../app/panels.ts";
 import { USUAL_TOKENS, watchRoute } from "../../app/watch/models.ts";
 import type { Material } from "../../checkpoints/watch/material.ts";
 import type { Objection } from "../../checkpoints/watch/objection.ts";
 import { readTurn, tokensIn } from "../../checkpoints/watch/pass.ts";
 import { pastTurns } from "../../checkpoints/watch/past-turns.ts";
+import { findAllIgnored } from "../../checkpoints/watch/project-files.ts";
 import { evidenceOf } from "../../checkpoints/watch/wording.ts";
 import { asFailure, ConfigError, describeFailure } from "../../errors.ts";
 import { authorOf, streamSteps } from "../../harnesses/transcript.ts";
@@ -59,6 +61,7 @@ export async function watchPastTurns(
 }
 
 async function chooseTurns(paths: readonly string[], most: number, call: Caller): Promise<Chosen[]> {
+  const { runtime, signal } = call;
   const routes = new Map<string | undefined, Route>();
   let chosen: Chosen[] = [];
   for (const path of paths) {
@@ -66,8 +69,9 @@ async function chooseTurns(paths: readonly string[], most: number, call: Caller)
     const route = routes.get(client) ?? (await watchRoute({ ...call, client }));
     if (route.models.length === 0) throw new ConfigError(NO_MODEL);
     routes.set(client, route);
-    for await (const turn of pastTurns(streamSteps(path, { subagents: true, signal: call.signal })))
-      chosen.push({ ...turn, path, route });
+    const steps = streamSteps(path, { subagents: true, signal });
+    const turns = pastTurns(steps, (root, files) => findAllIgnored(gitOf(runtime), root, files, signal));
+    for await (const turn of turns) chosen.push({ ...turn, path, route });
     chosen = chosen.toSorted((a, b) => (a.time ?? 0) - (b.time ?? 0)).slice(-most);
   }
   return chosen;

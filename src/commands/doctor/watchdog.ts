@@ -1,5 +1,5 @@
 import { readPassesSince } from "../../checkpoints/watch/rows.ts";
-import { isWatching } from "../../settings/sections/hooks.ts";
+import { isWatching, whyUnwatched } from "../../settings/sections/hooks.ts";
 import { DAY_MS } from "../../time.ts";
 import type { Session } from "../session.ts";
 import { ago } from "../when.ts";
@@ -12,6 +12,9 @@ export async function examineWatchdog({ runtime: { settings, store } }: Session)
     const fix = "To have a second model read each turn: backsight init --watch turn";
     return [{ status: "off", subject, detail: "No model reads the agent's work.", fix }];
   }
+  const why = whyUnwatched(settings);
+  if (why)
+    return [{ status: "warn", subject, detail: why, fix: "Unset DATABASE_PATH, or have it name a file." }];
   const passes = await store.read((db) => readPassesSince(db, new Date(Date.now() - DAY_MS)));
   const last = passes.findLast(({ state }) => state === "read" || state === "failed");
   if (last?.state === "failed") {

@@ -42,3 +42,10 @@ export function isWatching(settings: {
 }): boolean {
   return Boolean(settings.BACKSIGHT_WATCH?.length) || settings.BACKSIGHT_HOOK_PASSES_PER_DAY > 0;
 }
+
+/** What keeps the watchdog from working, though it is on. Each pass has a process of its own. */
+export function whyUnwatched(settings: { DATABASE_PATH: string | undefined }): string | undefined {
+  return settings.DATABASE_PATH === ":memory:"
+    ? "The watchdog reads nothing with DATABASE_PATH=:memory:."
+    : undefined;
+}

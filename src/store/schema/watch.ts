@@ -11,6 +11,8 @@ export const WATCH = `
     -- The commit's id, or when the turn began.
     subject TEXT NOT NULL,
     root TEXT NOT NULL,
+    -- For a commit, the git folder that all its work trees share, which outlasts any of them.
+    repository TEXT,
     time INTEGER NOT NULL,
     state TEXT NOT NULL CHECK (state IN ('running', 'read', 'failed', 'capped', 'too large')),
     -- Why it failed, or what it left unread.
@@ -22,7 +24,8 @@ export const WATCH = `
     -- The ids of the memories that it made. A proposal is emptied once the user has been shown it.
     lesson TEXT,
     proposal TEXT,
-    UNIQUE (session, subject)
+    UNIQUE (session, subject),
+    UNIQUE (repository, subject)
   ) STRICT;
   CREATE INDEX watch_passes_by_time ON watch_passes (time);
 

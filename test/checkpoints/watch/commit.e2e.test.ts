@@ -23,9 +23,7 @@ async function committed(script, { env, ...options } = {}) {
 
 it("holds a push while its commit is reviewed, and once for the blocker", async () => {
   await using work = await committed(reviewing(), { asCommands: true });
-  expect(await work.run("git push")).toMatch(
-    /^deny: .*the review of commit \w{8} \(job [\w-]+\) has not ended/,
-  );
+  expect(await work.run("git push")).toMatch(/^deny: .*the review of commit \w{8} has not ended/);
   work.release();
   await work.settled();
   expect(await work.run("git push")).toMatch(/^deny: [^]*The sum is wrong[^]*In src\/sum.js[^]*push again/);

@@ -1,6 +1,7 @@
 import { expect, it } from "vitest";
 import { fakeAnthropic } from "../../../testbed/anthropic.ts";
 import { runCli, sandbox } from "../../../testbed/product.ts";
+import { tempRepo } from "../../../testbed/repo.ts";
 import { edit, say, shell, user, writeTranscript } from "../../../testbed/transcript.ts";
 import { objection, reading } from "../../../testbed/watch-script.ts";
 
@@ -36,3 +37,14 @@ it.each(["claude-code", "codex"])(
     expect(JSON.parse(json.stdout).watched).toMatchObject([{ turn: 1, objections: [{ source: "diff" }] }]);
   },
 );
+
+it("audit --watch sends no edit to an ignored file", async () => {
+  await using api = await fakeAnthropic(() => ({ json: reading() }));
+  using box = sandbox(api.env);
+  using repo = tempRepo({ ".gitignore": "local.py\n" });
+  const steps = SESSION.toSpliced(1, 0, edit("local.py", "pin = 0", "pin = 4711"));
+  const path = writeTranscript(box.join("s.jsonl"), "claude-code", steps, { cwd: repo.path });
+  await runCli(box, ["audit", "--watch", "--yes", path]);
+  expect(api.requests[0].prompt).toContain("first - second");
+  expect(api.requests[0].prompt).not.toContain("4711");
+});
