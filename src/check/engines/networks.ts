@@ -170,6 +170,25 @@ const PARTS = String.raw`(${COUNT}) /(\d+)(?:s| subnets| networks| blocks)?`;
 
 const RULES: Rule[] = [
   [
+    wording`${BLOCK} (?:(starts|begins)|ends) at (${ADDRESS})`,
+    ([text = "", starts, claimed = ""], claim) => part(text, starts ? "first" : "last", claimed, claim),
+  ],
+  [
+    wording`((?:${ADDRESS})/\d+) is (?:a )?valid CIDR(?: block| range| notation)?`,
+    ([text = ""], { choose }) => {
+      const [host = "", length] = text.split("/");
+      if (/(?:^|\.)0\d/.test(host)) return undefined;
+      if (!isAddress(host) || Number(length) > readBlock(host).bits)
+        return property(false, text, "valid CIDR", "its address or its prefix is out of range");
+      const isAligned = readBlock(host).first === readBlock(text).first;
+      return property(
+        isAligned || choose({ "host bits may be set": true, "they may not": false }),
+        text,
+        "valid CIDR",
+      );
+    },
+  ],
+  [
     wording`${SIZED} (?:has|contains?|holds?|(?:splits?|divides?|can be (?:split|divided)) into) ${PARTS}`,
     ([text = "", claimed = "", part = ""], claim) => subnets(text, claimed, part, claim),
   ],

@@ -29,15 +29,19 @@ const ENGINES: Entry[] = [
   {
     name: "schedules",
     cue: /\*|@[a-z]|fire|run/i,
-    load: async () => (await import("./schedules.ts")).checkSchedule,
+    load: async () => (await import("./schedules/check.ts")).checkSchedule,
   },
-  { name: "versions", cue: /\d\.[\dx*]/, load: async () => (await import("./versions.ts")).checkVersion },
+  {
+    name: "versions",
+    cue: /\d\.[\dx*]/,
+    load: async () => (await import("./versions/check.ts")).checkVersion,
+  },
   {
     name: "dates",
-    cue: /\d{4}|\d:\d|\d ?[ap]m|epoch|unix/i,
+    cue: /\d{4}|\d:\d|\d ?[ap]m|epoch|unix|UTC|GMT|\bPT?\d|ahead|behind/i,
     load: async () => (await import("./dates/check.ts")).checkDate,
   },
-  { name: "arithmetic", cue: /\d|\?/, load: async () => (await import("./sums.ts")).checkSum },
+  { name: "arithmetic", cue: /\d|\?/, load: async () => (await import("./sums/check.ts")).checkSum },
   {
     name: "constraints",
     cue: /[-+*/^<>=²]|integer/i,

@@ -14,7 +14,14 @@ export interface Sentence {
   dialects: Dialect[];
 }
 
-const QUESTIONS: [RegExp, string][] = [
+/** Questions, and other wordings that every engine would have to read. */
+const REWORDINGS: [RegExp, string][] = [
+  [
+    /^(?!is |are )(.+) and (.+) (are|are not) (?:equal|equivalent|the same(?: instant| address| version| schedule)?)$/i,
+    "$1 $3 equivalent to $2",
+  ],
+  [/^(.+) and (.+) have (?:the same|equal) precedence$/i, "$1 has the same precedence as $2"],
+  [/^how many (.+?) (?:are there )?until (.+) from (.+)$/i, "there are ? $1 from $3 to $2"],
   [
     /^(?:what|which) (?:day of the week|weekday|day) (?:is|was|will|does|did) (.+?)(?: be| fall)?(?: on)?$/i,
     "the weekday of $1 is ?",
@@ -56,6 +63,7 @@ export function readSentence(claim: string): Sentence | undefined {
   const masked = trimmed
     .replace(/^`([^`]*)`([.?]?)$/, "$1$2")
     .replace(/“([^”"]*)”/g, '"$1"')
+    .replace(/ (?:the|an) empty string(?=[.?]?$)/, ' ""')
     .replace(LITERAL, (literal) => String.fromCharCode(FIRST_MARK + literals.push(literal) - 1));
   if (/[\r\n]/.test(masked)) return undefined;
   const unmask = (text: string): string =>
@@ -99,7 +107,7 @@ function withoutDialects(text: string): { rest: string; dialects: Dialect[] } {
 }
 
 function statementsOf(text: string): string[] {
-  const asked = QUESTIONS.find(([shape]) => shape.test(text));
+  const asked = REWORDINGS.find(([shape]) => shape.test(text));
   if (asked) return [text.replace(...asked)];
   const [, verb, rest = ""] = /^(?:(is|was|are)|does|do|did|will) (.+)$/i.exec(text) ?? [];
   if (!rest) return [text];

@@ -192,10 +192,19 @@ function nthWeekday([nth = "", weekday = "", month = "", year = ""]: string[]): 
   return { local, hasDate: true, precision: "day" };
 }
 
+function nearestWeekday([weekday = "", way = "", base = ""]: string[], claim: Claim): Moment | undefined {
+  const moment = readMoment(base, claim);
+  if (moment?.precision !== "day") return undefined;
+  const sign = /after/i.test(way) ? 1 : -1;
+  const days = (sign * (numberIn(WEEKDAYS, weekday) - moment.local.dayOfWeek) + 7) % 7 || 7;
+  return shift(moment, `${days} days`, sign < 0, claim);
+}
+
 const PLACE = String.raw`(?: ?(?:in )?(?!on )([a-z[(+-][\w/:+[\]() -]*?))?`;
 const DIGITS = String.raw`(-?\d[\d,_]*)`;
 
 const MOMENTS: Rule<Moment>[] = [
+  [wording`the (?:first |next )?(${WEEKDAY}) (after|before) (.+)`, nearestWeekday],
   [
     wording`(.+) (\+|-|plus|minus) (${SPAN})`,
     ([base = "", sign = "", span = ""], claim) =>

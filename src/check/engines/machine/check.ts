@@ -2,7 +2,7 @@ import { DeclinedClaim, UnreadableClaim } from "../../arithmetic/errors.ts";
 import * as Q from "../../arithmetic/numbers/rational.ts";
 import { answer, type Claim, type Finding, verdict, wording } from "../engine.ts";
 import { evaluate, operandsOf } from "./evaluate.ts";
-import { truth, WRAPS } from "./operators.ts";
+import { binaryOperation, truth, WRAPS } from "./operators.ts";
 import { COMPARISONS, type Code, parseCode } from "./syntax.ts";
 import {
   big,
@@ -21,7 +21,13 @@ const FAILS = wording`(.+?) (?:(?:is|has|causes?|invokes?) (undefined behaviou?r
 
 /** Reads an expression as one language does. With none named, only a mask such as `a & ~b` or `0xF0 ^ 0x0F`. */
 export function checkCode(claim: Claim): Finding | undefined {
-  const text = claim.text.replaceAll("`", "").replace(/^the (?:expression|result of|value of) /i, "");
+  const text = claim.text
+    .replaceAll("`", "")
+    .replace(
+      /^(.+) is (?:(negative)|positive)$/,
+      (_, code: string, negative?: string) => `(${code}) ${negative ? "<" : ">"} 0`,
+    )
+    .replace(/^the (?:expression|result of|value of) /i, "");
   const isMask =
     !claim.language &&
     /~|\^/.test(text) &&
@@ -34,6 +40,7 @@ export function checkCode(claim: Claim): Finding | undefined {
     const finding =
       readFailure(text, machine) ??
       readFixed(text, machine) ??
+      readChecked(text, machine) ??
       readValue(text, machine) ??
       readCondition(text, machine);
     if (!finding || finding.status === "declined" || isMask) return finding;
@@ -76,6 +83,31 @@ function readFailure(text: string, machine: Machine): Finding | undefined {
       throw fault;
     return verdict(true, text, fault.message);
   }
+}
+
+/** Rust's `a.checked_add(b)` is None just where `a + b` would panic. */
+function readChecked(text: string, machine: Machine): Finding | undefined {
+  const [, receiver, method = "", operand, claimed = ""] =
+    /^([\w:]+|\([^()]+\))\.checked_(add|sub|mul|div)\(([^()]+)\) (?:is|==|returns|gives|equals|evaluates to) (None|Some\(-?\d+\)|\?)$/.exec(
+      text,
+    ) ?? [];
+  if (!receiver || machine.language !== "rust") return undefined;
+  const code = parseCode(
+    `${receiver} ${{ add: "+", sub: "-", mul: "*" }[method] ?? "/"} (${operand})`,
+    "rust",
+  );
+  if (code.kind !== "binary") return undefined;
+  const operands = operandsOf(code, machine);
+  let shown = "None";
+  try {
+    shown = `Some(${show(binaryOperation(code.operator, ...operands, machine), "rust")})`;
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error;
+  }
+  const subject = `${receiver}.checked_${method}(${operand})`;
+  return claimed === "?"
+    ? answer(subject, shown)
+    : verdict(claimed === shown, text, `${subject} is ${shown}.`);
 }
 
 function readFixed(text: string, machine: Machine): Finding | undefined {

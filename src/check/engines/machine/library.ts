@@ -164,6 +164,8 @@ const javascript: Library = (name, x, y) => {
 const python: Library = (name, x, y, machine) => {
   if (name === "pow" && y) return binaryOperation("**", x, y, machine);
   if (name === "abs" && !y) return absolute(x, machine);
+  if (/^m(?:in|ax)$/.test(name) && y)
+    return binaryOperation(name === "min" ? "<" : ">", y, x, machine).value ? y : x;
   if (name === "float" && !y) return binaryOperation("*", x, float(1), machine);
   if (x.kind === "bool" || x.kind === "constant" || (x.kind === "float" && !Number.isFinite(x.value)))
     return undefined;

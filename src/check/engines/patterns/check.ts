@@ -12,6 +12,7 @@ import {
 } from "../engine.ts";
 import { IS } from "../relations.ts";
 import { QUOTED, readString } from "../strings.ts";
+import { globRequest } from "./globs.ts";
 import type { MatchRequest, MatchResult } from "./match.ts";
 import { portable, type Regex } from "./portable.ts";
 
@@ -21,11 +22,11 @@ type Pending = (match: Match) => Promise<Finding | undefined>;
 type Extent = "search" | "match" | "fullmatch";
 
 const SLASHED = String.raw`/(?:\[(?:[^\]\\]|\\.)*\]|[^/\\[]|\\.)+/[dgimsuvy]*`;
-const PATTERN = String.raw`(?:the )?(?:(regex|regexp|regular expression|glob|fnmatch|minimatch|\.?gitignore)(?: pattern| rule)? |pattern )?(${SLASHED}|${QUOTED}|\S+)`;
+const PATTERN = String.raw`(?:the )?(?:shell (?=glob))?(?:(regex|regexp|regular expression|glob|fnmatch|minimatch|\.?gitignore)(?: pattern| rule)? |pattern )?(${SLASHED}|${QUOTED}|\S+)`;
 const SUBJECT = String.raw`(?:the (?:string|text|path|file|input) )?(${QUOTED}|[\w./-]*[./][\w./-]+|(?<=string |text |file )\w+)`;
 const MATCHES =
   "(fully match(?:es)?|match(?:es)?(?: all of| the whole(?: of)?)?|finds? a match in|accepts?|rejects?|ignores?)";
-const GROUP = String.raw`(?:(?:capture|capturing|named) )?group (\w+)|(?:the )?(first|second|third) (?:capture |capturing )?group`;
+const GROUP = String.raw`(?:(?:capture|capturing|named) )?group ["']?(\w+)["']?|(?:the )?(first|second|third) (?:capture |capturing )?group`;
 const VALUE = String.raw`(${QUOTED}|\?|\d+)`;
 
 const bare = (written: string): string => written.replace(/^r?(["'`])(.*)\1$/, "$2");
@@ -90,36 +91,6 @@ function regexMatches(written: string, quoted: string, extent: Extent | undefine
       explanation,
     );
   };
-}
-
-function globRequest(
-  pattern: string,
-  subject: string,
-  program: string,
-  { dialects, choose }: Claim,
-): MatchRequest {
-  if (program === "gitignore") return { kind: "gitignore", pattern, subject };
-  if (program === "minimatch")
-    return { kind: "glob", pattern, subject, dot: false, globstar: true, extended: true };
-  if (/^!|\\|\[\^|\[\[|[!?*+@]\(/.test(pattern) || /^\.\.?\/|\/$|\/\//.test(subject))
-    throw new DeclinedClaim(
-      "Programs read this glob or path differently. Say which is meant: minimatch or gitignore.",
-    );
-  if (program === "fnmatch") return { kind: "fnmatch", pattern, subject };
-  const hasGlobstar = pattern.includes("**");
-  const isLoose =
-    !pattern.includes("/") &&
-    subject.includes("/") &&
-    choose({ "* stops at a slash, as in a shell": false, "it matches at any depth, as in .gitignore": true });
-  if (isLoose) return { kind: "gitignore", pattern, subject };
-  const dot =
-    /(?:^|\/)\./.test(subject) &&
-    choose({ "wildcards skip a leading dot, as in a shell": false, "they match it": true });
-  // Whoever writes ** or braces is using a program that has them, unless the language's own lacks them.
-  const isBasic = dialects.has("python") || dialects.has("go");
-  if (isBasic && subject.includes("/"))
-    throw new DeclinedClaim("This language's glob functions differ on whether a wildcard matches a slash.");
-  return { kind: "glob", pattern, subject, dot, globstar: hasGlobstar, extended: !isBasic };
 }
 
 function matches(
@@ -227,6 +198,23 @@ function called(pending: Pending, result: string): Pending {
 const VALUES = `[([]?((?:${QUOTED})(?:(?:,? and |, )(?:${QUOTED}))+)[)\\]]?`;
 
 const RULES: Rule<Pending>[] = [
+  [
+    wording`\x60?re\.search\((r"[^"]*"|r'[^']*'), ?(${QUOTED})\)\.group\((\d?)\)\x60? ${IS} ${VALUE}`,
+    ([pattern = "", subject = "", group = "", value = ""], claim) =>
+      captures(pattern, subject, group || "0", value, { ...claim, language: "python" }),
+  ],
+  [
+    wording`\x60?(${QUOTED})\.match\((${SLASHED})\)\[(\d)\]\x60? ${IS} ${VALUE}`,
+    ([subject = "", pattern = "", group = "", value = ""], claim) =>
+      /g\w*$/.test(pattern)
+        ? undefined
+        : captures(pattern, subject, group, value, { ...claim, language: "javascript" }),
+  ],
+  [
+    wording`${PATTERN} on ${SUBJECT} captures (\w+) (?:=|as) ${VALUE}`,
+    ([, pattern = "", subject = "", name = "", value = ""], claim) =>
+      pattern.includes(`<${name}>`) ? captures(pattern, subject, name, value, claim) : undefined,
+  ],
   [
     wording`${PATTERN} (?:on|against|applied to|match(?:es)?) ${SUBJECT},? (?:and )?(?:captures?|capturing|(?:gives|with) groups) ${VALUES}`,
     ([, pattern = "", subject = "", list = ""], claim) => capturesAll(pattern, subject, list, claim),

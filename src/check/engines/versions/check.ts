@@ -1,6 +1,5 @@
 import * as pep440 from "@renovatebot/pep440";
 import semver from "semver";
-import { DeclinedClaim } from "../arithmetic/errors.ts";
 import {
   answer,
   type Claim,
@@ -11,39 +10,16 @@ import {
   type Rule,
   verdict,
   wording,
-} from "./engine.ts";
-import { type Comparison, IS, readComparison, satisfies } from "./relations.ts";
-import { unquoted } from "./sentence.ts";
+} from "../engine.ts";
+import { type Comparison, IS, readComparison, satisfies } from "../relations.ts";
+import { unquoted } from "../sentence.ts";
+import { isPep440, isSemver, meetsClause, namedScheme, npmRange, padded, pickScheme } from "./schemes.ts";
 
 const NUMBER = String.raw`v?\d[\w.!+-]*`;
 /** A package or a product, which is any word but one that would change the claim. */
 const NAME = String.raw`(?!(?:only|no|not|every|any|all|some|each|an?|neither|both|if|unless|than|to|about|around|over|under|above|below|before|after|since|until|negative|minus|half|twice|double)\b)[a-z@][\w./@-]*`;
 const VERSION = `(?:the )?(?:${NAME}[ @])??(?:(?:version|release) )?(${NUMBER})`;
 const RANGE = String.raw`(?:the )?(?:(?:version|caret|tilde) )?(?:(?:range|constraint|specifier|requirement) )?(?:[a-z][\w-]*(?: ?(?=[<>=~!])|[ @](?=[\^~])))?([\d^~<>=!*v][\w.!+*^~<>=|, -]*?)(?: range)?`;
-
-type Scheme = "semver" | "PEP 440";
-
-function namedScheme({ dialects }: Claim): Scheme | undefined {
-  if (dialects.has("semver") || dialects.has("npm") || dialects.has("cargo")) return "semver";
-  if (dialects.has("pep440") || dialects.has("python")) return "PEP 440";
-  return dialects.has("javascript") || dialects.has("rust") || dialects.has("go") ? "semver" : undefined;
-}
-
-/** The scheme in which everything can be read. If both will do and neither is named, both are tried. */
-function pickScheme(valid: Record<Scheme, boolean>, claim: Claim): Scheme | undefined {
-  const named = namedScheme(claim);
-  if (named) return valid[named] ? named : undefined;
-  if (!valid.semver) return valid["PEP 440"] ? "PEP 440" : undefined;
-  if (!valid["PEP 440"]) return "semver";
-  return claim.choose<Scheme>({ "it follows semver": "semver", "it follows PEP 440": "PEP 440" });
-}
-
-/** `1.2` is not semver, but is what people write for `1.2.0`. */
-const padded = (version: string): string =>
-  version.replace(/^v?\d+\.\d+$/, "$&.0").replace(/^v?\d+$/, "$&.0.0");
-const isSemver = (version: string): boolean => semver.valid(padded(version)) !== null;
-/** The library reads numbers as doubles. */
-const isPep440 = (version: string): boolean => pep440.valid(version) !== null && !/\d{16}/.test(version);
 
 function order({ left, relation, right }: Comparison, claim: Claim): Finding | undefined {
   const [a, b] = [left, right].map((side) => wording`${VERSION}`.exec(side)?.[1]);
@@ -78,54 +54,13 @@ function order({ left, relation, right }: Comparison, claim: Claim): Finding | u
   );
 }
 
-/** The library's own `satisfies` simplifies `<`, `>` and `.*`, so only its order is used. */
-function meetsClause(version: string, clause: string): boolean {
-  const [, operator = "", target = "", wild] = /^([~=!<>]+)\s*(.+?)(\.\*)?$/.exec(clause.trim()) ?? [];
-  if (operator === "===") return version.toLowerCase() === target.toLowerCase();
-  const [have, want] = [pep440.explain(version), pep440.explain(target)];
-  if (!have || !want) throw new DeclinedClaim(`${clause} is not a PEP 440 specifier.`);
-  const startsWith = (prefix: number[]): boolean =>
-    have.epoch === want.epoch && prefix.every((part, at) => (have.release[at] ?? 0) === part);
-  const sign = pep440.compare(want.local ? version : have.public, target);
-  const sameRelease = pep440.compare(have.base_version, want.base_version) === 0;
-  switch (operator) {
-    case "~=":
-      return sign >= 0 && startsWith(want.release.slice(0, -1));
-    case "==":
-    case "!=":
-      return (wild ? startsWith(want.release) : sign === 0) === (operator === "==");
-    case "<":
-      return sign < 0 && (want.is_prerelease || pep440.compare(have.public, `${target}.dev0`) < 0);
-    case ">":
-      if (
-        sign > 0 &&
-        sameRelease &&
-        (have.is_postrelease || have.local) &&
-        (want.is_prerelease || want.is_postrelease)
-      )
-        throw new DeclinedClaim(`Releases of pip differ on whether ${version} satisfies ${clause}.`);
-      return sign > 0 && !(sameRelease && have.is_postrelease);
-    default:
-      return satisfies(sign, operator === "<=" ? "<=" : ">=");
-  }
-}
-
-/** The range as npm would have it written. To Cargo a bare version is a caret range. */
-function npmRange(range: string, { dialects }: Claim): string | null {
-  const isCargo = dialects.has("cargo") || dialects.has("rust");
-  // It would take PEP 440's == and ~= for = and ~, which mean something else.
-  if (/[=~]=|[a-z]{2,} | [a-uw-z]/i.test(range.replace(/-[\w.]+/g, ""))) return null;
-  return semver.validRange(
-    isCargo ? range.replace(/(?<=^|, ?)(?=\d[^*x,]*(?:,|$))/g, "^").replaceAll(",", " ") : range,
-  );
-}
-
 /** `0.5 satisfies >=0.25` may be about decimals, and `1.3.0 includes 1.2.0` about what was released. */
 function isAboutVersions(version: string, range: string, { text, dialects }: Claim): boolean {
   const [, product, required] =
     /^(?!the |version )([a-z]\S*) v?\d.* ["'`]?([a-z][\w-]*)[<>=~!]/i.exec(text) ?? [];
   if (product?.toLowerCase() !== required?.toLowerCase()) return false;
   if (dialects.size > 0) return true;
+  if (range === "*") return !/match/i.test(text);
   if (/^v?[\d.]+$/.test(range)) return /satisf/i.test(text);
   return (
     /^[a-z]/i.test(text) ||
@@ -137,7 +72,8 @@ function isAboutVersions(version: string, range: string, { text, dialects }: Cla
 function meets(version: string, written: string, claim: Claim): Finding | undefined {
   const range = written.replace(/ and /g, namedScheme(claim) === "PEP 440" ? "," : " ");
   const isVersion = /^v?\d+\.\d/.test(version) || (/^v?\d+$/.test(version) && /satisf/i.test(claim.text));
-  if (!isVersion || !/[\^~<>=*x]|\d\.\d+\.\d| - /.test(range)) return undefined;
+  if (!isVersion || (!/[\^~<>=*x]|\d\.\d+\.\d| - /.test(range) && claim.dialects.size === 0))
+    return undefined;
   if (!isAboutVersions(version, range, claim)) return undefined;
   const bounds = npmRange(range, claim);
   // In Ruby and Terraform, ~> is not npm's ~.
@@ -238,7 +174,43 @@ const EXTREME =
   "(?:the )?(newe(?:r|st)|late(?:r|st)|highe(?:r|st)|greate(?:r|st)|olde(?:r|st)|earlie(?:r|st)|lowe(?:r|st))(?: version)?";
 const LIST = String.raw`\[?(${NUMBER}(?:(?:,? and |, )${NUMBER})+)\]?`;
 
+function bump(part: string, version: string, claimed: string): Finding | undefined {
+  const kind = (["major", "minor", "patch"] as const).find((each) => each === part.toLowerCase());
+  const next = kind && semver.inc(version, kind);
+  if (!next) return undefined;
+  const subject = `The next ${kind} version after ${version}`;
+  return claimed === "?"
+    ? answer(subject, next)
+    : verdict(next === claimed, `${subject} = ${claimed}`, `${subject} is ${next}.`);
+}
+
+/** As in `1.0.0-alpha < 1.0.0-beta < 1.0.0`. */
+function chain(text: string, claim: Claim): Finding | undefined {
+  const parts = text.split(" ");
+  const links = parts
+    .slice(2)
+    .flatMap((_, at) =>
+      at % 2 ? [] : [readComparison(parts.slice(at, at + 3).join(" "), (link) => order(link, claim))],
+    );
+  const decided = links.filter((link) => link?.status === "decided");
+  return decided.length < links.length
+    ? undefined
+    : verdict(
+        decided.every(({ holds }) => holds),
+        text,
+        decided.map(({ explanation }) => explanation).join(" "),
+      );
+}
+
+const RELEASE = String.raw`v?(\d+\.\d+\.\d+|\?)`;
+
 const RULES: Rule[] = [
+  [wording`(${NUMBER}(?: [<>]=? ${NUMBER}){2,})`, ([text = ""], claim) => chain(text, claim)],
+  [
+    wording`(?:(?:the next|an?|the) |bumping the )(major|minor|patch)(?: version| release| bump)? (?:after|of|from|on) ${RELEASE} ${IS} ${RELEASE}`,
+    ([part = "", version = "", claimed = ""], { text }) =>
+      /next|bump/i.test(text) ? bump(part, version, claimed) : undefined,
+  ],
   [
     wording`${EXTREME} (?:of|in|among) ${LIST}(?: (?:that satisfies|satisfying|matching) ${RANGE})? ${IS} (${NUMBER}|\?)`,
     ([word = "", list = "", range = "", claimed = ""], claim) => extreme(word, list, range, claimed, claim),
@@ -291,7 +263,7 @@ const RULES: Rule[] = [
     ([range = "", version = ""], claim) => meets(version, range, claim),
   ],
   [
-    wording`${RANGE} (?:excludes?|rejects?) ${VERSION}|${VERSION} (?:is|falls?) outside(?: of)? ${RANGE}`,
+    wording`${RANGE} (?:excludes?|rejects?) ${VERSION}|${VERSION} (?:(?:is|falls?) outside(?: of)?|is (?:excluded|rejected) by) ${RANGE}`,
     ([range = "", version = "", version2 = "", range2 = ""], claim) => {
       const finding = meets(version || version2, range || range2, claim);
       return finding && opposite(finding);

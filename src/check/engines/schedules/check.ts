@@ -1,7 +1,8 @@
-import { CronExpressionParser } from "cron-parser";
 import { Temporal } from "temporal-polyfill";
-import { DeclinedClaim } from "../arithmetic/errors.ts";
+import { DeclinedClaim } from "../../arithmetic/errors.ts";
 import {
+  MONTH,
+  MONTHS,
   type Moment,
   numberIn,
   readMoment,
@@ -10,106 +11,16 @@ import {
   TIME,
   WEEKDAY,
   WEEKDAYS,
-} from "./dates/moments.ts";
-import {
-  answer,
-  type Claim,
-  type Finding,
-  firstRule,
-  property,
-  type Rule,
-  verdict,
-  wording,
-} from "./engine.ts";
-import { COUNT, compareCount, IS } from "./relations.ts";
-import { unquoted } from "./sentence.ts";
-
-interface Schedule {
-  text: string;
-  /** Minutes after midnight, in order. */
-  times: number[];
-  firesOn(date: Date): boolean;
-}
+} from "../dates/moments.ts";
+import { answer, type Claim, type Finding, firstRule, type Rule, verdict, wording } from "../engine.ts";
+import { COUNT, compareCount, IS } from "../relations.ts";
+import { unquoted } from "../sentence.ts";
+import { dayOf, daysOf, everyDay, nextRun, readSchedule, timesOf, validity } from "./cron.ts";
 
 const FIELD = String.raw`(?:[\d*,/-]|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)+`;
 const CRON = String.raw`(?:the )?(?:cron(?:tab)? )?(?:(?:expression|schedule|job|entry) )?([\d*,/-]+ [\d*,/-]+ [\d*,/-]+ ${FIELD} ${FIELD}|@(?:yearly|annually|monthly|weekly|daily|hourly))`;
-const FIRES = "(?:will )?(?:fires?|runs?|triggers?|executes?|match(?:es)?|means)";
+const FIRES = "(?:will )?(?:fires?|runs?|triggers?|executes?|match(?:es)?|means|is due|is scheduled)";
 const NEXT = "(?:the )?(?:next|first) (?:run|fire|firing|execution|occurrence)(?: time)?";
-const DAY_MS = 86_400_000;
-/** Within this many days, every date falls on every weekday. */
-const CYCLE_DAYS = 41 * 366;
-
-function readSchedule(text: string, { choose }: Claim): Schedule {
-  const [, , monthDays = "*", , weekDays = "*"] = text.split(" ");
-  const { minute, hour, dayOfMonth, month, dayOfWeek } = parse(text);
-  const has = (field: { values: readonly unknown[] }, value: number): boolean => field.values.includes(value);
-  const restricted = monthDays !== "*" && weekDays !== "*";
-  const needsOne =
-    restricted &&
-    (![monthDays, weekDays].some((field) => field.startsWith("*")) ||
-      choose({
-        "a day field that starts with * must match too, as in Vixie cron": false,
-        "either day field is enough": true,
-      }));
-  return {
-    text,
-    times: hour.values.flatMap((hours) => minute.values.map((minutes) => 60 * hours + minutes)),
-    firesOn(date) {
-      const days = [
-        has(dayOfMonth, date.getUTCDate()),
-        has(dayOfWeek, date.getUTCDay()) || (date.getUTCDay() === 0 && has(dayOfWeek, 7)),
-      ];
-      return has(month, date.getUTCMonth() + 1) && (needsOne ? days.includes(true) : !days.includes(false));
-    },
-  };
-}
-
-function parse(text: string): ReturnType<typeof CronExpressionParser.parse>["fields"] {
-  try {
-    return CronExpressionParser.parse(text.toLowerCase(), { tz: "UTC" }).fields;
-  } catch (cause) {
-    throw new DeclinedClaim(
-      `${text} cannot be read as cron: ${cause instanceof Error ? cause.message : ""}.`,
-      { cause },
-    );
-  }
-}
-
-/** Programs differ on oddities such as 30 February, so only a number beyond its field is certainly invalid. */
-function validity(text: string): Finding {
-  const limits = [
-    [0, 59],
-    [0, 23],
-    [1, 31],
-    [1, 12],
-    [0, 7],
-  ];
-  for (const [at, field] of text.split(" ").entries()) {
-    const [least = 0, most = 0] = limits[at] ?? [];
-    const stray = field
-      .match(/(?<![/\d])\d+/g)
-      ?.find((digits) => Number(digits) < least || Number(digits) > most);
-    if (stray)
-      return property(
-        false,
-        text,
-        "valid cron",
-        `field ${at + 1} runs from ${least} to ${most}, and has ${stray}`,
-      );
-  }
-  parse(text);
-  return property(true, text, "valid cron");
-}
-
-const clock = (minutes: number): string => new Date(minutes * 60_000).toISOString().slice(11, 16);
-const dayOf = ({ local }: Moment): number => local.toPlainDate().toZonedDateTime("UTC").epochMilliseconds;
-
-function timesOf({ times }: Schedule): string {
-  return (
-    times.slice(0, 8).map(clock).join(", ") + (times.length > 8 ? ` and ${times.length - 8} more times` : "")
-  );
-}
-
 function readLocal(text: string, claim: Claim): Moment | undefined {
   const moment = readMoment(text, claim);
   if (moment?.zoned && moment.zoned.timeZoneId !== "UTC")
@@ -117,19 +28,6 @@ function readLocal(text: string, claim: Claim): Moment | undefined {
       "A cron expression names no time zone. Give the time as its own clock shows it, with none.",
     );
   return moment;
-}
-
-function nextRun(schedule: Schedule, after: Moment): Moment | undefined {
-  const [start, passed] = [dayOf(after), 60 * after.local.hour + after.local.minute];
-  for (let days = 0; days < CYCLE_DAYS; days++) {
-    const minutes = schedule.firesOn(new Date(start + days * DAY_MS))
-      ? schedule.times.find((time) => days > 0 || time > passed)
-      : undefined;
-    if (minutes === undefined) continue;
-    const local = after.local.withPlainTime().add({ days, minutes });
-    return { local, zoned: after.zoned && local.toZonedDateTime("UTC"), hasDate: true, precision: "minute" };
-  }
-  return undefined;
 }
 
 function isAt({ local }: Moment, stated: Moment): boolean {
@@ -173,10 +71,6 @@ function firesAt(cron: string, when: string, claim: Claim): Finding | undefined 
     `${cron} fires at ${show(moment)}`,
     `${day}On its days it fires at ${timesOf(schedule)}.`,
   );
-}
-
-function everyDay(): Date[] {
-  return Array.from({ length: CYCLE_DAYS }, (_, days) => new Date(days * DAY_MS));
 }
 
 function interval(cron: string, amount: string, unit: string, claim: Claim): Finding | undefined {
@@ -254,6 +148,20 @@ function frequency(cron: string, claimed: string, period: string, claim: Claim):
       claimed,
     );
   }
+  if (/year/i.test(period)) {
+    const runs = Array.from(
+      { length: 28 },
+      (_, at) => daysOf(2000 + at).filter((date) => schedule.firesOn(date)).length * times.length,
+    );
+    return compareCount(
+      subject,
+      claim.choose({
+        "it is a year with the fewest runs": Math.min(...runs),
+        "it has the most": Math.max(...runs),
+      }),
+      claimed,
+    );
+  }
   const rests = everyDay().some((date) => !schedule.firesOn(date));
   if (
     /day/i.test(period) &&
@@ -268,13 +176,32 @@ function frequency(cron: string, claimed: string, period: string, claim: Claim):
 }
 
 const RULES: Rule[] = [
+  [wording`${CRON} ${FIRES} hourly`, ([cron = ""], claim) => interval(cron, "", "hour", claim)],
+  [
+    wording`${CRON} ${FIRES} in (${MONTH})(?: (\d{4}))?`,
+    ([cron = "", month = "", year = ""], claim) => {
+      const schedule = readSchedule(cron, claim);
+      const days = (year ? daysOf(Number(year)) : everyDay()).filter(
+        (date) => date.getUTCMonth() + 1 === numberIn(MONTHS, month),
+      );
+      const day = days
+        .find((date) => schedule.firesOn(date))
+        ?.toISOString()
+        .slice(0, 10);
+      return verdict(
+        day !== undefined,
+        `${cron} fires in ${month} ${year}`.trim(),
+        day ? `It fires on ${day}, for example.` : "It fires on no day of that month.",
+      );
+    },
+  ],
   [
     wording`(.+) (?:match(?:es)?|satisf(?:ies|y)|is (?:matched by|a (?:run|firing) of)) ${CRON}`,
     ([when = "", cron = ""], claim) => firesAt(cron, when, claim),
   ],
   [wording`${CRON} is (?:a )?valid(?: cron)?(?: expression| schedule)?`, ([cron = ""]) => validity(cron)],
   [
-    wording`${CRON} (?:is equivalent to|is the same(?: schedule)? as|equals) ${CRON}`,
+    wording`${CRON} (?:(?:is|are) equivalent to|is the same(?: schedule)? as|equals) ${CRON}`,
     (crons, claim) => {
       const [a, b] = crons.map((cron) => readSchedule(cron, claim));
       const odd = everyDay().find((date) => a?.firesOn(date) !== b?.firesOn(date));
@@ -317,7 +244,7 @@ const RULES: Rule[] = [
     ([cron = "", amount = "", unit = ""], claim) => interval(cron, amount, unit, claim),
   ],
   [
-    wording`${CRON} ${FIRES} (?:(${COUNT}) times|(once)|twice) (?:an?|per|each|every) (hour|day|week)`,
+    wording`${CRON} ${FIRES} (?:(${COUNT}) times|(once)|twice) (?:an?|per|each|every) (hour|day|week|year)`,
     ([cron = "", count = "", once = "", period = ""], claim) =>
       frequency(cron, count || (once ? "1" : "2"), period, claim),
   ],

@@ -1,33 +1,16 @@
-// Everyday wordings of a calculation, most of which are rewritten for the arithmetic engine.
-import { checkPrimeSync } from "node:crypto";
-import { checkArithmetic, computeArithmetic } from "../arithmetic/check.ts";
-import { DeclinedClaim } from "../arithmetic/errors.ts";
-import { findUnit } from "../arithmetic/units.ts";
-import {
-  answer,
-  type Claim,
-  type Finding,
-  firstRule,
-  property,
-  type Rule,
-  verdict,
-  wording,
-} from "./engine.ts";
-import { IS } from "./relations.ts";
+import { checkArithmetic, computeArithmetic } from "../../arithmetic/check.ts";
+import { DeclinedClaim } from "../../arithmetic/errors.ts";
+import { findUnit } from "../../arithmetic/units.ts";
+import { answer, type Claim, type Finding, firstRule, type Rule, wording } from "../engine.ts";
+import { IS } from "../relations.ts";
+import { INTEGER_RULES } from "./integers.ts";
 
 const AMOUNT = String.raw`[$€£]?-?\d[\d,]*(?:\.\d+)?(?: ?[a-z/]+)??`;
 const PERCENT = String.raw`(about |roughly |approximately |~)?([\d.,]+|\?) ?(?:%|percent)`;
 const CHANGE = "(increase|rise|gain|growth|decrease|drop|reduction|fall|decline|discount)";
-const SPAN = `(?:(?:going|dropping|growing|rising|falling|increasing|decreasing|reducing|cutting|(?:an?|the) (?:[a-z]+ )?(?:change|move|jump|cut|${CHANGE.slice(1, -1)})) (?:[a-z]+ )??)?(?:from )?(${AMOUNT}) (?:to|->|→) (${AMOUNT})`;
+const SPAN = `(?:[a-z]+ (?=[a-z]+ing from))?(?:(?:going|dropping|growing|rising|falling|increasing|decreasing|reducing|cutting|(?:an?|the) (?:[a-z]+ )?(?:change|move|jump|cut|${CHANGE.slice(1, -1)})) (?:[a-z]+ )??)?(?:from )?(${AMOUNT}) (?:to|->|→) (${AMOUNT})`;
 const UNIT = "([a-z/]+)";
 const LIST = String.raw`\[?(\$?-?[\d.]+(?: ?[a-z]{1,3}\b(?<!and))?(?:(?:,? and |, )\$?-?[\d.]+(?: ?[a-z]{1,3}\b(?<!and|is))?)+)\]?`;
-const BASES: Record<string, [radix: number, prefix: string]> = {
-  hex: [16, "0x"],
-  bin: [2, "0b"],
-  oct: [8, "0o"],
-  dec: [10, ""],
-};
-const BASE = "(hex(?:adecimal)?|binary|octal|decimal)";
 const SCALES = "kMGTPE";
 
 function calculate(text: string): Finding | undefined {
@@ -67,82 +50,28 @@ function change(
     : exact;
 }
 
-function wholeNumber(text: string): bigint | undefined {
-  const result = computeArithmetic(text);
-  return result.status === "computed" && /^-?\d+$/.test(result.value) ? BigInt(result.value) : undefined;
-}
-
-function classify(text: string, kind: string): Finding | undefined {
-  const n = wholeNumber(text);
-  if (n === undefined) return undefined;
-  if (/even|odd/.test(kind)) return property((n % 2n === 0n) === (kind === "even"), text, kind);
-  if (kind.includes("power")) return property(n > 0n && (n & (n - 1n)) === 0n, text, "a power of two");
-  if (kind.includes("square"))
-    return property(n >= 0n && wholeNumber(`floor(sqrt(${n}))^2`) === n, text, "a perfect square");
-  const factor = Array.from({ length: 10_000 }, (_, at) => BigInt(at + 2)).find(
-    (each) => each < n && n % each === 0n,
-  );
-  const isPrime = n > 1n && !factor && checkPrimeSync(n);
-  return property(
-    kind === "prime" ? isPrime : n > 1n && !isPrime,
-    text,
-    kind,
-    factor ? `it is ${factor} × ${n / factor}` : "",
-  );
-}
-
-function divides(divisor: string, text: string): Finding | undefined {
-  const [d, n] = [wholeNumber(divisor), wholeNumber(text)];
-  if (!d || n === undefined) return undefined;
-  return property(
-    n % d === 0n,
-    text,
-    `divisible by ${divisor}`,
-    n % d === 0n ? `the quotient is ${n / d}` : `the remainder is ${n % d}`,
-  );
-}
-
-function inBase(digits: string, name: string): bigint | undefined {
-  const prefix =
-    /^0[xob]/i.test(digits) && !(/^hex/i.test(name) && /^0b/i.test(digits))
-      ? ""
-      : BASES[name.slice(0, 3).toLowerCase()]?.[1];
-  const numeral = `${prefix ?? ""}${digits.replaceAll("_", "")}`;
-  return /^(?:0x[\da-f]+|0b[01]+|0o[0-7]+|[1-9]\d*|0)$/i.test(numeral) ? BigInt(numeral) : undefined;
-}
-
-function sameNumber(left: string, from: string, right: string, to: string): Finding | undefined {
-  const [value, stated] = [inBase(left, from), inBase(right, to)];
-  if (value === undefined) return undefined;
-  const [radix, prefix] = BASES[to.slice(0, 3).toLowerCase()] ?? [10, ""];
-  const [subject, shown] = [`${from} ${left}`.trim(), prefix + value.toString(radix)];
-  if (right === "?") return answer(subject, shown);
-  return stated === undefined
-    ? undefined
-    : verdict(value === stated, `${value} == ${stated}`, `${subject} is ${shown}.`);
-}
-
-function fileMode(octal: string, claimed: string): Finding {
-  const letters = "rwxrwxrwx".replace(/./g, (letter, at: number) =>
-    Number.parseInt(octal, 8) & (256 >> at) ? letter : "-",
-  );
-  return verdict(letters === claimed, `mode ${octal} = ${claimed}`, `Mode ${octal} is ${letters}.`);
-}
-
-function fitsIn(text: string, type: string): Finding | undefined {
-  const n = wholeNumber(text);
-  const bits = Number(/\d+/.exec(type)?.[0]);
-  if (n === undefined || bits < 1 || bits > 512) return undefined;
-  const [isUnsigned, size] = [/^u|unsigned/i.test(type), 1n << BigInt(bits)];
-  const [least, most] = isUnsigned ? [0n, size - 1n] : [-size / 2n, size / 2n - 1n];
-  return property(least <= n && n <= most, text, `within ${type}`, `that runs from ${least} to ${most}`);
-}
-
 const RESULT = "((?:is|equals|=|≈) .+)";
 const RATE = String.raw`[$€£]?[\d.,]+ ?[a-z]*(?:/| per | an? )[\w ]+?|[\d.]+ ?[kmg]?(?:bps|rps|qps)`;
 const QUANTITY = String.raw`[\d.,]+ ?[a-z]+(?: [a-z]+)??`;
 
 const RULES: Rule[] = [
+  ...INTEGER_RULES,
+  [wording`(\d+) and (\d+) are (?:coprime|relatively prime)`, ([a, b]) => calculate(`gcd(${a}, ${b}) == 1`)],
+  [
+    wording`the remainder (?:of|when) (\d+) (?:is )?(?:divided by|/) (\d+) ${RESULT}`,
+    ([a, b, rest]) => calculate(`${a} mod ${b} ${rest}`),
+  ],
+  [
+    wording`an? ([\d.]+%) (?:(increase)|decrease|discount) (?:followed by|and then|then) an? ([\d.]+%) (?:(increase)|decrease|discount) is an? (?:net )?([\d.]+%) (?:(increase)|decrease|discount)`,
+    (groups) => {
+      const [a, b, both] = [0, 2, 4].map((at) => `(100% ${groups[at + 1] ? "+" : "-"} ${groups[at]})`);
+      return calculate(`${a} * ${b} == ${both}`);
+    },
+  ],
+  [
+    wording`what percent(?:age)? is (${AMOUNT}) (?:out )?of (${AMOUNT})`,
+    ([part, whole]) => valueIn(`(${part}) / (${whole})`, "%", "1%"),
+  ],
   [
     wording`(.+) rounded (?:to (\d+|one|two|three) (?:decimal places?|decimals?|places?|dp)|to the nearest (?:integer|whole number)|(up|down)) ${RESULT}`,
     ([value, places, way, rest]) =>
@@ -195,10 +124,6 @@ const RULES: Rule[] = [
     ([n, k, rest]) => calculate(`factorial(${n}) / (factorial(${k}) * factorial(${n} - ${k})) ${rest}`),
   ],
   [
-    wording`(.+) fits? in(?:to)? (?:an? )?((?:u?int|[iu])(?:8|16|32|64|128)(?:_t)?|(?:un)?signed \d+-bit(?: int(?:eger)?)?|\d+-bit (?:un)?signed(?: int(?:eger)?)?)`,
-    ([text = "", type = ""]) => fitsIn(text, type),
-  ],
-  [
     wording`${SPAN} (?:is|represents|=) (?:an? )?${PERCENT} ${CHANGE}`,
     ([from = "", to = "", about = "", percent = "", word = ""], claim) =>
       change(from, to, word, about, percent, claim),
@@ -240,61 +165,6 @@ const RULES: Rule[] = [
       calculate(`${name.toLowerCase()}(${list.replace(/,? and /, ", ")}) ${rest}`),
   ],
   [
-    wording`(.+) is (?:an? )?(prime|composite|even|odd|perfect square|power of (?:two|2))(?: number)?`,
-    ([text = "", kind = ""]) => classify(text, kind.toLowerCase()),
-  ],
-  [
-    wording`(.+) is (?:(?:evenly )?divisible by|a multiple of) (.+)`,
-    ([text = "", divisor = ""]) => divides(divisor, text),
-  ],
-  [
-    wording`(.+) (?:divides?|is a (?:factor|divisor) of) (.+)`,
-    ([divisor = "", text = ""]) => divides(divisor, text),
-  ],
-  [
-    wording`(?:(?:chmod|mode|permissions?) )?(?:0o?)?([0-7]{3}) (?:${IS}|means?) -?((?:[r-][w-][x-]){3})`,
-    ([octal = "", claimed = ""]) => fileMode(octal, claimed),
-  ],
-  [
-    wording`(\w+) (?:in|as) ${BASE} ${IS} (\w+) (?:in )?${BASE}`,
-    ([left = "", from = "", right = "", to = ""]) => sameNumber(left, from, right, to),
-  ],
-  [
-    wording`(?:${BASE} )?(\w+) ${IS} (?:${BASE} (\w+)|(\w+) in ${BASE})`,
-    ([from = "", left = "", to = "", right = "", right2 = "", to2 = ""]) =>
-      sameNumber(left, from, right || right2, to || to2),
-  ],
-  [
-    wording`${BASE} (\w+) ${IS} (\w+|\?)`,
-    ([from = "", left = "", right = ""]) => sameNumber(left, from, right, ""),
-  ],
-  [
-    // "11 in binary is 1011", but also "11 in binary is 3".
-    wording`(\w+) (?:in|as) ${BASE} ${IS} (\w+|\?)`,
-    ([left = "", base = "", right = ""]) => {
-      const readings = [
-        sameNumber(left, "", right, base),
-        right === "?" ? undefined : sameNumber(left, base, right, ""),
-      ];
-      return (
-        readings.find((finding) => finding?.status === "decided" && finding.holds) ?? readings.find(Boolean)
-      );
-    },
-  ],
-  [
-    // Nobody would claim these equal unless the zero meant octal, or did not.
-    wording`0([0-7]+) ${IS} ([1-9]\d*|0[xob]\w+)`,
-    ([octal = "", right = ""], { choose }) =>
-      sameNumber(
-        octal,
-        Number(octal) === Number(right)
-          ? choose({ "a leading zero means octal": "octal", "it does not": "" })
-          : "octal",
-        right,
-        "",
-      ),
-  ],
-  [
     wording`there are \? ${UNIT} in (.+)`,
     ([unit = "", amount = ""]) => valueIn(amount.replace(/^an? /i, "1 "), unit),
   ],
@@ -325,7 +195,7 @@ function converted(written: string, count: string): Finding | undefined {
 
 /** Kubernetes writes `Mi` for 2^20, `M` for 10^6 and `m` for a thousandth, all with no unit. */
 function withPlainQuantities(text: string, { dialects }: Claim): string {
-  if (!dialects.has("kubernetes") && !/\d[KMGTPE]i\b|\dm CPU/.test(text)) return text;
+  if (!dialects.has("kubernetes") && !/\d[KMGTPE]i\b|\dm\b.*\b(?:CPU|core)/.test(text)) return text;
   return text
     .replace(/(?<=[\dm]) (?:CPUs?|cores?|bytes)\b/gi, (unit) => (/\d ?[kKMGTPE]i?B/.test(text) ? unit : ""))
     .replace(
