@@ -57,10 +57,5 @@ export interface Job
 
 export interface JobFilter {
   session?: string | undefined;
-  kind?: string | undefined;
   project?: string | undefined;
-  /** Started at or after. */
-  since?: Date | undefined;
-  collected?: boolean | undefined;
-  limit?: number | undefined;
 }

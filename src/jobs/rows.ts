@@ -32,17 +32,13 @@ export function findRow(db: Database, id: string): Row | undefined {
 }
 
 /** Latest first. */
-export function findRows(db: Database, { since, collected, limit = -1, ...same }: JobFilter): Row[] {
-  const wanted = { ...same, collected: collected === undefined ? undefined : Number(collected) };
-  const conditions = (["session", "kind", "project", "collected"] as const).flatMap((column) =>
-    wanted[column] === undefined ? [] : `AND ${column} = @${column}`,
-  );
+export function findRows(db: Database, { session, project }: JobFilter): Row[] {
   return db
     .prepare<object, Row>(
-      `SELECT * FROM jobs WHERE started_at >= @since ${conditions.join(" ")}
-       ORDER BY started_at DESC, rowid DESC LIMIT @limit`,
+      `SELECT * FROM jobs WHERE (@session IS NULL OR session = @session) AND (@project IS NULL OR project = @project)
+       ORDER BY started_at DESC, rowid DESC`,
     )
-    .all({ ...wanted, since: since?.getTime() ?? 0, limit });
+    .all({ session: session ?? null, project: project ?? null });
 }
 
 export function toJob(row: Row): Job {

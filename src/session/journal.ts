@@ -129,8 +129,8 @@ export class Journal {
     return this.read((db) => hasSteps(db, session));
   }
 
-  turnOf(session: string): Promise<number | undefined> {
-    return this.read((db) => findTurn(db, session));
+  turnOf(session: string, continued = false): Promise<number | undefined> {
+    return this.read((db) => findTurn(db, session, continued));
   }
 
   newPaths(session: string): Promise<ReturnType<typeof readNewPaths> | undefined> {

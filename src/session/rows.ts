@@ -105,13 +105,16 @@ export function endCalls(
 }
 
 /** When the session's latest turn began: at the user's prompt, or where no hook sees those, at the last reply. */
-export function findTurn(db: Database, session: string): number {
+export function findTurn(db: Database, session: string, continued = false): number {
   const latest = db
-    .prepare<[string, string, string], number>(
-      "SELECT time FROM steps WHERE session = ? AND agent = '' AND type IN (?, ?) ORDER BY seq DESC LIMIT 1",
+    .prepare<[string, string, string, number], number>(
+      "SELECT time FROM steps WHERE session = ? AND agent = '' AND type IN (?, ?) ORDER BY seq DESC LIMIT 1 OFFSET ?",
     )
     .pluck();
-  return latest.get(session, "start", "user") ?? latest.get(session, "assistant", "") ?? 0;
+  // The reply after which a turn was continued did not end it.
+  return (
+    latest.get(session, "start", "user", 0) ?? latest.get(session, "assistant", "", Number(continued)) ?? 0
+  );
 }
 
 export function hasSteps(db: Database, session: string): boolean {

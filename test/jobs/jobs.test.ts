@@ -41,17 +41,15 @@ it("keeps a job's progress, spend and result, and hands the outcome over once", 
   expect([await jobs.collect(id), await jobs.collect(id)]).toEqual([true, false]);
 });
 
-it("lists by session, kind, time and whether it was collected, latest first", async () => {
-  const first = await jobs.start({ kind: "a", input: 1, session: "s" });
+it("lists by session and project, latest first", async () => {
+  await jobs.start({ kind: "a", input: 1, session: "s", project: "/p" });
   skip(5000);
   await jobs.start({ kind: "b", input: 2, session: "s" });
-  await jobs.start({ kind: "a", input: 3, session: "t" });
-  await jobs.collect(first.id);
+  await jobs.start({ kind: "a", input: 3, session: "t", project: "/p" });
   const inputs = async (filter) => (await jobs.list(filter)).map(({ input }) => input);
   expect(await inputs({ session: "s" })).toEqual([2, 1]);
-  expect(await inputs({ kind: "a", limit: 1 })).toEqual([3]);
-  expect(await inputs({ since: new Date(Date.now() - 1000) })).toEqual([3, 2]);
-  expect(await inputs({ session: "s", collected: false })).toEqual([2]);
+  expect(await inputs({ project: "/p" })).toEqual([3, 1]);
+  expect(await inputs()).toEqual([3, 2, 1]);
 });
 
 it("reads while another process writes", async () => {

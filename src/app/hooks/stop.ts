@@ -28,7 +28,7 @@ export async function assessStop(event: StopEvent, session: LiveSession, call: C
   if (openActionsOf(session, call).list().length > 0)
     await (await import("./lost-work.ts")).finishLate(session, call);
   // Before the reply is noted, since that may be all that marks the next turn's start.
-  const since = await journal.turnOf(speaker.session);
+  const since = await journal.turnOf(speaker.session, continued);
   const watching = isWatching(call.settings) && !agentId;
   const others = watching || countClaims(message) > 0 ? "subagents" : undefined;
   let reading: Promise<Session> | undefined;

@@ -85,6 +85,8 @@ export async function noteFailures(
     .map(async (pass) => {
       const { id, job: jobId, time } = pass;
       const job = jobId ? await findJob(jobId, pass) : undefined;
+      // The session's next event resumes it, though the log was looked at first.
+      if (job?.state === "interrupted" && job.resumable && Date.now() - time < JOB_MS) return false;
       if (job ? job.state === "running" || job.state === "done" : Date.now() - time < START_MS) return false;
       const why = job?.failure?.message ?? `Its job was ${job?.state ?? "lost"}.`;
       await runtime.store.write((db) => failPass(db, id, brief(why, 600)), LOCK_WAIT);

@@ -106,3 +106,18 @@ it("with a database in memory, says once that it reads nothing, and holds no pus
   expect([await stop(), work.requests]).toEqual([{}, []]);
   expect((await work.cli("doctor")).stdout).toMatch(/Watchdog +The watchdog reads nothing/);
 });
+
+it.each(["Changed.", "All tests pass."])(
+  "with no prompt hook, reads a turn whole and once when it is continued after %j",
+  async (message) => {
+    await using work = await watched(() => ({ json: reading(objection(QUOTE)) }));
+    const agent = work.agent("unprompted");
+    await agent.write("src/sum.js", BAD);
+    expect(await agent.stop(message)).toBeDefined();
+    await agent.write("src/more.js", "more();\n");
+    await agent.hook("Stop", { last_assistant_message: "Mended.", stop_hook_active: true });
+    await work.settled();
+    expect(work.requests).toHaveLength(1);
+    expect(diffOf(work)).toContain(QUOTE);
+  },
+);

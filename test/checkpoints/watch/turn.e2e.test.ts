@@ -131,6 +131,20 @@ describe("a late objection", () => {
     expect(await work.log()).toContain(`defect, ${fate}`);
   });
 
+  it("still comes if its job was killed, and the user looked at the log", async () => {
+    await using work = await watched(objecting, LATE);
+    await ended(work);
+    const job = async () => JSON.parse((await work.cli("jobs", "--json")).stdout).jobs[0];
+    await expect.poll(job, { timeout: 60_000 }).toHaveProperty("pid");
+    process.kill((await job()).pid, "SIGKILL");
+    await expect.poll(job, { timeout: 60_000 }).toHaveProperty("state", "interrupted");
+    await work.log();
+    await work.prompt();
+    work.release();
+    await work.settled();
+    expect(told(await work.prompt())).toContain("It subtracts");
+  });
+
   it("is what a turn gets that a false claim has already continued", async () => {
     await using work = await watched(objecting);
     await work.write("src/sum.js", BAD);
