@@ -50,6 +50,7 @@ describe("backsight review --track", () => {
     expect(await set.review(["--track"])).toMatchObject({ code: 1, tasks: [] });
     expect(await status()).toMatchInlineSnapshot(`
       "main..feature: blocked (round 1, DATE)
+      Reviewed: feature at HEAD against main, 1 file
       - F1: The first item is skipped (\`cart.js:3\`) [MAJOR]
       - F2: It has no comment (\`cart.js:1\`) [MINOR]
       "
@@ -57,7 +58,7 @@ describe("backsight review --track", () => {
 
     set.repo.commit({ "cart.js": CART.mended });
     expect(await set.review(["--track"], FIXED)).toMatchObject({ code: 0, tasks: ["correction", "final"] });
-    expect(await status()).toMatch(/^main..feature: accepted \(round 3, DATE\)\n- F2/);
+    expect(await status()).toMatch(/^main..feature: accepted \(round 3, DATE\)\nReviewed: .*\n- F2/);
     set.repo.commit({ "cart.js": CART.broken });
     expect(await status()).toContain("accepted (round 3, DATE), but that code has since changed");
   });
@@ -101,6 +102,17 @@ describe("backsight review --track", () => {
       0,
       { reviewed: "uncommitted work, 1 file", model: "claude-haiku-5" },
     ]);
+  });
+
+  it("does not pass off accepted uncommitted work as the branch, and gives advice in flags", async () => {
+    await using set = await stage();
+    set.repo.write({ "new.js": "added();\n" });
+    expect((await set.review(["--uncommitted"])).stdout).toContain("and leave out --uncommitted");
+    expect((await set.review(["--status"])).stdout).toMatch(
+      /accepted .*\nReviewed: uncommitted work, 1 file/,
+    );
+    set.repo.git("checkout", "-q", "--detach");
+    expect((await set.review(["--track"])).stderr).toContain("needs a --lineage");
   });
 
   it("exits with 2 when it cannot tell, and keeps what was paid for", async () => {

@@ -31,6 +31,7 @@ export async function printStatus(session: Session, { json }: { json?: boolean }
     lineage: key,
     verdict: verdictOf(lineage),
     round: lineage?.round,
+    reviewed: lineage?.reviewed,
     updated_at: updatedAt,
     // A plan's text is not kept, so there is no telling whether it has changed.
     changed_since: lineage?.mode === "branch" ? !trees.has(sidesOf(lineage.artifact ?? "").tree) : undefined,
@@ -51,12 +52,14 @@ export async function printStatus(session: Session, { json }: { json?: boolean }
     return 0;
   }
 
-  const entries = reviews.map(({ lineage, verdict, round, updated_at, changed_since, findings, classes }) =>
-    [
-      `${inline(lineage)}: ${WORDS[verdict]} (${round ? `round ${round}, ` : ""}${updated_at.slice(0, 10)})${changed_since ? ", but that code has since changed or gone" : ""}`,
-      ...findings.map((finding) => `${renderTitle(finding)} [${finding.severity}]`),
-      ...classes.map((entry) => `- Class ${entry.id}: ${inline(entry.invariant)}`),
-    ].join("\n"),
+  const entries = reviews.map(
+    ({ lineage, verdict, round, reviewed, updated_at, changed_since, findings, classes }) =>
+      [
+        `${inline(lineage)}: ${WORDS[verdict]} (${round ? `round ${round}, ` : ""}${updated_at.slice(0, 10)})${changed_since ? ", but that code has since changed or gone" : ""}`,
+        ...(reviewed ? [`Reviewed: ${inline(reviewed)}`] : []),
+        ...findings.map((finding) => `${renderTitle(finding)} [${finding.severity}]`),
+        ...classes.map((entry) => `- Class ${entry.id}: ${inline(entry.invariant)}`),
+      ].join("\n"),
   );
   if (unanswered.length > 0)
     entries.push(`${report.name} has ${counted(unanswered.length, "unanswered finding")}.`);

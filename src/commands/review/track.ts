@@ -11,6 +11,7 @@ import { inline } from "../../review/safe-text.ts";
 import type { Lineage } from "../../review/tracking/lineage.ts";
 import { listLineages, StateUnavailable } from "../../review/tracking/lineage-store.ts";
 import { withoutKeys } from "../../settings/table.ts";
+import { paragraphs } from "../../text.ts";
 import { critiqueBranch } from "../../tools/critique-branch.ts";
 import { rebut } from "../../tools/rebut.ts";
 import type { CritiqueOutput } from "../../tools/review-arguments.ts";
@@ -96,9 +97,17 @@ async function dispute(
 }
 
 function explain({ failure: { cause }, text }: Invocation & { ok: false }, { runtime }: Session): string {
-  if (!(cause instanceof UnfinishedReview || cause instanceof StateUnavailable)) return text;
+  if (!(cause instanceof UnfinishedReview || cause instanceof StateUnavailable)) return withFlags(text);
   const why = inline(withoutKeys(cause.message, runtime.env), 4000);
   return `[${cause.kind}] The review did not finish, so there is no verdict. ${why}\nWhat did finish is kept for the next run.`;
+}
+
+/** Advice to a tool's caller, for a person in a shell. */
+function withFlags(advice: string): string {
+  return advice
+    .replaceAll("leave out include_uncommitted", "leave out --uncommitted")
+    .replace(/pass base_ref ("\w+") and lineage/, "pass --base $1 --lineage")
+    .replace(/(?<=(?:needs a|pass a new) )lineage/, "--lineage");
 }
 
 /** The last line is the one that scripts and the claim check read. */
@@ -115,11 +124,9 @@ function render(result: CritiqueOutput, { debt }: Lineage): string {
   const minor = debt
     .filter(({ status, severity }) => status === "open" && !blocks(severity))
     .sort(bySeverity);
-  return [
-    renderOpening({ ...result, next_step }, show),
+  return paragraphs(
+    renderOpening({ ...result, next_step, notes: result.notes.map(withFlags) }, show),
     minor.length > 0 && `## Not blocking\n\n${minor.map(show).join("\n")}`,
     `CONVERGENCE: ${trailer["CONVERGENCE"]}`,
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+  );
 }

@@ -22,7 +22,7 @@ import {
 } from "./request.ts";
 import { openRound, type RoundResult, runRound, sitesAtIssue } from "./round.ts";
 import { roundStatus } from "./status.ts";
-import { deriveLineageKey, refuseMovedBase } from "./target.ts";
+import { deriveLineageKey, describeSubject, refuseMovedBase } from "./target.ts";
 
 /** One round of a lineage, from its saved state to its result. */
 export async function runTrackedRound(request: ReviewRequest, deps: ReviewDeps): Promise<FinishedReview> {
@@ -71,7 +71,7 @@ export async function runTrackedRound(request: ReviewRequest, deps: ReviewDeps):
     after: outcome.after,
   };
   const proposal = await proposePatch(finished, deps);
-  await lineageStore.save(outcome.after);
+  await lineageStore.save({ ...outcome.after, reviewed: describeSubject(subject, options) });
 
   async function hold(): Promise<RoundResult> {
     deps.progress(`Round ${state.round}: ${state.phase}`);

@@ -63,6 +63,8 @@ export const Lineage = z.object({
   round: z.int(),
   /** Identifies exactly what that round reviewed. */
   artifact: z.string().nullable(),
+  /** The same in words, such as "uncommitted work, 2 files". */
+  reviewed: z.string().optional(),
   /** Digests of its parts, by which the next round tells what was edited. */
   marks: z.array(z.string()),
   /** The changed lines when all were last read, counted by hash, by which a round tells how much was edited since. */
