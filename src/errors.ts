@@ -75,3 +75,9 @@ export function asFailure(error: unknown): Failure {
 export function describeFailure(failure: Failure): string {
   return `[${failure.kind}] ${failure.message}`;
 }
+
+/** For `catch`, where bad input only means that there is no answer. */
+export function ignoreInputError(error: unknown): undefined {
+  if (error instanceof InputError) return undefined;
+  throw error;
+}

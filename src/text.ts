@@ -36,3 +36,8 @@ export function withoutMiddle(text: string, most: number): string {
   const half = Math.floor((most - mark.length) / 2);
   return text.length > most ? `${text.slice(0, half)}${mark}${text.slice(-half)}` : text;
 }
+
+/** Those of the texts that say anything, with a blank line between them. */
+export function paragraphs(...texts: (string | false | undefined)[]): string {
+  return texts.filter(Boolean).join("\n\n");
+}

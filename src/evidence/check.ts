@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { FENCE_RULE, fence, fenceAll } from "../models/fence.ts";
 import type { Pass } from "../models/panel.ts";
+import { paragraphs } from "../text.ts";
 import type { Page } from "../web/capture.ts";
 
 /** Words that code took from a page. `notes` are shown after them, by label. */
@@ -53,7 +54,7 @@ export async function checkPassages<P extends Passage, R extends Ruling>(
   const objections = ({ rulings }: { rulings: R[] }): string[] =>
     ids.filter((id) => !rulingOn(id, rulings)).map((id) => `${id} needs exactly one ruling.`);
   const answers = await ask({
-    instructions: [INSTRUCTIONS, rules, FENCE_RULE].filter(Boolean).join("\n\n"),
+    instructions: paragraphs(INSTRUCTIONS, rules, FENCE_RULE),
     evidence: cases.flatMap(show).filter(Boolean).join("\n"),
     prompt: `Rule on each of these passages: ${ids.join(", ")}.`,
     schema: z.object({ rulings: z.array(ruling) }),

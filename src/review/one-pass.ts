@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { fenceAll } from "../models/fence.ts";
 import type { Route } from "../models/routing.ts";
+import { paragraphs } from "../text.ts";
 import { findBadCitations } from "./citations.ts";
 import { describeAccess, instructionsFor, oneShotTask } from "./critique/prompts.ts";
 import { blocks, bySeverity, type Finding, fileOf } from "./findings.ts";
@@ -46,10 +47,8 @@ export async function reviewOnce<F extends Finding>(
   const { value, ...response } = await client.ask(route, {
     label: "one-shot",
     instructions: instructionsFor(subject.mode, false),
-    evidence: [evidence, fenceAll({ stakes, ...subject.remarks })].filter(Boolean).join("\n\n"),
-    prompt: [oneShotTask(subject.mode, blockersOnly), briefing, describeAccess(explores)]
-      .filter(Boolean)
-      .join("\n\n"),
+    evidence: paragraphs(evidence, fenceAll({ stakes, ...subject.remarks })),
+    prompt: paragraphs(oneShotTask(subject.mode, blockersOnly), briefing, describeAccess(explores)),
     schema: z.object({ strengths, findings: z.array(schema), files_read }),
     quick,
     workspace: () => subject.snapshot.checkout(),

@@ -1,7 +1,7 @@
 import { sumOf } from "../lists.ts";
 import { fenceAll } from "../models/fence.ts";
 import { secretByName } from "../secrets/secret-files.ts";
-import { clip, someOf } from "../text.ts";
+import { clip, paragraphs, someOf } from "../text.ts";
 import { abridge, around, type Excerpt } from "./source/excerpts.ts";
 import { filesMentioned, filesSingledOut } from "./source/mentions.ts";
 import { buildPacket, type Packet } from "./source/packet.ts";
@@ -54,7 +54,7 @@ export async function packRelatedFiles(
     extra: { excerpts, maxChars: FOUND_CHARS },
   });
   const omitted = packet.omitted.filter((path) => named.includes(path));
-  return { ...packet, text: [listing, packet.text].filter(Boolean).join("\n\n"), omitted };
+  return { ...packet, text: paragraphs(listing, packet.text), omitted };
 }
 
 /** Files named beyond doubt come first. A name that many files end in brings only some of them. */

@@ -109,3 +109,13 @@ export function canExplore(route: Route, seat = 0): boolean {
   const spec = modelAt(route, seat);
   return spec !== undefined && canRead(spec);
 }
+
+/** Asks all at once. If one fails the others are still waited for: they read the snapshot, and are paid for. */
+export async function askAll<Seat, T>(
+  seats: readonly Seat[],
+  work: (seat: Seat, at: number) => Promise<T>,
+): Promise<T[]> {
+  const running = seats.map(work);
+  await Promise.allSettled(running);
+  return Promise.all(running);
+}

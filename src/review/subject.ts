@@ -7,7 +7,7 @@ import { numberLines, splitLines } from "../lines.ts";
 import { fenceAll } from "../models/fence.ts";
 import { maskSecrets } from "../secrets/mask.ts";
 import { secretOnDisk } from "../secrets/secret-files.ts";
-import { clip, someOf } from "../text.ts";
+import { clip, paragraphs, someOf } from "../text.ts";
 import type { Mode } from "./findings.ts";
 import { packRelatedFiles } from "./related-files.ts";
 import { MAX_COPIED_BYTES } from "./source/checkout.ts";
@@ -88,12 +88,11 @@ export async function buildReviewContext(
     mode === "plan"
       ? { "recent-commits": (await snapshot.history()).join("\n") }
       : { "commit-messages": await readCommitMessages(snapshot) };
-  const evidence = [fenceAll(history), packet.text, fencePlan(plan)];
   const unsent =
     mode === "plan" && !explores
       ? packet.omitted.map((path): SkippedFile => ({ path, why: "did not fit" }))
       : [];
-  return { subject, packet, unsent, evidence: evidence.filter(Boolean).join("\n\n") };
+  return { subject, packet, unsent, evidence: paragraphs(fenceAll(history), packet.text, fencePlan(plan)) };
 }
 
 /** What the commits under review say that they do, newest first. */

@@ -63,16 +63,6 @@ export async function assignRoles(wanted: DeciderOptions, available: AvailableRe
   };
 }
 
-/**
- * Runs `work` for each decider at once. If one fails the other is still waited for: it is reading the
- * snapshot, and its answer belongs in the audit file.
- */
-export async function askAll<D, T>(deciders: readonly D[], work: (decider: D) => Promise<T>): Promise<T[]> {
-  const running = deciders.map(work);
-  await Promise.allSettled(running);
-  return Promise.all(running);
-}
-
 function apart(a: ModelSpec, b: ModelSpec): boolean {
   return labOf(a) === "unknown" ? a.model !== b.model : labOf(a) !== labOf(b);
 }

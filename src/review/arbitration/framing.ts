@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { InputError } from "../../errors.ts";
 import { fence, fenceAll } from "../../models/fence.ts";
-import { clip } from "../../text.ts";
+import { clip, paragraphs } from "../../text.ts";
 import { type FileHint, listHints, type ReviewProject, resolveFile } from "../project.ts";
 import type { Snapshot } from "../source/snapshot.ts";
 
@@ -107,7 +107,7 @@ export function ballotFor({ options }: Framing, seed: string, seat: number): Bal
 
 export function showFraming({ decision, hints, stakes, context }: Framing, ballot: Ballot): string {
   const unstated = same(stakes.trim(), "unstated");
-  return [
+  return paragraphs(
     fence("decision", decision),
     ...ballot.map(({ label, statement }) => `${label}:\n${fence("option", statement)}`),
     unstated ? "The stakes are unstated. Assume a small tool with trusted users." : fence("stakes", stakes),
@@ -115,7 +115,5 @@ export function showFraming({ decision, hints, stakes, context }: Framing, ballo
       context,
       "suggested-files": listHints(hints),
     }),
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+  );
 }

@@ -1,10 +1,9 @@
 import { numberLines } from "../../lines.ts";
 import { fence } from "../../models/fence.ts";
 import { clip } from "../../text.ts";
-import type { ReviewerClient } from "../reviewer-client.ts";
+import { askAll, type ReviewerClient } from "../reviewer-client.ts";
 import type { Snapshot } from "../source/snapshot.ts";
 import { isNewTo, placeOfCitation, readLines, type VerifiedCitation } from "./citations.ts";
-import { askAll } from "./deciders.ts";
 import { castVote, type Vote, type VoteInput } from "./vote.ts";
 
 const AROUND = 3;

@@ -1,4 +1,4 @@
-import { InputError } from "../../errors.ts";
+import { InputError, ignoreInputError } from "../../errors.ts";
 import { lineOf } from "../source/scratch.ts";
 import type { Snapshot } from "../source/snapshot.ts";
 
@@ -32,14 +32,7 @@ export async function retainSnapshot({ origin, scratch, id, head, root }: Snapsh
 
 /** Where HEAD and every ref but our own point. Nothing outside git, or if the repository has become unreadable. */
 export async function listRefs({ origin }: Snapshot): Promise<string | undefined> {
-  try {
-    const listing = origin && lineOf(await origin(["show-ref", "--head"], { allow: [1] }));
-    return listing
-      ?.split("\n")
-      .filter((line) => !line.includes(` ${RETAINED}`))
-      .join("\n");
-  } catch (error) {
-    if (error instanceof InputError) return undefined;
-    throw error;
-  }
+  const listing = await origin?.(["show-ref", "--head"], { allow: [1] }).catch(ignoreInputError);
+  const isOthers = (line: string): boolean => !line.includes(` ${RETAINED}`);
+  return listing && lineOf(listing).split("\n").filter(isOthers).join("\n");
 }

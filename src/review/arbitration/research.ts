@@ -5,9 +5,9 @@ import { FENCE_RULE, fence } from "../../models/fence.ts";
 import { clip, clipAll } from "../../text.ts";
 import { finderFor, LEAD_RULES, Lead, NO_SEARCH, UNSEARCHED } from "../external/leads.ts";
 import { type Gathered, gatherSources, type Source, showSource, type Web } from "../external/sources.ts";
-import type { ReviewerClient } from "../reviewer-client.ts";
+import { askAll, type ReviewerClient } from "../reviewer-client.ts";
 import type { Snapshot } from "../source/snapshot.ts";
-import { askAll, type Decider } from "./deciders.ts";
+import type { Decider } from "./deciders.ts";
 import { type Framing, showFraming } from "./framing.ts";
 
 const MAX_CLAIMS = 12;

@@ -1,15 +1,14 @@
 import { fenceAll } from "../../models/fence.ts";
 import type { Route } from "../../models/routing.ts";
 import { canRead, type ModelSpec } from "../../models/spec.ts";
-import { clip, someOf } from "../../text.ts";
+import { clip, paragraphs, someOf } from "../../text.ts";
 import type { Web } from "../external/sources.ts";
 import { packRelatedFiles } from "../related-files.ts";
-import type { ReviewerClient } from "../reviewer-client.ts";
+import { askAll, type ReviewerClient } from "../reviewer-client.ts";
 import { type RouteOptions, routeFor } from "../reviewers.ts";
 import type { Snapshot } from "../source/snapshot.ts";
 import { type Cleaned, clean } from "./clean.ts";
 import type { Roles } from "./deciders.ts";
-import { askAll } from "./deciders.ts";
 import { ballotFor, type Framing } from "./framing.ts";
 import { isSplit, tallyVotes, type VoteResult } from "./outcome.ts";
 import { canReconcile, reconcile } from "./reconcile.ts";
@@ -80,7 +79,7 @@ export async function runSteps(
     state.research = await research({ framing, snapshot, evidence: code, deciders }, online, web);
   }
   const { sources, text } = state.research;
-  const voteInput = { framing, snapshot, sources, evidence: [code, text].filter(Boolean).join("\n\n") };
+  const voteInput = { framing, snapshot, sources, evidence: paragraphs(code, text) };
 
   progress("Voting");
   const first = await askAll(deciders, (decider) => castVote(decider, voteInput, client));
@@ -109,7 +108,5 @@ async function buildEvidence({ framing, snapshot, roles }: DecisionInput, notes:
       `These files did not fit, so ${blind.join(" and ")} did not see them: ${someOf(packet.omitted, 10)}.`,
     );
   const subjects = (await snapshot.history()).map((subject) => clip(subject, 200));
-  return [packet.text, fenceAll({ "recent-commit-subjects": subjects.join("\n") })]
-    .filter(Boolean)
-    .join("\n\n");
+  return paragraphs(packet.text, fenceAll({ "recent-commit-subjects": subjects.join("\n") }));
 }

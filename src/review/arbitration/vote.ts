@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { FENCE_RULE } from "../../models/fence.ts";
+import { paragraphs } from "../../text.ts";
 import { CITATION_RULE } from "../citations.ts";
 import { Citation } from "../findings.ts";
 import { canExplore, type ReviewerClient } from "../reviewer-client.ts";
@@ -82,7 +83,7 @@ export async function castVote(
     label: secondLook ? "reconcile" : "vote",
     instructions: INSTRUCTIONS,
     evidence: voteInput.evidence,
-    prompt: [showFraming(voteInput.framing, ballot), reach, secondLook].filter(Boolean).join("\n\n"),
+    prompt: paragraphs(showFraming(voteInput.framing, ballot), reach, secondLook),
     schema: VoteAnswer.extend({ choice: z.enum(ballot.map(({ label }) => label)) }),
     workspace: () => voteInput.snapshot.checkout(),
     // A vote that is still miscited after its retry is a vote all the same. Those citations count for nothing.

@@ -4,6 +4,7 @@ import { splitLines } from "../../lines.ts";
 import { fence } from "../../models/fence.ts";
 import type { Route } from "../../models/routing.ts";
 import type { Quotable } from "../../quotes.ts";
+import { paragraphs } from "../../text.ts";
 import { type Finder, finderFor, UNSEARCHED } from "../external/leads.ts";
 import { gatherSources, type Source, type Web } from "../external/sources.ts";
 import { modelAt, type Question, type ReviewerClient } from "../reviewer-client.ts";
@@ -61,7 +62,7 @@ async function list(
   const listing = await askerOf(input)({
     label: "claim listing",
     instructions: listingInstructions(finder),
-    evidence: [fence("plan", input.plan), describeClaims(recorded, plan)].filter(Boolean).join("\n\n"),
+    evidence: paragraphs(fence("plan", input.plan), describeClaims(recorded, plan)),
     prompt: LISTING_TASK,
     schema: Listing,
     workspace: input.workspace,

@@ -4,7 +4,7 @@ import { findProject } from "../../git/project.ts";
 import { labOf } from "../../models/labs.ts";
 import { canRead } from "../../models/spec.ts";
 import { maskSecrets } from "../../secrets/mask.ts";
-import { firstFew, someOf } from "../../text.ts";
+import { counted, firstFew, someOf } from "../../text.ts";
 import { describeSkipped } from "../source/skipped.ts";
 import type { Subject } from "../subject.ts";
 import { parseDialogue } from "./dialogue.ts";
@@ -50,7 +50,7 @@ export async function getSecondOpinions(
   }
 
   const count = parts.flatMap(({ shown }) => shown).length;
-  const what = `${scope.what}, ${count} ${count === 1 ? "file" : "files"}${parts.length > 1 ? ` in ${parts.length} parts` : ""}`;
+  const what = `${scope.what}, ${counted(count, "file")}${parts.length > 1 ? ` in ${parts.length} parts` : ""}`;
   progress(`Asking ${judges.map(({ spec }) => spec.name).join(", ")} about ${what}`);
   const subject: Subject = { mode: "branch", snapshot, plan: undefined, maxChars: packetChars, remarks: {} };
   const input = { subject, parts, rubric, dialogue: parseDialogue(log.text ?? "") };

@@ -3,7 +3,13 @@ import { sha256 } from "../../hash.ts";
 import { fenceAll } from "../../models/fence.ts";
 import type { Route } from "../../models/routing.ts";
 import { bySeverity, gravest, SEVERITIES, sitesOf } from "../findings.ts";
-import { modelAt, type Question, type ReviewerClient, type ReviewerResponse } from "../reviewer-client.ts";
+import {
+  askAll,
+  modelAt,
+  type Question,
+  type ReviewerClient,
+  type ReviewerResponse,
+} from "../reviewer-client.ts";
 import { describeFinding } from "../tracking/describe.ts";
 import { findClass, findFinding, findingOfClass, type Lineage } from "../tracking/lineage.ts";
 import type { LineageStore } from "../tracking/lineage-store.ts";
@@ -53,12 +59,7 @@ export async function runCensus(
     return { ...response, value: ownedBy(lane, response.value) };
   }
 
-  // When one lane fails the others still finish, so that the next attempt need not pay for them.
-  const endings = await Promise.allSettled(LANES[census.state.mode].map(runLane));
-  const lanes = endings.map((ending) => {
-    if (ending.status === "rejected") throw ending.reason;
-    return ending.value;
-  });
+  const lanes = await askAll(LANES[census.state.mode], runLane);
   const rank = ({ value }: ReviewerResponse<Reply>): number =>
     Math.min(SEVERITIES.length, ...value.findings.map(({ severity }) => SEVERITIES.indexOf(severity)));
   const speaker = lanes.reduce((best, lane) => (rank(lane) < rank(best) ? lane : best));

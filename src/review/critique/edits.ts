@@ -1,11 +1,10 @@
-import { InputError } from "../../errors.ts";
+import { ignoreInputError } from "../../errors.ts";
 import { sha256 } from "../../hash.ts";
 import { type LineRange, placeOf, splitLines } from "../../lines.ts";
 import { someOf } from "../../text.ts";
 import { diffReader } from "../source/diffs.ts";
 import { isGenerated } from "../source/generated.ts";
 import { listChanges } from "../source/objects.ts";
-import { lineOf } from "../source/scratch.ts";
 import type { Snapshot } from "../source/snapshot.ts";
 import { artifactOf, buildReviewContext, type ReviewContext, type Subject, sidesOf } from "../subject.ts";
 import type { Lineage } from "../tracking/lineage.ts";
@@ -20,21 +19,11 @@ const BUCKETS = 512;
  * The lines that a change adds and removes, counted by their hash. Two tallies differ by about as many lines as
  * were edited between them, which can so be told when git no longer has the earlier work, or never had it.
  */
-export async function tallyChangedLines({
-  mode,
-  snapshot: { scratch, base, id },
-}: Subject): Promise<number[]> {
+export async function tallyChangedLines({ mode, snapshot }: Subject): Promise<number[]> {
   if (mode === "plan") return [];
-  const before = base?.commit ?? lineOf(await scratch.git(["mktree"], { input: "" }));
-  const { stdout } = await scratch.git([
-    "diff-tree",
-    "-r",
-    "--patch",
-    "--unified=0",
-    "--find-renames",
-    before,
-    id,
-  ]);
+  const { scratch, before, id } = snapshot;
+  const flags = ["-r", "--patch", "--unified=0", "--find-renames"];
+  const { stdout } = await scratch.git(["diff-tree", ...flags, before, id]);
   const tally = Array.from({ length: BUCKETS }, () => 0);
   for (const [line] of stdout.toString("latin1").matchAll(/^[-+].*/gm)) {
     const bucket = Number.parseInt(sha256(line).slice(0, 4), 16) % BUCKETS;
@@ -78,10 +67,7 @@ export async function buildEditContext(
     // A file that is back as it was at the base has no change to show.
     if (snapshot.changes.length < edited.size) return undefined;
   }
-  const context = await buildReviewContext({ ...subject, snapshot }, explores).catch((error: unknown) => {
-    if (error instanceof InputError) return undefined;
-    throw error;
-  });
+  const context = await buildReviewContext({ ...subject, snapshot }, explores).catch(ignoreInputError);
   // What was accepted as generated has never been read, so its edit is not enough once it counts as code.
   const unveiled = snapshot.changes.some(
     ({ path, from = path }) => isGenerated(from, undefined, snapshot) && context?.packet.shown.includes(path),

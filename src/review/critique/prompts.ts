@@ -1,4 +1,5 @@
 import { FENCE_RULE, fenceAll } from "../../models/fence.ts";
+import { paragraphs } from "../../text.ts";
 import { CITATION_RULE } from "../citations.ts";
 import type { Mode } from "../findings.ts";
 import { PACKET_GUIDE } from "../source/packet.ts";
@@ -138,7 +139,7 @@ export function laneTask(mode: Mode, lane: Lane, record: { exists: boolean; rewe
     lane === "integrity"
       ? ASSESS
       : "Another lane assesses the record, so leave closed_findings and satisfied_classes empty.";
-  return [
+  return paragraphs(
     `This is the census, the one full search for faults. Three reviewers share it, and yours is the ${lane} lane. ${DIVISION[mode]}`,
     PERSPECTIVES[mode][lane],
     "Nobody else will do this work, so do it for every part under review, the dull ones too, and do not stop at your first finding. " +
@@ -146,14 +147,12 @@ export function laneTask(mode: Mode, lane: Lane, record: { exists: boolean; rewe
     mode === "plan" && lane === "integrity" && ONE_AUTHORITY,
     record.exists && duty,
     record.reweighing && REWEIGH,
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+  );
 }
 
 /** `edits` lists where the work has changed since the last round, and is absent if it has not. */
 export function correctionTask(edits: string | undefined): string {
-  return [
+  return paragraphs(
     `This is a correction round, and a narrow one. ${ASSESS}`,
     "For each, replay its failure against the present text; a comment or a promise that it is fixed proves nothing. " +
       "Then check what the fixes themselves touched, and report anything that they broke. " +
@@ -161,9 +160,7 @@ export function correctionTask(edits: string | undefined): string {
     edits === undefined
       ? "Nothing has been edited since the last round, so close a finding only if it was mistaken or is excused."
       : fenceAll({ "edited-since-the-last-round": edits }),
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+  );
 }
 
 export function finalTask(mode: Mode): string {

@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { readFile, writeFile } from "node:fs/promises";
-import { asFailure, describeFailure, InputError, messageOf } from "../../errors.ts";
+import { asFailure, describeFailure, InputError, ignoreInputError, messageOf } from "../../errors.ts";
 import type { Git } from "../../git/git.ts";
 import { log } from "../../log.ts";
 import type { Route } from "../../models/routing.ts";
@@ -129,12 +129,7 @@ async function findChangeSince(finished: FinishedRound, deps: ProposalDeps): Pro
 }
 
 async function planIsUnchanged({ options, reviewContext }: FinishedRound): Promise<boolean> {
-  try {
-    return (await readPlan(options)) === reviewContext.subject.plan;
-  } catch (error) {
-    if (error instanceof InputError) return false;
-    throw error;
-  }
+  return (await readPlan(options).catch(ignoreInputError)) === reviewContext.subject.plan;
 }
 
 /** The plan with its own line ends and byte order mark, which a diff must have if it is to apply. */

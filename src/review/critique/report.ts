@@ -1,5 +1,5 @@
 import { placeOf } from "../../lines.ts";
-import { counted } from "../../text.ts";
+import { counted, paragraphs } from "../../text.ts";
 import type { ReportedClaim } from "../claims/register.ts";
 import { blocks, type Citation, type Finding, fileOf } from "../findings.ts";
 import type { Proposal } from "../proposal/result.ts";
@@ -34,16 +34,14 @@ export function renderOpening(result: Critique, renderBlocker = renderTitle): st
       .map(({ id, status, wording }) => `- ${id}: this claim is ${status}: ${code(wording)}`),
   ];
   const calm = verdict ? HEADLINES[verdict] : "One review found no blocker";
-  return [
+  return paragraphs(
     `# ${blockers.length > 0 ? `Blocked by ${counted(blockers.length, "problem")}` : calm}`,
     blockers.join("\n"),
     `**Next:** ${inline(result.next_step)}`,
     `**Reviewed:** ${inline(result.reviewed)} (${verdict ? `round ${round}, ${phase}` : phase})`,
     not_reviewed.length > 0 && `**Not reviewed:** ${inline(not_reviewed.join(", "))}`,
     ...result.notes.map((note) => `**Note:** ${inline(note)}`),
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+  );
 }
 
 export function renderTitle({ id, title, citations: [site] }: Critique["findings"][number]): string {
@@ -62,16 +60,14 @@ export function renderCritique(result: Critique): string {
       ...(kind === "defect" ? classes.map(renderClass) : []),
     ]),
   );
-  return [
+  return paragraphs(
     renderOpening(result),
     section("What works", works),
     ...sections,
     claims.length > 0 && `# External claims\n\n${claims.map(renderClaim).join("\n")}`,
     proposal?.summary !== undefined && renderProposal(proposal),
     renderFooter(result),
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+  );
 }
 
 type Footer = Pick<Critique, "engine" | "model" | "session_ref" | "lineage" | "audit">;
@@ -82,16 +78,14 @@ export function renderReply(
   body: string,
   result: Footer & { citations: Citation[]; notes: string[]; next_step?: string },
 ): string {
-  return [
+  return paragraphs(
     `# ${heading}`,
     blockQuote(body),
     result.citations.map((citation) => `- ${renderCitation(citation)}`).join("\n"),
     result.next_step && `**Next:** ${inline(result.next_step)}`,
     ...result.notes.map((note) => `**Note:** ${inline(note)}`),
     renderFooter(result),
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+  );
 }
 
 function renderFooter(result: Footer): string {
@@ -183,13 +177,11 @@ function renderProposal({
   ];
   // Escaping would break a diff, so one that needs it is left to its file.
   const mark = diff && isHarmless(diff) && "`".repeat(Math.max(3, longestBackticks(diff) + 1));
-  return [
+  return paragraphs(
     `# Patch proposal (${status})`,
     points.filter(Boolean).join("\n"),
     mark && `${mark}diff\n${diff}${mark}`,
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+  );
 }
 
 function longestBackticks(text: string): number {

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { fenceAll } from "../../models/fence.ts";
 import type { Route } from "../../models/routing.ts";
+import { paragraphs } from "../../text.ts";
 import { resolveCitations } from "../citations.ts";
 import { fileOf, sitesOf } from "../findings.ts";
 import { canExplore, type Question, type ReviewerClient, type ReviewerResponse } from "../reviewer-client.ts";
@@ -75,9 +76,11 @@ export async function runRound(
   const question = (label: string, task: string, seat = 0): Question<Reply> => ({
     label,
     instructions: instructionsFor(state.mode, true),
-    evidence: [evidence, fenceAll({ stakes: state.stakes ?? undefined, ...subject.remarks }), record]
-      .filter(Boolean)
-      .join("\n\n"),
+    evidence: paragraphs(
+      evidence,
+      fenceAll({ stakes: state.stakes ?? undefined, ...subject.remarks }),
+      record,
+    ),
     prompt: `${task}\n\n${describeAccess(canExplore(route, seat))}`,
     schema: replySchema(state.mode),
     workspace: () => subject.snapshot.checkout(),

@@ -1,7 +1,7 @@
 import { someOf } from "../../text.ts";
 import { blockingClaims, claimsBlock } from "../claims/register.ts";
 import { claimAdvice } from "../claims/status.ts";
-import { blocks, bySeverity } from "../findings.ts";
+import { blocks, bySeverity, Finding } from "../findings.ts";
 import type { SkippedFile } from "../source/skipped.ts";
 import {
   blockingFindings,
@@ -47,14 +47,9 @@ export function roundStatus(outcome: RoundOutcome): RoundStatus {
     phase: round.reads === "nothing" && after.phase !== "clear" ? "unchanged" : round.state.phase,
     next_phase: after.phase,
     round: after.round,
-    findings: shown.map(({ id, severity, kind, title, detail, remedy, citations, classId, statedIn }) => ({
+    findings: shown.map(({ id, classId, statedIn, ...finding }) => ({
       id,
-      severity,
-      kind,
-      title,
-      detail,
-      remedy,
-      citations,
+      ...Finding.parse(finding),
       ...(classId && { class_id: classId }),
       ...(statedIn !== after.round && { as_of_round: statedIn }),
     })),

@@ -1,6 +1,8 @@
 import { InputError } from "../../errors.ts";
+import { counted } from "../../text.ts";
 import { findBase } from "../source/base-settings.ts";
 import type { Base } from "../source/refs.ts";
+import { fieldsOf } from "../source/scratch.ts";
 import type { Snapshot } from "../source/snapshot.ts";
 import { type BranchSelection, type Subject, sidesOf } from "../subject.ts";
 import type { Lineage } from "../tracking/lineage.ts";
@@ -53,7 +55,7 @@ export function describeSubject(
 ): string {
   const { branch, head, base, changes } = snapshot;
   if (mode === "plan") return "the plan";
-  const files = `${changes.length} ${changes.length === 1 ? "file" : "files"}`;
+  const files = counted(changes.length, "file");
   if (include_uncommitted || !head) return `uncommitted work, ${files}`;
   return `${branch ? `${branch} at ` : ""}${head.slice(0, 10)} against ${base?.ref}, ${files}`;
 }
@@ -69,15 +71,8 @@ export async function readScopeNotes(snapshot: Snapshot, choice: BranchSelection
       `This covers only uncommitted work, not the commits since ${base.ref}. To cover both, commit, and leave out include_uncommitted.`,
     ];
   }
-  const { stdout } = await origin([
-    "status",
-    "--porcelain=v2",
-    "--branch",
-    "--no-ahead-behind",
-    "--no-renames",
-    "-z",
-  ]);
-  const entries = stdout.toString().split("\0").filter(Boolean);
+  const flags = ["--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames", "-z"];
+  const entries = fieldsOf(await origin(["status", ...flags]));
   const dirty = entries.includes(`# branch.oid ${head}`) && entries.some((entry) => !entry.startsWith("#"));
   return dirty
     ? ["There are uncommitted changes, which were not reviewed. If they belong to this work, commit them."]

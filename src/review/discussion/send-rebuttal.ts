@@ -2,6 +2,7 @@ import * as z from "zod";
 import { asFailure } from "../../errors.ts";
 import { FENCE_RULE, fenceAll } from "../../models/fence.ts";
 import type { Route } from "../../models/routing.ts";
+import { paragraphs } from "../../text.ts";
 import { CITATION_RULE, resolveCitations } from "../citations.ts";
 import { describeAccess } from "../critique/prompts.ts";
 import { Citation } from "../findings.ts";
@@ -59,7 +60,7 @@ export async function sendRebuttal(
       label: "rebut",
       instructions: INSTRUCTIONS,
       evidence: resume && !moved ? undefined : await buildEvidence(dispute, canExplore(route)),
-      prompt: [
+      prompt: paragraphs(
         fenceAll({
           "what-you-were-asked": session.asked,
           // A census is the work of three lanes, and ids are given afterwards, so even a live session needs this.
@@ -71,9 +72,7 @@ export async function sendRebuttal(
         moved && "The repository has changed since you reviewed it. Judge and cite it as it is now.",
         tracked && "Conceding closes the disputed finding, at all of its sites, for the rest of this review.",
         describeAccess(canExplore(route)),
-      ]
-        .filter(Boolean)
-        .join("\n\n"),
+      ),
       schema: RebuttalAnswer,
       resume,
       snapshot,
@@ -107,5 +106,5 @@ async function buildEvidence({ session, rebuttal, snapshot }: Dispute, exploring
     session.ofChanges && subjects.length > 0
       ? await buildPacket(snapshot, { maxChars: room, subjects })
       : undefined;
-  return [background.text, change?.text, fencePlan(session.plan)].filter(Boolean).join("\n\n");
+  return paragraphs(background.text, change?.text, fencePlan(session.plan));
 }

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { asFailure } from "../../errors.ts";
 import { FENCE_RULE, fence, fenceAll } from "../../models/fence.ts";
 import type { Route } from "../../models/routing.ts";
+import { paragraphs } from "../../text.ts";
 import type { Mode } from "../findings.ts";
 import { canExplore, type ReviewerClient } from "../reviewer-client.ts";
 import { PACKET_GUIDE } from "../source/packet.ts";
@@ -64,13 +65,11 @@ export async function draftPatch(input: DraftInput, route: Route, client: Review
     const { value } = await client.ask(route, {
       label: "proposal",
       instructions: instructionsFor(subject.mode),
-      evidence: [
+      evidence: paragraphs(
         evidence,
         fenceAll({ stakes: input.stakes, ...subject.remarks }),
         fence("blockers", input.targets.map(({ text }) => text).join("\n\n")),
-      ]
-        .filter(Boolean)
-        .join("\n\n"),
+      ),
       prompt: `Draft the patch for these blockers. ${reach}`,
       schema: Draft,
       workspace: () => subject.snapshot.checkout(),

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
-import { InputError } from "../../errors.ts";
+import { ignoreInputError } from "../../errors.ts";
 import { pathWithin } from "../../paths.ts";
 import { type Base, findMergeBase } from "./refs.ts";
 import { type BoundGit, lineOf } from "./scratch.ts";
@@ -14,17 +14,8 @@ export interface WorkRange {
 }
 
 /** Where `head` left `asked` or the default branch, if that can be told. */
-export async function findBase(
-  git: BoundGit,
-  head: string,
-  asked: string | undefined,
-): Promise<Base | undefined> {
-  try {
-    return await findMergeBase(git, head, asked);
-  } catch (error) {
-    if (error instanceof InputError) return undefined;
-    throw error;
-  }
+export function findBase(git: BoundGit, head: string, asked?: string): Promise<Base | undefined> {
+  return findMergeBase(git, head, asked).catch(ignoreInputError);
 }
 
 /**

@@ -1,6 +1,6 @@
 import { range } from "../../lines.ts";
 import { fenceAll } from "../../models/fence.ts";
-import { clip } from "../../text.ts";
+import { clip, paragraphs } from "../../text.ts";
 import { abridge, around, type Excerpt, linesWith } from "./excerpts.ts";
 import { filesSingledOut } from "./mentions.ts";
 import { familyOf, hasGrammar } from "./outline.ts";
@@ -26,7 +26,7 @@ export async function lookUp(snapshot: Snapshot, wanted: readonly string[]): Pro
   }
   const extra = { excerpts, maxChars: MAX_CHARS };
   const { text } = await buildPacket(snapshot, { maxChars: 2 * MAX_CHARS, subjects: [], extra });
-  return [text, fenceAll({ "not-found": missing.join("\n") })].filter(Boolean).join("\n\n");
+  return paragraphs(text, fenceAll({ "not-found": missing.join("\n") }));
 }
 
 /** The excerpts, or why there are none. */

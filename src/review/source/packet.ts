@@ -3,7 +3,7 @@ import { placeOf, range } from "../../lines.ts";
 import { groupBy, sumOf } from "../../lists.ts";
 import { fence, fenceAll } from "../../models/fence.ts";
 import { secretByName } from "../../secrets/secret-files.ts";
-import { someOf } from "../../text.ts";
+import { paragraphs, someOf } from "../../text.ts";
 import { type Diff, isOnlyMoved } from "./diffs.ts";
 import { aroundSite, type CitedSite, type Excerpt, renderLines } from "./excerpts.ts";
 import { isGenerated } from "./generated.ts";
@@ -145,9 +145,7 @@ export async function buildPacket(snapshot: Snapshot, options: PacketOptions): P
     ...(reserve > 0 ? describeDefinitions(passed) : []),
   ];
   return {
-    text: [overview, ...parts, fenceAll({ "not-shown": someOf(missing, MAX_LISTED, "\n") })]
-      .filter(Boolean)
-      .join("\n\n"),
+    text: paragraphs(overview, ...parts, fenceAll({ "not-shown": someOf(missing, MAX_LISTED, "\n") })),
     shown: subjects.filter((path) => !absent.has(path)),
     background: [...pages.keys()].filter((path) => !own.has(path)),
     unread: skipped.filter(couldMatter),

@@ -56,6 +56,8 @@ export interface Snapshot extends AsyncDisposable {
   branch: string | undefined;
   /** What `changes` are against. Absent if that is nothing at all. */
   base: Base | undefined;
+  /** Its commit, or else the empty tree. */
+  before: string;
   files: ReadonlyMap<string, TreeEntry>;
   changes: readonly FileChange[];
   /** The files that the target's `paths` name, from the root. */
@@ -139,6 +141,7 @@ export async function pin(
       head,
       branch,
       base,
+      before,
       files,
       changes,
       named: expandNamed(named, [...files.keys(), ...changes.map(({ path }) => path)]),
