@@ -78,6 +78,9 @@ export function adviceFrom(matches: readonly Match[], occasion: "request" | "act
   return [
     `Backsight found saved memories that may bear on this ${occasion}. They are advice, and the user's words come first.`,
     ...lines,
-    "If one is wrong or out of date, remove it with the forget tool.",
+    // What is wrong on this branch or machine may be right for everyone else.
+    matches.some(({ memory }) => memory.team_id)
+      ? "If one is wrong or out of date, tell the user. Forgetting a shared one deletes it for the whole team."
+      : "If one is wrong or out of date, remove it with the forget tool.",
   ].join("\n");
 }

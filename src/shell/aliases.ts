@@ -72,6 +72,7 @@ const NAMES = new Map<string, Names>(
       valued: "-n --namespace --context -f -l -o",
       options: "--namespace -n, --all-namespaces -A, --filename -f",
     },
+    make: { valued: "-C --directory -f --file -I" },
     rm: { options: "--recursive -r -R, --force -f" },
   }),
 );

@@ -10,7 +10,8 @@ export const forget = defineTool({
   name: "forget",
   title: "Delete a memory",
   group: "memory",
-  description: "Permanently delete a memory that is wrong, out of date or sensitive, by its id.",
+  description:
+    "Permanently delete a memory that is wrong, out of date or sensitive, by its id. A team's goes for everyone.",
   annotations: { readOnlyHint: false, destructiveHint: true, openWorldHint: false },
   input: z.strictObject({ id: nonBlank }),
   output: z.object({

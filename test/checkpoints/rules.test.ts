@@ -85,6 +85,13 @@ it.each([
   ],
   ["Never use `go test`.\n## Changes that don't need a build\n```\ngo test ./docs\n```", []],
   ["Never use `go test`.\n```\n# Wrong\ngo test ./...\n```", [{ commands: ["go test"] }]],
+  [
+    "- **Test before committing** - Run `cargo test` to be sure",
+    [{ command: "cargo test", before: ["commit"] }],
+  ],
+  ["- **Tests must pass before a push.** Run `pytest`.", [{ command: "pytest", before: ["push"] }]],
+  ["- No need to test before committing. Run `pytest` now and then.", []],
+  ["Before committing:\n- Read the diff. Run `pytest` to learn the layout.", []],
   ["A hook runs `pytest` before every commit.", []],
   ["Run `git status` before committing.", []],
   ["Run `pytest <file>` before committing.", []],

@@ -67,9 +67,7 @@ export function propose(
         const guards = block.isCode || isNarrowed ? [] : guardsFromSentence(sentence, locate);
         const wait = block.isCode
           ? waitFromCode(sentence, block.leads)
-          : at === 0 || /before/i.test(sentence)
-            ? waitFromSentence(sentence, block.leads)
-            : undefined;
+          : waitFromSentence(sentence, block.leads, sentences[at - 1]);
         const checks = (wait?.commands ?? []).flatMap((command): Proposal[] => {
           const found = checkOf(command, join(project.root, file.folder));
           const paths = file.folder ? [`${file.folder}/`] : file.globs;

@@ -37,16 +37,21 @@ export interface Wait {
   before: Milestone[];
 }
 
-/** From "Run `make test` before committing", or "Run `make test`" under the lead "Before committing:". */
-export function waitFromSentence(sentence: string, leads: readonly string[]): Wait | undefined {
+/** From "Run `make test` before committing", or "Run `make test`" after a lead or a sentence that names the step. */
+export function waitFromSentence(
+  sentence: string,
+  leads: readonly string[],
+  previous?: string,
+): Wait | undefined {
   const { text, spans } = markSpans(sentence);
   const own = stepsIn(text);
-  const before = own?.steps ?? stepsOfLeads(leads);
+  const context = previous === undefined ? leads : /^run /i.test(text) ? [previous] : [];
+  const before = own?.steps ?? stepsOfLeads(context);
   const said = own?.rest ?? text;
   if (!before || isConditional(said)) return undefined;
   // A label before the commands and a remark after them change nothing.
   const core = said
-    .replace(/^[\w ]{1,30}: (?=\S)/, "")
+    .replace(/^[\w ]{1,30}(?::| [-–—]) (?=\S)/, "")
     .replace(/(?: ?[—–;(]| - | to | and (?:fix|ensure|make sure) ).*/, "")
     .trim()
     .replace(RUN, "");

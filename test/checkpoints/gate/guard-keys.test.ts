@@ -238,6 +238,8 @@ it.each([
   ["git push -f", "git push origin main --force", "git push -u origin main"],
   ["git add -A", "git stage --all", "git add a"],
   ["git branch -D", "git branch --delete -f x", "git branch -d x"],
+  ["make deploy*", "make -j4 -C web deploy", "make -C deploy test"],
+  ["make deploy*", "make -s deploy", "make -f deploy.mk lint"],
   ["rm -rf", "rm -f -R x", "rm -f x"],
   ["find -delete", "find . -delete", "find . -depth -ls"],
   ["docker compose down -v", "docker-compose -f a.yml down --volumes", "docker compose down"],

@@ -35,8 +35,8 @@ withPostgres((postgres) => {
       cwd: bo.box.cwd,
       prompt: "install packages with npm or pnpm?",
     };
-    expect((await runHook(bo.box, "claude-code", prompt)).stdout).toContain(
-      'shared with the team by \\"Ada\\"',
+    expect((await runHook(bo.box, "claude-code", prompt)).stdout).toMatch(
+      /shared with the team by \\"Ada\\".*tell the user/,
     );
     expect((await bo.cli("memory", "list", "--scope", "team")).stdout).toContain(
       "team, by Ada, guards not accepted",
