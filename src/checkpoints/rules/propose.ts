@@ -197,7 +197,7 @@ function commandsAdvisedBy({ blocks }: Instructions, cwd: string): ShellCommand[
 }
 
 /** A rule's path means the file beside it if there is one, and otherwise those further down that end so. */
-export function locatorFor({ folder }: Instructions, { paths }: Project): Locate {
+function locatorFor({ folder }: Instructions, { paths }: Project): Locate {
   const inFolder = folder
     ? paths.flatMap((path) => (path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : []))
     : paths;

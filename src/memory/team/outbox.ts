@@ -25,7 +25,6 @@ const counts = statement<{ project: string; count: number }>(
 );
 const bury = statement("INSERT OR IGNORE INTO team_forgotten (project, team_id, erased) VALUES (?, ?, ?)");
 const buried = statement("SELECT 1 FROM team_forgotten WHERE project = ? AND team_id = ?");
-const buriedIn = statement<{ team_id: string }>("SELECT team_id FROM team_forgotten WHERE project = ?");
 const unerased = statement<{ row: string }>(
   "SELECT json_array(project, team_id) AS row FROM team_forgotten WHERE erased = 0",
 );
@@ -70,12 +69,6 @@ export function markForgotten(db: Database, project: string, teamId: string, era
 
 export function isForgotten(db: Database, project: string, teamId: string): boolean {
   return buried(db).get(project, teamId) !== undefined;
-}
-
-export function forgottenIn(db: Database, project: string): string[] {
-  return buriedIn(db)
-    .all(project)
-    .map(({ team_id }) => team_id);
 }
 
 /** What teammates forgot, to be handed to `markErased` once the files have been rewritten. */
