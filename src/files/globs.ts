@@ -46,10 +46,10 @@ export function parseGlob(text: string, root: string): Glob {
 /**
  * The regular files that match, as sorted paths from the root. It lists only folders that could hold a
  * match, and only as far as it is read. It passes over `.git` and what git ignores, and follows no
- * symlink: one that matches is handed to `onLink`.
+ * symlink: one that matches, or could hold a match, is handed to `onLink`.
  */
 export async function* walkGlob(
-  glob: Glob,
+  glob: Pick<Glob, "matches" | "mayEnter">,
   { root, git, signal }: { root: string; git: Git; signal: AbortSignal },
   onLink?: (path: string) => void,
 ): AsyncGenerator<string> {
@@ -68,7 +68,7 @@ export async function* walkGlob(
       const isWanted = (): boolean => rules !== undefined && !rules.ignores(name, entry.isDirectory());
       const isMatch = (): boolean => glob.matches(path) && (tracked.has(path) || isWanted());
       if (entry.isFile() && isMatch()) yield path;
-      if (entry.isSymbolicLink() && isMatch()) onLink?.(path);
+      if (entry.isSymbolicLink() && (isMatch() || (glob.mayEnter(path) && isWanted()))) onLink?.(path);
       if (!entry.isDirectory() || !glob.mayEnter(path)) continue;
       if (isWanted()) yield* walk(`${path}/`, await rules?.enter(name));
       else if (tracked.has(`${path}/`)) yield* walk(`${path}/`, undefined);

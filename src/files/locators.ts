@@ -1,8 +1,8 @@
-import { realpath, stat } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { readlink, realpath, stat } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
 import { codeOf, InputError, messageOf } from "../errors.ts";
 import type { Git } from "../git/git.ts";
-import { isFile, pathWithin } from "../paths.ts";
+import { isFile, isFolder, pathWithin } from "../paths.ts";
 import { secretByName } from "../secrets/secret-files.ts";
 import type { Extent, Target, Unreadable } from "./file-text.ts";
 import { type Glob, parseGlob, walkGlob } from "./globs.ts";
@@ -115,7 +115,10 @@ export async function readLocated(
   }
 
   const wanted = globs.flatMap((glob) => (glob && !glob.negated ? [glob] : []));
-  const seen = new Set([...outcomes.keys(), ...remaining.map(({ realPath }) => realPath)]);
+  const seen = new Set([
+    ...outcomes.keys(),
+    ...remaining.flatMap(({ realPath, range }) => (range ? [] : realPath)),
+  ]);
   const passedOver = wanted.length > 0 ? await listPassedOver(wanted, links, seen, scope) : [];
   for (const skip of passedOver) if (!isUnwanted(skip.path)) skipped.push(skip);
 
@@ -123,21 +126,38 @@ export async function readLocated(
   return { manifest, skipped };
 }
 
-/** What the globs match, though it is no file in their folders: a link to one that is not `seen`, or one left in git. */
+/** What the globs match, though it is no file in their folders: behind a link and not `seen`, or left in git. */
 async function listPassedOver(
   globs: readonly Glob[],
   links: ReadonlySet<string>,
   seen: ReadonlySet<string>,
-  { git, root, signal }: Scope,
+  scope: Scope,
 ): Promise<Skip[]> {
-  const skipped: Skip[] = [];
-  for (const path of links) {
+  const { git, root, signal } = scope;
+  const matches = (path: string): boolean => globs.some((glob) => glob.matches(path));
+  const absent = await listNotCheckedOut(git, root, signal);
+  const hides = async (path: string): Promise<boolean> => {
     const link = join(root, path);
-    if (isFile(link) && !seen.has(await realpath(link))) skipped.push({ path, why: "link" });
-  }
-  for (const path of await listNotCheckedOut(git, root, signal))
-    if (globs.some((glob) => glob.matches(path))) skipped.push({ path, why: "not checked out" });
-  return skipped;
+    if (isFile(link)) return matches(path) && !seen.has(await realpath(link));
+    if (!isFolder(link))
+      return (
+        matches(path) && absent.includes(pathWithin(root, resolve(dirname(link), await readlink(link))) ?? "")
+      );
+    const mayEnter = (folder: string): boolean => globs.some((glob) => glob.mayEnter(folder));
+    if (!mayEnter(path)) return false;
+    const target = await realpath(link);
+    if (pathWithin(root, target) === undefined) return true;
+    const inside = {
+      matches: (file: string) => matches(`${path}/${file}`),
+      mayEnter: (folder: string) => mayEnter(`${path}/${folder}`),
+    };
+    for await (const file of walkGlob(inside, { ...scope, root: target }))
+      if (!seen.has(join(target, file))) return true;
+    return false;
+  };
+  const skipped: Skip[] = [];
+  for (const path of links) if (await hides(path)) skipped.push({ path, why: "link" });
+  return [...skipped, ...absent.filter(matches).map((path): Skip => ({ path, why: "not checked out" }))];
 }
 
 function checkShape({ path, glob, start_line: start, end_line: end }: Locator, index: number): void {

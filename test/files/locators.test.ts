@@ -207,3 +207,14 @@ it("takes the project for the root, unless it holds the home folder", () => {
   expect(defaultRoot(repo.path, repo.join("src"))).toBeUndefined();
   expect(defaultRoot(plain.path, repo.path)).toBeUndefined();
 });
+
+it.each([
+  [[{ glob: "db/**/*.sql" }], ["db/old (link)"]],
+  [[{ glob: "db/*.sql" }, range("old/c.txt", 1, 1)], ["db/c.sql (link)"]],
+  [[{ glob: "**/b.sql" }], []],
+])("%j says what lies unread behind links: %j", async (locators, expected) => {
+  using dir = tempDir({ "db/a.sql": "a\n", "old/b.sql": "b\n", "old/c.txt": "1\n2\n" });
+  symlinkSync("../old", dir.join("db/old"));
+  if (locators.length > 1) symlinkSync("../old/c.txt", dir.join("db/c.sql"));
+  expect(listSkipped((await read(dir, locators)).skipped)).toEqual(expected);
+});

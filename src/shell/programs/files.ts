@@ -91,12 +91,14 @@ export function rsync({ args }: ShellCommand): Effect[] {
   });
 }
 
+const VALUED_IN_COPIES: Record<string, string> = {
+  rsync: "-e --exclude",
+  scp: "-c -D -F -i -J -l -o -P -S -X",
+};
+
 /** `cp`, `mv`, `scp` and `rsync`, whose destination is named last or by an option. */
 export function copiesToLast({ name, args }: ShellCommand): Copy | undefined {
-  const { operands, has, values } = readOptions(
-    args,
-    name === "rsync" ? "-e --exclude" : "-t --target-directory",
-  );
+  const { operands, has, values } = readOptions(args, VALUED_IN_COPIES[name] ?? "-t --target-directory");
   if (name === "rsync" && has("-n", "--dry-run")) return undefined;
   const destination = values("-t", "--target-directory")[0] ?? operands.pop();
   const recursive = name === "mv" || has("-r", "-R", "-a", "--recursive", "--archive");
