@@ -17,6 +17,8 @@ export interface Claim {
   dialects: ReadonlySet<Dialect>;
   /** Picks one of several readings, by name. The engine is run once for each, and they must all agree. */
   choose: <Reading>(readings: Record<string, Reading>) => Reading;
+  /** Offers a rarer reading, which is tried only if the usual one refutes the claim. If it holds, there is no verdict. */
+  perhaps: (reading: string) => boolean;
 }
 
 /** The work that may not end, and so runs in other processes. Each is started only if a claim needs it. */

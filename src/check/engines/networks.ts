@@ -63,7 +63,10 @@ function isAddress(text: string): boolean {
 
 function readSized(text: string, claim: Claim): Block {
   if (!text.startsWith("/")) return readBlock(text);
-  const isLong = Number(text.slice(1)) > 32 || /IPv6/i.test(claim.text);
+  const isLong =
+    Number(text.slice(1)) > 32 ||
+    /IPv6/i.test(claim.text) ||
+    (/2\^/.test(claim.text) && !/IPv4/i.test(claim.text) && claim.perhaps("it is IPv6"));
   return { ...readBlock(`${isLong ? "::" : "0.0.0.0"}${text}`), text: `an IPv${isLong ? 6 : 4} ${text}` };
 }
 
@@ -148,7 +151,11 @@ function classify(text: string, kind: string, claim: Claim): Finding {
     throw new DeclinedClaim(`Only a part of ${text} is ${kind}.`);
   if (ends.includes("ipv4Mapped")) throw new DeclinedClaim(`${text} maps an IPv4 address. Ask about that.`);
   const special = !home && /private|public/.test(kind) && ends.find((range) => range !== "unicast");
-  if (special && !/RFC/i.test(claim.text))
+  const citesRfc = kind === "private" && /RFC/i.test(claim.text);
+  if (citesRfc && block.bits === 128) throw new DeclinedClaim("RFC 1918 is about IPv4 only.");
+  if (kind === "link-local" && ends.includes("multicast"))
+    throw new DeclinedClaim(`${text} is multicast, which has a link-local scope of its own.`);
+  if (special && !citesRfc)
     throw new DeclinedClaim(
       `${text} is in a special range (${special}): outside RFC 1918, yet private to some libraries.`,
     );
@@ -252,9 +259,10 @@ const RULES: Rule[] = [
   ],
   [
     wording`${BLOCK} (?:spans?|runs?|ranges?|goes) (?:from )?(${ADDRESS}) (?:to|through|-|–) (${ADDRESS})`,
-    ([text = "", from = "", to = ""]) => {
+    ([text = "", from = "", to = ""], claim) => {
       const block = readBlock(text);
-      const holds = block.first === readBlock(from).first && block.last === readBlock(to).last;
+      const [low, high] = claim.perhaps("only usable addresses count") ? reserved(block, claim) : [0n, 0n];
+      const holds = block.first + low === readBlock(from).first && block.last - high === readBlock(to).last;
       return verdict(holds, `${text} runs from ${from} to ${to}`, `${extent(block)}.`);
     },
   ],

@@ -3,10 +3,38 @@ import type { Claim, Finding } from "./engine.ts";
 
 const MAX_READINGS = 16;
 
-type Run = (choose: Claim["choose"]) => Finding | undefined | Promise<Finding | undefined>;
+type Found = Finding | undefined | Promise<Finding | undefined>;
+type Run = (choose: Claim["choose"]) => Found;
 
-/** Runs an engine under every reading that it asks to choose between. Only agreement gives a result. */
-export async function underEveryReading(run: Run): Promise<Finding | undefined> {
+/** Runs an engine under every reading that it offers. */
+export async function underEveryReading(
+  run: (readings: Pick<Claim, "choose" | "perhaps">) => Found,
+): Promise<Finding | undefined> {
+  const rarer = new Set<string>();
+  const under = (taken?: string): Promise<Finding | undefined> =>
+    underEveryChoice((choose) =>
+      run({
+        choose,
+        perhaps(reading) {
+          rarer.add(reading);
+          return reading === taken;
+        },
+      }),
+    );
+  const usual = await under();
+  if (usual?.status !== "decided" || usual.holds) return usual;
+  for (const reading of rarer) {
+    const other = await under(reading);
+    if (other?.status === "decided" && other.holds)
+      return declined(
+        `Its readings differ, so say which you mean. ${usual.explanation} But it holds if ${reading}.`,
+      );
+  }
+  return usual;
+}
+
+/** Only agreement gives a result. */
+async function underEveryChoice(run: Run): Promise<Finding | undefined> {
   const waiting = [new Map<string, string>()];
   const results: { reading: string; finding: Finding }[] = [];
   for (const chosen of waiting) {

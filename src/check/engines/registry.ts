@@ -75,8 +75,8 @@ export async function runEngines(
     for (const statement of sentence.statements) {
       const text = readsNegations ? statement.text : statement.affirmative;
       if (text === undefined) continue;
-      const finding = await underEveryReading((choose) =>
-        engine({ text, language, dialects, choose }, workers),
+      const finding = await underEveryReading((readings) =>
+        engine({ text, language, dialects, ...readings }, workers),
       );
       const negated = statement.negated && !readsNegations;
       if (finding && !(negated && finding.status === "computed"))

@@ -5,6 +5,10 @@ import { type Dialect, readDialects } from "./dialects.ts";
 export const LITERAL =
   /`[^`]*`|"(?:[^"\\]|\\.)*"|(?<![\p{L}\d])r?'(?:[^'\\]|\\.)*'|(?<![^\s(])\/(?![ /])(?:\[(?:[^\]\\]|\\.)*\]|[^/\\[]|\\.)+\/[a-z]*(?![^\s.,)?:])/gu;
 
+/** A last `.` or `?` may belong to a bare pattern, or to the sentence. */
+const ENDS_IN_PATTERN =
+  /^(?!does |is ).* match(?:es|ed by) (?:the )?(?:reg\w+|glob|pattern) [!-~]+[.?]$|^(?!does |is ).* matches \^[!-~]*\?$/i;
+
 const PRIVATE_USE = /[\ue000-\uf8ff]/g;
 const FIRST_MARK = 0xe000;
 
@@ -65,7 +69,7 @@ export function readSentence(claim: string): Sentence | undefined {
     .replace(/“([^”"]*)”/g, '"$1"')
     .replace(/ (?:the|an) empty string(?=[.?]?$)/, ' ""')
     .replace(LITERAL, (literal) => String.fromCharCode(FIRST_MARK + literals.push(literal) - 1));
-  if (/[\r\n]/.test(masked)) return undefined;
+  if (/[\r\n]/.test(masked) || ENDS_IN_PATTERN.test(masked)) return undefined;
   const unmask = (text: string): string =>
     text.replace(PRIVATE_USE, (mark) => literals[mark.charCodeAt(0) - FIRST_MARK] ?? "");
   const tidy = masked

@@ -51,7 +51,9 @@ const LENGTHS: Record<Language, Measure> = {
   c: "UTF-8 bytes",
 };
 
-function measureOf(unit: string, { language, choose }: Claim): Measure {
+function measureOf(unit: string, { language, choose, perhaps }: Claim): Measure {
+  if (language === "java" && /^bytes?(?: long)?$/i.test(unit) && perhaps("it is in UTF-16"))
+    return "UTF-16 bytes";
   if (/byte/i.test(unit)) return /16/.test(unit) ? "UTF-16 bytes" : "UTF-8 bytes";
   if (/unit/i.test(unit)) return /8/.test(unit) ? "UTF-8 bytes" : "UTF-16 code units";
   if (/point|rune/i.test(unit)) return "code points";
@@ -97,9 +99,12 @@ function length(
   if (/\p{Surrogate}/u.test(text) || (claim.language === "python" && /\\ud[89ab]/i.test(written)))
     throw new DeclinedClaim("It has half of a surrogate pair, which languages count differently.");
   if (mayNameSomething(written, MEASURES[measure](text), claimed, relation, claim)) return undefined;
+  if (/^`.*\$\{/.test(written)) return undefined;
+  const hasEnd =
+    claim.language === "c" && /bytes/.test(claim.text) && claim.perhaps("the closing NUL counts");
   return compareCount(
     `The number of ${measure} in ${JSON.stringify(text)}`,
-    MEASURES[measure](text),
+    MEASURES[measure](text) + Number(hasEnd),
     claimed,
     { relation },
   );

@@ -99,6 +99,8 @@ const SPELLINGS: [RegExp, string][] = [
 
 function writeProblem({ body, quantifier, binding = [] }: Statement, claim: Claim): Problem {
   const [quality, domain, names, bound, condition] = binding;
+  if (/^int$/i.test(domain ?? ""))
+    throw new DeclinedClaim('An int may overflow and drop remainders. For mathematics, write "integers".');
   const integers = domain
     ? !/real/i.test(domain)
     : /\b(?:even|odd|divisible|multiple|mod)\b|%/.test(`${quality} ${body}`) ||
@@ -139,7 +141,15 @@ function claimsEveryValue(body: string): boolean {
         "",
       ),
     );
-  return isRule || (sides.length === 2 && sides[0] === sides[1] && /[(^]/.test(body));
+  if (isRule) return true;
+  if (sides.length !== 2 || sides[0] !== sides[1] || !/[(^]/.test(body)) return false;
+  if (sides[0]?.length !== 1 || /\w{3}\(/.test(body)) return true;
+  // In one unknown, x^2 = 2x and 2(x+1) = x+5 are to be solved. A rewriting keeps a power or a factor on both sides.
+  const written = body.split(/=+/);
+  return (
+    written.every((side) => /\^|[a-z)] ?\*? ?\(|[a-z] ?\* ?[a-z]/i.test(side)) ||
+    /(\d+|-) ?\*? ?\([a-z].*= ?\1\*?[a-z]/i.test(body)
+  );
 }
 
 type Decide = (problem: Problem) => Promise<CheckResult>;

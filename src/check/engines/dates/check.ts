@@ -45,7 +45,7 @@ function compare({ left, relation, right }: Comparison, claim: Claim): Finding |
   if (!a) return undefined;
   if (right === "?") return relation === "=" ? answer(left, show(a)) : undefined;
   // "More than 3 days before" is a distance, and says nothing of which is later.
-  if (/ (?:than|least|most) \w+ \w+ (?:before|after|from) /i.test(claim.text)) return undefined;
+  if (/ (?:than|least|most) .+ (?:before|after|from) /i.test(claim.text)) return undefined;
   const b = readMoment(a.zoned ? asEpoch(right) : right, claim);
   if (!b) return undefined;
   if (!a.hasDate || !b.hasDate) {

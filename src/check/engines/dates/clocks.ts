@@ -2,7 +2,7 @@ import { Temporal } from "temporal-polyfill";
 import { DeclinedClaim } from "../../arithmetic/errors.ts";
 import { answer, type Claim, type Finding, property, type Rule, verdict, wording } from "../engine.ts";
 import { COUNT, compareCount, IS } from "../relations.ts";
-import { DATE, findDate, readMoment, readSpan, readTime, SPAN, show, TIME } from "./moments.ts";
+import { countsMillis, DATE, findDate, readMoment, readSpan, readTime, SPAN, show, TIME } from "./moments.ts";
 import { instantsAt, readZone } from "./zones.ts";
 
 function epochOf(text: string, unit: string, claimed: string, claim: Claim): Finding | undefined {
@@ -10,11 +10,7 @@ function epochOf(text: string, unit: string, claimed: string, claim: Claim): Fin
   if (!moment?.hasDate) return undefined;
   if (!moment.zoned)
     throw new DeclinedClaim(`${text} has no time zone, so it is no one instant. Add one, such as UTC.`);
-  const inMillis =
-    /^m/i.test(unit) ||
-    (!unit &&
-      /\d{12}/.test(claimed) &&
-      claim.choose({ "it counts milliseconds": true, "it counts seconds": false }));
+  const inMillis = unit ? /^m/i.test(unit) : countsMillis(BigInt(claimed.replace(/\D/g, "")), claim);
   const { epochMilliseconds: millis } = moment.zoned;
   return compareCount(
     `The Unix time of ${show(moment)} in ${inMillis ? "milli" : ""}seconds`,

@@ -60,8 +60,12 @@ function distance(
     return compareCount(subject, weekdaysBetween(a, b, Boolean(inclusive), claim), claimed);
   }
   if (inclusive && (unit !== "day" || !areDates)) return undefined;
+  if (!areDates && /calendar/i.test(claim.text)) return undefined;
   const exact = secondsBetween(a, b, size >= 86_400 && a.zoned?.timeZoneId === b.zoned?.timeZoneId);
-  const amount = Math.round((signed ? exact : Math.abs(exact)) * 1000) / (size * 1000) + (inclusive ? 1 : 0);
+  const hasSign = signed || claimed.includes("-");
+  const bothEnds =
+    inclusive || (areDates && unit === "day" && /span/i.test(claim.text) && claim.perhaps("both ends count"));
+  const amount = Math.round((hasSign ? exact : Math.abs(exact)) * 1000) / (size * 1000) + (bothEnds ? 1 : 0);
   const shown =
     Number.isInteger(amount) || claimed === "?"
       ? amount

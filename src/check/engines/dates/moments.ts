@@ -26,7 +26,7 @@ export const DATE = String.raw`\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}
 const EPOCH = "(?:the )?(?:(?:unix|posix|epoch)(?: epoch)?(?: time(?:stamp)?)?|timestamp)";
 const TICKS = "(s|seconds|ms|millis|milliseconds)";
 const UNIT = "(?:calendar )?(year|month|week|day|hour|minute|second|millisecond|hr|min|sec|ms|h|d|s)s?";
-const AMOUNT = String.raw`(?:\d{1,3}(?:,\d{3})+|\d+|an?|one|two|three)`;
+const AMOUNT = String.raw`(?:\d{1,3}(?:,\d{3})+|\d+|(?:an?|one|two|three)(?= ))`;
 const STEP = `${AMOUNT} ?${UNIT.replace(")?(", ")?(?:")}`;
 export const SPAN = String.raw`${STEP}(?:(?:,| and)? ?${STEP})*|P(?=T?\d)(?:\d+[YMWD])*(?:T(?:\d+[HMS])+)?`;
 
@@ -102,7 +102,8 @@ function build(date: string, time: string, place: string, claim: Claim): Moment 
   if (place && !zone) return undefined;
   const day = date ? findDate(date, claim) : anyDate(zone, claim);
   if (!day) throw new DeclinedClaim(`${date} is not a date in the calendar.`);
-  const local = day.toPlainDateTime(time ? readTime(time) : undefined);
+  const isEnd = /midnight/i.test(time) && claim.perhaps("midnight is the end of that day");
+  const local = day.add({ days: Number(isEnd) }).toPlainDateTime(time ? readTime(time) : undefined);
   const precision = /:.*:.*\.\d/.test(time)
     ? "nanosecond"
     : /:.*:/.test(time)
@@ -112,7 +113,11 @@ function build(date: string, time: string, place: string, claim: Claim): Moment 
         : "day";
   const zoned = zone ? (time ? placeIn(local, zone, claim) : day.toZonedDateTime(zone)) : undefined;
   const moment: Moment = { local, zoned, hasDate: date !== "", precision };
-  return region ? convert(moment, region, claim) : moment;
+  if (!region) return moment;
+  const there = convert(moment, region, claim);
+  if (there && offset !== "Z" && !there.local.equals(local))
+    throw new DeclinedClaim(`The offset of ${region} is ${there.zoned?.offset} then, not ${offset}.`);
+  return there;
 }
 
 function withZoned(moment: Moment, zoned: Temporal.ZonedDateTime): Moment {
@@ -124,11 +129,17 @@ function convert(moment: Moment | undefined, place: string, claim: Claim): Momen
   return zone && moment.zoned ? withZoned(moment, moment.zoned.withTimeZone(zone)) : undefined;
 }
 
-function fromEpoch(digits: string, unit: string, { choose }: Claim): Moment {
+/** For a Unix time with no unit. */
+export function countsMillis(count: bigint, { language, choose, perhaps }: Claim): boolean {
+  if (count >= 10n ** 14n)
+    throw new DeclinedClaim(`Give ${count} in seconds or milliseconds, and say which.`);
+  if (count >= 10n ** 11n) return choose({ "it counts milliseconds": true, "it counts seconds": false });
+  return (language === "javascript" || language === "java") && perhaps("it counts milliseconds");
+}
+
+function fromEpoch(digits: string, unit: string, claim: Claim): Moment {
   const count = BigInt(digits.replace(/[,_]/g, ""));
-  const inMillis = unit
-    ? /^m/i.test(unit)
-    : count >= 10n ** 11n && choose({ "it counts milliseconds": true, "it counts seconds": false });
+  const inMillis = unit ? /^m/i.test(unit) : countsMillis(count, claim);
   const zoned = new Temporal.ZonedDateTime(count * (inMillis ? 10n ** 6n : 10n ** 9n), "UTC");
   return { local: zoned.toPlainDateTime(), zoned, hasDate: true, precision: "nanosecond" };
 }
@@ -213,7 +224,13 @@ const MOMENTS: Rule<Moment>[] = [
   [
     wording`(${SPAN}) (after|from|before) (.+)`,
     ([span = "", way = "", base = ""], claim) =>
-      shift(readMoment(base, claim), span, /before/i.test(way), claim),
+      shift(
+        readMoment(base, claim),
+        span,
+        /before/i.test(way) ||
+          (claim.text.includes(`is ${span} from `) && claim.perhaps('"from" looks back')),
+        claim,
+      ),
   ],
   [
     wording`adding (${SPAN}) to (.+)`,

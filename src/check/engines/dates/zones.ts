@@ -53,6 +53,8 @@ export function readZone(written: string, { choose }: Claim): string | undefined
   if (meanings) return choose(Object.fromEntries(meanings.map((id) => [`${text} is ${id}`, id])));
   if (/^[a-z]+(?:\/[\w+-]+){1,2}$/i.test(text)) return known(text);
   if (!/^[A-Z][a-z]+(?: [A-Z][a-z]+){0,2}$/.test(text)) return undefined;
+  // These name a zone, and as often some other place.
+  if (/^(?:North|South|West|Victoria|Cordoba)$/.test(text)) return undefined;
   return AREAS.map((area) => known(`${area}/${text.replaceAll(" ", "_")}`)).find(Boolean);
 }
 

@@ -1,3 +1,4 @@
+import { computeArithmetic } from "../../arithmetic/check.ts";
 import { DeclinedClaim, UnreadableClaim } from "../../arithmetic/errors.ts";
 import * as Q from "../../arithmetic/numbers/rational.ts";
 import { answer, type Claim, type Finding, verdict, wording } from "../engine.ts";
@@ -13,7 +14,9 @@ import {
   type Machine,
   show,
   toNumber,
+  unsigned,
   type Value,
+  wrap,
 } from "./values.ts";
 
 const GIVES = wording`(.+?)(?: (?:is(?: exactly| equal to)?|equals?|evaluates? to|gives?|yields?|returns?|produces?|results? in|be|(?:wraps?(?: around)?|overflows?) to) | ?(?<![<>=!])=(?!=) ?)(.+)`;
@@ -79,7 +82,11 @@ function readFailure(text: string, machine: Machine): Finding | undefined {
     if (isUndefined) return verdict(true, text, fault.message);
     if (/^over/i.test(overflows ?? "") && /overflows/.test(fault.message))
       return verdict(true, text, fault.message);
-    if (!fails || fault.kind !== "throws" || !fault.message.toLowerCase().includes(error.toLowerCase()))
+    if (
+      !fails ||
+      fault.kind !== "throws" ||
+      !new RegExp(`\\b${error}`, "i").test(fault.message.replace(/Error|Exception/, "$& $&"))
+    )
       throw fault;
     return verdict(true, text, fault.message);
   }
@@ -136,10 +143,26 @@ function printed(text: string, like: Value): Value | undefined {
   return whole === undefined ? float(Number(numeral)) : big(whole);
 }
 
+const POWER = /^[-(]*(?:2|10)\^\d/;
+
+/** "Is" between two NaNs or two plain numbers asks about equality or identity, not for a result. */
+function isIdentity(source: string, claimed: string, { language }: Machine): boolean {
+  const sides = [source, claimed];
+  return (
+    sides.every((side) => /^(?:\w+(?:\.|::)|float\(["'])?nan(?:["']\))?$/i.test(side)) ||
+    (/^(?:python|javascript)$/.test(language) && sides.every((side) => /^\d{1,9}(?:\.0|n)?$/.test(side)))
+  );
+}
+
 function readValue(text: string, machine: Machine): Finding | undefined {
-  const [, source, claimed = ""] = GIVES.exec(text) ?? [];
-  if (!source) return undefined;
-  const { language, choose } = machine;
+  const [, source, written = ""] = GIVES.exec(text) ?? [];
+  if (!source || isIdentity(source, written, machine)) return undefined;
+  const { language, choose, perhaps } = machine;
+  // A result is written in prose, where ^ is a power.
+  const power = POWER.test(written) ? computeArithmetic(written) : undefined;
+  if ((power && power.status !== "computed") || (POWER.test(source) && /MAX|MIN/i.test(written)))
+    return undefined;
+  const claimed = power?.value ?? written;
   const actual = evaluate(parseCode(source, language), machine);
   const shown = show(actual, language);
   if (claimed === "?") return answer(source, shown);
@@ -153,6 +176,15 @@ function readValue(text: string, machine: Machine): Finding | undefined {
   if ((actual.kind === "bool") !== (stated.kind === "bool") && language !== "c") return undefined;
   const [x, y] = [toNumber(actual), toNumber(stated)];
   let holds = compareExactly(actual, stated) === 0 || (Number.isNaN(x) && Number.isNaN(y));
+  if (
+    actual.kind === "int" &&
+    actual.bits <= 64 &&
+    /^0[xob]\w+$/i.test(claimed) &&
+    perhaps(`${claimed} gives its bits`)
+  )
+    holds = compareExactly(wrap(actual.value, unsigned(actual.bits)), stated) === 0;
+  if (holds && language === "python" && actual.kind === "int" && /^-?\d+\.0$/.test(claimed))
+    holds = choose({ "only the value counts": true, "the type counts too": false });
   if (stated.kind === "bool") holds = truth(actual, machine) === stated.value;
   if (holds && actual.kind === "float" && x === 0 && !Object.is(x, y))
     holds = choose({ "the sign of zero is ignored": true, "it counts": false });

@@ -32,7 +32,8 @@ const SUFFIXES = {
 function readNumber(text: string, machine: Machine, hint: NumberType | undefined, sign = 1n): Value {
   const { language } = machine;
   const [, digits = "", suffix = ""] = NUMERAL.exec(text.replaceAll("_", "")) ?? [];
-  if (!digits || !SUFFIXES[language].test(suffix)) throw unreadable();
+  if (!digits || !SUFFIXES[language].test(suffix) || (language === "c" && text.includes("_")))
+    throw unreadable();
   const isFloat = !/^0x/i.test(digits) && (/[.e]/i.test(digits) || /^[fd]/i.test(suffix));
   const named = language === "rust" ? (typeNamed(suffix, machine) ?? hint) : undefined;
   if (isFloat && language === "go") return { kind: "constant", whole: false, value: Q.fromDecimal(digits) };

@@ -105,7 +105,6 @@ const ON_DOUBLES = new Map<string, (x: number) => number>(
     trunc: Math.trunc,
     sqrt: Math.sqrt,
     abs: Math.abs,
-    fabs: Math.abs,
     round: halfAway,
   }),
 );
@@ -239,5 +238,5 @@ export const LIBRARIES: Record<Language, Library> = {
       ? y
         ? undefined
         : absolute(convert(x, signed(32), machine), machine)
-      : onDouble(name, x, y),
+      : onDouble(name === "fabs" ? "abs" : name, x, y),
 };

@@ -149,6 +149,14 @@ function compare(operator: string, left: Value, right: Value, machine: Machine):
 export function binaryOperation(operator: string, left: Value, right: Value, machine: Machine): Value {
   if (COMPARISONS.includes(operator)) return bool(compare(operator, left, right, machine));
   const [x, y] = [promote(left, machine), promote(right, machine)];
+  if (operator === "^") machine.notes.add("Here ^ is XOR, not a power.");
+  if (
+    machine.language === "python" &&
+    left.kind === "bool" &&
+    right.kind === "bool" &&
+    "&|^".includes(operator)
+  )
+    return bool(truth(binaryOperation(operator, x, y, machine), machine));
   if (/<<|>>/.test(operator) && machine.language !== "javascript") return shift(operator, x, y, machine);
   const [a, b] = balance(x, y, machine);
   if (a.kind === "float" && b.kind === "float")
@@ -166,6 +174,7 @@ export function binaryOperation(operator: string, left: Value, right: Value, mac
   machine.notes.add("Untyped constants are exact in Go. In float64 variables the result may differ.");
   const value = exact(a.value, b.value);
   if (Q.bits(value) > MAX_BITS) throw tooLarge();
+  if (!Number.isFinite(nearest(value))) throw new DeclinedClaim("The constant is too large for a float64.");
   return { kind: "constant", whole: false, value };
 }
 

@@ -21,7 +21,7 @@ export type Value =
   /** An untyped constant of Go, which is exact. */
   | { kind: "constant"; value: Q.Rational; whole: boolean };
 
-export interface Machine extends Pick<Claim, "choose" | "dialects"> {
+export interface Machine extends Pick<Claim, "choose" | "perhaps" | "dialects"> {
   language: Language;
   /** What the explanation should add. */
   notes: Set<string>;

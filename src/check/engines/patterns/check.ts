@@ -161,6 +161,9 @@ function captures(written: string, quoted: string, name: string, claimed: string
     const shown = actual === undefined ? "nothing" : JSON.stringify(actual);
     if (claimed === "?") return answer(about, shown);
     const stated = readString(claimed, claim);
+    // Any match may be meant under the flag g, and Go gives "" for a group that took no part.
+    if (found && actual !== stated && (/\/\w*g\w*`?$/.test(written) || (!actual && !stated)))
+      return undefined;
     return verdict(
       actual === stated,
       `${about} = ${JSON.stringify(stated)}`,
@@ -176,7 +179,8 @@ function capturesAll(written: string, quoted: string, list: string, claim: Claim
     for (const [at, [value]] of [...list.matchAll(new RegExp(QUOTED, "g"))].entries())
       findings.push(await captures(written, quoted, String(at + 1), value, claim)(match));
     const decided = findings.filter((finding) => finding?.status === "decided");
-    if (decided.length < findings.length) return undefined;
+    const groups = written.match(/(?<!\\)\((?!\?(?:[:=!]|<[=!]))/g)?.length;
+    if (decided.length < findings.length || groups !== findings.length) return undefined;
     return verdict(
       decided.every(({ holds }) => holds),
       decided.map(({ formalForm }) => formalForm).join(" and "),

@@ -52,6 +52,8 @@ export function portable(regex: Regex, subject: string, { language, choose }: Cl
     }
     if (language && piece === "\\A") return "(?<![^])";
     if (piece === (language === "python" ? "\\Z" : language && "\\z")) return "(?![^])";
+    if (language === "python" && /^\(\?<\w|^\[.*(?:\\[dws]-[^\]]|[^[^]-\\[dws])/i.test(piece))
+      throw new DeclinedClaim(`${piece} does not compile in Python.`);
     if (piece.startsWith("(?P<") && language !== "java") return piece.replace("P", "");
     if (/^\(\?<?[=!]|^\\[1-9]/.test(piece) && isLinear)
       throw new DeclinedClaim(

@@ -54,7 +54,8 @@ function next(cron: string, from: string, claimed: string, claim: Claim): Findin
 
 function firesAt(cron: string, when: string, claim: Claim): Finding | undefined {
   const moment = readLocal(when, claim);
-  if (!moment) return undefined;
+  // "Means" describes the whole schedule, not one run.
+  if (!moment || / means /i.test(claim.text)) return undefined;
   const schedule = readSchedule(cron, claim);
   const { hour, minute, dayOfWeek } = moment.local;
   const onTime =
@@ -169,7 +170,14 @@ function frequency(cron: string, claimed: string, period: string, claim: Claim):
     claim.choose({ "only the days on which it runs count": false, "every day counts": true })
   )
     return compareCount(`The least number of runs of ${cron} in one day`, 0, claimed);
-  const perHour = times.length / new Set(times.map((time) => Math.floor(time / 60))).size;
+  const hours = new Set(times.map((time) => Math.floor(time / 60))).size;
+  if (
+    /hour/i.test(period) &&
+    hours < 24 &&
+    claim.choose({ "only the hours in which it runs count": false, "every hour counts": true })
+  )
+    return compareCount(`The least number of runs of ${cron} in one hour`, 0, claimed);
+  const perHour = times.length / hours;
   return compareCount(subject, /hour/i.test(period) ? perHour : times.length, claimed, {
     note: `That is one in which it runs at all.`,
   });

@@ -16,6 +16,8 @@ const CYCLE_DAYS = 41 * 366;
 
 export function readSchedule(text: string, { choose }: Claim): Schedule {
   const [, , monthDays = "*", , weekDays = "*"] = text.split(" ");
+  if (/(?:^|,)\w+\//.test(weekDays))
+    throw new DeclinedClaim(`Programs differ on whether ${weekDays} goes on to Sunday. Give it an end.`);
   const { minute, hour, dayOfMonth, month, dayOfWeek } = parse(text);
   const has = (field: { values: readonly unknown[] }, value: number): boolean => field.values.includes(value);
   const restricted = monthDays !== "*" && weekDays !== "*";

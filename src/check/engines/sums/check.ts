@@ -82,8 +82,13 @@ const RULES: Rule[] = [
           ),
   ],
   [
-    wording`(${AMOUNT}) (?:with|after|plus|less|minus|at) (?:an? )?([\d.]+%) (?:(discount|off|reduction|decrease|cut)|tax|VAT|tip|markup|increase|raise) ${RESULT}`,
-    ([base, percent, down, rest]) => calculate(`${base} * (100% ${down ? "-" : "+"} ${percent}) ${rest}`),
+    wording`(${AMOUNT}) (with|after|plus|less|minus|at) (?:an? )?([\d.]+%) (?:(discount|off|reduction|decrease|cut)|(tax|VAT)|tip|markup|increase|raise) ${RESULT}`,
+    ([base, link = "", percent, down, tax, rest], { perhaps }) => {
+      // "$110 minus 10% tax" may be $99 or $100.
+      if ((down ? /plus/i : /less|minus/i).test(link)) return undefined;
+      const falls = down || (tax && /after|at/i.test(link) && perhaps("the tax is taken off"));
+      return calculate(`${base} * (100% ${falls ? "-" : "+"} ${percent}) ${rest}`);
+    },
   ],
   [
     wording`(?:an? )?([\d.]+%) (?:(increase)|decrease|reduction) (?:on|from|of|to) (${AMOUNT}) (?:is|gives) (.+)`,

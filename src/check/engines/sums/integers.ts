@@ -100,7 +100,9 @@ export const INTEGER_RULES: Rule[] = [
   ],
   [
     wording`(?:(?:chmod|mode|permissions?) )?(?:0o?)?([0-7]{3}) (?:${IS}|means?) -?((?:[r-][w-][x-]){3})`,
-    ([octal = "", claimed = ""]) => fileMode(octal, claimed),
+    ([octal = "", claimed = ""], { text }) =>
+      // With no label, 022 is a umask.
+      /^0[0-7]{2} |^00[0-7]{2} /.test(text) ? undefined : fileMode(octal, claimed),
   ],
   [
     wording`(\w+) (?:in|as) ${BASE} ${IS} (\w+) (?:in )?${BASE}`,
@@ -119,6 +121,7 @@ export const INTEGER_RULES: Rule[] = [
     // "11 in binary is 1011", but also "11 in binary is 3".
     wording`(\w+) (?:in|as) ${BASE} ${IS} (\w+|\?)`,
     ([left = "", base = "", right = ""]) => {
+      if (/^dec/i.test(base) && /^\d+$/.test(left)) return undefined;
       const readings = [
         sameNumber(left, "", right, base),
         right === "?" ? undefined : sameNumber(left, base, right, ""),

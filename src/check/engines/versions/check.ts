@@ -21,6 +21,14 @@ const NAME = String.raw`(?!(?:only|no|not|every|any|all|some|each|an?|neither|bo
 const VERSION = `(?:the )?(?:${NAME}[ @])??(?:(?:version|release) )?(${NUMBER})`;
 const RANGE = String.raw`(?:the )?(?:(?:version|caret|tilde) )?(?:(?:range|constraint|specifier|requirement) )?(?:[a-z][\w-]*(?: ?(?=[<>=~!])|[ @](?=[\^~])))?([\d^~<>=!*v][\w.!+*^~<>=|, -]*?)(?: range)?`;
 
+/** To Debian 1.2.3-4ubuntu1 follows 1.2.3, as 1.1.1b does 1.1.1 to OpenSSL. Maven has its own order of labels. */
+function hasOtherScheme(version: string, { language }: Claim): boolean {
+  return (
+    /-\d+[a-z]|\d[a-z]$|-(?:final|release|ga|sp\d*)$/i.test(version) ||
+    (language === "java" && version.includes("-"))
+  );
+}
+
 function order({ left, relation, right }: Comparison, claim: Claim): Finding | undefined {
   const [a, b] = [left, right].map((side) => wording`${VERSION}`.exec(side)?.[1]);
   const names = [left, right].map((side) =>
@@ -43,8 +51,9 @@ function order({ left, relation, right }: Comparison, claim: Claim): Finding | u
   if (claim.language && /["']/.test(claim.text) && !isNamed) return undefined;
   const scheme = pickScheme({ semver: [a, b].every(isSemver), "PEP 440": [a, b].every(isPep440) }, claim);
   if (!scheme) return undefined;
-  // To Debian, 1.2.3-4ubuntu1 follows 1.2.3.
-  if (!namedScheme(claim) && /-\d+[a-z]/i.test(`${a} ${b}`)) return undefined;
+  if (!namedScheme(claim) && [a, b].some((side) => hasOtherScheme(side, claim))) return undefined;
+  if (!isNamed && /["']/.test(claim.text) && claim.perhaps("they are compared as strings"))
+    return verdict(satisfies(a < b ? -1 : Number(a > b), relation), claim.text, "");
   const sign = scheme === "semver" ? semver.compare(padded(a), padded(b)) : pep440.compare(a, b);
   const place = sign === 0 ? "has the same precedence as" : `comes ${sign < 0 ? "before" : "after"}`;
   return verdict(
@@ -78,6 +87,8 @@ function meets(version: string, written: string, claim: Claim): Finding | undefi
   const bounds = npmRange(range, claim);
   // In Ruby and Terraform, ~> is not npm's ~.
   if (range.includes("~>")) return undefined;
+  // To npm, 1.0.0-2.0.0 is one pre-release. To Go, a bare version is a minimum.
+  if (/\d-v?\d+\.\d+\./.test(range) || (claim.language === "go" && /^v?\d/.test(range))) return undefined;
   const scheme = pickScheme(
     {
       semver: isSemver(version) && bounds !== null,
@@ -167,7 +178,11 @@ function extreme(
   const subject = `The ${word} of ${list}${range && ` in ${range}`}`;
   return claimed === "?"
     ? answer(subject, best ?? "none")
-    : verdict(best === claimed, `${subject} = ${claimed}`, `${subject} is ${best ?? "none"}.`);
+    : verdict(
+        best?.replace(/^v/, "") === claimed.replace(/^v/, ""),
+        `${subject} = ${claimed}`,
+        `${subject} is ${best ?? "none"}.`,
+      );
 }
 
 const EXTREME =
@@ -245,7 +260,7 @@ const RULES: Rule[] = [
     wording`(?:(?:going|upgrading|bumping) )?(?:from )?v?(\d+\.\d+\.\d+) (?:to|->|→) v?(\d+\.\d+\.\d+) is a (major|minor|patch)(?: version)? (?:bump|upgrade|update|change|release)`,
     ([from = "", to = "", part = ""]) => {
       const changed = isSemver(from) && isSemver(to) && !from.startsWith("0") && semver.diff(from, to);
-      return changed
+      return changed && semver.lt(from, to)
         ? verdict(
             changed === part.toLowerCase(),
             `${from} to ${to} changes the ${part} number`,
