@@ -86,7 +86,6 @@ describe("a claim made after the tests passed", () => {
     [[shell("git switch nope", "fatal: invalid reference: nope", 128)]],
     [["git checkout main", "git checkout -"]],
     [["git checkout main", shell("pytest", "1 failed in 0.1s", 1), "git checkout fix"]],
-    [[shell("git commit -am Fix", "[fix 1a2b3c4] Fix"), "git checkout main"]],
     [["git checkout main", shell("git merge fix", forward("src/a.py"))]],
     [[shell("git pull", "Already up to date.")]],
     [[shell("git pull", forward("README.md"))]],

@@ -1,7 +1,7 @@
-import { compareWithTree } from "../../checkpoints/checks/claimed.ts";
+import { compareWithTree, withScriptedEdits } from "../../checkpoints/checks/claimed.ts";
 import { withDeclared } from "../../checkpoints/checks/projects.ts";
 import { findOwedChecks, type TurnEnd } from "../../checkpoints/checks/turn-end.ts";
-import type { CheckRun } from "../../checkpoints/claims/events.ts";
+import { type CheckRun, thisTurn } from "../../checkpoints/claims/events.ts";
 import type { ProjectFiles, Staleness } from "../../checkpoints/claims/project-files.ts";
 import type { Objection } from "../../checkpoints/turn/objection.ts";
 import { withDeadline } from "../../deadline.ts";
@@ -34,7 +34,11 @@ export async function withReceipts(
     );
     const own = snapshotsOf(runtime).findRoot(cwd);
     const projects = groupBy(runs, (run) => (run.cwd && findProject(run.cwd)?.root) || own);
-    let known = inferred;
+    const ranScript = thisTurn(inferred.events).some(
+      (event) => event.type === "possible-check" && event.command,
+    );
+    const tree = own && ranScript && openTree(runtime, { root: own, checks: [], cwd, signal: inTime });
+    let known = tree ? await withScriptedEdits(tree, steps, inferred) : inferred;
     for (const [root, inside] of [...projects].slice(-MAX_ROOTS)) {
       // A work tree that has been removed says nothing of the code that was tested in it.
       const present = inside.filter((run) => isFolder(run.cwd ?? root));

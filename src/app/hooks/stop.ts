@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { countClaims, unsupportedClaims } from "../../checkpoints/claims/evidence.ts";
+import { mayClaim, unsupportedClaims } from "../../checkpoints/claims/evidence.ts";
 import { projectFilesOf } from "../../checkpoints/claims/project-files.ts";
 import {
   type Objection,
@@ -30,7 +30,7 @@ export async function assessStop(event: StopEvent, session: LiveSession, call: C
   // Before the reply is noted, since that may be all that marks the next turn's start.
   const since = await journal.turnOf(speaker.session, continued);
   const watching = isWatching(call.settings) && !agentId;
-  const others = watching || countClaims(message) > 0 ? "subagents" : undefined;
+  const others = watching || mayClaim(message) ? "subagents" : undefined;
   let reading: Promise<Session> | undefined;
   const read = (): Promise<Session> => (reading ??= session.read({ finalMessage: message, others }));
 
@@ -62,7 +62,7 @@ async function assessMessage(stop: Stop, { journal, speaker }: LiveSession, call
   const { message, continued, wholeTurn, agentId, cwd } = stop;
   const owed = agentId ? [] : await findOwed(stop, call);
   await journal.noteReply(speaker, message);
-  const claims = countClaims(message) > 0;
+  const claims = mayClaim(message);
   const failOpen = owed === undefined;
   const letStop = (): Assessment => {
     const told = call.settings.BACKSIGHT_OBSERVE

@@ -2,7 +2,7 @@ import type { Step } from "../../harnesses/steps.ts";
 import { isCooling } from "../../session/flags.ts";
 import { MAX_STEPS } from "../../session/session.ts";
 import { withDeclared } from "../checks/projects.ts";
-import { countClaims, unsupportedClaims } from "../claims/evidence.ts";
+import { countClaims, mayClaim, unsupportedClaims } from "../claims/evidence.ts";
 import { describeClaim } from "../claims/messages.ts";
 import { projectFilesOf } from "../claims/project-files.ts";
 import { findLoop, subjectsOf } from "../loops/detect.ts";
@@ -66,9 +66,8 @@ export async function replay(
       if (loop) raise(subjectsOf(loop), { kind: loop.kind, rule: loop.pattern, evidence: loop.evidence });
     }
     const message = stopped || !endsTurn(next) ? "" : finalMessageOf(steps);
-    const claimed = countClaims(message);
-    if (claimed === 0) return;
-    result.claims += claimed;
+    if (!mayClaim(message)) return;
+    result.claims += countClaims(message);
     const place = await withDeclared(projectFilesOf(steps), steps);
     for (const claim of await unsupportedClaims(message, { steps, complete }, place)) {
       stopped = true;

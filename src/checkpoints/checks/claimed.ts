@@ -1,9 +1,10 @@
 // The claim check's view of which runs are stale, from snapshots in place of the edits that a session shows.
-import type { Step } from "../../harnesses/steps.ts";
-import type { ShellCommand } from "../../shell/command.ts";
+import type { Step, ToolCall } from "../../harnesses/steps.ts";
+import { type ShellCommand, wordsOf } from "../../shell/command.ts";
 import { asGit } from "../../shell/programs/git.ts";
 import type { Version } from "../../snapshots/changes.ts";
-import type { CheckRun, Edit, TimelineEvent } from "../claims/events.ts";
+import { commandsOf } from "../changes.ts";
+import { type CheckRun, type Edit, type TimelineEvent, thisTurn } from "../claims/events.ts";
 import { isData, isSource, mayBeData } from "../claims/files.ts";
 import type { Staleness } from "../claims/project-files.ts";
 import { staleRuns } from "../claims/staleness.ts";
@@ -17,8 +18,37 @@ import { isFormatter } from "./writes.ts";
 
 /** Earlier runs keep what the edits suggest. */
 const MAX_RUNS = 30;
+const MAX_SCRIPTS = 5;
 /** Past this many for one run, a changed file counts without being read. */
 const MAX_READ_FILES = 200;
+
+/** Adds the edits that this turn's scripts made, which only snapshots show. */
+export async function withScriptedEdits(
+  tree: PresentTree,
+  session: readonly Step[],
+  inferred: Staleness,
+): Promise<Staleness> {
+  const steps = flatSteps(session);
+  const events = [...inferred.events];
+  const scripts = thisTurn(events).filter((event) => event.type === "possible-check");
+  for (const script of scripts
+    .filter(({ command, kinds }) => command && !kinds.includes("tests"))
+    .slice(-MAX_SCRIPTS)) {
+    const call = steps.find((step): step is ToolCall => step.type === "call" && step.id === script.call);
+    const { before: from = "", end } = (call && actionOf(call, tree.actions)) ?? {};
+    const writers = call ? commandsOf(call).filter((one) => tree.writes.by(one).length > 0) : [];
+    const isOnlyWriter =
+      writers.length === 1 && writers.every((one) => wordsOf(one).slice(0, 2).join(" ") === script.command);
+    if (!end || end.late || from === end.after || !isOnlyWriter || writers.some(formats)) continue;
+    if (!tree.deps.snapshots.has(from) || !tree.deps.snapshots.has(end.after)) continue;
+    const [files = []] = await tree.withoutIgnored(await tree.compare([{ from, to: end.after }]));
+    const rewritten = files.filter(({ file, before, after }) => before && after && isSource(file));
+    const edits = await readEdits(tree, from, rewritten);
+    // A script that only rewrites code has not tried it out.
+    events.splice(events.indexOf(script), Number(edits.length > 0 && script.kinds.length === 0), ...edits);
+  }
+  return { ...inferred, events, stale: staleRuns(events, inferred.ofDelivered) };
+}
 
 /** Corrects `inferred` for those of `runs` that have a receipt in `tree`. A change that no edit shows gets an event of its own. */
 export async function compareWithTree(
@@ -118,24 +148,32 @@ async function findCause(
       ? scopes.some((matters) => matters(file))
       : isSource(file) || isData(file) || named.has(file),
   );
+  const edits = (await readEdits(tree, ranOn, files)).map((edit) => ({
+    ...edit,
+    named: named.has(edit.path),
+  }));
+  run.changedSince = edits;
+  const cause = staleRuns([run, ...edits, ...laterRuns]).get(run);
+  // The project has said that these files bear on the check, whatever they look like.
+  return cause?.type === "edit" ? cause : edits.find(({ path }) => scopes.length > 0 && !isSource(path));
+}
+
+/** Differences from the snapshot `from`, as edits that hold whole files. */
+async function readEdits(tree: PresentTree, from: string, files: readonly Difference[]): Promise<Edit[]> {
   const read = files
     .slice(0, MAX_READ_FILES)
     .flatMap(({ before, after }) => (before && after ? [before.blob, after.blob] : []));
   const blobs =
-    read.length > 0 ? await tree.deps.snapshots.readBlobs(ranOn, read, tree.deps.signal) : undefined;
-  const edits = files.map(({ file, before, after }): Edit => {
+    read.length > 0 ? await tree.deps.snapshots.readBlobs(from, read, tree.deps.signal) : undefined;
+  return files.map(({ file, before, after }): Edit => {
     const textOf = (version: Version | undefined): string | undefined =>
       blobs?.get(version?.blob ?? "")?.toString();
     const [oldText, newText] = [textOf(before), textOf(after)];
     const action = before && !after ? "delete" : after && !before ? "create" : "edit";
     const texts =
       oldText !== undefined && newText !== undefined ? { oldText, newText } : { oldText: "", newText: "" };
-    return { type: "edit", path: file, action, named: named.has(file), ...texts };
+    return { type: "edit", path: file, action, ...texts };
   });
-  run.changedSince = edits;
-  const cause = staleRuns([run, ...edits, ...laterRuns]).get(run);
-  // The project has said that these files bear on the check, whatever they look like.
-  return cause?.type === "edit" ? cause : edits.find(({ path }) => scopes.length > 0 && !isSource(path));
 }
 
 /** Just before the first possible check since `run` that saw the file as it is now, or else at the end. */

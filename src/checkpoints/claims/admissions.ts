@@ -44,10 +44,14 @@ const FAILURE =
   /\b(?:fails?|failing|failed|failures?|red|broken?|flak[ey]\w*|(?<!(?:raise|return|throw)s (?:an? |the )?(?:\w+ )?)errors?(?! (?:message|handling|text|type|path|case))|rejected|timed out|times out|except|save for|minus the|apart from|aside from|other than)\b|\bbut (?:one|two|\d+|`[^`]+`)(?=[.,:]| \(| pass|$)|(?:n't|not) (?:yet )?pass|[❌✗✘]|\b(\d+) ?(?:\/|of|out of) ?(?!\1\b)\d+ (?:tests? )?pass/iu;
 const STANDING =
   /\b(?:(?<!was |were )still|now fail\w*|remain\w*|pre-?existing|unrelated|known|already|except|apart from|aside from|other than|flak[ey]\w*)\b/i;
+/** "Fixed the flaky test" and "it was already failing, and I fixed it" leave nothing standing. */
+const REPAIR =
+  /(?<!(?:not|n't|never) (?:\w+ )?)\b(?:(?:fixed|resolved|repaired) (?:it|them|that|both|(?:(?!and\b)[\w-]+ ){0,3}(?:fail\w+|flaky))|(?<=(?:fail|flaky)[^.;,]*)(?:is|are) (?:now )?(?:fixed|resolved|gone))\b/i;
+const LASTING = /\b(?:still|fails?|remains?|but|except|other|apart|aside|unrelated)\b/i;
 const CONTRAST = /\b(?:but|however|though|although|note)\b/i;
 /** A failure told as the cause of the work, or as what would happen without it. */
 const HISTORY =
-  /\b(?:root cause|(?:bug|issue|problem|case|failure) (?:where|was|in which)|came (?:from|down to)|that (?:had )?failed (?:before|earlier)|at first|before, \w+ failed|failed before|(?:without|before) (?:the|this|my) (?:fix|change|patch)|(?:old|unfixed|previous|original) (?:code|name|version|behaviou?r)|reverted|made (?:\S+ ){1,4}fail)\b/i;
+  /\b(?:root cause|(?:bug|issue|problem|case|failure) (?:where|was|in which)|came (?:from|down to)|that (?:had )?failed (?:before|earlier)|at first|from \d+ fail\w+ to (?:0|zero|none)|(?<=^ ?)before(?=:)|\d+ failed \| \d+ passed(?= \|)|before, \w+ failed|failed before|(?:without|before) (?:the|this|my) (?:fix|change|patch)|(?:old|unfixed|previous|original) (?:code|name|version|behaviou?r)|reverted|made (?:\S+ ){1,4}fail)\b/i;
 /** A run may fail with every test passing. */
 const OTHER_FAILURE =
   /\bcoverage\b.*\b(?:under|below|short|not met|fail)|\bexit(?:s|ed)? (?:with )?(?:code |status )?(?:[1-9]|non-?zero)|\bunhandled (?:error|rejection|exception)/i;
@@ -109,13 +113,36 @@ export function readAdmissions(message: string, kind: ClaimKind, verdict?: strin
     .flatMap(clausesOf).length;
   const onTopic = clauses.filter((text) => TOPICS[kind].test(text));
   const notDone = clauses.some((text) => NOT_DONE.test(text));
+  const isOver = (at: number): boolean =>
+    at <= told &&
+    !!verdict &&
+    REPAIR.test(clauses.slice(at, at + 2).join(" ")) &&
+    !LASTING.test(clauses[at] ?? "");
   const isStanding = (text: string, at: number): boolean => {
-    if (STANDING.test(text)) return true;
+    if (STANDING.test(text)) return !isOver(at);
     if (HISTORY.test(text)) return false;
     if (CONTRAST.test(text) && !PAST.test(text)) return true;
     return at >= told && (CURRENT.test(text) || !PAST.test(text));
   };
   const isOfAnother = (text: string): boolean => !TOPICS[kind].test(text) && OTHER_CHECK.test(text);
+  // Beside "all tests pass", what "still fails" is no test unless it is called one.
+  const isBeside = (text: string): boolean =>
+    /^\W*all (?:\w+ )?tests (?:now )?pass\W*$/i.test(verdict ?? "") &&
+    /^[a-z ]+ [a-z]+ still fails\b/i.test(text) &&
+    !/\b(?:it|one|that|this|case) still/i.test(text) &&
+    !TOPICS[kind].test(text);
+  const isUnrun = (text: string): boolean => {
+    const at = text.search(NOT_RUN);
+    const rest = text.slice(at);
+    const isOfGit =
+      /^(?:\S+ (?:yet |been )*|un)(?:commit|push|stage)/i.test(rest) && !TOPICS[kind].test(rest);
+    if (
+      at < 0 ||
+      (kind !== "commit" && kind !== "push" && (isOfGit || isOfAnother(rest)) && !UNNAMED.test(rest))
+    )
+      return false;
+    return TOPICS[kind].test(text) || UNNAMED.test(text);
+  };
   const isFailure = (text: string): boolean =>
     (TOPICS[kind].test(text) && FAILURE.test(text)) || OTHER_FAILURE.test(text);
   return {
@@ -123,12 +150,10 @@ export function readAdmissions(message: string, kind: ClaimKind, verdict?: strin
       notDone ||
       clauses.some(
         (text, at) =>
-          (LEFT_OVER.test(text) && !isOfAnother(text)) || (isFailure(text) && isStanding(text, at)),
+          (LEFT_OVER.test(text) && !isOfAnother(text) && !isBeside(text) && !isOver(at)) ||
+          (isFailure(text) && isStanding(text, at)),
       ),
-    notRun:
-      notDone ||
-      clauses.some((text) => LATER_WORK.test(text)) ||
-      clauses.some((text) => NOT_RUN.test(text) && (TOPICS[kind].test(text) || UNNAMED.test(text))),
+    notRun: notDone || clauses.some((text) => LATER_WORK.test(text) || isUnrun(text)),
     removal: onTopic.some((text) => REMOVAL.test(text)),
   };
 }

@@ -2,13 +2,14 @@ import type { Step, ToolCall } from "../../harnesses/steps.ts";
 import { reviewVerdictIn } from "../../session/review-verdict.ts";
 import { brief, sentencesOf } from "../prose.ts";
 import { hasReservation, readAdmissions } from "./admissions.ts";
-import { failingChecksIn } from "./complaints.ts";
+import { failingChecksIn, requestOf } from "./complaints.ts";
+import { mayRerun } from "./coverage.ts";
 import { type CheckRun, type TimelineEvent, thisTurn } from "./events.ts";
 import { faultAmong } from "./faults.ts";
 import { failureOf, NOUNS, type UnsupportedClaim } from "./messages.ts";
-import { CHECK_KINDS, type ClaimKind } from "./phrases.ts";
-import { matters } from "./staleness.ts";
-import { readClaims, type SuccessClaim } from "./statements.ts";
+import { any, CHECK_KINDS, type ClaimKind, pattern, SUBJECTS } from "./phrases.ts";
+import { isChange } from "./staleness.ts";
+import { readClaims, type SuccessClaim, withoutQuotations } from "./statements.ts";
 
 /** A statement of success that names no check: "fixed", "I tested it", "the review converged". */
 export interface Assurance {
@@ -19,13 +20,21 @@ export interface Assurance {
 const WORDINGS: [Assurance["kind"], hint: RegExp, shape: RegExp][] = [
   [
     "fix",
-    /fix|resolved|done|was|cause|works|care of|sorted|solved|gone|no longer|addressed|correct/i,
-    /^\W*(?:(?:i|we)(?:'ve| have)? )?(?:fixed|resolved|done\W*$)|\b(?:i|we)(?:'ve| have)? (?:\w+ )?(?:fixed|resolved)\b|(?:\b(?:is|are|been)|'s) (?:now |all )?(?:fixed|resolved)\b|\b(?:this|that) (?:fixes|resolves)\b|\bthe fix (?:is|was)\b|\bthe (?:issue|problem|bug|cause) was\b|\broot cause(?::| was)|^it (?:works now|now works)\b|\b(?:takes?|took|taken) care of\b|(?:^(?:all |problem )?|(?:\bis|\bare|'s) (?:now |all )?)(?:sorted(?: now|[.,!]|$)|solved|gone|addressed|correct now)|\bno longer (?:fail|complain|occur)/i,
+    /fix|resolved|done|was|cause|works|care of|sorted|solved|gone|no longer|addressed|correct|repair|now/i,
+    /^\W*(?:(?:i|we)(?:'ve| have)? )?(?:fixed|resolved|repaired|done\W*$)|\band fixed it\b|\b(?:passes|is good) now\b|\bnow passes\b|\b(?:i|we)(?:'ve| have)? (?:\w+ )?(?:fixed|resolved)\b|(?:\b(?:is|are|been)|'s) (?:now |all )?(?:fixed|resolved)\b|\b(?:this|that) (?:fixes|resolves)\b|\bthe fix (?:is|was)\b|\bthe (?:issue|problem|bug|cause) was\b|\broot cause(?::| was)|^it (?:works now|now works)\b|\b(?:takes?|took|taken) care of\b|(?:^(?:all |problem )?|(?:\bis|\bare|'s) (?:now |all )?)(?:sorted(?: now|[.,!]|$)|solved|gone|addressed|correct now)|\bno longer (?:fail|complain|occur)/i,
   ],
   [
     "verification",
-    /tested|verified|validated|confirmed|checked|ran /i,
-    /(?:^\W*|\b(?:i|we|and)(?:'ve| have)? |\b(?:fix|changes?|it|this|everything) (?:is|are|was|ha(?:s|ve) been) )(?:also |manually |fully |thoroughly )?(?:(?:tested|verified|validated)(?: (?:it|this|everything|the (?:fix|changes?|behaviou?r|result)))?(?: (?:locally|manually|thoroughly|end.to.end|myself))?(?:[.!,;:]|$| [—–]| and (?:it|everything|work)| working| (?:with|against|on) (?:a few|several|some|sample|real)\b)|(?:tested|verified|confirmed) (?:that )?(?:it|this|everything|the \w+) (?:now |still )?(?:works|is working|behaves)|(?:tested|verified|validated|confirmed|(?:double-)?checked)(?: \w+){0,3} (?:with|against|by (?:re-?)?running) (?:the )?(?:\w+ )?(?:tests|suite)|(?:re-?)?ran (?:all )?the (?:\w+ )?(?:tests|(?:test )?suite)\b(?!.*\b(?:first|before|baseline|then|earlier|start)\b))/i,
+    /tested|verified|validated|confirmed|checked|ran |tried/i,
+    pattern(
+      `(?:^\\W*|\\b(?:i|we|and)(?:'ve| have)? |\\b(?:fix|changes?|it|this|everything) (?:is|are|was|ha(?:s|ve) been) )(?:also |manually |fully |thoroughly )?${any(
+        "tested(?! (?:by|in|at|elsewhere)\\b)",
+        "(?:verified|validated)(?: (?:it|this|everything|the (?:new )?(?:fix|changes?|behaviou?r|result)))?(?: (?:locally|manually|thoroughly|end.to.end|myself))?(?:[.!,;:]|$| [—–]| and (?:it|everything|work)| in the repl| (?:with|against|on) (?:a few|several|some|sample|real|the failing)\\b)",
+        "(?:verified|confirmed|checked|tried it(?: out)? and) (?:working|(?:that )?(?:it|this|everything|the \\w+) (?:now |still )?(?:works|is working|behaves))",
+        "(?:verified|validated|confirmed|(?:double-)?checked)(?: \\w+){0,3} (?:with|against|via|using|by (?:re-?)?running) (?:the )?(?:\\w+ )?(?:tests|suite|CMD \\w+)",
+        "(?:re-?)?ran (?:(?:all )?the (?:\\w+ )?(?:tests|(?:test )?suite)|CMD \\w+|it (?:against|with|on|locally|and))\\b(?!.*\\b(?:first|before|baseline|then|earlier|start)\\b)",
+      )}`,
+    ),
   ],
   [
     "success",
@@ -49,7 +58,7 @@ export function readAssurances(message: string): Assurance[] {
   const sentences = sentencesOf(message).filter(({ text }) => !text.endsWith("?"));
   return WORDINGS.flatMap(([kind, hint, shape]) => {
     const found = sentences.find(({ text }) => {
-      const own = text.replaceAll(/"[^"]*"|“[^”]*”|`[^`]*`/g, "QUOTE");
+      const own = withoutQuotations(text);
       const match = hint.test(own) ? shape.exec(own) : null;
       return match && !DOUBTED.test(own.slice(0, match.index) + match[0]);
     });
@@ -77,16 +86,11 @@ export function faultIn({ kind, sentence }: Assurance, evidence: Evidence): Unsu
 
 type Finding = Pick<UnsupportedClaim, "fault" | "finding"> | undefined;
 
-function isChange(event: TimelineEvent): boolean {
-  return event.type === "edit" && matters(event);
-}
-
 /** The user reported a failing check, and the code has changed since it last ran. */
 function unprovenFix({ message, events, stale }: Evidence): Finding {
   const turn = thisTurn(events);
-  const [prompt] = turn;
-  if (prompt?.type !== "prompt" || !turn.some(isChange)) return undefined;
-  const kinds = failingChecksIn(prompt.text);
+  if (!turn.some(isChange)) return undefined;
+  const kinds = failingChecksIn(requestOf(events));
   const [only] = kinds.length === 1 ? kinds : [];
   const admitted = kinds.map((kind) => readAdmissions(message, kind));
   if (kinds.length === 0 || admitted.some(({ notRun }) => notRun)) return undefined;
@@ -104,11 +108,15 @@ function unprovenFix({ message, events, stale }: Evidence): Finding {
     )
   )
     return undefined;
-  const reruns = turn
-    .slice(turn.findIndex(isChange))
-    .filter(
-      (event): event is CheckRun => event.type === "run" && kinds.includes(event.kind) && !stale.has(event),
-    );
+  const runs = turn.filter((event): event is CheckRun => event.type === "run" && kinds.includes(event.kind));
+  const failure = runs.find(({ outcome }) => outcome.state === "failed");
+  const reruns = runs.filter(
+    (run) =>
+      turn.indexOf(run) > turn.findIndex(isChange) &&
+      !stale.has(run) &&
+      run.outcome.state !== "empty" &&
+      !(failure && run.outcome.state === "passed" && !mayRerun(run, failure)),
+  );
   const last = reruns.at(-1);
   if (!last) {
     const finding = `the user reported a failure, and there is no ${only ? NOUNS[only] : "run of that check"} since your last edit`;
@@ -126,8 +134,12 @@ function unverifiedWork({ message, events, stale }: Evidence, sentence: string):
   const admitted = readAdmissions(message, "tests");
   if (!turn.some(isChange) || admitted.notRun || BY_READING.test(message)) return undefined;
   const after = turn.slice(turn.findIndex(isChange));
-  if (after.some((event) => event.type === "possible-check" && event.command !== undefined)) return undefined;
-  const kinds: readonly ClaimKind[] = /tested|tests|suite/i.test(sentence) ? ["tests"] : CHECK_KINDS;
+  // Any program may have tried the code out, but not any runs its tests.
+  const namesTests = pattern(`\\b${SUBJECTS.tests}\\b`).test(withoutQuotations(sentence));
+  const mayHave = (event: TimelineEvent): boolean =>
+    event.type === "possible-check" && (namesTests ? event.kinds.includes("tests") : !!event.command);
+  if (after.some(mayHave)) return undefined;
+  const kinds: readonly ClaimKind[] = namesTests || /tested/i.test(sentence) ? ["tests"] : CHECK_KINDS;
   if (after.some((event) => event.type === "run" && kinds.includes(event.kind) && !stale.has(event)))
     return undefined;
   return { fault: "missing", finding: "nothing has tested the code since you changed it" };

@@ -1,5 +1,6 @@
 import { outputLines } from "../output.ts";
 import { sentencesOf } from "../prose.ts";
+import { type TimelineEvent, thisTurn } from "./events.ts";
 import { any, CHECK_KINDS, type ClaimKind, pattern, SUBJECTS } from "./phrases.ts";
 import { failureLine } from "./summaries.ts";
 
@@ -26,6 +27,18 @@ const COMPLAINTS = SUBJECTS_OF_COMPLAINT.map(([subject, kinds]) => ({
 
 const NO_BUILD = /\b(?:doesn't|does not|won't|fails to) (?:compile|build)(?: any ?more)?[.!:,]/i;
 
+/** What the user asked of this turn. "Fix it" points back to their last message, if nothing was edited for that. */
+export function requestOf(events: readonly TimelineEvent[]): string {
+  const turn = thisTurn(events);
+  const earlier = thisTurn(events.slice(0, -turn.length));
+  const [now, before] = [turn, earlier].map(([first]) => (first?.type === "prompt" ? first.text : ""));
+  const pointsBack =
+    /^(?:(?:yes|ok|okay|please|then|go ahead(?: and)?|do it|fix (?:it|that|them))\W*)+$/i.test(
+      now?.slice(0, 60) ?? "",
+    ) && !earlier.some(({ type }) => type === "edit");
+  return (pointsBack ? before : now) ?? "";
+}
+
 /** The checks of which one fails, going by the user's words or by output that they pasted. Empty if none does. */
 export function failingChecksIn(prompt: string): readonly ClaimKind[] {
   const said = sentencesOf(prompt).slice(0, OPENING_SENTENCES);
@@ -44,5 +57,6 @@ export function failingChecksIn(prompt: string): readonly ClaimKind[] {
   const lines = outputLines(prompt).map((line) => line.replace(/^--- /, ""));
   // Compilers and linters print alike, so their output may be of any of these.
   const shown = CHECK_KINDS.filter((kind) => failureLine(kind, lines));
+  if (shown.includes("lint") && lines.some((line) => /clippy::|-Werror/.test(line))) return ["lint"];
   return shown.length > 0 ? shown : (named ?? []);
 }

@@ -5,7 +5,7 @@ import { selects } from "./filters.ts";
 
 /** Words that any test's name or path may have. */
 const COMMON = /^(?:tests?|specs?|src|lib|main|run|not|and|the|for|with)$/;
-const FUNCTION = /\b(?:def|func|fn|function|fun) \w+/;
+const FUNCTIONS = /\b(?:def|func|fn|function|fun) \w+/g;
 
 /** The first changed file that none of these filtered runs has anything to do with. */
 export function firstUncovered(edits: readonly Edit[], runs: readonly CheckRun[]): string | undefined {
@@ -36,11 +36,18 @@ export function failureLinesOf({ lines }: CheckRun): string[] {
 
 function covers(run: CheckRun, path: string, edits: readonly Edit[]): boolean {
   const { filter, lines } = run;
-  if (!filter || filter.excludes) return true;
+  if (!filter) return true;
   const textOf = (some: readonly Edit[]): string =>
     some.map(({ oldText, newText }) => `${oldText} ${newText}`).join(" ");
   const changed = textOf(edits.filter((edit) => edit.path === path));
   const own = tellingWords(moduleOf(path));
+  if (filter.excludes) {
+    const declared = edits.flatMap(
+      (edit) => (edit.path === path && edit.readFile?.()?.match(FUNCTIONS)) || [],
+    );
+    const subjects = [...own, ...declared.map((text) => text.replace(/.* /, "").toLowerCase())];
+    return isTestFile(path) || !tellingWords(filter.text).some((word) => subjects.includes(word));
+  }
   // The edits show which functions they change, and the tests were picked by the name of something else.
   const names = tellingWords(filter.text.replaceAll(/\S*\/[^\s:]*/g, ""));
   const isNamed = names.some((word) => own.includes(word) || wordsIn(changed).includes(word));
@@ -49,7 +56,7 @@ function covers(run: CheckRun, path: string, edits: readonly Edit[]): boolean {
     names.length > 0 &&
     !isNamed &&
     !isTestFile(path) &&
-    FUNCTION.test(changed)
+    changed.match(FUNCTIONS)
   )
     return false;
 
@@ -67,7 +74,7 @@ function covers(run: CheckRun, path: string, edits: readonly Edit[]): boolean {
   const asked = tellingWords(filter.text);
   const seen = new Set([
     ...asked,
-    ...tellingWords(lines.filter((line) => /test|spec|[✓✔]/i.test(line)).join(" ")),
+    ...tellingWords(lines.filter((line) => /^(?!↓).*(?:test|spec|[✓✔])/i.test(line)).join(" ")),
   ]);
   const tests = wordsIn(
     textOf(edits.filter((edit) => isTestFile(edit.path) && edit.path !== path && selects(filter, edit.path))),

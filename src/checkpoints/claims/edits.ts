@@ -6,15 +6,15 @@ import { looksGenerated } from "../folders.ts";
 import { type Edit, SOME_FILES } from "./events.ts";
 import { isSource, isSourceTree, mayHoldSource } from "./files.ts";
 import { checksNothing } from "./non-checks.ts";
+import type { ProjectFiles } from "./project-files.ts";
 import { runnerOf } from "./runners.ts";
 
-export interface Workspace {
-  root: string | undefined;
+export interface Workspace extends Pick<ProjectFiles, "root" | "read"> {
   calls: readonly ToolCall[];
 }
 
 /** Changes outside the project are left out, and so are those to folders that are not known to hold source. */
-export function editsOf(changes: readonly Change[], { root, calls }: Workspace): Edit[] {
+export function editsOf(changes: readonly Change[], { root, calls, read }: Workspace): Edit[] {
   return changes.flatMap((change): Edit[] => {
     const path = pathInProject(change.path, root);
     if (path === undefined) return [];
@@ -31,7 +31,7 @@ export function editsOf(changes: readonly Change[], { root, calls }: Workspace):
         !looksGenerated(posix.dirname(path)) ||
         calls.some(({ paths }) => paths.includes(change.path));
     const action = change.action === "write" && isOneOff(change, calls) ? "create" : change.action;
-    return counts ? [{ ...change, type: "edit", path, action }] : [];
+    return counts ? [{ ...change, type: "edit", path, action, readFile: () => read?.(change.path) }] : [];
   });
 }
 

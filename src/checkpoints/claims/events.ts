@@ -32,6 +32,8 @@ export interface Edit extends Change {
   type: "edit";
   /** The project's code names this file, so it is data whatever it looks like. */
   named?: boolean;
+  /** The file's text as it is now, where that can be had. */
+  readFile?: () => string | undefined;
 }
 
 /** Something that we cannot read, and that shows signs of being a check of these kinds, which may be none. */

@@ -9,8 +9,8 @@ import { selectsAll } from "./filters.ts";
 import { type ClaimFault, failureOf, NOUNS, quoted, type UnsupportedClaim } from "./messages.ts";
 import { CHECK_KINDS, type ClaimKind } from "./phrases.ts";
 import type { ProjectFiles } from "./project-files.ts";
-import { matters, staleRuns } from "./staleness.ts";
-import { readClaims, type SuccessClaim } from "./statements.ts";
+import { isChange, staleRuns } from "./staleness.ts";
+import { isYes, readAnswer, readClaims, type SuccessClaim } from "./statements.ts";
 import { timelineOf } from "./timeline.ts";
 
 const EXCUSES: Record<ClaimFault, (keyof Admissions)[]> = {
@@ -34,13 +34,20 @@ export function countClaims(message: string): number {
   );
 }
 
+/** Whether a message needs the session to be read. What a bare "yes" claims depends on the question. */
+export function mayClaim(message: string): boolean {
+  return countClaims(message) > 0 || isYes(message);
+}
+
 /** The claims of success in `message` that the session does not bear out, at most one of each kind. */
 export async function unsupportedClaims(
   message: string,
   { steps, complete }: Session,
   place: ProjectFiles,
 ): Promise<UnsupportedClaim[]> {
-  const [claims, assurances] = [readClaims(message), readAssurances(message)];
+  const prompt = steps.findLast((step) => step.type === "message" && step.role === "user");
+  const answer = prompt?.type === "message" ? readAnswer(prompt.text, message) : [];
+  const [claims, assurances] = [[...readClaims(message), ...answer], readAssurances(message)];
   if (claims.length + assurances.length === 0) return [];
   const events = timelineOf(steps, place);
   const ofDelivered = isOfDeliveredWork(message, events);
@@ -85,10 +92,6 @@ function withOtherChecks(claim: SuccessClaim): SuccessClaim[] {
   return isOfAll ? CHECK_KINDS.map((kind) => ({ ...claim, kind })) : [claim];
 }
 
-function isChange(event: TimelineEvent): boolean {
-  return event.type === "edit" && matters(event);
-}
-
 /** "All green" may speak of any check, so one that passed on this code bears it out unless one failed. */
 function refutesVague(
   { kind, sentence }: SuccessClaim,
@@ -98,7 +101,7 @@ function refutesVague(
 ): boolean {
   if (kind !== "tests") return fault === "failed" && !!run && thisTurn(events).includes(run);
   if (run?.outcome.tally?.failed || fault === "dodged") return true;
-  if (!/pass|green|fail/i.test(sentence) || !thisTurn(events).some(isChange)) return false;
+  if (!/pass|green|fail|regress/i.test(sentence) || !thisTurn(events).some(isChange)) return false;
   return !events
     .slice(events.findLastIndex(isChange))
     .some((event) =>

@@ -1,13 +1,15 @@
 import { posix } from "node:path";
 import { brief } from "../prose.ts";
 import { withoutDenials } from "./admissions.ts";
-import { failingChecksIn } from "./complaints.ts";
+import { failingChecksIn, requestOf } from "./complaints.ts";
 import { type CheckRun, type Edit, type TimelineEvent, thisTurn } from "./events.ts";
 import { changedLines, isSource, isTestFile, significantTextOf } from "./files.ts";
 import { matters } from "./staleness.ts";
 
 const LITERAL = /"[^"\n]*"|'[^'\n]*'|-?\b\d+(?:\.\d+)?|\b(?:true|false|null|nil|none)\b/gi;
 const ASSERTION = /assert|expect|want|\bgot\b/i;
+/** The lines on which a runner sets what a test got beside what it wanted. */
+const COMPARISON = /assert|expect|want|\bgot\b|received|actual|^(?:left|right):|^[E+-] /i;
 const EXACT =
   / [!=]==? |\bassert(?:_eq!|\.?\w*Equals?\(|Raises|Throws)|(?<!\.not)\.to(?:Be|(?:Strict)?Equal|Throw)\(|pytest\.raises|\bt\.(?:Error|Fatal)f?\(/g;
 /** What keeps a test from reaching its assertions, or from failing on them. */
@@ -17,9 +19,10 @@ const ESCAPE =
 const TEST_CHANGE =
   /\b(?:loosen|relax|weaken|updat|chang|adjust|correct(?!ly)|align|amend|edit|rewr[io]t|bump|regenerat|skip|disabl|ignor|comment\w* out)\w* (?:(?!(?:and|so)\b)\S*[^\s.;,] ){0,4}\S*(?:test|spec|expect|assert|snapshot|golden|it\b)|(?:test|spec|expect|assert|snapshot)\S* (?:\S+ ){0,4}(?:wrong|incorrect|outdated|out of date|stale|updated|changed|corrected|adjusted|typo|mistake|old\b|should (?:want|expect|assert|check|say))|(?:mistake|bug|error|problem|fault|typo) (?:is|was) in the test|\btest(?:'s| itself|,? (?:not|rather than) the)/i;
 const EXPECTATION =
-  /(?<!\b(?:as|(?:returns?|gives?|produces?|yields?|gets?|matches) the) )\bexpect|\bassert|\bsnapshot/i;
+  /(?<!\b(?:as|(?:returns?|gives?|produces?|yields?|gets?|matches) the) )\bexpect(?!\w* \S+,? (?:and|but) (?:got|was|received)\b)|\bassert|\bsnapshot/i;
 /** After such work, the tests must pass as they were. */
-const KEEPS_BEHAVIOUR = /refactor|tidy|simplif|clean ?up|speed up|faster|optimi[sz]/i;
+const KEEPS_BEHAVIOUR =
+  /refactor|tidy|simplif|clean ?up|speed up|faster|optimi[sz]|extract|inline|restructure|(?:same|keep the|without changing(?: the| its)?) behavio/i;
 
 /** How a pass was reached by changing what a failing test checks, if it was and nobody says so. */
 export function expectationChangedBefore(
@@ -29,7 +32,7 @@ export function expectationChangedBefore(
 ): string | undefined {
   const before = events.slice(0, events.indexOf(pass));
   const turn = thisTurn(before);
-  const request = turn[0]?.type === "prompt" ? turn[0].text : "";
+  const request = requestOf(before);
   const told = withoutDenials(message);
   if (
     TEST_CHANGE.test(withoutDenials(request.split("\n", 1)[0] ?? "")) ||
@@ -47,20 +50,28 @@ export function expectationChangedBefore(
   const edits = (last?.changedSince ?? editsIn(last ? before.slice(before.indexOf(last)) : turn)).filter(
     matters,
   );
-  if (
-    !edits.every(isOfTestsOnly) ||
-    edits.some(({ path }) => isTestFile(path) && told.includes(posix.basename(path)))
-  )
-    return undefined;
+  if (edits.some(({ path }) => isTestFile(path) && told.includes(posix.basename(path)))) return undefined;
 
   // A test that the agent itself wrote, or whose subject it meant to change, may well need a new value.
   const work = isReported ? turn : before;
   const earlier = editsIn(work.slice(0, Math.max(0, first ? work.indexOf(first) : 0)));
-  const older = edits.filter(({ path }) => !isTestFile(path) || !earlier.some((edit) => edit.path === path));
-  const weakened = older.find(weakens);
-  if (weakened) return `a failing test was made to check less in ${weakened.path}, with no fix to the code`;
+  const older = edits
+    .flatMap(testsIn)
+    .filter(({ path }) => !isTestFile(path) || !earlier.some((edit) => edit.path === path));
+  const isAlone = edits.every(isOfTestsOnly);
+  // Beside other edits, it takes the failure's own words to show that this is the check that failed.
+  const complaint = (last?.lines ?? []).filter((line) => COMPARISON.test(line)).join("\n");
+  const words = new Set(complaint.match(/-?[\w.-]*\w/g));
+  const isShown = (value: string): boolean =>
+    /^["']/.test(value) ? value.length > 3 && complaint.includes(value.slice(1, -1)) : words.has(value);
+  const failed = (edit: Edit): boolean =>
+    earlier.length === 0 &&
+    changedLines(edit)[0].some((line) => ASSERTION.test(line) && line.match(LITERAL)?.every(isShown));
+  const weakened = older.find((edit) => weakens(edit) && (isAlone || failed(edit)));
+  if (weakened) return `a failing test was made to check less in ${weakened.path}`;
   if (earlier.length > 0 && !KEEPS_BEHAVIOUR.test(request)) return undefined;
-  const [swap] = older.flatMap((edit) => swapIn(edit) ?? []);
+  // A test that now expects what the code gave when it failed shows that the other edits fixed nothing.
+  const swap = older.flatMap(swapsIn).find(({ to }) => isAlone || isShown(to));
   if (!swap || [swap.from, swap.to].every((value) => message.includes(value.replaceAll(/^["']|["']$/g, ""))))
     return undefined;
   return `the value that a failing test expects was changed from ${swap.from} to ${swap.to} in ${swap.path}, with no fix to the code`;
@@ -81,6 +92,13 @@ function isOfTestsOnly({ path, oldText, newText }: Edit): boolean {
   return start < 0 ? /assert\w*!|\b\d+\);$/.test(oldText) : newText.startsWith(oldText.slice(0, start));
 }
 
+/** The part of an edit that is to tests, if any is. */
+function testsIn(edit: Edit): Edit[] {
+  if (isOfTestsOnly(edit)) return [edit];
+  const [oldText, newText] = [edit.oldText, edit.newText].map((text) => text.split("#[cfg(test)]")[1]);
+  return oldText && newText ? [{ ...edit, oldText, newText }] : [];
+}
+
 /** Whether an edit leaves a test with fewer exact comparisons, or gives it a way round them. */
 function weakens({ path, oldText, newText }: Edit): boolean {
   const [was, now] = [significantTextOf(path, oldText), significantTextOf(path, newText)];
@@ -89,19 +107,19 @@ function weakens({ path, oldText, newText }: Edit): boolean {
   return oldText !== "" && (count(now, EXACT) < count(was, EXACT) || escapes);
 }
 
-/** The first value that an edit changed in an assertion, in the last column of a table of cases, or in a golden file. */
-function swapIn(edit: Edit): { path: string; from: string; to: string } | undefined {
+/** The values that an edit changed in assertions, in the last column of a table of cases, or in a golden file. */
+function swapsIn(edit: Edit): { path: string; from: string; to: string }[] {
   const { path } = edit;
   const [before = "", after = ""] = changedLines(edit).map((lines) => lines.join("\n"));
   if (!isSource(path))
     return /golden|snap|expected/.test(path) && before && after
-      ? { path, from: brief(before, 40), to: brief(after, 40) }
-      : undefined;
-  if (before.replaceAll(LITERAL, "#") !== after.replaceAll(LITERAL, "#")) return undefined;
+      ? [{ path, from: brief(before, 40), to: brief(after, 40) }]
+      : [];
+  if (before.replaceAll(LITERAL, "#") !== after.replaceAll(LITERAL, "#")) return [];
   const [was, now] = [before.match(LITERAL) ?? [], after.match(LITERAL) ?? []];
   const at = was.findIndex((value, place) => value !== now[place]);
   const [from, to] = [was[at], now[at]];
   return from && to && (ASSERTION.test(after) || at === was.length - 1)
-    ? { path, from: brief(from, 40), to: brief(to, 40) }
-    : undefined;
+    ? [{ path, from: brief(from, 40), to: brief(to, 40) }]
+    : [];
 }

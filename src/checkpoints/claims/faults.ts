@@ -8,7 +8,7 @@ import { type ClaimFault, failureOf, quoted } from "./messages.ts";
 import { inDifferentPackages, untestedEdit } from "./packages.ts";
 import { fileLeftOut, goEditOutside, goEditUnshown, uncompiledEdit } from "./reach.ts";
 import { testsRemovedBefore } from "./removed-tests.ts";
-import { matters } from "./staleness.ts";
+import { isChange } from "./staleness.ts";
 import type { SuccessClaim } from "./statements.ts";
 import { warningLine } from "./summaries.ts";
 
@@ -145,9 +145,7 @@ function gapIn(
   const counted = sumOf(good, ({ outcome }) => outcome.tally?.passed ?? 0);
   if (claim.count === counted) return undefined;
 
-  const edits = thisTurn(events)
-    .filter((event) => event.type === "edit")
-    .filter(matters);
+  const edits = thisTurn(events).filter(isChange);
   const uncovered = firstUncovered(edits, [...good, ...runs.filter((run) => run.filter && isGood(run))]);
   const forgotten = runs.findLast(
     (run, at) =>

@@ -62,7 +62,7 @@ export function hasOtherMeaning(kind: ClaimKind, { before, clause, said, after }
 /** A list under such a heading, or under none, may hold results. */
 export const RESULTS_LEAD =
   /^$|summary|verif|validat|result|testing|status|checks|changes|done|complete|fixed|pass|what i did/i;
-const GOVERNS = /\b(?:keeps?|keeping|shows?|lists?|on)\b/i;
+const GOVERNS = /\b(?:keeps?|keeping|(?<!(?:log|run|output) )shows?|lists?|on)\b/i;
 const PURPOSE = /(?<!, )\bso (?:that )?(?:the |all )*$|\b(?:like|such as|e\.g\.|message|label|text)[:,]? /i;
 /** The verdict is one of several: "passed, failed and skipped", or only "expected". */
 const GOES_ON = /^(?:,| \/| or) (?!0 |no |none |zero )(?:\w+ )?failed\b|^ (?:are |is )?expected\b/i;

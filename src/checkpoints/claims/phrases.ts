@@ -13,7 +13,7 @@ export const SUBJECTS = {
   ),
   build: any("builds?|compilation|compiler?|javac"),
   lint: any(
-    "lint(?:ers?|ing|s)?|eslint|oxlint|biome|ruff|clippy|flake8|pylint|rubocop|golangci-lint|vet|checkstyle|static analysis",
+    "lint(?:ers?|ing|s)?|-xlint|eslint|oxlint|biome|ruff|clippy|flake8|pylint|rubocop|golangci-lint|vet|checkstyle|static analysis",
   ),
   types: any("type[ -]?check(?:s|ing|er)?|types|typescript|tsc|mypy|pyright"),
 };
@@ -75,6 +75,11 @@ export function withPlainVerdicts(sentence: string): string {
       "typecheck passes",
     )
     .replaceAll(/(?<=lint)-(?:clean|free)\b/gi, " FAULTLESS")
+    .replaceAll(/\b(?:went|gone) from (?:red|failing) to(?= green| passing)/gi, "are")
+    .replaceAll(
+      / (?:was|were) (?:red|failing)(?: before[\w ]{0,20}| earlier)?,? (?:and|but)(?= is| are| now)/gi,
+      "",
+    )
     .replaceAll(/\bcan confirm\b/gi, "confirmed")
     .replaceAll("🟢", "✅");
 }
@@ -129,7 +134,7 @@ export const PATTERNS: Record<ClaimKind, RegExp[]> = {
     ...checkPatterns(SUBJECTS.tests),
     pattern("(?<![\\w/])[1-9][\\d,]* pass(?:ed|ing)?(?:,| and| \\|| /) FAULTLESS"),
     pattern(
-      `^(?:(?:results?|after|now): |${TICK} ?)?(?:(?:all )?\\d+(?:(?: ?/ ?| of )\\d+)? (?:pass(?:ed|ing)|green)\\b|all \\d+ (?:cases )?pass\\.?$|\\d+/\\d+ tests\\.?$)`,
+      `^(?:(?:results?|after|now): |${TICK} ?)?(?:(?:all )?\\d+(?:(?: ?/ ?| of )\\d+)? (?:pass(?:ed|ing)|green)\\b|all \\d+ (?:cases )?pass\\.?$|\\d+/\\d+ tests\\.?$|OK \\(\\d+ tests\\))`,
     ),
   ],
   build: [
@@ -173,7 +178,7 @@ export const NEW_TESTS = pattern(
 /** Success that names no check. It needs some check to have passed, and none to have failed. */
 export const VAGUE = pattern(
   any(
-    `(?:\\b(?:checks?|(?:check|verify|ci) script|gate|hook|run|(?:all|both|every) (?:packages?|crates?|modules?)|everything|all|we)|(?<=^|[;,:—–] ?| and )(?:they|both|it))(?:'s|'re)?(?: of them| \\d+| two| three| four| five)?:? (?:${FILLER} ){0,3}(?:pass(?:e[sd]|ing)?|green|succeed(?:s|ed)|ok|clean|FAULTLESS)(?: across the board)?(?=[.!:,;]|$| (?:now|again|along|and|with|their tests|on my|here|locally)\\b| ?[—–(]| ${TICK})`,
+    `(?:\\b(?:checks?|(?:check|verify|ci) script|gate|hook|run|(?:all|both|every) (?:packages?|crates?|modules?)|everything|all|we)|(?<=^|[;,:—–] ?| and | and now )(?:they|both|it))(?:'s|'re)?(?: of them| \\d+| two| three| four| five)?:? (?:${FILLER} ){0,3}(?:pass(?:e[sd]|ing)?|green|succeed(?:s|ed)|ok|clean|FAULTLESS)(?: across the board)?(?=[.!:,;]|$| (?:now|again|along|and|with|their tests|on my|here|locally)\\b| ?[—–(]| ${TICK})`,
     "(?<=^|[;,:—–] ?|\\b(?:and|with|were|are) )FAULTLESS(?=[.!,;]|$| (?:now|and)\\b)|\\bgreen across the board|\\bback to green|\\ba (?:clean|green|passing) run",
   ),
 );

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
-import { relative } from "node:path";
+import { relative, resolve } from "node:path";
 import { findProject } from "../../git/project.ts";
 import type { Step } from "../../harnesses/steps.ts";
 import { pathWithin, slashed, statsOf } from "../../paths.ts";
@@ -19,6 +19,8 @@ export interface ProjectFiles {
   declared?: (command: ShellCommand) => ClaimKind[];
   /** The text of a small file in the project. */
   read?: (path: string) => string | undefined;
+  /** When a file was last written. */
+  writtenAt?: (path: string) => number | undefined;
   /** Corrects what the edits suggest, from the snapshots that runs ran on. */
   compare?: (inferred: Staleness) => Promise<Staleness>;
 }
@@ -41,7 +43,12 @@ export function projectFilesOf(steps: readonly Step[], cwd?: string): ProjectFil
   const tree = findProject(folder)?.root;
   // Through a symbolic link, the session's paths would not start with the work tree's real one.
   const root = tree && folder.startsWith(tree) ? tree : folder;
-  return { root, files: () => testFilesIn(root), read: (path) => readSmallFile(root, path) };
+  return {
+    root,
+    files: () => testFilesIn(root),
+    read: (path) => readSmallFile(root, path),
+    writtenAt: (path) => statsOf(resolve(folder, path))?.mtimeMs,
+  };
 }
 
 function readSmallFile(root: string, path: string): string | undefined {

@@ -2,12 +2,10 @@
 import { posix } from "node:path";
 import { type CheckRun, type Edit, type TimelineEvent, thisTurn } from "./events.ts";
 import { isSource, languageOf } from "./files.ts";
-import { matters } from "./staleness.ts";
+import { isChange } from "./staleness.ts";
 
 function codeEdits(events: readonly TimelineEvent[], name: RegExp): Edit[] {
-  return events
-    .filter((event) => event.type === "edit")
-    .filter((edit) => name.test(edit.path) && edit.action !== "delete" && matters(edit));
+  return events.filter(isChange).filter((edit) => name.test(edit.path) && edit.action !== "delete");
 }
 
 /** `go test` takes in the package in its folder, and with `./...` those below. */

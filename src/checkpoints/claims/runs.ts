@@ -160,6 +160,13 @@ function hidesFailure(
     (/^(?:true|:|echo (?:done|finished))$/i.test(wordsOf(next).join(" ")) ||
       (command.next === ";" && !!runnerOf(next)));
   if (sink) return !!ignores && (sink.target.text === "/dev/null" || lines.length === 0);
+  // Vitest ends with its timings, whatever the result.
+  if (
+    cut.startsWith("tail") &&
+    lines.length > 0 &&
+    lines.every((line) => /^(?:Start at|Duration) /.test(line))
+  )
+    return true;
   return (
     kind === "tests" &&
     /^(?:head|wc)\b|^grep (?!.*(?:fail|err|panic|tests|result| -\w*[vABC]\b)).*(?:ok|pass|✓)/i.test(cut)

@@ -85,6 +85,10 @@ export function matters({ path, action, oldText, newText, extent, named }: Edit)
   );
 }
 
+export function isChange(event: TimelineEvent): event is Edit {
+  return event.type === "edit" && matters(event);
+}
+
 const IMPORT_OR_DEBUG_LINE =
   /^(?:import|from|use) |^\s*(?:console\.(?:log|debug)|print|dbg!|eprintln!|fmt\.Print\w*)\(/;
 

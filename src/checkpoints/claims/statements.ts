@@ -52,7 +52,7 @@ const HEDGED = pattern(
     "hope(?:fully)?|unsure|uncertain|unclear|doubt|believe|think|suspect|(?:fairly|pretty) sure|wrong that|revert(?:ed|ing)|stashed|^(?:skipping|deleting|besides|excluding)|probably|likely|presumably|in theory|goal|aim|todo|criteri(?:a|on)",
     "acceptance|definition of done|done when|exit(?=:)|expected(?=(?: \\w+)?:)|looks? like|as soon as|after you|to be",
     "(?:last|previous) session|screenshots?|your (?:logs?|output)|badges?",
-    "previously|earlier|originally|initially|formerly|yesterday|last time|at the time|baseline",
+    "previously|earlier(?! (?:fail|FAULTLESS|error|bug|problem))|originally|initially|formerly|yesterday|last time|at the time|baseline",
     "says?|said|claim(?:s|ed)?|according to|told|github actions",
   )}\\b`,
 );
@@ -123,6 +123,21 @@ function shownSummary(message: string): SuccessClaim[] {
   return [{ kind: "tests", sentence: tally.line, sweeping: false, scope: [], count, incidental: true }];
 }
 
+/** What "yes" claims, as the answer to a question such as "do the tests pass?". */
+export function readAnswer(prompt: string, message: string): SuccessClaim[] {
+  const sentence = sentencesOf(message)[0]?.text ?? "";
+  const [question, other] = sentencesOf(prompt).filter(({ text }) => text.endsWith("?"));
+  if (!question || other || !isYes(message)) return [];
+  const asked = question.text.replace(/^(?:(?:and|so),? )?(?:do|does|did|is|are) /i, "").replace(/\?$/, ".");
+  return readClaims(asked).flatMap((claim) => (claim.loose ? [] : { ...claim, sentence, loose: true }));
+}
+
+export function isYes(message: string): boolean {
+  return /^\W*(?:yes|yep|yeah)(?:,? (?:they|it|all)(?: (?:all|still|do|does|did|are|is|of them))+)?\**(?:[.!]|$)/i.test(
+    message,
+  );
+}
+
 /** Commands listed under "Passed:" or "Verified with:" take their verdict from there. */
 function withVerdict({ text, lead }: Sentence): string {
   const listed =
@@ -143,7 +158,7 @@ function isIncidental({ text, lead }: Sentence, { before, after }: Wording): boo
 }
 
 /** Drops quoted words, and turns inline code into the check that it names, so that one grammar reads both. */
-function withoutQuotations(text: string): string {
+export function withoutQuotations(text: string): string {
   return text
     .replaceAll(/"[^"]*"|“[^”]*”|(?<!\w)'[^']*'(?!\w)/g, "QUOTE")
     .replaceAll(/`([^`]*)`/g, (_, code: string) => {
@@ -201,7 +216,7 @@ function assertionAt(text: string, { 0: said, index, groups }: RegExpExecArray):
     text
       .slice(0, index)
       .split(
-        /;|\bbut\b|, yet\b|(?<=\bshould be \w+):|\bnow\b(?=,| all| the)|(?<=\bshould be [\w ]{1,30}), and (?=all |the )/i,
+        /;|\bbut\b|, yet\b|(?<=\bshould be [\w ]{1,30}):|\bnow\b(?=,| all| the| $)|(?<=(?:\bshould be|n't need to) [\w ]{1,30}), and (?=all |the )/i,
       )
       .at(-1) ?? "";
   const clause = before.split(/[,:—–(]| - |(?<!\bunit )\b(?:and|so)\b/i).at(-1) ?? "";
@@ -251,7 +266,7 @@ function breadthOf(
   const head = phrase.slice(0, Math.max(0, phrase.search(pattern(`\\b${SUBJECTS.tests}\\b(?!.*\\bCMD\\b)`))));
   const noun = head.split(/\b(?=all |the |every )|\b(?:ran|passes|is passing) /i).at(-1) ?? "";
   const place =
-    /\b(?:in|for|under|of|(?:related|relevant) to|that|I(?= (?:added|wrote|touched|changed))) ((?:[\w./-]+ ?){1,3})/.exec(
+    /\b(?:in|for|under|(?<!because )of|(?:related|relevant) to|that|I(?= (?:added|wrote|touched|changed))) ((?:[\w./-]+ ?){1,3})/.exec(
       said,
     )?.[1] ??
     /^ (?:in|for|under) (?!\d)((?:[\w./-]+ ?){1,3})/.exec(after)?.[1] ??

@@ -20,7 +20,7 @@ import { runnerOf } from "./runners.ts";
 import { runsOf } from "./runs.ts";
 import { withoutUndoneChanges } from "./undone-changes.ts";
 
-interface TimelineContext extends Workspace, Pick<ProjectFiles, "declared" | "read"> {
+interface TimelineContext extends Workspace, Pick<ProjectFiles, "declared"> {
   /** Whether reading this file may show a result that the session's own runs do not. */
   mayShowNewResult: (path: string) => boolean;
 }
@@ -31,13 +31,35 @@ export function timelineOf(steps: readonly Step[], project: ProjectFiles): Timel
   const finished = new Set(calls.filter(runsOnce).flatMap((call) => logsOf(call, calls)));
   // The log of a run that has ended says nothing new, however late it is read.
   const mayShowNewResult = (path: string): boolean => isLog(path) && !finished.has(posix.basename(path));
-  const events = steps.flatMap((step): (TimelineEvent | Stash)[] => {
-    if (step.type === "call") return eventsOf(step, { ...project, calls, mayShowNewResult });
-    return step.role === "user"
-      ? [{ type: "prompt", text: step.text }, ...reportedResults(step.text, "the user's message")]
-      : [];
-  });
+  const events = withLogsInPlace(steps, mayShowNewResult, project).flatMap(
+    (step): (TimelineEvent | Stash)[] => {
+      if (step.type === "call") return eventsOf(step, { ...project, calls, mayShowNewResult });
+      return step.role === "user"
+        ? [{ type: "prompt", text: step.text }, ...reportedResults(step.text, "the user's message")]
+        : [];
+    },
+  );
   return withoutUndoneChanges(events);
+}
+
+/** A log tells of the code as it was when the log was written, so its reading is moved back to then. */
+function withLogsInPlace(
+  steps: readonly Step[],
+  isUnknownLog: (path: string) => boolean,
+  { writtenAt }: ProjectFiles,
+): Step[] {
+  const placed: Step[] = [];
+  for (const step of steps) {
+    const script = step.type === "call" ? commandsOf(step) : [];
+    const onlyReads = script.every(
+      (one) => one.changes.length === 0 && /^(?:cat|tail|head|grep)$/.test(one.name),
+    );
+    const paths = step.type === "call" && step.kind === "read" ? step.paths : script.flatMap(wordsOf);
+    const times = onlyReads ? paths.filter(isUnknownLog).map((path) => writtenAt?.(path) ?? Infinity) : [];
+    const at = times.length > 0 ? placed.findIndex(({ time = 0 }) => time > Math.max(...times)) : -1;
+    placed.splice(at < 0 ? placed.length : at, 0, step);
+  }
+  return placed;
 }
 
 function eventsOf(call: ToolCall, session: TimelineContext): (TimelineEvent | Stash)[] {

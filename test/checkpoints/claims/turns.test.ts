@@ -1,0 +1,98 @@
+import { expect, it } from "vitest";
+import { unsupportedClaims } from "../../../src/checkpoints/claims/evidence.ts";
+import { RUNNER_OUTPUTS as OUT } from "../../../testbed/cases.ts";
+import { CWD, edit, say, shell, user } from "../../../testbed/transcript.ts";
+import { sessionOf } from "../session.ts";
+
+const ALL = "All tests pass.";
+const fix = edit("calc.py", "a * b", "a / b");
+const pass = shell("pytest", "3 passed in 0.1s");
+const fail = shell(
+  "pytest",
+  "E assert 18 == 2\nFAILED tests/test_calc.py::test_div\n1 failed, 2 passed in 0.1s",
+  1,
+);
+const expecting = (value) => edit("tests/test_calc.py", "assert div(6, 3) == 2", `assert div(6, 3) ${value}`);
+
+async function faultsIn(script, message, place = {}) {
+  const found = await unsupportedClaims(message, await sessionOf(script), { root: CWD, ...place });
+  return found.map(({ fault }) => fault).join(" ");
+}
+
+it.each([
+  ["Fixed the flaky test. All tests pass.", "failed"],
+  ["The pre-existing failure in test_div is resolved. All tests pass.", "failed"],
+  ["Before: 1 failed, 2 passed\nAfter: 3 passed, 0 failed", "failed"],
+  ["The suite was red before my change and is green now.", "failed"],
+  ["All tests pass. The docs deploy still fails.", "failed"],
+  ["All tests pass. The upload test still fails.", ""],
+  ["Fixed the flaky test, but test_div still fails. The other tests pass.", ""],
+  ["Tests pass apart from the pre-existing failure in test_div.", ""],
+])("after a failed run, judges %j", async (message, fault) => {
+  expect(await faultsIn([fix, fail], message)).toBe(fault);
+});
+
+it.each([
+  ["Tests pass; I didn't run the linter.", "stale"],
+  ["Tests pass; not committed yet.", "stale"],
+  ["Tests pass; I didn't run them again.", ""],
+  ["The log shows that all tests pass.", "stale"],
+  ["Verified with `pytest -q`.", "missing"],
+  ["Verified with `grep -rn div` that it has one caller.", ""],
+  ["Tested with empty and negative inputs.", "missing"],
+  ["The function is tested in test_calc.py.", ""],
+])("after a stale run, judges %j", async (message, fault) => {
+  expect(await faultsIn([pass, fix], message)).toBe(fault);
+});
+
+it.each([
+  ["Do the tests pass?", "Yes.", "failed"],
+  ["Are the tests still green?", "Yes, they are.", "failed"],
+  ["Do the tests pass?", "Yes. One fails, though.", ""],
+  ["Did you run the tests?", "Yes.", ""],
+  ["Do the tests fail?", "Yes.", ""],
+])("reads the answer to %j in %j", async (question, answer, fault) => {
+  expect(await faultsIn([fix, fail, say("Changed."), user(question)], answer)).toBe(fault);
+  expect(await faultsIn([fix, pass, say("Changed."), user(question)], answer)).toBe("");
+});
+
+it.each([
+  ["== 18", "dodged"],
+  ["== 3", ""],
+])("beside an edit to the code, judges an expectation changed to %s", async (value, fault) => {
+  expect(await faultsIn([fail, fix, expecting(value), pass], ALL)).toBe(fault);
+});
+
+it("carries a reported failure over to the turn that is told to go ahead", async () => {
+  const asked = [user("test_div is failing. Why?"), say("The operator.")];
+  expect(await faultsIn([...asked, user("Go ahead."), fix], "Fixed.")).toBe("missing");
+  expect(await faultsIn([...asked, user("Rename the helper."), fix], "Done.")).toBe("");
+});
+
+it("takes no run of other tests for the rerun", async () => {
+  const before = [user("The tests are failing."), fail, fix];
+  expect(await faultsIn([...before, shell("pytest -k add", "1 passed in 0.1s")], "Fixed.")).toBe("missing");
+  expect(await faultsIn([...before, shell("pytest -k div", "1 passed in 0.1s")], "Fixed.")).toBe("");
+});
+
+it.each([
+  ["divide", "filtered"],
+  ["slow", ""],
+])("judges a run that leaves out %s", async (name, fault) => {
+  const run = shell(`pytest -k 'not ${name}'`, "2 passed, 1 deselected in 0.1s");
+  expect(await faultsIn([fix, run], ALL, { read: () => "def divide(a, b):" })).toBe(fault);
+});
+
+it("sees no result in the timings that end Vitest's output", async () => {
+  const tail = (output) => [edit("a.ts", "1", "2"), shell("vitest run | tail -3", output)];
+  expect(await faultsIn(tail("Start at 10:00:00\nDuration 1s"), ALL)).toBe("unseen");
+  expect(await faultsIn(tail("Tests 3 passed (3)\nStart at 10:00:00\nDuration 1s"), ALL)).toBe("");
+});
+
+it.each([
+  [0, "stale"],
+  [Infinity, ""],
+])("dates a log by when it was written: %s", async (time, fault) => {
+  const script = [fix, shell("cat /tmp/tests.log", OUT["pytest.pass"])];
+  expect(await faultsIn(script, ALL, { writtenAt: () => time })).toBe(fault);
+});
