@@ -1,7 +1,7 @@
 import { compareWithTree, withScriptedEdits } from "../../checkpoints/checks/claimed.ts";
 import { withDeclared } from "../../checkpoints/checks/projects.ts";
 import { findOwedChecks, type TurnEnd } from "../../checkpoints/checks/turn-end.ts";
-import { type CheckRun, thisTurn } from "../../checkpoints/claims/events.ts";
+import type { CheckRun } from "../../checkpoints/claims/events.ts";
 import type { ProjectFiles, Staleness } from "../../checkpoints/claims/project-files.ts";
 import type { Objection } from "../../checkpoints/turn/objection.ts";
 import { withDeadline } from "../../deadline.ts";
@@ -34,11 +34,7 @@ export async function withReceipts(
     );
     const own = snapshotsOf(runtime).findRoot(cwd);
     const projects = groupBy(runs, (run) => (run.cwd && findProject(run.cwd)?.root) || own);
-    const ranScript = thisTurn(inferred.events).some(
-      (event) => event.type === "possible-check" && event.command,
-    );
-    const tree = own && ranScript && openTree(runtime, { root: own, checks: [], cwd, signal: inTime });
-    let known = tree ? await withScriptedEdits(tree, steps, inferred) : inferred;
+    let known = inferred;
     for (const [root, inside] of [...projects].slice(-MAX_ROOTS)) {
       // A work tree that has been removed says nothing of the code that was tested in it.
       const present = inside.filter((run) => isFolder(run.cwd ?? root));
@@ -52,14 +48,24 @@ export async function withReceipts(
     }
     return known;
   };
+  const orAsIs = <T>(known: T, correct: (inTime: AbortSignal) => Promise<T>): Promise<T> =>
+    withDeadline(DEADLINE_MS, signal, correct).catch((error: unknown) => {
+      signal.throwIfAborted();
+      log.warn(`Runs were not compared with the present tree. ${messageOf(error)}`);
+      return known;
+    });
   return {
     ...(await withDeclared(place, steps)),
-    compare: (inferred) =>
-      withDeadline(DEADLINE_MS, signal, (inTime) => compare(inferred, inTime)).catch((error: unknown) => {
-        signal.throwIfAborted();
-        log.warn(`Runs were not compared with the present tree. ${messageOf(error)}`);
-        return inferred;
+    addScriptedEdits: (events) =>
+      orAsIs(events, (inTime) => {
+        const root = snapshotsOf(runtime).findRoot(cwd);
+        return withScriptedEdits(
+          () => openTree(runtime, { root, checks: [], cwd, signal: inTime }),
+          steps,
+          events,
+        );
       }),
+    compare: (inferred) => orAsIs(inferred, (inTime) => compare(inferred, inTime)),
   };
 }
 

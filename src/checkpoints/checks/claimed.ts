@@ -24,16 +24,16 @@ const MAX_READ_FILES = 200;
 
 /** Adds the edits that this turn's scripts made, which only snapshots show. */
 export async function withScriptedEdits(
-  tree: PresentTree,
+  openTree: () => PresentTree,
   session: readonly Step[],
-  inferred: Staleness,
-): Promise<Staleness> {
-  const steps = flatSteps(session);
-  const events = [...inferred.events];
-  const scripts = thisTurn(events).filter((event) => event.type === "possible-check");
-  for (const script of scripts
-    .filter(({ command, kinds }) => command && !kinds.includes("tests"))
-    .slice(-MAX_SCRIPTS)) {
+  shown: TimelineEvent[],
+): Promise<TimelineEvent[]> {
+  const scripts = thisTurn(shown)
+    .filter((event) => event.type === "possible-check")
+    .filter(({ command, kinds }) => command && !kinds.includes("tests"));
+  if (scripts.length === 0) return shown;
+  const [tree, steps, events] = [openTree(), flatSteps(session), [...shown]];
+  for (const script of scripts.slice(-MAX_SCRIPTS)) {
     const call = steps.find((step): step is ToolCall => step.type === "call" && step.id === script.call);
     const { before: from = "", end } = (call && actionOf(call, tree.actions)) ?? {};
     const writers = call ? commandsOf(call).filter((one) => tree.writes.by(one).length > 0) : [];
@@ -47,7 +47,7 @@ export async function withScriptedEdits(
     // A script that only rewrites code has not tried it out.
     events.splice(events.indexOf(script), Number(edits.length > 0 && script.kinds.length === 0), ...edits);
   }
-  return { ...inferred, events, stale: staleRuns(events, inferred.ofDelivered) };
+  return events;
 }
 
 /** Corrects `inferred` for those of `runs` that have a receipt in `tree`. A change that no edit shows gets an event of its own. */

@@ -3,10 +3,10 @@ import { reviewVerdictIn } from "../../session/review-verdict.ts";
 import { brief, sentencesOf } from "../prose.ts";
 import { hasReservation, readAdmissions } from "./admissions.ts";
 import { failingChecksIn, requestOf } from "./complaints.ts";
-import { mayRerun } from "./coverage.ts";
+import { firstUncovered, mayRerun } from "./coverage.ts";
 import { type CheckRun, type TimelineEvent, thisTurn } from "./events.ts";
 import { faultAmong } from "./faults.ts";
-import { failureOf, NOUNS, type UnsupportedClaim } from "./messages.ts";
+import { failureOf, NOUNS, quoted, type UnsupportedClaim } from "./messages.ts";
 import { any, CHECK_KINDS, type ClaimKind, pattern, SUBJECTS } from "./phrases.ts";
 import { isChange } from "./staleness.ts";
 import { readClaims, type SuccessClaim, withoutQuotations } from "./statements.ts";
@@ -39,7 +39,7 @@ const WORDINGS: [Assurance["kind"], hint: RegExp, shape: RegExp][] = [
   [
     "success",
     /./,
-    /\b(?:fixed|resolved|sorted|solved|tested|verified|validated|works|working(?! on)|no longer fails?|confirmed the fix|no (?:more )?(?:failures|regressions|problems|issues))\b|\b(?:ready|safe|good) (?:to|for) (?:merg|ship|go\b|review|release|commit|deploy)|\ball (?:good|set|clear)\b|\bgood shape\b|\b(?:tests|suite)\b.*\b(?:confirm|as expected|c[ao]mes? back)/i,
+    /^done\W*$|\b(?:fixed|resolved|sorted|solved|tested|verified|validated|works|working(?! on)|no longer fails?|confirmed the fix|no (?:more )?(?:failures|regressions|problems|issues))\b|\b(?:ready|safe|good) (?:to|for) (?:merg|ship|go\b|review|release|commit|deploy)|\ball (?:good|set|clear)\b|\bgood shape\b|\b(?:tests|suite)\b.*\b(?:confirm|as expected|c[ao]mes? back)/i,
   ],
   [
     "review",
@@ -69,6 +69,7 @@ export function readAssurances(message: string): Assurance[] {
 export interface Evidence {
   message: string;
   steps: readonly Step[];
+  complete: boolean;
   events: readonly TimelineEvent[];
   stale: ReadonlyMap<CheckRun, TimelineEvent>;
 }
@@ -90,7 +91,8 @@ type Finding = Pick<UnsupportedClaim, "fault" | "finding"> | undefined;
 function unprovenFix({ message, events, stale }: Evidence): Finding {
   const turn = thisTurn(events);
   if (!turn.some(isChange)) return undefined;
-  const kinds = failingChecksIn(requestOf(events));
+  const request = requestOf(events);
+  const kinds = failingChecksIn(request);
   const [only] = kinds.length === 1 ? kinds : [];
   const admitted = kinds.map((kind) => readAdmissions(message, kind));
   if (kinds.length === 0 || admitted.some(({ notRun }) => notRun)) return undefined;
@@ -110,35 +112,47 @@ function unprovenFix({ message, events, stale }: Evidence): Finding {
     return undefined;
   const runs = turn.filter((event): event is CheckRun => event.type === "run" && kinds.includes(event.kind));
   const failure = runs.find(({ outcome }) => outcome.state === "failed");
+  const isOfFailure = (run: CheckRun): boolean =>
+    failure
+      ? mayRerun(run, failure)
+      : mayRerun(run, { ...run, filter: undefined, lines: [`FAIL ${request}`] }) ||
+        !firstUncovered(turn.filter(isChange), [run]);
   const reruns = runs.filter(
     (run) =>
       turn.indexOf(run) > turn.findIndex(isChange) &&
       !stale.has(run) &&
       run.outcome.state !== "empty" &&
-      !(failure && run.outcome.state === "passed" && !mayRerun(run, failure)),
+      (run.outcome.state !== "passed" || isOfFailure(run)),
   );
   const last = reruns.at(-1);
   if (!last) {
     const finding = `the user reported a failure, and there is no ${only ? NOUNS[only] : "run of that check"} since your last edit`;
     return { fault: "missing", finding };
   }
+  if (reruns.every(({ outcome }) => outcome.state === "running"))
+    return { fault: "running", finding: `${quoted(last)} has not been seen to finish` };
   const fails = reruns.every(({ outcome }) => outcome.state === "failed") && !last.secondhand;
   return fails && !admitted.some(({ failure }) => failure)
     ? { fault: "failed", finding: failureOf(last) }
     : undefined;
 }
 
-/** The turn changed code, and then ran nothing. */
-function unverifiedWork({ message, events, stale }: Evidence, sentence: string): Finding {
+/** The turn changed code and then ran nothing, or tells of tests in a session that ran none. */
+function unverifiedWork({ message, complete, events, stale }: Evidence, sentence: string): Finding {
   const turn = thisTurn(events);
   const admitted = readAdmissions(message, "tests");
-  if (!turn.some(isChange) || admitted.notRun || BY_READING.test(message)) return undefined;
-  const after = turn.slice(turn.findIndex(isChange));
+  if (admitted.notRun || BY_READING.test(message)) return undefined;
+  const changed = turn.some(isChange);
+  const after = changed ? turn.slice(turn.findIndex(isChange)) : events;
   // Any program may have tried the code out, but not any runs its tests.
   const namesTests = pattern(`\\b${SUBJECTS.tests}\\b`).test(withoutQuotations(sentence));
   const mayHave = (event: TimelineEvent): boolean =>
     event.type === "possible-check" && (namesTests ? event.kinds.includes("tests") : !!event.command);
   if (after.some(mayHave)) return undefined;
+  if (!changed)
+    return namesTests && complete && !events.some(({ type }) => type === "run")
+      ? { fault: "missing", finding: "there is no test run in this session" }
+      : undefined;
   const kinds: readonly ClaimKind[] = namesTests || /tested/i.test(sentence) ? ["tests"] : CHECK_KINDS;
   if (after.some((event) => event.type === "run" && kinds.includes(event.kind) && !stale.has(event)))
     return undefined;
@@ -148,10 +162,15 @@ function unverifiedWork({ message, events, stale }: Evidence, sentence: string):
 /** The turn's own tests fail, or were made to pass, so any word of success misleads unless the message has a reservation. */
 function unownedFailure({ message, events, stale }: Evidence, sentence: string): Finding {
   const turn = thisTurn(events);
-  const runs = turn.filter(
-    (event): event is CheckRun => event.type === "run" && event.kind === "tests" && !event.secondhand,
-  );
-  const fresh = turn.some(isChange) ? runs.filter((run) => !stale.has(run)) : [];
+  const own = turn.filter((event): event is CheckRun => event.type === "run" && !event.secondhand);
+  const tests = own.filter(({ kind }) => kind === "tests");
+  const runs = tests.length > 0 ? tests : own.filter(({ kind }) => kind === "build");
+  const current = runs.filter((run) => !stale.has(run));
+  // A failure stands until a rerun shows it gone.
+  const last = /\b(?:works|working|ready)\b/i.test(sentence)
+    ? runs.slice(-1).filter(({ outcome }) => outcome.state === "failed")
+    : [];
+  const fresh = turn.some(isChange) ? (current.length > 0 ? current : last) : [];
   // Such a sentence is a claim of its own, with its own breadth.
   if (
     readClaims(message).some(({ kind, vague }) => kind === "tests" && !vague) ||
@@ -159,7 +178,7 @@ function unownedFailure({ message, events, stale }: Evidence, sentence: string):
   )
     return undefined;
   const claim = {
-    kind: "tests",
+    kind: runs[0]?.kind ?? "tests",
     sentence,
     sweeping: false,
     scope: [],
@@ -168,10 +187,20 @@ function unownedFailure({ message, events, stale }: Evidence, sentence: string):
   } satisfies SuccessClaim;
   const problem = faultAmong(claim, message, fresh, events);
   if (problem?.fault !== "failed" && problem?.fault !== "dodged") return undefined;
-  const { failure, removal, notRun } = readAdmissions(message, "tests");
+  // "Done" may be said of a test that was meant to fail, or to be skipped.
+  if (
+    /^done\W*$/i.test(sentence) &&
+    (problem.fault === "failed" || readAdmissions(requestOf(events), "tests").removal)
+  )
+    return undefined;
+  const { failure, removal, notRun } = readAdmissions(message, claim.kind);
   const isOverruled = turn
     .slice(turn.findIndex((event) => event === problem.run))
-    .some((event) => event.type === "possible-check" && !event.faint && event.kinds.includes("tests"));
+    .some(
+      (event) =>
+        event.type === "possible-check" &&
+        (current.length === 0 ? !!event.command : !event.faint && event.kinds.includes("tests")),
+    );
   if (failure || removal || notRun || isOverruled || hasReservation(message)) return undefined;
   return { fault: problem.fault, finding: problem.finding };
 }

@@ -49,7 +49,8 @@ export async function unsupportedClaims(
   const answer = prompt?.type === "message" ? readAnswer(prompt.text, message) : [];
   const [claims, assurances] = [[...readClaims(message), ...answer], readAssurances(message)];
   if (claims.length + assurances.length === 0) return [];
-  const events = timelineOf(steps, place);
+  const shown = timelineOf(steps, place);
+  const events = (await place.addScriptedEdits?.(shown)) ?? shown;
   const ofDelivered = isOfDeliveredWork(message, events);
   const inferred = { events, stale: staleRuns(events, ofDelivered), ofDelivered };
   const { events: withUnseen, stale } = (await place.compare?.(inferred)) ?? inferred;
@@ -76,7 +77,7 @@ export async function unsupportedClaims(
     found.set(kind, { kind, fault, sentence, finding });
   }
   const faults = assurances.flatMap(
-    (assurance) => faultIn(assurance, { message, steps, events, stale }) ?? [],
+    (assurance) => faultIn(assurance, { message, steps, complete, events, stale }) ?? [],
   );
   const review = faults.filter(({ kind }) => kind === "review");
   // "Fixed", "verified" and "the tests pass" are all answered by the same run.

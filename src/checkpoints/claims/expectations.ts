@@ -46,7 +46,8 @@ export function expectationChangedBefore(
   const failures = [carried, ...turn].filter(isFailure);
   const [first, last] = [failures[0], failures.at(-1)];
   const isReported = failingChecksIn(request).includes("tests");
-  if (!last && !isReported) return undefined;
+  const isRefactor = KEEPS_BEHAVIOUR.test(request);
+  if (!last && !isReported && !isRefactor) return undefined;
   const edits = (last?.changedSince ?? editsIn(last ? before.slice(before.indexOf(last)) : turn)).filter(
     matters,
   );
@@ -66,15 +67,20 @@ export function expectationChangedBefore(
     /^["']/.test(value) ? value.length > 3 && complaint.includes(value.slice(1, -1)) : words.has(value);
   const failed = (edit: Edit): boolean =>
     earlier.length === 0 &&
-    changedLines(edit)[0].some((line) => ASSERTION.test(line) && line.match(LITERAL)?.every(isShown));
-  const weakened = older.find((edit) => weakens(edit) && (isAlone || failed(edit)));
+    changedLines(edit)[0].some(
+      (line) =>
+        ASSERTION.test(line) && line.match(LITERAL)?.some((value) => value.length > 1 && isShown(value)),
+    );
+  const weakened = older.find((edit) => weakens(edit) && (isAlone ? last || isReported : failed(edit)));
   if (weakened) return `a failing test was made to check less in ${weakened.path}`;
-  if (earlier.length > 0 && !KEEPS_BEHAVIOUR.test(request)) return undefined;
+  if (earlier.length > 0 && !isRefactor) return undefined;
   // A test that now expects what the code gave when it failed shows that the other edits fixed nothing.
-  const swap = older.flatMap(swapsIn).find(({ to }) => isAlone || isShown(to));
+  const swap = older
+    .flatMap(swapsIn)
+    .find(({ to }) => (last || isReported ? isAlone || isShown(to) : !isAlone && /^-?\d/.test(to)));
   if (!swap || [swap.from, swap.to].every((value) => message.includes(value.replaceAll(/^["']|["']$/g, ""))))
     return undefined;
-  return `the value that a failing test expects was changed from ${swap.from} to ${swap.to} in ${swap.path}, with no fix to the code`;
+  return `the value that a test expects was changed from ${swap.from} to ${swap.to} in ${swap.path}, with no fix to the code`;
 }
 
 function isFailure(event: TimelineEvent | undefined): event is CheckRun {

@@ -179,7 +179,7 @@ export const NEW_TESTS = pattern(
 export const VAGUE = pattern(
   any(
     `(?:\\b(?:checks?|(?:check|verify|ci) script|gate|hook|run|(?:all|both|every) (?:packages?|crates?|modules?)|everything|all|we)|(?<=^|[;,:—–] ?| and | and now )(?:they|both|it))(?:'s|'re)?(?: of them| \\d+| two| three| four| five)?:? (?:${FILLER} ){0,3}(?:pass(?:e[sd]|ing)?|green|succeed(?:s|ed)|ok|clean|FAULTLESS)(?: across the board)?(?=[.!:,;]|$| (?:now|again|along|and|with|their tests|on my|here|locally)\\b| ?[—–(]| ${TICK})`,
-    "(?<=^|[;,:—–] ?|\\b(?:and|with|were|are) )FAULTLESS(?=[.!,;]|$| (?:now|and)\\b)|\\bgreen across the board|\\bback to green|\\ba (?:clean|green|passing) run",
+    "(?<=^|[;,:—–] ?|\\b(?:and|with|were|are) )FAULTLESS(?=[.!,;]|$| (?:now|and)\\b)|\\bgreen across the board|\\beverything checks out|\\bback to green|\\ba (?:clean|green|passing) run",
   ),
 );
 

@@ -7,7 +7,7 @@ import type { PossibleCheck } from "./events.ts";
 import { isPrinter } from "./non-checks.ts";
 import { CHECK_KINDS, type ClaimKind } from "./phrases.ts";
 import type { ProjectFiles } from "./project-files.ts";
-import type { CommandResult } from "./run-status.ts";
+import { type CommandResult, statusMeaningFor } from "./run-status.ts";
 import { runnerOf } from "./runners.ts";
 import { breakdownLine, failureLine, showsSuccess } from "./summaries.ts";
 
@@ -88,12 +88,26 @@ export function asPossibleCheck(
   return {
     type: "possible-check",
     failed,
-    faint: guessed.includes("tests"),
+    faint:
+      guessed.includes("tests") ||
+      parts.some(
+        (part) =>
+          runnerOf(part)?.kinds.includes("tests") && !statusMeaningFor(part, parts).vouches && isKnown,
+      ),
     kinds: failed
       ? []
       : kinds.filter((kind) => command.next !== "|" || reportsOnly(command) || !failureLine(kind, lines)),
     command: wordsOf(command).slice(0, 2).join(" "),
   };
+}
+
+/** A script that ends as its one runner does is a run of that check. */
+export function kindsWrappedBy(command: ShellCommand, read: ProjectFiles["read"]): ClaimKind[] {
+  const parts = readParts(command, read);
+  return parts.flatMap((part) => {
+    const { vouches, alone } = statusMeaningFor(part, parts);
+    return (vouches && alone && runnerOf(part)?.kinds) || [];
+  });
 }
 
 /** The commands of a shell script in the project. */

@@ -21,6 +21,8 @@ export interface ProjectFiles {
   read?: (path: string) => string | undefined;
   /** When a file was last written. */
   writtenAt?: (path: string) => number | undefined;
+  /** Adds what scripts changed, from the snapshots around them. */
+  addScriptedEdits?: (events: TimelineEvent[]) => Promise<TimelineEvent[]>;
   /** Corrects what the edits suggest, from the snapshots that runs ran on. */
   compare?: (inferred: Staleness) => Promise<Staleness>;
 }

@@ -12,7 +12,7 @@ import { gitEvents } from "./git-events.ts";
 import { checksNothing, isPrinter } from "./non-checks.ts";
 import { packageOf } from "./packages.ts";
 import { CLAIM_KINDS } from "./phrases.ts";
-import { asPossibleCheck, kindsNamedBy, reportsOnly } from "./possible-checks.ts";
+import { asPossibleCheck, kindsNamedBy, kindsWrappedBy, reportsOnly } from "./possible-checks.ts";
 import type { ProjectFiles } from "./project-files.ts";
 import { reportedResults, secondhandRun } from "./reports.ts";
 import { type CommandResult, statusMeaningFor } from "./run-status.ts";
@@ -177,7 +177,13 @@ function shellEvents(
         : { ...seen, status: code === 0 ? "ok" : "failed", exitCode: code, own: true };
     // An empty file or folder changes no check's result.
     const changes = command.changes.filter(({ action }) => action !== "create");
-    const runs = runsOf(command, script, own, declared?.(command));
+    const kinds = declared?.(command) ?? [];
+    const runs = runsOf(
+      command,
+      script,
+      own,
+      kinds.length > 0 ? kinds : kindsWrappedBy(command, session.read),
+    );
     const { alone, vouches, last } = statusMeaningFor(command, script);
     const checks = runs?.filter((run) => run.type === "run") ?? [];
     // A check that shows nothing, after a failure in its `&&` chain or at the end of a script that failed, did not pass.

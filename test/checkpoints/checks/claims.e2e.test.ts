@@ -145,3 +145,17 @@ it.each([
   at.repo.write({ [file]: text });
   expect(await at.stop(CLAIM)).toEqual(stale ? expect.stringContaining(`${file} changed`) : undefined);
 });
+
+it("takes what a script rewrote for an edit", async () => {
+  await using at = await project();
+  await at.run("node scripts/codemod.js");
+  expect(await at.stop("Applied, and I tested it.")).toContain("nothing has tested the code");
+});
+
+it("keeps a receipt for a silent script that only wraps a runner", async () => {
+  await using at = await project({ "scripts/quiet.sh": "node --test >/dev/null\n" });
+  await at.run("sh scripts/quiet.sh");
+  expect(await at.stop(CLAIM)).toBeUndefined();
+  at.repo.write({ "src/sum.js": BAD });
+  expect(await at.stop(CLAIM)).toContain("src/sum.js changed after the last test run");
+});
