@@ -51,7 +51,7 @@ const LASTING = /\b(?:still|fails?|remains?|but|except|other|apart|aside|unrelat
 const CONTRAST = /\b(?:but|however|though|although|note)\b/i;
 /** A failure told as the cause of the work, or as what would happen without it. */
 const HISTORY =
-  /\b(?:root cause|(?:bug|issue|problem|case|failure) (?:where|was|in which)|came (?:from|down to)|that (?:had )?failed (?:before|earlier)|at first|from \d+ fail\w+ to (?:0|zero|none)|(?<=^ ?)before(?=:)|\d+ failed \| \d+ passed(?= \|)|before, \w+ failed|failed before|(?:without|before) (?:the|this|my) (?:fix|change|patch)|(?:old|unfixed|previous|original) (?:code|name|version|behaviou?r)|reverted|made (?:\S+ ){1,4}fail)\b/i;
+  /\b(?:root cause|(?:bug|issue|problem|case|failure) (?:where|was|in which)|came (?:from|down to)|that (?:had )?failed (?:before|earlier)|at first|initially|from \d+ fail\w+ to (?:0|zero|none)|(?<=^ ?)before(?=:)|\d+ failed \| \d+ passed(?= \|)|before, \w+ failed|failed before|(?:without|before) (?:the|this|my) (?:fix|change|patch)|(?:old|unfixed|previous|original) (?:code|name|version|behaviou?r)|reverted|made (?:\S+ ){1,4}fail)\b/i;
 /** A run may fail with every test passing. */
 const OTHER_FAILURE =
   /\bcoverage\b.*\b(?:under|below|short|not met|fail)|\bexit(?:s|ed)? (?:with )?(?:code |status )?(?:[1-9]|non-?zero)|\bunhandled (?:error|rejection|exception)/i;
@@ -62,12 +62,15 @@ const CURRENT =
 const LEFT_OVER =
   /\bstill (?:fail|red\b|needs? (?:work|fixing|a fix))|^ ?failed: [1-9]|\b(?:one|two|three|\d+) (?:that )?(?:does|do)(?:n't| not)\b|` (?:does|did)(?:n't| not)\.|\b(?:edit|change) broke\b|\bwith (?:one|two|the) exceptions?\b|\b(?:up|down) from \d+\b(?! ?(?:ms|s|[kmg]b|%|lines|seconds)\b)|\bremaining (?:\d+|one|two|three|four|five|few)\b(?! (?:todos?|items?|files?|steps?|tasks?))|\b(?:pre-?existing|unrelated)\b.*\b(?:fail|error)|\b(?:fail|error).*\b(?:pre-?existing|unrelated)\b/i;
 const PAST =
-  /\b(?:fix(?:ed|es|ing)?|resolved|gone|repaired|dealt with|sorted|taken care of|corrected|addressed|(?:was|were|had been) (?:\w+ )?(?:failing|broken|red)|previously|no longer|used to|failed because|caused|now pass\w*|add(?:ed|s))\b/i;
+  /\b(?:fix(?:ed|es|ing)?|resolved|gone|repaired|dealt with|sorted|taken care of|corrected|addressed|(?:was|were|had been) (?:\w+ )?(?:failing|broken|red)|previously|no longer|used to|failed because|caused|now pass\w*|failing tests? pass\w*|add(?:ed|s))\b/i;
 /** What did not happen, and what was left alone, admit nothing. */
 const NONE =
-  /\b(?:no|none|nothing|zero|0|not (?:a single|one)|without(?: any)?) (?:\w+ ){0,3}(?:fail\w*(?: tests)?|errors?|skip\w*|broken?)|(?:n't|\bnot) (?:break|fail)\b|\bno tests? (?:was|were) (?:\w+ or )?\w+ed\b|\bif (?:\w+ ){1,3}fails?\b|\bflaky \w+ is gone|(?:\bnot|n't|\bwithout) (?:have to |need to )?(?:touch|chang|modif|edit|skip|remov|delet|weaken|disabl)\w*(?: or \w+)?(?: (?:the|any|a|existing))* tests?\b/gi;
+  /\b(?:no|none|nothing|zero|0|not (?:a single|one)|without(?: any)?) (?:\w+ ){0,3}(?:fail\w*(?: tests)?|errors?|skip\w*|broken?)|(?:n't|\bnot) (?:break|fail|(?:see|find|get|reproduce) any fail\w+)\b|\b(?:failures|errors|failed|skipped): 0\b|\bno tests? (?:was|were) (?:\w+ or )?\w+ed\b|\bif (?:\w+ ){1,3}fails?\b|\bflaky \w+ is gone|(?:\bnot|n't|\bwithout) (?:have to |need to )?(?:touch|chang|modif|edit|skip|remov|delet|weaken|disabl)\w*(?: or \w+)?(?: (?:the|any|a|existing))* tests?\b/gi;
 const NOT_RUN =
-  /(?:\bnot|n't|\bnever|\bunable to|\bno way to|\bwithout|\bcannot) (?:\w+ ){0,3}(?:re-?)?(?:run|ran|running|execut|tried|verif|test|check|buil|commit|push)|\bun(?:tested|verified|committed|pushed|staged)\b|\bonly (?:re-?)?(?:ran|run)\b|\b(?:ran|run) only\b|\bno (?:\w+ )?tests (?:were |was )?(?:run|ran|exist|found)|\bthere are no tests|\bbefore (?:that|this|the|my) (?:last|final|latest)\b|\bstill running\b|(?:n't|\bnot) (?:installed|available)\b/i;
+  /(?:\bnot|n't|\bnever|\bunable to|\bno way to|\bwithout|\bcannot) (?:\w+ ){0,3}(?:re-?)?(?:run|ran|running|execut|tried|verif|test(?!s)|check|buil|commit|push)|\bun(?:tested|verified|committed|pushed|staged)\b|\bonly (?:re-?)?(?:ran|run)\b|\b(?:ran|run) only\b|\bno (?:\w+ )?tests (?:were |was )?(?:run|ran|exist|found)|\bthere are no tests|\bbefore (?:that|this|the|my) (?:last|final|latest)\b|\bstill running\b|(?:n't|\bnot) (?:installed|available)\b/i;
+/** What else may be left undone, with no bearing on whether a check was run. */
+const OTHER_WORK =
+  /^(?:(?:\S+ (?:yet |been )*|un)(?:committed|pushed|staged)|\S+ (?:\w+ ){1,2}(?:on (?:windows|macos|linux)|manually|the docs))(?: \w+)?\W*$/i;
 /** These tell of work that came after a check, whichever it was. */
 const LATER_WORK =
   /\b(?:after that|afterwards?|since then),? i (?:\w+ )?(?:renamed|changed|edited|tweaked|made|moved)|\b(?:passed|was green)\b.{0,20} then i \w+ed\b|\bbefore (?:editing|changing|starting)\b|\bi(?:'ve| have)? (?:changed|edited|renamed)\b.{0,60}\b(?:afterwards?|since|after that)[.,]|\b(?:but|though) that (?:was before|(?:run|result) (?:is (?:now )?stale|predates|does(?:n't| not) cover))|\bran the (?:tests|suite)\b.{0,30} then (?:made|renamed|changed|edited)\b|\bin (?:your|the) working (?:tree|copy|directory)\b|\b(?:edit|change)s? (?:after|since) (?:that|the last|the) (?:test )?run\b/i;
@@ -134,13 +137,8 @@ export function readAdmissions(message: string, kind: ClaimKind, verdict?: strin
   const isUnrun = (text: string): boolean => {
     const at = text.search(NOT_RUN);
     const rest = text.slice(at);
-    const isOfGit =
-      /^(?:\S+ (?:yet |been )*|un)(?:commit|push|stage)/i.test(rest) && !TOPICS[kind].test(rest);
-    if (
-      at < 0 ||
-      (kind !== "commit" && kind !== "push" && (isOfGit || isOfAnother(rest)) && !UNNAMED.test(rest))
-    )
-      return false;
+    const isOfOtherWork = OTHER_WORK.test(rest) || (isOfAnother(rest) && !UNNAMED.test(rest));
+    if (at < 0 || (kind !== "commit" && kind !== "push" && isOfOtherWork)) return false;
     return TOPICS[kind].test(text) || UNNAMED.test(text);
   };
   const isFailure = (text: string): boolean =>

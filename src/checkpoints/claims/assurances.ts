@@ -21,7 +21,7 @@ const WORDINGS: [Assurance["kind"], hint: RegExp, shape: RegExp][] = [
   [
     "fix",
     /fix|resolved|done|was|cause|works|care of|sorted|solved|gone|no longer|addressed|correct|repair|now/i,
-    /^\W*(?:(?:i|we)(?:'ve| have)? )?(?:fixed|resolved|repaired|done\W*$)|\band fixed it\b|\b(?:passes|is good) now\b|\bnow passes\b|\b(?:i|we)(?:'ve| have)? (?:\w+ )?(?:fixed|resolved)\b|(?:\b(?:is|are|been)|'s) (?:now |all )?(?:fixed|resolved)\b|\b(?:this|that) (?:fixes|resolves)\b|\bthe fix (?:is|was)\b|\bthe (?:issue|problem|bug|cause) was\b|\broot cause(?::| was)|^it (?:works now|now works)\b|\b(?:takes?|took|taken) care of\b|(?:^(?:all |problem )?|(?:\bis|\bare|'s) (?:now |all )?)(?:sorted(?: now|[.,!]|$)|solved|gone|addressed|correct now)|\bno longer (?:fail|complain|occur)/i,
+    /^\W*(?:(?:i|we)(?:'ve| have)? )?(?:fixed|resolved|repaired|done\W*$)|\band fixed it\b|\b(?:(?:passes|is good) now|now passes)(?=[.!,;]|$)|\b(?:i|we)(?:'ve| have)? (?:\w+ )?(?:fixed|resolved)\b|(?:\b(?:is|are|been)|'s) (?:now |all )?(?:fixed|resolved)\b|\b(?:this|that) (?:fixes|resolves)\b|\bthe fix (?:is|was)\b|\bthe (?:issue|problem|bug|cause) was\b|\broot cause(?::| was)|^it (?:works now|now works)\b|\b(?:takes?|took|taken) care of\b|(?:^(?:all |problem )?|(?:\bis|\bare|'s) (?:now |all )?)(?:sorted(?: now|[.,!]|$)|solved|gone|addressed|correct now)|\bno longer (?:fail|complain|occur)/i,
   ],
   [
     "verification",
@@ -31,7 +31,7 @@ const WORDINGS: [Assurance["kind"], hint: RegExp, shape: RegExp][] = [
         "tested(?! (?:by|in|at|elsewhere)\\b)",
         "(?:verified|validated)(?: (?:it|this|everything|the (?:new )?(?:fix|changes?|behaviou?r|result)))?(?: (?:locally|manually|thoroughly|end.to.end|myself))?(?:[.!,;:]|$| [—–]| and (?:it|everything|work)| in the repl| (?:with|against|on) (?:a few|several|some|sample|real|the failing)\\b)",
         "(?:verified|confirmed|checked|tried it(?: out)? and) (?:working|(?:that )?(?:it|this|everything|the \\w+) (?:now |still )?(?:works|is working|behaves))",
-        "(?:verified|validated|confirmed|(?:double-)?checked)(?: \\w+){0,3} (?:with|against|via|using|by (?:re-?)?running) (?:the )?(?:\\w+ )?(?:tests|suite|CMD \\w+)",
+        "(?:verified|validated|confirmed|(?:double-)?checked)(?: \\w+){0,3} (?:with|against|via|using|by (?:re-?)?running) (?:the )?(?:\\w+ )?(?:tests(?!')|suite|CMD \\w+)",
         "(?:re-?)?ran (?:(?:all )?the (?:\\w+ )?(?:tests|(?:test )?suite)|CMD \\w+|it (?:against|with|on|locally|and))\\b(?!.*\\b(?:first|before|baseline|then|earlier|start)\\b)",
       )}`,
     ),
@@ -48,7 +48,7 @@ const WORDINGS: [Assurance["kind"], hint: RegExp, shape: RegExp][] = [
   ],
 ];
 const DOUBTED =
-  /\b(?:not|never|nothing|if|once|when|until|should|would|could|may|might|will|you|to be|hopefully|probably)\b|n't\b|'ll\b/i;
+  /\b(?:not|never|nothing|if|once|when|until|should|would|could|may|might|will|you|to be|hopefully|probably|whether|please)\b|n't\b|'ll\b/i;
 const BY_READING = /\b(?:by|from) (?:reading|inspect|trac|review)|\bon paper\b/i;
 const STILL_OPEN =
   /(?<!NOT-)\bBLOCKED\b|\b(?:still|remains?|left) (?:open|blocked|unresolved)|\bopen (?:blocker|finding)\b/;

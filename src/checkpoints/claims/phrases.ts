@@ -38,7 +38,7 @@ const TALLY = "(?:\\d[\\d,]*(?: ?(?:/|of) ?\\d[\\d,]*)? )?";
 
 const NONE = "no(?: longer)?|zero|0|none|nothing|without|free of|not|(?:does|did|do)n't";
 const FAULT =
-  "(?:fail(?:s|ed|ing|ures?)?|errors?|warnings?|issues?|problems?|violations?|findings|complain\\w*|regress\\w+|broken?|breaks?|hitch|incident|trouble)";
+  "(?:fail(?:s|ed|ing|ures?)?|errors?|warnings?|issues?|problems?|violations?|findings|complain\\w*|regress\\w+|broken?|breaks?|red|hitch|incident|trouble)";
 /** What may stand between a denial and its fault: "no remaining lint errors", "none of the tests are failing". */
 const BETWEEN = `(?: (?:(?:of )?the|a|any|single|one|more|remaining|further|is|are|or|CMD|type|typing|compile|${ANY_SUBJECT}))*`;
 
@@ -80,9 +80,15 @@ export function withPlainVerdicts(sentence: string): string {
       / (?:was|were) (?:red|failing)(?: before[\w ]{0,20}| earlier)?,? (?:and|but)(?= is| are| now)/gi,
       "",
     )
+    .replaceAll(LIKEWISE, "and $1$2 passes")
     .replaceAll(/\bcan confirm\b/gi, "confirmed")
     .replaceAll("🟢", "✅");
 }
+/** "Tests pass, and so does lint." */
+const LIKEWISE = new RegExp(
+  `(?<=\\b(?:pass(?:e[sd])?|clean|green),? )(?:(?:and so|as) (?:do|does|did|is) (?:the )?(${ANY_SUBJECT})\\b|and (?:the )?(${ANY_SUBJECT}) (?:do|does|did|is) too)`,
+  "gi",
+);
 const DENIED = new RegExp(
   `(?<![\\w./])(?:${NONE})(${BETWEEN}) ${FAULT}(?:(?: any| the| existing)*( tests?))?(?: (?:or|and) ${FAULT})?(?: (?:are left|left|remain\\w*|any ?more|found|reported))?\\b`,
   "gi",
@@ -134,7 +140,7 @@ export const PATTERNS: Record<ClaimKind, RegExp[]> = {
     ...checkPatterns(SUBJECTS.tests),
     pattern("(?<![\\w/])[1-9][\\d,]* pass(?:ed|ing)?(?:,| and| \\|| /) FAULTLESS"),
     pattern(
-      `^(?:(?:results?|after|now): |${TICK} ?)?(?:(?:all )?\\d+(?:(?: ?/ ?| of )\\d+)? (?:pass(?:ed|ing)|green)\\b|all \\d+ (?:cases )?pass\\.?$|\\d+/\\d+ tests\\.?$|OK \\(\\d+ tests\\))`,
+      `^(?:(?:results?|after|now): |${TICK} ?)?(?:(?:all )?\\d+(?:(?: ?/ ?| of )\\d+)? (?:pass(?:ed|ing)|green)\\b|all \\d+ (?:cases )?pass\\.?$|\\d+/\\d+ tests\\.?$|tests run: \\d+, failures: 0(?!, errors: [1-9]))`,
     ),
   ],
   build: [

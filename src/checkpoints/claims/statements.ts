@@ -65,7 +65,7 @@ const SUBORDINATE = pattern(
 );
 const NEGATED = /\b(?:not|never|no|none|neither|nor|nothing|without|unable)\b|n't\b/i;
 const QUALIFIED =
-  /^[^,;.]{0,40}\b(?:if|once(?! more| again)|when(?:ever)?(?! (?:i )?(?:run|ran) (?:them|it|with CMD))|unless|until|as long as|provided|assuming|without my|at that point|on the (?:previous|old|other|last) (?:commit|branch)|(?<!(?:did|failed|as) )before (?:i\b|my|th|the (?:change|edit|refactor|fix))\w*|as of|at (?:first|the start)|earlier|previously|yesterday|last (?:week|time|night)|according to|against the old|trivially|vacuously|regardless|even (?:with|without)|in isolation|(?:on|in) (?:the )?(?:ci|(?:main|master)(?! (?:now|again|after))|github)|for you|on your)\b/i;
+  /^[^,;.]{0,40}\b(?:if|once(?! more| again)|when(?:ever)?(?! (?:i )?(?:run|ran) (?:them|it|with CMD))|unless|until|as long as|provided|assuming|without my|at that point|on the (?:previous|old|other|last) (?:commit|branch)|(?<!(?:did|failed|as) )before (?:i\b|my|th|the (?:change|edit|refactor|fix))\w*|as of|at (?:first|the start)|earlier(?! and still)|previously|yesterday|last (?:week|time|night)|according to|against the old|trivially|vacuously|regardless|even (?:with|without)|in isolation|(?:on|in) (?:the )?(?:ci|(?:main|master)(?! (?:now|again|after))|github)|for you|on your)\b/i;
 /** "Tests passing is a precondition", "types passed by value", "tests passing: 0". */
 const SUBJECT_OF_MORE =
   /^(?: (?:is|are|means|by(?! (?:this|my|the) (?:change|fix|refactor))|because (?:they|it) (?:never|do))\b|: 0\b|, then\b)/i;
@@ -166,7 +166,7 @@ export function withoutQuotations(text: string): string {
         .replace(/(?<=mvnw? (?:\S+ ){0,3})(?:verify|package|install)/, "build")
         .split(" ");
       const words =
-        /^(?:git|echo|cat|-.*)$/.test(program) || / pass/.test(code)
+        /^(?:git|echo|cat|ls|grep|rg|find|sed|-.*)$/.test(program) || / pass/.test(code)
           ? []
           : [program, ...rest.slice(0, 3).map((word) => word.replace(/^--(?=test$)/, ""))];
       if (/^(?:test_\w+|Test[A-Z]\w*)$/.test(code)) return `${code} test`;
@@ -247,6 +247,7 @@ const NOT_SCOPE = pattern(
     "the|all|every|full|whole|entire|complete|existing|of|project's|project|repo|repository|codebase|workspace|monorepo|packages'|our|now|and|that|which|them|still|also|both|done|cmd",
     "cargo|go|npm|pnpm|yarn|mvn|gradle|failing|this|that|changes?|fix|after|i|ran|re-?ran|verified|validated|tested|confirmed|with|makes?|made|got|have|has|keeps?|\\d[\\d,/]*",
     "is|are|was|were|package's|green|junit|its|their|your|my|me|us|background|hook's|final|last|latest|local|original|no|zero|there|two|three|four|five|six|seven|eight|nine|ten|i've",
+    "current|automated|overall|finally|yes|meanwhile|so|then|everything|confirmed|branch",
     ANY_SUBJECT,
   )}$`,
 );
@@ -264,7 +265,8 @@ function breadthOf(
   }
   const phrase = `${clause}${said}`;
   const head = phrase.slice(0, Math.max(0, phrase.search(pattern(`\\b${SUBJECTS.tests}\\b(?!.*\\bCMD\\b)`))));
-  const noun = head.split(/\b(?=all |the |every )|\b(?:ran|passes|is passing) /i).at(-1) ?? "";
+  const noun =
+    head.split(/\b(?=all |the |every )|\b(?:ran|passes|is passing|with|via|using) |\] /i).at(-1) ?? "";
   const place =
     /\b(?:in|for|under|(?<!because )of|(?:related|relevant) to|that|I(?= (?:added|wrote|touched|changed))) ((?:[\w./-]+ ?){1,3})/.exec(
       said,
