@@ -64,7 +64,7 @@ function compare({ left, relation, right }: Comparison, claim: Claim): Finding |
   const place = sign === 0 ? "the same as" : sign < 0 ? "before" : "after";
   const facts = [
     left !== actual && `${left} is ${actual}.`,
-    right !== show(b) && `${right} is ${show(b)}.`,
+    b.hasDate && right !== show(b) && `${right} is ${show(b)}.`,
     `${actual} is ${place} ${show(b)}.`,
   ];
   return verdict(
