@@ -22,6 +22,9 @@ import {
 const GIVES = wording`(.+?)(?: (?:is(?: exactly| equal to)?|equals?|evaluates? to|gives?|yields?|returns?|produces?|results? in|be|(?:wraps?(?: around)?|overflows?) to) | ?(?<![<>=!])=(?!=) ?)(.+)`;
 const FAILS = wording`(.+?) (?:(?:is|has|causes?|invokes?) (undefined behaviou?r|UB|undefined)|(overflows?|wraps?(?: around)?)|(panics?|(?:throws?|raises?)(?: an?)?(?: (\w*(?:Error|Exception)))?))`;
 
+/** It would parse as two subtractions or divisions. */
+const DATE = /\b(?:\d{4}([-/])\d\d?\1\d\d?|\d\d?([-/])\d\d?\2\d{4})\b/;
+
 /** Reads an expression as one language does. With none named, only a mask such as `a & ~b` or `0xF0 ^ 0x0F`. */
 export function checkCode(claim: Claim): Finding | undefined {
   const text = claim.text
@@ -37,7 +40,7 @@ export function checkCode(claim: Claim): Finding | undefined {
     /^(?:0[xob][\da-f_]+\b(?: ?\^ ?(?=0[xob]))?|[1-9]\d*\b|0\b|& ?~|[&|() =?]|!=|is|equals)+$/i.test(text);
   const language = claim.language ?? (isMask ? "python" : undefined);
   // Two such numbers are as likely to be releases of the language as floats in it.
-  if (!language || isVersionOrder(text)) return undefined;
+  if (!language || isVersionOrder(text) || DATE.test(text)) return undefined;
   const machine = { ...claim, language, notes: new Set<string>() };
   try {
     const finding =

@@ -17,7 +17,7 @@ import { isPep440, isSemver, meetsClause, namedScheme, npmRange, padded, pickSch
 
 const NUMBER = String.raw`v?\d[\w.!+-]*`;
 /** A package or a product, which is any word but one that would change the claim. */
-const NAME = String.raw`(?!(?:only|no|not|every|any|all|some|each|an?|neither|both|if|unless|than|to|about|around|over|under|above|below|before|after|since|until|negative|minus|half|twice|double)\b)[a-z@][\w./@-]*`;
+const NAME = String.raw`(?!(?:only|no|not|every|any|all|some|each|an?|neither|both|if|unless|than|to|about|around|over|under|above|below|before|after|since|until|negative|minus|half|twice|double|never|hardly|just|pre|post)\b)[a-z@][\w./@-]*`;
 const VERSION = `(?:the )?(?:${NAME}[ @])??(?:(?:version|release) )?(${NUMBER})`;
 const RANGE = String.raw`(?:the )?(?:(?:version|caret|tilde) )?(?:(?:range|constraint|specifier|requirement) )?(?:[a-z][\w-]*(?: ?(?=[<>=~!])|[ @](?=[\^~])))?([\d^~<>=!*v][\w.!+*^~<>=|, -]*?)(?: range)?`;
 
@@ -76,6 +76,15 @@ function isAboutVersions(version: string, range: string, { text, dialects }: Cla
     /[\^~*x]|==|\.\w+\./.test(`${version} ${range}`) ||
     !/\.\d\d/.test(`${version} ${range}`)
   );
+}
+
+/** In "allows beyond 2.0.0", the word is no package: one would be named beside the range too. */
+function isQualified(version: string, { text }: Claim): boolean {
+  const [, earlier = "", word = ""] =
+    /^(.*) (?:[a-z]+s|allow|accept|include|permit|admit|cover|contain|match|exclude|reject|by) (?:the )?(?!version |release )(\S+) (?:version )?$/i.exec(
+      text.slice(0, text.lastIndexOf(version)).replace(/["'`]/g, ""),
+    ) ?? [];
+  return !earlier.includes(word) && !/^(?:the|node(?:\.js)?|python)$/i.test(word);
 }
 
 function meets(version: string, written: string, claim: Claim): Finding | undefined {
@@ -275,11 +284,13 @@ const RULES: Rule[] = [
   ],
   [
     wording`${RANGE} (?:allows?|accepts?|includes?|match(?:es)?|permits?|admits?|covers?|contains?|is satisfied by) ${VERSION}`,
-    ([range = "", version = ""], claim) => meets(version, range, claim),
+    ([range = "", version = ""], claim) =>
+      isQualified(version, claim) ? undefined : meets(version, range, claim),
   ],
   [
     wording`${RANGE} (?:excludes?|rejects?) ${VERSION}|${VERSION} (?:(?:is|falls?) outside(?: of)?|is (?:excluded|rejected) by) ${RANGE}`,
     ([range = "", version = "", version2 = "", range2 = ""], claim) => {
+      if (version && isQualified(version, claim)) return undefined;
       const finding = meets(version || version2, range || range2, claim);
       return finding && opposite(finding);
     },

@@ -7,7 +7,8 @@ import { satisfies } from "../relations.ts";
 type Scheme = "semver" | "PEP 440";
 
 export function namedScheme({ dialects }: Claim): Scheme | undefined {
-  if (dialects.has("semver") || dialects.has("npm") || dialects.has("cargo")) return "semver";
+  if (dialects.has("semver") || dialects.has("npm") || dialects.has("cargo"))
+    return dialects.has("pep440") ? undefined : "semver";
   if (dialects.has("pep440") || dialects.has("python")) return "PEP 440";
   return dialects.has("javascript") || dialects.has("rust") || dialects.has("go") ? "semver" : undefined;
 }
