@@ -1,4 +1,4 @@
-// Programmers' claims, with no model: those in testbed/cases/exact, or the JSON Lines file that --data names.
+// Programmers' claims, with no model: the held-out ones, which no test or fix uses, or the JSON Lines file that --data names.
 import { statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { createSolver } from "../../src/check/smt/solver.ts";
@@ -8,7 +8,7 @@ import { readRows } from "../../testbed/jsonl.ts";
 import { type Suite, share } from "../report.ts";
 
 const suite: Suite = async function* ({ data }) {
-  const file = statSync(data).isFile() ? data : join(CASES, "exact/blind.jsonl");
+  const file = statSync(data).isFile() ? data : join(CASES, "exact/held-out.jsonl");
   const rows = readRows<ExactCase>(dirname(file), basename(file));
   const solver = createSolver({ timeoutMs: 10_000, memoryMb: 1024 });
   const misses = { wrong: [] as string[], undecided: [] as string[] };
