@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { readWhetherClaudeSearches } from "../../src/models/cli/claude-config.ts";
+import { readLaunchWithoutCredits, readWhetherClaudeSearches } from "../../src/models/cli/claude-config.ts";
 import { parseSettings } from "../../src/settings/table.ts";
 import { tempDir } from "../../testbed/temp.ts";
 
@@ -23,4 +23,15 @@ it.each([
   [{ ANTHROPIC_MODEL: "constructor" }, "constructor"],
 ])("%j names the API's %s", (env, model) => {
   expect(parseSettings(env).ANTHROPIC_MODEL).toBe(model);
+});
+
+it.each([
+  ["", "claude-opus-5-6"],
+  ["opus", "claude-opus-5-6"],
+  ["sonnet", "sonnet"],
+  ["fable", "fable"],
+])("where the user's opus stands for Fable, a judge named %j runs as %s", async (named, model) => {
+  const env = { ANTHROPIC_DEFAULT_OPUS_MODEL: "claude-fable-5-2" };
+  using home = tempDir({ ".claude/settings.json": JSON.stringify({ env }) });
+  expect((await readLaunchWithoutCredits(named, { HOME: home.path })).model).toBe(model);
 });

@@ -69,9 +69,12 @@ export async function readLaunchWithoutCredits(
   const aliases = Object.entries(variables).flatMap(([name, value]) => (ALIAS.test(name) ? [value] : []));
   const unasked =
     !LONG_CONTEXT.test(named) && [...own, ...aliases].some((model = "") => LONG_CONTEXT.test(model));
+  const chosen =
+    named || (own.some((model = "") => FABLE.test(model)) ? DEFAULT_MODELS.claude.strongest : undefined);
+  const alias = (chosen ?? own.find(Boolean) ?? DEFAULT_MODELS.claude.strongest).replace(LONG_CONTEXT, "");
+  const leadsToFable = FABLE.test(variables[`ANTHROPIC_DEFAULT_${alias.toUpperCase()}_MODEL`] ?? "");
   return {
-    model:
-      named || (own.some((model = "") => FABLE.test(model)) ? DEFAULT_MODELS.claude.strongest : undefined),
+    model: leadsToFable && !FABLE.test(named) ? DEFAULT_MODELS.anthropic.opus : chosen,
     env: {
       CLAUDE_CODE_DISABLE_FAST_MODE: "1",
       // The user's advisor may be Fable.
