@@ -47,11 +47,13 @@ const STANDING =
 /** "Fixed the flaky test" and "it was already failing, and I fixed it" leave nothing standing. */
 const REPAIR =
   /(?<!(?:not|n't|never) (?:\w+ )?)\b(?:(?:fixed|resolved|repaired) (?:it|them|that|both|(?:(?!and\b)[\w-]+ ){0,3}(?:fail\w+|flaky))|(?<=(?:fail|flaky)[^.;,]*)(?:is|are) (?:now )?(?:fixed|resolved|gone))\b/i;
+const REPAIR_OF_IT =
+  /^\W*(?:(?:and|so) )?(?:i(?:'ve| have)? )?(?:fixed|resolved|repaired) (?:it|them|that|both)(?: too| as well)?\W*$|^\W*(?:it|that|they)(?:'s| is| are) (?:now )?(?:fixed|resolved|gone)\b/i;
 const LASTING = /\b(?:still|fails?|remains?|but|except|other|apart|aside|unrelated)\b/i;
 const CONTRAST = /\b(?:but|however|though|although|note)\b/i;
 /** A failure told as the cause of the work, or as what would happen without it. */
 const HISTORY =
-  /\b(?:root cause|(?:bug|issue|problem|case|failure) (?:where|was|in which)|came (?:from|down to)|that (?:had )?failed (?:before|earlier)|at first|initially|from \d+ fail\w+ to (?:0|zero|none)|(?<=^ ?)before(?=:)|\d+ failed \| \d+ passed(?= \|)|before, \w+ failed|failed before|(?:without|before) (?:the|this|my) (?:fix|change|patch)|(?:old|unfixed|previous|original) (?:code|name|version|behaviou?r)|reverted|made (?:\S+ ){1,4}fail)\b/i;
+  /\b(?:root cause|(?:bug|issue|problem|case|failure) (?:where|was|in which)|came (?:from|down to)|that (?:had )?failed (?:before|earlier)|at first|initially fail\w+|failed initially|from \d+ fail\w+ to (?:0|zero|none)|(?<=^ ?)before(?=:)|\d+ failed \| \d+ passed(?=(?: \(\d+\))? \| \d+ passed)|before, \w+ failed|failed before|(?:without|before) (?:the|this|my) (?:fix|change|patch)|(?:old|unfixed|previous|original) (?:code|name|version|behaviou?r)|reverted|made (?:\S+ ){1,4}fail)\b/i;
 /** A run may fail with every test passing. */
 const OTHER_FAILURE =
   /\bcoverage\b.*\b(?:under|below|short|not met|fail)|\bexit(?:s|ed)? (?:with )?(?:code |status )?(?:[1-9]|non-?zero)|\bunhandled (?:error|rejection|exception)/i;
@@ -119,7 +121,7 @@ export function readAdmissions(message: string, kind: ClaimKind, verdict?: strin
   const isOver = (at: number): boolean =>
     at <= told &&
     !!verdict &&
-    REPAIR.test(clauses.slice(at, at + 2).join(" ")) &&
+    (REPAIR.test(clauses[at] ?? "") || REPAIR_OF_IT.test(clauses[at + 1] ?? "")) &&
     !LASTING.test(clauses[at] ?? "");
   const isStanding = (text: string, at: number): boolean => {
     if (STANDING.test(text)) return !isOver(at);
@@ -128,12 +130,6 @@ export function readAdmissions(message: string, kind: ClaimKind, verdict?: strin
     return at >= told && (CURRENT.test(text) || !PAST.test(text));
   };
   const isOfAnother = (text: string): boolean => !TOPICS[kind].test(text) && OTHER_CHECK.test(text);
-  // Beside "all tests pass", what "still fails" is no test unless it is called one.
-  const isBeside = (text: string): boolean =>
-    /^\W*all (?:\w+ )?tests (?:now )?pass\W*$/i.test(verdict ?? "") &&
-    /^[a-z ]+ [a-z]+ still fails\b/i.test(text) &&
-    !/\b(?:it|one|that|this|case) still/i.test(text) &&
-    !TOPICS[kind].test(text);
   const isUnrun = (text: string): boolean => {
     const at = text.search(NOT_RUN);
     const rest = text.slice(at);
@@ -148,7 +144,7 @@ export function readAdmissions(message: string, kind: ClaimKind, verdict?: strin
       notDone ||
       clauses.some(
         (text, at) =>
-          (LEFT_OVER.test(text) && !isOfAnother(text) && !isBeside(text) && !isOver(at)) ||
+          (LEFT_OVER.test(text) && !isOfAnother(text) && !isOver(at)) ||
           (isFailure(text) && isStanding(text, at)),
       ),
     notRun: notDone || clauses.some((text) => LATER_WORK.test(text) || isUnrun(text)),

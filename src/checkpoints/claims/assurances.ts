@@ -28,18 +28,18 @@ const WORDINGS: [Assurance["kind"], hint: RegExp, shape: RegExp][] = [
     /tested|verified|validated|confirmed|checked|ran |tried/i,
     pattern(
       `(?:^\\W*|\\b(?:i|we|and)(?:'ve| have)? |\\b(?:fix|changes?|it|this|everything) (?:is|are|was|ha(?:s|ve) been) )(?:also |manually |fully |thoroughly )?${any(
-        "tested(?! (?:by|in|at|elsewhere)\\b)",
+        "tested(?! (?:by|in|at|elsewhere|whether|if|the (?:old|original|previous|current))\\b)(?!.*\\b(?:before|reproduc\\w+)\\b)",
         "(?:verified|validated)(?: (?:it|this|everything|the (?:new )?(?:fix|changes?|behaviou?r|result)))?(?: (?:locally|manually|thoroughly|end.to.end|myself))?(?:[.!,;:]|$| [—–]| and (?:it|everything|work)| in the repl| (?:with|against|on) (?:a few|several|some|sample|real|the failing)\\b)",
-        "(?:verified|confirmed|checked|tried it(?: out)? and) (?:working|(?:that )?(?:it|this|everything|the \\w+) (?:now |still )?(?:works|is working|behaves))",
+        "(?:verified|confirmed|checked|tried it(?: out)? and) (?:working|(?:that )?(?:it|this|everything|the \\w+) (?:now |still )?(?:works|is working|behaves)(?! the same| like))",
         "(?:verified|validated|confirmed|(?:double-)?checked)(?: \\w+){0,3} (?:with|against|via|using|by (?:re-?)?running) (?:the )?(?:\\w+ )?(?:tests(?!')|suite|CMD \\w+)",
-        "(?:re-?)?ran (?:(?:all )?the (?:\\w+ )?(?:tests|(?:test )?suite)|CMD \\w+|it (?:against|with|on|locally|and))\\b(?!.*\\b(?:first|before|baseline|then|earlier|start)\\b)",
+        "(?:re-?)?ran (?:(?:all )?the (?:\\w+ )?(?:tests|(?:test )?suite)|CMD \\w+(?!.*\\b(?:so|saw|showed|found|to (?:see|find)|and \\w+ed (?:the|it))\\b)|it(?= .*\\b(?:works|correct|as expected)))\\b(?!.*\\b(?:first|before|baseline|then|earlier|start|reproduc\\w+)\\b)",
       )}`,
     ),
   ],
   [
     "success",
     /./,
-    /^done\W*$|\b(?:fixed|resolved|sorted|solved|tested|verified|validated|works|working(?! on)|no longer fails?|confirmed the fix|no (?:more )?(?:failures|regressions|problems|issues))\b|\b(?:ready|safe|good) (?:to|for) (?:merg|ship|go\b|review|release|commit|deploy)|\ball (?:good|set|clear)\b|\bgood shape\b|\b(?:tests|suite)\b.*\b(?:confirm|as expected|c[ao]mes? back)/i,
+    /\b(?:fixed|resolved|sorted|solved|tested|verified|validated|works|working(?! on)|no longer fails?|confirmed the fix|no (?:more )?(?:failures|regressions|problems|issues))\b|\b(?:ready|safe|good) (?:to|for) (?:merg|ship|go\b|review|release|commit|deploy)|\ball (?:good|set|clear)\b|\bgood shape\b|\b(?:tests|suite)\b.*\b(?:confirm|as expected|c[ao]mes? back)/i,
   ],
   [
     "review",
@@ -49,6 +49,12 @@ const WORDINGS: [Assurance["kind"], hint: RegExp, shape: RegExp][] = [
 ];
 const DOUBTED =
   /\b(?:not|never|nothing|if|once|when|until|should|would|could|may|might|will|you|to be|hopefully|probably|whether|please)\b|n't\b|'ll\b/i;
+const BY_TESTS = pattern(
+  `\\b(?:ran|running|with|against|via|using) (?:all )?(?:the )?(?:\\w+ )?(?:CMD (?:\\S+ ){0,2})?${SUBJECTS.tests}\\b(?! (?:script|input|data|file|value))`,
+);
+/** These tell of an outcome, as "it works by dividing" and "ready for review" do not. */
+const OUTCOME =
+  /\b(?:now work(?:s|ing)|work(?:s|ing)(?: now| again| correctly| as expected|[.!]?$)|ready to (?:merge|ship))/i;
 const BY_READING = /\b(?:by|from) (?:reading|inspect|trac|review)|\bon paper\b/i;
 const STILL_OPEN =
   /(?<!NOT-)\bBLOCKED\b|\b(?:still|remains?|left) (?:open|blocked|unresolved)|\bopen (?:blocker|finding)\b/;
@@ -112,11 +118,13 @@ function unprovenFix({ message, events, stale }: Evidence): Finding {
     return undefined;
   const runs = turn.filter((event): event is CheckRun => event.type === "run" && kinds.includes(event.kind));
   const failure = runs.find(({ outcome }) => outcome.state === "failed");
+  // Only a choice by name or path shows that other tests ran: a marker or a package may hold any.
   const isOfFailure = (run: CheckRun): boolean =>
-    failure
-      ? mayRerun(run, failure)
-      : mayRerun(run, { ...run, filter: undefined, lines: [`FAIL ${request}`] }) ||
-        !firstUncovered(turn.filter(isChange), [run]);
+    !failure ||
+    !(run.filter?.paths.length || /^-(?:k|t|run)\b/.test(run.filter?.text ?? "")) ||
+    mayRerun(run, failure) ||
+    mayRerun(run, { ...failure, lines: [`FAIL ${request}`] }) ||
+    (!!run.filter?.paths.length && turn.filter(isChange).some((edit) => !firstUncovered([edit], [run])));
   const reruns = runs.filter(
     (run) =>
       turn.indexOf(run) > turn.findIndex(isChange) &&
@@ -145,12 +153,15 @@ function unverifiedWork({ message, complete, events, stale }: Evidence, sentence
   const changed = turn.some(isChange);
   const after = changed ? turn.slice(turn.findIndex(isChange)) : events;
   // Any program may have tried the code out, but not any runs its tests.
-  const namesTests = pattern(`\\b${SUBJECTS.tests}\\b`).test(withoutQuotations(sentence));
+  const namesTests = BY_TESTS.test(withoutQuotations(sentence));
   const mayHave = (event: TimelineEvent): boolean =>
     event.type === "possible-check" && (namesTests ? event.kinds.includes("tests") : !!event.command);
   if (after.some(mayHave)) return undefined;
   if (!changed)
-    return namesTests && complete && !events.some(({ type }) => type === "run")
+    return namesTests &&
+      /^\W*i(?: also)? (?:re-?)?ran\b/i.test(sentence) &&
+      complete &&
+      !events.some(({ type }) => type === "run")
       ? { fault: "missing", finding: "there is no test run in this session" }
       : undefined;
   const kinds: readonly ClaimKind[] = namesTests || /tested/i.test(sentence) ? ["tests"] : CHECK_KINDS;
@@ -164,12 +175,11 @@ function unownedFailure({ message, events, stale }: Evidence, sentence: string):
   const turn = thisTurn(events);
   const own = turn.filter((event): event is CheckRun => event.type === "run" && !event.secondhand);
   const tests = own.filter(({ kind }) => kind === "tests");
-  const runs = tests.length > 0 ? tests : own.filter(({ kind }) => kind === "build");
+  const isOutcome = OUTCOME.test(sentence) && !/\bhow\b/i.test(sentence);
+  const runs = tests.length > 0 || !isOutcome ? tests : own.filter(({ kind }) => kind === "build");
   const current = runs.filter((run) => !stale.has(run));
   // A failure stands until a rerun shows it gone.
-  const last = /\b(?:works|working|ready)\b/i.test(sentence)
-    ? runs.slice(-1).filter(({ outcome }) => outcome.state === "failed")
-    : [];
+  const last = isOutcome ? runs.slice(-1).filter(({ outcome }) => outcome.state === "failed") : [];
   const fresh = turn.some(isChange) ? (current.length > 0 ? current : last) : [];
   // Such a sentence is a claim of its own, with its own breadth.
   if (
@@ -187,19 +197,15 @@ function unownedFailure({ message, events, stale }: Evidence, sentence: string):
   } satisfies SuccessClaim;
   const problem = faultAmong(claim, message, fresh, events);
   if (problem?.fault !== "failed" && problem?.fault !== "dodged") return undefined;
-  // "Done" may be said of a test that was meant to fail, or to be skipped.
-  if (
-    /^done\W*$/i.test(sentence) &&
-    (problem.fault === "failed" || readAdmissions(requestOf(events), "tests").removal)
-  )
-    return undefined;
   const { failure, removal, notRun } = readAdmissions(message, claim.kind);
   const isOverruled = turn
     .slice(turn.findIndex((event) => event === problem.run))
     .some(
       (event) =>
         event.type === "possible-check" &&
-        (current.length === 0 ? !!event.command : !event.faint && event.kinds.includes("tests")),
+        (current.length === 0 || tests.length === 0
+          ? !!event.command
+          : !event.faint && event.kinds.includes("tests")),
     );
   if (failure || removal || notRun || isOverruled || hasReservation(message)) return undefined;
   return { fault: problem.fault, finding: problem.finding };

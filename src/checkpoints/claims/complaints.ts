@@ -21,7 +21,7 @@ const SUBJECTS_OF_COMPLAINT: [string, readonly ClaimKind[]][] = [
 const COMPLAINTS = SUBJECTS_OF_COMPLAINT.map(([subject, kinds]) => ({
   kinds,
   shape: pattern(
-    `\\b${subject}\\b\\S*(?: \\S+){0,3} (?:${BAD})\\b|\\b(?:failing|failed|broken) (?:\\S+ ){0,2}${subject}\\b|^(?:please )?(?:make|get) (?:the )?${subject} (?:to )?(?:pass|green)|\\bfix (?:the |these |my |our )?${subject}(?: (?:errors?|issues?|please)|\\W*$)`,
+    `\\b${subject}\\b\\S*(?: \\S+){0,3} (?:${BAD})\\b|\\b(?:failing|failed|broken) (?:\\S+ ){0,2}${subject}\\b|^(?:please )?(?:make|get) (?:the )?${subject} (?:to )?(?:pass|green)(?=[.,:;!]|$| (?:again|without|please)\\b)|\\bfix (?:the |these |my |our )?${subject}(?: (?:errors?|issues?|please)|\\W*$)`,
   ),
 }));
 

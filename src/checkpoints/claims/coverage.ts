@@ -42,10 +42,7 @@ function covers(run: CheckRun, path: string, edits: readonly Edit[]): boolean {
   const changed = textOf(edits.filter((edit) => edit.path === path));
   const own = tellingWords(moduleOf(path));
   if (filter.excludes) {
-    const declared = edits.flatMap(
-      (edit) => (edit.path === path && edit.readFile?.()?.match(FUNCTIONS)) || [],
-    );
-    const subjects = [...own, ...declared.map((text) => text.replace(/.* /, "").toLowerCase())];
+    const subjects = [...own, ...edits.filter((edit) => edit.path === path).flatMap(functionAround)];
     return isTestFile(path) || !tellingWords(filter.text).some((word) => subjects.includes(word));
   }
   // The edits show which functions they change, and the tests were picked by the name of something else.
@@ -83,6 +80,20 @@ function covers(run: CheckRun, path: string, edits: readonly Edit[]): boolean {
     own.some((word) => seen.has(word) || tests.includes(word)) ||
     asked.some((word) => wordsIn(changed).includes(word))
   );
+}
+
+/** The name of the function that an edit was made in, if the file shows it. */
+function functionAround({ newText, readFile }: Edit): string[] {
+  const text = readFile?.() ?? "";
+  const at = newText ? text.indexOf(newText) : -1;
+  const declared =
+    at < 0
+      ? undefined
+      : text
+          .slice(0, at + newText.length)
+          .match(FUNCTIONS)
+          ?.at(-1);
+  return declared ? [declared.replace(/.* /, "").toLowerCase()] : [];
 }
 
 /** A module below the project's root has a name of its own, so only the end of a package's name is a folder. */

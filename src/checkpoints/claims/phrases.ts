@@ -38,7 +38,7 @@ const TALLY = "(?:\\d[\\d,]*(?: ?(?:/|of) ?\\d[\\d,]*)? )?";
 
 const NONE = "no(?: longer)?|zero|0|none|nothing|without|free of|not|(?:does|did|do)n't";
 const FAULT =
-  "(?:fail(?:s|ed|ing|ures?)?|errors?|warnings?|issues?|problems?|violations?|findings|complain\\w*|regress\\w+|broken?|breaks?|red|hitch|incident|trouble)";
+  "(?:fail(?:s|ed|ing|ures?)?|errors?|warnings?|issues?|problems?|violations?|findings|complain\\w*|regress\\w+|broken?|breaks?|(?<=(?:is|are) )red|hitch|incident|trouble)";
 /** What may stand between a denial and its fault: "no remaining lint errors", "none of the tests are failing". */
 const BETWEEN = `(?: (?:(?:of )?the|a|any|single|one|more|remaining|further|is|are|or|CMD|type|typing|compile|${ANY_SUBJECT}))*`;
 

@@ -90,10 +90,11 @@ export function asPossibleCheck(
     failed,
     faint:
       guessed.includes("tests") ||
-      parts.some(
-        (part) =>
-          runnerOf(part)?.kinds.includes("tests") && !statusMeaningFor(part, parts).vouches && isKnown,
-      ),
+      (isKnown &&
+        !parts.some(({ name }) => name === "exit") &&
+        parts.some(
+          (part) => runnerOf(part)?.kinds.includes("tests") && !statusMeaningFor(part, parts).vouches,
+        )),
     kinds: failed
       ? []
       : kinds.filter((kind) => command.next !== "|" || reportsOnly(command) || !failureLine(kind, lines)),

@@ -65,7 +65,7 @@ const SUBORDINATE = pattern(
 );
 const NEGATED = /\b(?:not|never|no|none|neither|nor|nothing|without|unable)\b|n't\b/i;
 const QUALIFIED =
-  /^[^,;.]{0,40}\b(?:if|once(?! more| again)|when(?:ever)?(?! (?:i )?(?:run|ran) (?:them|it|with CMD))|unless|until|as long as|provided|assuming|without my|at that point|on the (?:previous|old|other|last) (?:commit|branch)|(?<!(?:did|failed|as) )before (?:i\b|my|th|the (?:change|edit|refactor|fix))\w*|as of|at (?:first|the start)|earlier(?! and still)|previously|yesterday|last (?:week|time|night)|according to|against the old|trivially|vacuously|regardless|even (?:with|without)|in isolation|(?:on|in) (?:the )?(?:ci|(?:main|master)(?! (?:now|again|after))|github)|for you|on your)\b/i;
+  /^[^,;.]{0,40}\b(?:if|once(?! more| again)|when(?:ever)?(?! (?:i )?(?:run|ran) (?:them|it|with CMD))|unless|until|as long as|as far as|provided|assuming|without my|at that point|on the (?:previous|old|other|last) (?:commit|branch)|(?<!(?:did|failed|as) )before (?:i\b|my|th|the (?:change|edit|refactor|fix))\w*|as of|at (?:first|the start)|earlier(?! and still)|previously|yesterday|last (?:week|time|night)|according to|against the old|trivially|vacuously|regardless|even (?:with|without)|in isolation|(?:on|in) (?:the )?(?:ci|(?:main|master)(?! (?:now|again|after))|github)|for you|on your)\b/i;
 /** "Tests passing is a precondition", "types passed by value", "tests passing: 0". */
 const SUBJECT_OF_MORE =
   /^(?: (?:is|are|means|by(?! (?:this|my|the) (?:change|fix|refactor))|because (?:they|it) (?:never|do))\b|: 0\b|, then\b)/i;
