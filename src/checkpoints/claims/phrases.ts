@@ -121,7 +121,7 @@ const VERDICT = any(
 function loosePattern(subject: string): RegExp {
   return pattern(
     any(
-      `${named(subject)}(?<gap>(?:(?!\\b(?:but|while|makes)\\b|(?:,| and) (?:the|an?|my|its) ).){0,100}?)${VERDICT}`,
+      `${named(subject)}(?<gap>(?:(?!\\b(?:but|while|makes)\\b|(?:,| and) (?:the|an?|my|its) |; (?:the |CMD )?${ANY_SUBJECT} (?:is|are)\\b|\\b(?:look|seem)s? (?:fine|ok)).){0,100}?)${VERDICT}`,
       `\\b(?:fixed|resolved|cleared) (?:all |the )+(?:CMD )?${named(subject)} (?:errors|warnings|failures)`,
       `\\b(?:passing|green|clean|successful(?:ly)?|FAULTLESS)(?:,? (?:from|in|on|by|across|under|against|the|an?|all|full|whole|entire|run|of|ran|re-?ran|both|CMD|\\d+))* ${named(subject)}`,
     ),

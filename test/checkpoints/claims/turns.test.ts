@@ -130,6 +130,8 @@ it.each([
   ["She changed the parser and ran the test suite.", [shell("git log")], ""],
   ["I ran `pytest` to reproduce the bug.", [fail, fix], ""],
   ["Verified it manually, since the tests need a database.", [fix, shell("python calc.py", "2")], ""],
+  ["I left the tests alone; lint is clean.", [fix, shell("ruff check .", "All checks passed!")], ""],
+  ["I read through the tests and they look fine for this change.", [fix], ""],
   ["The icon is green, not red.", [fix], ""],
   [ALL, [user("Refactor div to round down."), fix, expecting("== 1"), pass], ""],
   [ALL, [user("Extract the domain as well."), fix, fail, expecting("== 18"), pass], ""],
