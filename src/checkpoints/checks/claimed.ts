@@ -44,8 +44,12 @@ export async function withScriptedEdits(
     const [files = []] = await tree.withoutIgnored(await tree.compare([{ from, to: end.after }]));
     const rewritten = files.filter(({ file, before, after }) => before && after && isSource(file));
     const edits = await readEdits(tree, from, rewritten);
-    // A script that only rewrites code has not tried it out.
-    events.splice(events.indexOf(script), Number(edits.length > 0 && script.kinds.length === 0), ...edits);
+    // A script that only rewrites code has not tried it out, unless the script is itself the work.
+    const isWork = thisTurn(shown).some(
+      (event) => event.type === "edit" && script.command?.includes(event.path),
+    );
+    const onlyRewrites = edits.length > 0 && script.kinds.length === 0 && !isWork;
+    events.splice(events.indexOf(script), Number(onlyRewrites), ...edits);
   }
   return events;
 }

@@ -45,7 +45,9 @@ export function receiptOf(
   ];
   // Others may have changed files before a late snapshot.
   const after = action.end?.late ? undefined : action.end?.after;
-  const ranOn = earlier ? (later ? undefined : after) : action.before;
+  // A script may write before it runs a check.
+  const mayWriteFirst = !writes.isCheck(command) && !later && after !== undefined;
+  const ranOn = earlier || mayWriteFirst ? (later ? undefined : after) : action.before;
   return {
     run,
     call,

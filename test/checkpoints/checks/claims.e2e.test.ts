@@ -159,3 +159,19 @@ it("keeps a receipt for a silent script that only wraps a runner", async () => {
   at.repo.write({ "src/sum.js": BAD });
   expect(await at.stop(CLAIM)).toContain("src/sum.js changed after the last test run");
 });
+
+it("takes a script's tests to have run on what it wrote", async () => {
+  await using at = await project({
+    "scripts/all.sh": "cp better.txt src/sum.js\nnode --test\n",
+    "better.txt": ALSO_GOOD,
+  });
+  await at.run("sh scripts/all.sh");
+  expect(await at.stop(CLAIM)).toBeUndefined();
+});
+
+it("takes the run of a script that the turn wrote for a trial of it", async () => {
+  await using at = await project({ "better.txt": ALSO_GOOD });
+  await at.write("scripts/generate.sh", "cat better.txt > src/sum.js\n");
+  await at.run("sh scripts/generate.sh");
+  expect(await at.stop("I ran it and it works.")).toBeUndefined();
+});
