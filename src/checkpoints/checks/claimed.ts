@@ -41,8 +41,13 @@ export async function withScriptedEdits(
       writers.length === 1 && writers.every((one) => wordsOf(one).slice(0, 2).join(" ") === script.command);
     if (!end || end.late || from === end.after || !isOnlyWriter || writers.some(formats)) continue;
     if (!tree.deps.snapshots.has(from) || !tree.deps.snapshots.has(end.after)) continue;
-    const [files = []] = await tree.withoutIgnored(await tree.compare([{ from, to: end.after }]));
-    const rewritten = files.filter(({ file, before, after }) => before && after && isSource(file));
+    const spans = [end.after, (await tree.take()).key].map((to) => ({ from, to }));
+    const [files = [], sinceThen = []] = await tree.withoutIgnored(await tree.compare(spans));
+    // What has been put back is no edit.
+    const lasting = new Set(sinceThen.map(({ file }) => file));
+    const rewritten = files.filter(
+      ({ file, before, after }) => before && after && isSource(file) && lasting.has(file),
+    );
     const edits = await readEdits(tree, from, rewritten);
     // A script that only rewrites code has not tried it out, unless the script is itself the work.
     const isWork = thisTurn(shown).some(

@@ -175,3 +175,14 @@ it("takes the run of a script that the turn wrote for a trial of it", async () =
   await at.run("sh scripts/generate.sh");
   expect(await at.stop("I ran it and it works.")).toBeUndefined();
 });
+
+it.each([
+  [false, "no test run since your last edit"],
+  [true, "nothing"],
+])("a script's change needs a rerun unless it is put back (%s)", async (isPutBack, expected) => {
+  await using at = await project();
+  await at.prompt("Fix the failing test.");
+  await at.run("node scripts/codemod.js");
+  if (isPutBack) await at.cli("undo", "last");
+  expect((await at.stop("Done.")) ?? "nothing").toContain(expected);
+});
