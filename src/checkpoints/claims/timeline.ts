@@ -110,8 +110,9 @@ function withoutLineNumbers(text: string): string {
   return text.replaceAll(/^ *\d+[→\t ] ?/gm, "");
 }
 
+/** A build's reports outlast it, and say nothing of when it ran. */
 function isLog(path: string): boolean {
-  return /\.(?:log|out|output|txt)$/.test(path);
+  return /\.(?:log|out|output|txt)$/.test(path) && !/\b(?:surefire|failsafe)-reports\//.test(path);
 }
 
 /** The names of the files that hold a call's output. */
