@@ -23,16 +23,23 @@ export async function findOwnCommits(
     // As in a repository with no commit.
     allow: [128],
   });
-  return stdout
-    .toString()
-    .split("\n")
-    .flatMap((line) => {
-      const [, commit, seconds] = MADE.exec(line) ?? [];
-      const isDuring = commands.some(
-        ({ time, end }) =>
-          Math.floor(time / 1000) <= Number(seconds) && Number(seconds) * 1000 <= (end?.time ?? Infinity),
-      );
-      return commit && isDuring ? commit : [];
-    })
-    .toReversed();
+  const entries = stdout.toString().split("\n");
+  const own = new Set<string>();
+  for (const { time, end, before: from } of commands) {
+    const start = Math.floor(time / 1000);
+    for (const [at, entry] of entries.entries()) {
+      const [, commit, seconds] = MADE.exec(entry) ?? [];
+      if (!commit || Number(seconds) < start || Number(seconds) * 1000 > (end?.time ?? Infinity)) continue;
+      // Git logs whole seconds, so for the command's first one, its snapshots say where HEAD was when it began.
+      if (Number(seconds) === start && snapshots.has(from)) {
+        const to = end?.after ?? (await snapshots.retake(from, signal)).key;
+        const [changes] = await snapshots.findChanges([{ from, to }], signal);
+        const moved = changes?.repositories.find(({ path }) => path === root);
+        const head = moved?.before?.head;
+        if (!moved || (head && entries.slice(0, at + 1).some((later) => later.startsWith(head)))) continue;
+      }
+      own.add(entry);
+    }
+  }
+  return entries.flatMap((entry) => (own.has(entry) ? (MADE.exec(entry)?.[1] ?? []) : [])).toReversed();
 }
