@@ -9,6 +9,7 @@ import type { PassRecord } from "../store/records.ts";
 import { JOBS } from "../store/schema/jobs.ts";
 import { createStore, type Store } from "../store/store.ts";
 import { clip } from "../text.ts";
+import { DAY_MS } from "../time.ts";
 import { type Job, type JobEnding, type JobFilter, type JobRequest, KEPT_DAYS } from "./job.ts";
 import { findRow, findRows, type Row, toJob } from "./rows.ts";
 
@@ -220,7 +221,7 @@ export class Jobs {
   }
 
   private prune(db: Database): void {
-    const cutoff = Date.now() - KEPT_DAYS * 86_400_000;
+    const cutoff = Date.now() - KEPT_DAYS * DAY_MS;
     const sql = "DELETE FROM jobs WHERE started_at < @cutoff AND launched_at < @cutoff RETURNING id";
     for (const { id } of db.prepare<object, { id: string }>(sql).all({ cutoff })) {
       rmSync(this.lockPath(id), { force: true });

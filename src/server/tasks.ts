@@ -4,6 +4,7 @@ import type { Tool } from "../app/tool.ts";
 import type { Job } from "../jobs/job.ts";
 import { KEPT_DAYS } from "../jobs/job.ts";
 import type { Jobs } from "../jobs/jobs.ts";
+import { DAY_MS } from "../time.ts";
 import { toToolResult } from "./result.ts";
 
 const POLL_MS = 2000;
@@ -56,7 +57,7 @@ function describe({
     taskId: id,
     createdAt: startedAt.toISOString(),
     lastUpdatedAt: endedAt.toISOString(),
-    ttlMs: KEPT_DAYS * 86_400_000,
+    ttlMs: KEPT_DAYS * DAY_MS,
     pollIntervalMs: POLL_MS,
   };
 }

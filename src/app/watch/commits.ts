@@ -16,7 +16,7 @@ import { guarded, NOTHING, noteRaised } from "./assessment.ts";
 import { awaitPasses, changeDeps, LOCK_WAIT, startPass, takeDue } from "./passes.ts";
 
 /** A review that has taken longer than this no longer holds a push. */
-const PUSH_WAIT_MS = 120_000;
+const HOLDS_PUSH_MS = 120_000;
 
 /** The folders in which these calls ran something that may have made a commit. */
 export function foldersToCheck({ calls, cwd }: AfterEvent, { runtime }: Call): string[] {
@@ -70,7 +70,7 @@ export function beforePush(
     const read = (): Promise<WatchPass[]> =>
       store.read((db) => readUnsettledCommits(db, project, session.speaker.session), LOCK_WAIT);
     const recent = (pass: WatchPass): boolean =>
-      pass.state === "running" && Date.now() - pass.time < PUSH_WAIT_MS;
+      pass.state === "running" && Date.now() - pass.time < HOLDS_PUSH_MS;
     await awaitPasses((await read()).filter(recent), () => (observing ? 0 : ms), call);
     const passes = await read();
     const raised = await takeDue(passes, call);

@@ -1,4 +1,5 @@
 import { CronExpressionParser } from "cron-parser";
+import { DAY_MS } from "../../../time.ts";
 import { DeclinedClaim } from "../../arithmetic/errors.ts";
 import { type Moment } from "../dates/moments.ts";
 import { type Claim, type Finding, property } from "../engine.ts";
@@ -10,7 +11,6 @@ interface Schedule {
   firesOn(date: Date): boolean;
 }
 
-const DAY_MS = 86_400_000;
 /** Within this many days, every date falls on every weekday. */
 const CYCLE_DAYS = 41 * 366;
 
