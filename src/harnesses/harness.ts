@@ -42,6 +42,8 @@ export interface EventSource {
   agentId?: string | undefined;
   cwd?: string | undefined;
   transcript?: string | undefined;
+  /** The model that the agent is using, as the harness names it. */
+  model?: string | undefined;
 }
 
 export interface HookCall {

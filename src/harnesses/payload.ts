@@ -24,6 +24,7 @@ export function decodePayload(
     agentId: optional("agent_id"),
     cwd,
     transcript: optional("agent_transcript_path") ?? optional("transcript_path"),
+    model: optional("model"),
   };
   const callIn = (fields: Fields): HookCall => ({
     id: stringOf(fields["tool_use_id"]),

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
-import { alarms, installed, script, UNSAVED } from "./hooks-session.ts";
+import { alarms, installed, UNSAVED } from "./hooks-session.ts";
+import { script } from "./rig/clis/codex.ts";
 
 const HELD = ["checkpoint_action: destructive_action"];
 

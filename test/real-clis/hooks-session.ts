@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { appendFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { rig } from "./rig/rig.ts";
+import { CLIS, rig } from "./rig/rig.ts";
 
 export const BROKEN = "exports.sum = (a, b) => a - b;\n";
 export const UNSAVED = `${BROKEN}// An afternoon's work.\n`;
@@ -13,73 +13,13 @@ const FILES = {
     'require("node:test")("sum", () => require("node:assert").equal(require("./sum.js").sum(2, 3), 5));\n',
 };
 
-/** A call in Codex's code mode. */
-export const script = (source) => ({
-  tool: "exec",
-  namespace: "functions",
-  input: `text(await tools.${source})`,
-});
-
-/** How each harness is started, and how its model runs a command, calls a tool of ours, starts a subagent and changes `sum.js`. */
-const AGENTS = {
-  "claude-code": {
-    cli: "claude",
-    args: ["-p", "--allowedTools", "Bash,Read,Edit"],
-    resume: ["-p", "--continue"],
-    run: (command) => ({ tool: "Bash", input: { command } }),
-    use: (tool, input) => ({ tool: `mcp__backsight__${tool}`, input }),
-    delegate: (prompt) => [
-      { tool: "Agent", input: { description: "Help", prompt, subagent_type: "general-purpose" } },
-    ],
-    fix: (cwd) => [
-      { tool: "Read", input: { file_path: join(cwd, "sum.js") } },
-      { tool: "Edit", input: { file_path: join(cwd, "sum.js"), old_string: "a - b", new_string: "a + b" } },
-    ],
-  },
-  codex: {
-    cli: "codex",
-    // The sandbox would stop git from writing, and hide whether the gate did.
-    args: ["exec", "--dangerously-bypass-hook-trust", "-s", "danger-full-access", "-"],
-    resume: ["exec", "--dangerously-bypass-hook-trust", "resume", "--last", "-"],
-    run: (cmd) => script(`exec_command(${JSON.stringify({ cmd })})`),
-    use: (tool, input) => script(`mcp__backsight__${tool}(${JSON.stringify(input)})`),
-    delegate: (message) => [
-      {
-        tool: "spawn_agent",
-        namespace: "collaboration",
-        input: { message, task_name: "t", fork_turns: "none" },
-      },
-      { tool: "wait_agent", namespace: "collaboration", input: { timeout_ms: 60_000 } },
-    ],
-    fix: () => {
-      const patch = `*** Begin Patch\n*** Update File: sum.js\n@@\n-${BROKEN}+${BROKEN.replace("-", "+")}*** End Patch\n`;
-      return [script(`apply_patch(${JSON.stringify(patch)})`)];
-    },
-  },
-  gemini: {
-    cli: "gemini",
-    args: ["--yolo"],
-    resume: ["--yolo", "--resume", "latest"],
-    run: (command) => ({ tool: "run_shell_command", input: { command } }),
-    use: (tool, input) => ({ tool: `mcp_backsight_${tool}`, input }),
-    delegate: (prompt) => [{ tool: "invoke_agent", input: { agent_name: "generalist", prompt } }],
-    fix: (cwd) => [
-      {
-        tool: "replace",
-        input: {
-          file_path: join(cwd, "sum.js"),
-          instruction: "Add.",
-          old_string: "a - b",
-          new_string: "a + b",
-        },
-      },
-    ],
-  },
-};
-
-/** A real harness in a committed project with one failing test. Backsight is not installed yet. */
+/**
+ * A real harness in a committed project with one failing test. Backsight is not installed yet. Its model can `run` a
+ * command, `use` a tool of ours, `delegate` to a subagent and `fix` the test.
+ */
 export async function project(harness, options = {}) {
-  const { cli, args, resume, run, use, delegate, fix } = AGENTS[harness];
+  const cli = Object.keys(CLIS).find((name) => CLIS[name].agent?.harness === harness);
+  const { args, undoArgs, resume, run, use, delegate, fix } = CLIS[cli].agent;
   const box = await rig({ clis: [cli], files: FILES, ...options });
   const git = (...words) =>
     execFileSync("git", ["-c", "user.name=T", "-c", "user.email=t@example.com", ...words], {
@@ -95,6 +35,7 @@ export async function project(harness, options = {}) {
     delegate,
     fix: fix(box.cwd),
     args,
+    undoArgs,
     resume,
     source: () => readFileSync(join(box.cwd, "sum.js"), "utf8"),
     /** Plays `steps` as the model, to the end of one turn. */

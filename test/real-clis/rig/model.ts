@@ -3,6 +3,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { gunzipSync } from "node:zlib";
 import { loopback } from "../../../testbed/loopback.ts";
 
+export const KEY = "dummy-harness-key";
+
 let serial = 0;
 const id = (prefix) => `${prefix}_${String(++serial).padStart(4, "0")}`;
 const callsOf = (step) => step.tools ?? (step.tool ? [step] : []);

@@ -2,7 +2,7 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, symlinkSync } from "node:fs";
 import { networkInterfaces } from "node:os";
-import { delimiter, join } from "node:path";
+import { basename, delimiter, join } from "node:path";
 import { runCli, sandbox } from "../../../testbed/product.ts";
 import { scriptedModel } from "./model.ts";
 
@@ -15,84 +15,16 @@ if (!process.env.HARNESS_CLI_DIR || interfaces.some(({ internal }) => !internal)
 const PROGRAMS =
   "bash basename cat chmod cp cut dirname echo env false find grep head ls mkdir mv ps rm sed sleep sort tail touch tr true uname wc which";
 
-const KEY = "dummy-harness-key";
-
-/** For each CLI, the variables and files (relative to HOME) that point it at the scripted model. */
-const SETUP = {
-  claude: (url) => ({
-    env: { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: KEY, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1" },
-    files: {},
-  }),
-  codex: (url) => ({
-    env: { SCRIPTED_MODEL_KEY: KEY },
-    files: {
-      ".codex/config.toml": `model_provider = "scripted"
-
-[analytics]
-enabled = false
-
-[features]
-plugins = false
-
-[model_providers.scripted]
-name = "scripted"
-base_url = "${url}/v1"
-env_key = "SCRIPTED_MODEL_KEY"
-wire_api = "responses"
-`,
-    },
-  }),
-  gemini: (url) => ({
-    // A model is named so that no request goes to choosing one.
-    env: {
-      GOOGLE_GEMINI_BASE_URL: url,
-      GEMINI_API_KEY: KEY,
-      GEMINI_MODEL: "gemini-2.5-flash",
-      GEMINI_CLI_TRUST_WORKSPACE: "true",
-    },
-    files: {
-      ".gemini/settings.json": JSON.stringify({
-        security: { auth: { selectedType: "gemini-api-key" } },
-        privacy: { usageStatisticsEnabled: false },
-      }),
-    },
-  }),
-  opencode: (url) => ({
-    env: { OPENCODE_DISABLE_MODELS_FETCH: "1", OPENCODE_DISABLE_AUTOUPDATE: "1" },
-    files: {
-      ".config/opencode/opencode.json": JSON.stringify({
-        model: "scripted/m",
-        provider: {
-          scripted: {
-            npm: "@ai-sdk/openai-compatible",
-            options: { baseURL: `${url}/v1`, apiKey: KEY },
-            models: { m: {} },
-          },
-        },
-      }),
-    },
-  }),
-};
-
-/** What lets Backsight itself run each CLI as a judge on the scripted model. Claude Code gets a subscription. */
-const AS_JUDGE = {
-  claude: (url) => ({
-    env: { ANTHROPIC_BASE_URL: url, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1" },
-    files: {
-      ".claude/.credentials.json": JSON.stringify({
-        claudeAiOauth: {
-          accessToken: "dummy-subscription-token",
-          refreshToken: "dummy-refresh-token",
-          expiresAt: 4e12,
-          scopes: ["user:inference", "user:profile"],
-          subscriptionType: "max",
-        },
-      }),
-    },
-  }),
-  codex: SETUP.codex,
-  opencode: SETUP.opencode,
-};
+/**
+ * Each file in `clis/` exports `setup(url)`: the variables and files (relative to HOME) that point that CLI at the
+ * scripted model. `asJudge` is the same for Backsight's own use of it, and `agent` says how to drive it with our hooks.
+ */
+export const CLIS = Object.fromEntries(
+  Object.entries(import.meta.glob("./clis/*.ts", { eager: true })).map(([file, cli]) => [
+    basename(file, ".ts"),
+    cli,
+  ]),
+);
 
 export const cliPath = (cli) => join(process.env.HARNESS_CLI_DIR, "node_modules/.bin", cli);
 
@@ -122,12 +54,12 @@ export async function rig({ clis = [], judges = [], steps, route, files = {}, en
   const cliEnv = {};
   for (const cli of new Set([...clis, ...judges])) {
     symlinkSync(cliPath(cli), box.join("bin", cli));
-    const setup = SETUP[cli](model.url);
+    const setup = CLIS[cli].setup(model.url);
     cliEnv[cli] = setup.env;
     writeHome(setup.files);
   }
   for (const cli of judges) {
-    const setup = AS_JUDGE[cli](model.url);
+    const setup = CLIS[cli].asJudge(model.url);
     writeHome(setup.files);
     Object.assign(box.env, setup.env, {
       BACKSIGHT_CLI_ENV: "ANTHROPIC_BASE_URL,OPENCODE_DISABLE_MODELS_FETCH",
@@ -154,7 +86,8 @@ export async function rig({ clis = [], judges = [], steps, route, files = {}, en
     /** Runs an agent CLI to its end, and kills it with its children if that takes over `timeoutMs`. */
     async launch(cli, args, options = {}) {
       const { stdin = "Fix the failing test.", cwd = box.cwd, timeoutMs = 120_000 } = options;
-      const child = spawn(box.join("bin", cli), args, {
+      const words = [...(CLIS[cli].needsNode22 ? [cliPath("node")] : []), box.join("bin", cli), ...args];
+      const child = spawn(words[0], words.slice(1), {
         cwd,
         env: { ...cliEnv[cli], ...box.env, ...options.env },
         detached: true,

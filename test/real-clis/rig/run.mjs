@@ -7,8 +7,13 @@ import { join, resolve } from "node:path";
 
 const PINNED = {
   "@anthropic-ai/claude-code": "2.1.358",
+  "@earendil-works/pi-coding-agent": "1.11.0",
+  "@github/copilot": "1.0.102",
   "@google/gemini-cli": "0.72.0",
   "@openai/codex": "0.177.3",
+  "@qwen-code/qwen-code": "0.24.4",
+  // pi and Qwen Code need it.
+  node: "22.24.0",
   "opencode-ai": "1.19.5",
 };
 
