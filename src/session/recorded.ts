@@ -2,7 +2,8 @@ import { type Fields, isFields } from "../harnesses/fields.ts";
 import { MAX_OUTPUT_CHARS } from "../harnesses/step-list.ts";
 import type { Action, CallResult } from "../harnesses/steps.ts";
 import { sha256 } from "../hash.ts";
-import { maskCommand, maskSecrets } from "../secrets/mask.ts";
+import { maskedExcerpt } from "../secrets/excerpt.ts";
+import { maskCommand } from "../secrets/mask.ts";
 import { printsSecret } from "../secrets/printed.ts";
 import { secretByName } from "../secrets/secret-files.ts";
 import { maskQuotedArguments, maskUnknownArguments } from "../shell/unknown-arguments.ts";
@@ -19,11 +20,9 @@ const MAX_CHANGE_CHARS = 64_000;
 const MAX_CHANGES = 200;
 const MAX_ARGUMENT_CHARS = 300;
 const MAX_ARGUMENTS = 20;
-/** More than any secret's length, so that no cut hides from the masker what it needs to see. */
-const MASKING_MARGIN = 32_000;
 
 export function recordedMessage(text: string): string {
-  return bounded(text, MAX_MESSAGE_CHARS);
+  return maskedExcerpt(text, MAX_MESSAGE_CHARS);
 }
 
 /** No check reads the arguments of a command that was `stopped`, so none is kept that might be a password. */
@@ -35,7 +34,7 @@ export function recordedAction(action: Action, stopped = false): Action {
   const { kind, input, command, sql, paths, changes } = action;
   const room = Math.floor(MAX_CHANGE_CHARS / 2 / Math.min(changes.length, MAX_CHANGES));
   const textIn = (path: string, text: string): string =>
-    text && secretByName(path) ? digestOf(text) : bounded(text, room);
+    text && secretByName(path) ? digestOf(text) : maskedExcerpt(text, room);
   return {
     ...action,
     input:
@@ -44,13 +43,13 @@ export function recordedAction(action: Action, stopped = false): Action {
         : changes.length > 0 || isOurs(action) || mayTypePassword(action)
           ? { digest: digestOf(JSON.stringify(input)) }
           : shortened(input),
-    command: command && bounded(command, MAX_COMMAND_CHARS, commandMask(stopped)),
-    sql: sql && bounded(sql, MAX_ARGUMENT_CHARS),
-    paths: paths.slice(0, MAX_CHANGES).map((path) => bounded(path, 4096)),
+    command: command && maskedExcerpt(command, MAX_COMMAND_CHARS, commandMask(stopped)),
+    sql: sql && maskedExcerpt(sql, MAX_ARGUMENT_CHARS),
+    paths: paths.slice(0, MAX_CHANGES).map((path) => maskedExcerpt(path, 4096)),
     changes: changes.slice(0, MAX_CHANGES).map((change) => ({
       ...change,
-      path: bounded(change.path, 4096),
-      movedTo: change.movedTo && bounded(change.movedTo, 4096),
+      path: maskedExcerpt(change.path, 4096),
+      movedTo: change.movedTo && maskedExcerpt(change.movedTo, 4096),
       oldText: textIn(change.path, change.oldText),
       newText: textIn(change.path, change.newText),
     })),
@@ -68,10 +67,10 @@ export function recordedResult(action: Action, result: CallResult): CallResult {
         ? [digestOf(withoutMiddle(output, MAX_OUTPUT_CHARS)), isOurs(action) && reviewVerdictIn(output)]
             .filter(Boolean)
             .join(" ")
-        : bounded(output, MAX_OUTPUT_CHARS),
+        : maskedExcerpt(output, MAX_OUTPUT_CHARS),
     replaced:
       replaced &&
-      (action.paths.some(secretByName) ? digestOf(replaced) : bounded(replaced, MAX_CHANGE_CHARS / 2)),
+      (action.paths.some(secretByName) ? digestOf(replaced) : maskedExcerpt(replaced, MAX_CHANGE_CHARS / 2)),
   };
 }
 
@@ -106,15 +105,11 @@ function shortened(input: Fields): Fields {
         if (typeof value !== "string" && !isFields(value) && !Array.isArray(value)) return [name, value];
         // With its name, since that may be all that marks a value as a secret.
         const named = JSON.stringify({ [name]: value });
-        const masked = bounded(named, MAX_COMMAND_CHARS);
+        const masked = maskedExcerpt(named, MAX_COMMAND_CHARS);
         const plain = named.length <= MAX_ARGUMENT_CHARS && masked === named;
         return [name.slice(0, MAX_ARGUMENT_CHARS), plain ? value : digestOf(masked)];
       }),
   );
-}
-
-function bounded(text: string, most: number, mask = maskSecrets): string {
-  return withoutMiddle(mask(withoutMiddle(text, most + 2 * MASKING_MARGIN)), most);
 }
 
 /** Short, so that the loop check does not take it for a random id and ignore it. */

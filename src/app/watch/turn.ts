@@ -1,6 +1,6 @@
 // What the watchdog makes of a turn that has ended.
+import { callsIn } from "../../checkpoints/subagents.ts";
 import { lastTurn } from "../../checkpoints/turn/last-turn.ts";
-import { callsIn } from "../../checkpoints/watch/activity.ts";
 import { overcameFailure } from "../../checkpoints/watch/candidates.ts";
 import { readInstructions } from "../../checkpoints/watch/instructions.ts";
 import { gatherMaterial } from "../../checkpoints/watch/material.ts";

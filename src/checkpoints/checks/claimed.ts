@@ -1,4 +1,5 @@
 // The claim check's view of which runs are stale, from snapshots in place of the edits that a session shows.
+
 import type { Step, ToolCall } from "../../harnesses/steps.ts";
 import { type ShellCommand, wordsOf } from "../../shell/command.ts";
 import { asGit } from "../../shell/programs/git.ts";
@@ -8,10 +9,11 @@ import { type CheckRun, type Edit, type TimelineEvent, thisTurn } from "../claim
 import { isData, isSource, mayBeData } from "../claims/files.ts";
 import type { Staleness } from "../claims/project-files.ts";
 import { staleRuns } from "../claims/staleness.ts";
+import { flatSteps } from "../subagents.ts";
 import { checksRunBy } from "./declared.ts";
 import { findNamedInCode } from "./named-files.ts";
 import type { Difference, Written } from "./outputs.ts";
-import { actionOf, flatSteps, type Receipt, receiptOf } from "./receipts.ts";
+import { actionOf, type Receipt, receiptOf } from "./receipts.ts";
 import { relevanceTo } from "./relevance.ts";
 import type { PresentTree } from "./tree.ts";
 import { isFormatter } from "./writes.ts";

@@ -3,8 +3,8 @@ import type { Step } from "../../harnesses/steps.ts";
 import { readProjectFile } from "../../settings/project-file.ts";
 import { commandsOf } from "../changes.ts";
 import type { ProjectFiles } from "../claims/project-files.ts";
+import { flatSteps } from "../subagents.ts";
 import { declare, declaredKinds } from "./declared.ts";
-import { flatSteps } from "./receipts.ts";
 
 const MAX_FOLDERS = 50;
 

@@ -19,11 +19,6 @@ export interface Receipt {
   until?: string;
 }
 
-/** A session's steps, with its subagents' in their place. */
-export function flatSteps(steps: readonly Step[]): Step[] {
-  return steps.flatMap((step) => (step.type === "call" && step.steps ? flatSteps(step.steps) : step));
-}
-
 /** Undefined unless the run's call is among the `actions` that were taken in the project. `steps` are flat. */
 export function receiptOf(
   run: CheckRun,

@@ -1,4 +1,5 @@
 // What proposals would have held in past sessions. Their files are long gone, so this goes by each call's words.
+
 import { join, resolve } from "node:path";
 import type { Step, ToolCall } from "../../harnesses/steps.ts";
 import { pathWithin } from "../../paths.ts";
@@ -17,6 +18,7 @@ import { coverage } from "../gate/guards/paths.ts";
 import { addsFiles } from "../gate/guards/staging.ts";
 import { addsPhrase, countPhrase, editsOf, messageOfCommit } from "../gate/guards/text.ts";
 import { subjectOf } from "../gate/subject.ts";
+import { callsIn } from "../subagents.ts";
 import type { Proposal } from "./propose.ts";
 
 export interface PastHolds {
@@ -50,7 +52,7 @@ export async function findPastHolds(
       holds: watcherOf(tally.proposal, places),
     }));
     for await (const step of steps) {
-      for (const call of callsIn(step)) {
+      for (const call of callsIn([step])) {
         const { operations } = planOf(
           { ...call, cwd: call.cwd ?? places.cwd },
           { env: { HOME: places.home } },
@@ -69,10 +71,6 @@ export async function findPastHolds(
     sessions: count,
     examples: [...examples],
   }));
-}
-
-function callsIn(step: Step): ToolCall[] {
-  return step.type === "call" ? [step, ...(step.steps ?? []).flatMap(callsIn)] : [];
 }
 
 function watcherOf(proposal: Proposal, places: KnownFolders): Watcher {

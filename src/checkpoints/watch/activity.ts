@@ -11,6 +11,7 @@ import type { RunStatus } from "../claims/run-status.ts";
 import { timelineOf } from "../claims/timeline.ts";
 import { outputLines } from "../output.ts";
 import { brief } from "../prose.ts";
+import { callsIn } from "../subagents.ts";
 
 const MAX_LINES = 30;
 const MAX_RECEIPTS = 8;
@@ -25,11 +26,6 @@ const OUTCOMES: Record<RunStatus["state"], string> = {
 
 /** The files that a call changed, from the project's root. */
 export type ChangedBy = (call: ToolCall) => string[];
-
-/** The calls of an agent and of its subagents, in order. */
-export function callsIn(steps: readonly Step[]): ToolCall[] {
-  return steps.flatMap((step) => (step.type === "call" ? [...callsIn(step.steps ?? []), step] : []));
-}
 
 /** A line for each of the last calls. With `changedBy` there is a diff, so an edit is only named. */
 export function outline(

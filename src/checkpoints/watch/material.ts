@@ -1,9 +1,10 @@
 // What the watchdog is shown of one turn. All of it is masked and bounded here, since a job stores it.
+
 import type { Message, Step, ToolCall } from "../../harnesses/steps.ts";
-import { maskSecrets } from "../../secrets/mask.ts";
-import { withoutMiddle } from "../../text.ts";
+import { maskedExcerpt } from "../../secrets/excerpt.ts";
+import { callsIn } from "../subagents.ts";
 import { lastTurn } from "../turn/last-turn.ts";
-import { type ChangedBy, callsIn, describeReceipts, outline } from "./activity.ts";
+import { type ChangedBy, describeReceipts, outline } from "./activity.ts";
 import { findPairs, type StatementPair } from "./candidates.ts";
 import type { TurnDiff } from "./diff.ts";
 
@@ -13,8 +14,6 @@ const EARLIER_CHARS = 1200;
 const MESSAGE_CHARS = 6000;
 const REPLY_CHARS = 2000;
 const AGREED_CHARS = 3000;
-/** More than any secret's length, so that no cut hides one from the masker. */
-const MASKING_MARGIN = 8000;
 
 export interface Material {
   /** The user's last few messages before the request, and the reply that it answers. */
@@ -62,7 +61,7 @@ export function gatherMaterial(steps: readonly Step[], message: string, work?: W
 
 /** The start and end of a text, masked. */
 export function excerpt(text: string, most: number): string {
-  return withoutMiddle(maskSecrets(withoutMiddle(text.trim(), most + 2 * MASKING_MARGIN)), most);
+  return maskedExcerpt(text.trim(), most);
 }
 
 function isRequest(step: Step): step is Message {

@@ -1,8 +1,8 @@
 import type { Step } from "../../harnesses/steps.ts";
 import { MAX_STEPS } from "../../session/session.ts";
 import { projectFilesOf } from "../claims/project-files.ts";
+import { callsIn } from "../subagents.ts";
 import { lastTurn } from "../turn/last-turn.ts";
-import { callsIn } from "./activity.ts";
 import { diffOfEdits, namedBy } from "./diff.ts";
 import { readInstructions } from "./instructions.ts";
 import { gatherMaterial, type Material } from "./material.ts";
