@@ -1,6 +1,6 @@
 import type { Section, Setting } from "../../src/settings/setting.ts";
 import { SECTIONS } from "../../src/settings/table.ts";
-import { GENERATED, table } from "./markdown.ts";
+import { GENERATED } from "./markdown.ts";
 
 const sections: readonly Section[] = SECTIONS;
 
@@ -13,22 +13,17 @@ function meaning({ about, aliases = [] }: Setting<unknown>): string {
 export function settingsPage(): string {
   return `${[
     GENERATED,
-    "# Settings",
-    "No setting is required. Backsight reads them once at start-up: from the environment, and then from `.env` in " +
-      "`BACKSIGHT_HOME`. Prefer that file, because Codex passes a server almost no environment. A project's own " +
-      "`.env` is never read. A blank value counts as unset, and an invalid one stops start-up with its name.",
+    "# Change a setting",
+    "No setting is required. To change one, put `NAME=value` in `.env` in `BACKSIGHT_HOME`, and restart your agent. " +
+      "An environment variable beats that file, but Codex passes a server almost none. A project's own `.env` is " +
+      "never read. A blank value counts as unset, and an invalid one stops start-up. Values shown below are defaults.",
     "`BACKSIGHT_HOME` is `~/.local/share/backsight` on Linux, `~/Library/Application Support/backsight` on macOS " +
       "and `%LOCALAPPDATA%\\backsight\\Data` on Windows.",
     ...sections.flatMap(({ title, settings }) => [
       `## ${title}`,
-      table(
-        ["Variable", "Default", "Meaning"],
-        Object.entries(settings).map(([name, row]) => [
-          `\`${name}\``,
-          row.fallback ? `\`${row.fallback}\`` : "",
-          meaning(row),
-        ]),
-      ),
+      Object.entries(settings)
+        .map(([name, row]) => `- \`${name}${row.fallback ? `=${row.fallback}` : ""}\`: ${meaning(row)}`)
+        .join("\n"),
     ]),
   ].join("\n\n")}\n`;
 }

@@ -13,7 +13,7 @@ export const judging = {
   title: "Judging",
   settings: {
     VERIFY_ENSEMBLE_K: withDefault(integer(1, 255), "3", {
-      about: "The number of parallel passes on a panel, and the most that a caller may ask for.",
+      about: "How many judges work on a question in parallel, and the most that a caller may ask for.",
     }),
     GROUNDED_VERIFY_ROOT: optional(folder, {
       about:

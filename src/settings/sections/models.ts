@@ -89,13 +89,15 @@ const anthropicModel: Setting<string> = {
 export const models = {
   title: "Models",
   settings: {
-    BACKSIGHT_MODEL: optional(text, { about: "The default model. Join several with `+` for a mixed panel." }),
+    BACKSIGHT_MODEL: optional(text, {
+      about: "The default model. Join several with `+` to share the work among them.",
+    }),
     "BACKSIGHT_MODEL_<SITE>": family(ROUTES, text, {
-      about: `The model for one call site (${SITES.join(", ")}) or tier (BULK is RESEARCH_EXTRACT; JUDGMENT is the rest).`,
+      about: `The model for one task (${SITES.join(", ")}) or group of tasks (BULK is RESEARCH_EXTRACT; JUDGMENT is the rest).`,
       aliases: ["PARALLAX_MODEL_<SITE>"],
     }),
     "BACKSIGHT_EFFORT_<SITE>": family(ROUTES, oneOf(EFFORTS), {
-      about: `The effort for one call site or tier: ${EFFORTS.join(", ")}. By default none is sent.`,
+      about: `The effort for one task or group: ${EFFORTS.join(", ")}. By default none is sent.`,
       aliases: ["PARALLAX_EFFORT_<SITE>"],
     }),
     BACKSIGHT_PRICES: optional(prices, {
@@ -107,14 +109,14 @@ export const models = {
         "Refuse new model calls once this much has been spent since local midnight, by all servers that share the database.",
     }),
     BACKSIGHT_API_CONCURRENCY: withDefault(integer(1, 255), "16", {
-      about: "The most passes that one server runs at once on each API. The rest wait their turn.",
+      about: "The most model calls that one server runs at once on each API. The rest wait their turn.",
     }),
     BACKSIGHT_OLLAMA_CONCURRENCY: withDefault(integer(1, 255), "1", {
       about: "The same for Ollama, which answers one at a time unless its `OLLAMA_NUM_PARALLEL` is raised.",
       aliases: ["BACKSIGHT_API_CONCURRENCY"],
     }),
     BACKSIGHT_CLI_CONCURRENCY: withDefault(integer(1, 255), "6", {
-      about: "The most passes that one server runs at once on each agent CLI.",
+      about: "The most model calls that one server runs at once on each agent CLI.",
     }),
     BACKSIGHT_CLI_ENV: optional(list, {
       about:
@@ -125,10 +127,10 @@ export const models = {
         "The longest answer that an API model may give, thinking included. The default is 32,000, or 64,000 at `xhigh` and `max` effort.",
     }),
     REQUEST_TIMEOUT_MS: withDefault(integer(1), "120000", {
-      about: "The deadline for one pass, retries included.",
+      about: "The deadline for one model call, retries included.",
     }),
     BACKSIGHT_MAX_EFFORT_TIMEOUT_MS: withDefault(integer(1), "600000", {
-      about: "The deadline for one pass at `xhigh` or `max` effort.",
+      about: "The deadline for one model call at `xhigh` or `max` effort.",
       aliases: ["REQUEST_TIMEOUT_MS"],
     }),
     MAX_RETRIES: withDefault(integer(0, 20), "6", {

@@ -10,7 +10,7 @@ export const research = {
       about: "Lets `research` search, with a SearXNG instance that allows JSON.",
     }),
     RESEARCH_CONCURRENCY: withDefault(integer(1, 32), "8", {
-      about: "The most pages or passes in progress at once.",
+      about: "The most pages or model calls in progress at once.",
     }),
     FETCH_TIMEOUT_MS: withDefault(integer(1), "10000", { about: "The time allowed for one page." }),
     FETCH_TRUST_PROXY: withDefault(flag, "false", {
