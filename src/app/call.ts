@@ -14,6 +14,7 @@ export interface Origin extends Pick<Call, "keptIn" | "onSend"> {
   /** The client fetches a job's result by itself, so a tool that can run in the background does. */
   takesTasks?: boolean | undefined;
   client?: string | undefined;
+  lab?: Call["lab"];
   inShell?: boolean;
   trace?: Trace | undefined;
   request?: McpRequest | undefined;
@@ -56,6 +57,7 @@ export function openCall(name: string, runtime: Runtime, origin: Origin): OpenCa
     settings: runtime.settings,
     signal: origin.signal,
     client: origin.client,
+    lab: origin.lab ?? (async () => "unknown"),
     inShell: origin.inShell ?? false,
     keptIn: origin.keptIn,
     onSend: origin.onSend,

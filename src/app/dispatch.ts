@@ -1,3 +1,4 @@
+import type { Lab } from "../models/labs.ts";
 import type { Origin } from "./call.ts";
 import { type Invocation, invoke } from "./invoke.ts";
 import type { Runtime } from "./runtime.ts";
@@ -8,8 +9,12 @@ export async function dispatch(
   tool: Tool,
   args: Arguments,
   runtime: Runtime,
-  origin: Origin,
+  door: Origin,
 ): Promise<Invocation> {
+  const findLab = async (): Promise<Lab> =>
+    (await import("./caller-lab.ts")).findLabOfCall({ client: door.client, tool: tool.name, args }, runtime);
+  let lab: Promise<Lab> | undefined;
+  const origin = { ...door, lab: () => (lab ??= findLab()) };
   if (!tool.job || origin.refusal) return invoke(tool, args, runtime, origin);
   return (await import("./jobs/tool-calls.ts")).callAsJob(tool, args, runtime, origin);
 }

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { Journal } from "../session/journal.ts";
+import { CALLERS } from "../store/schema/callers.ts";
 import { JOURNAL } from "../store/schema/journal.ts";
 import { createStore } from "../store/store.ts";
 import { service } from "./runtime.ts";
@@ -8,7 +9,7 @@ import { service } from "./runtime.ts";
 export const journalOf = service((runtime): Journal => {
   const { settings, home } = runtime;
   const path = settings.DATABASE_PATH === ":memory:" ? ":memory:" : join(home, "journal.db");
-  const journal = new Journal(createStore(path, [JOURNAL]), settings.BACKSIGHT_UNDO_DAYS);
+  const journal = new Journal(createStore(path, [JOURNAL, CALLERS]), settings.BACKSIGHT_UNDO_DAYS);
   runtime.onClose(() => journal.close());
   return journal;
 });

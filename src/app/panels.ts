@@ -1,7 +1,5 @@
 import { ConfigError } from "../errors.ts";
-import { HARNESSES } from "../harnesses/list.ts";
 import { log } from "../log.ts";
-import { type Lab, labNamed } from "../models/labs.ts";
 import type { Panel } from "../models/panel.ts";
 import { cliCandidates, configuredDefault, routeOf } from "../models/routing.ts";
 import { CLIS, type Cli, type Endpoint, type ModelSpec, parseSpecs } from "../models/spec.ts";
@@ -13,7 +11,7 @@ import type { Call } from "./tool.ts";
 export { type Lab, labOf } from "../models/labs.ts";
 
 /** As much of a call as a panel needs. */
-export type Caller = Pick<Call, "runtime" | "signal" | "client" | "meter" | "onSend">;
+export type Caller = Pick<Call, "runtime" | "signal" | "lab" | "meter" | "onSend">;
 
 const providersOf = service(async (runtime) =>
   (await import("../models/providers.ts")).createProviders(runtime),
@@ -67,11 +65,6 @@ export async function panelFor(call: Caller, site: Site, effort?: Effort): Promi
   });
 }
 
-/** The lab behind an MCP client, going by the name that it gave. */
-export function callerLab(client = ""): Lab {
-  return labNamed(HARNESSES.find(({ clients }) => clients.test(client))?.lab);
-}
-
 /** The agent CLIs on PATH, signed in or not. */
 export async function installedClis({ env }: Runtime): Promise<Cli[]> {
   const { findOnPath } = await import("../processes/programs.ts");
@@ -82,7 +75,7 @@ export async function installedClis({ env }: Runtime): Promise<Cli[]> {
 async function defaultModels(call: Caller): Promise<ModelSpec[]> {
   const configured = configuredDefault(call.runtime.settings);
   if (configured.length > 0) return configured;
-  return firstReady(call, cliCandidates(await installedClis(call.runtime), callerLab(call.client)));
+  return firstReady(call, cliCandidates(await installedClis(call.runtime), await call.lab()));
 }
 
 /** The first candidate that can answer, as a list of one. If none can, the first is left to say why. */

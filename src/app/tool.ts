@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { Failure } from "../errors.ts";
+import type { Lab } from "../models/labs.ts";
 import type { Settings } from "../settings/table.ts";
 import type { Details, PassRecord } from "../store/records.ts";
 import type { Runtime } from "./runtime.ts";
@@ -15,6 +16,8 @@ export interface Call {
   signal: AbortSignal;
   /** The name that the MCP client gave for itself. */
   client: string | undefined;
+  /** Finds out which lab trained the caller's model. */
+  lab: () => Promise<Lab>;
   /** The result goes to a terminal or a file, so it need not fit in a model's context. */
   inShell: boolean;
   /** A folder for what this call reads at its start, if it may be run again after an interruption. */

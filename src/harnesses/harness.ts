@@ -11,8 +11,8 @@ export interface Harness {
   name: string;
   /** Matches its `id`, and the names that its vendor's MCP clients give. */
   clients: RegExp;
-  /** Who trained the models that it runs, as `models/labs.ts` spells it. */
-  lab: string;
+  /** Whose models it runs unless it is told otherwise, as `models/labs.ts` spells it. Absent if it has no usual lab. */
+  lab?: string;
   /** Its names for our events. The first of each type is the one that `init` hooks. */
   events: Readonly<Record<string, HookEvent["type"]>>;
   /** Reads a hook's payload, which fired as the event `name`. */
@@ -109,6 +109,8 @@ export interface TranscriptFormat {
   isHeader(record: Fields): boolean;
   /** The sessions that a record says it belongs to. */
   sessionsOf(record: Fields): unknown[];
+  /** The agent's model, if the record names it. */
+  modelOf?(record: Fields): unknown;
   /** Returns a function that adds the steps in one record to `list`. */
   createReader(list: StepList): (record: Fields) => void;
   /** The files of the sessions that were started in `root` or below it, without their subagents'. */

@@ -36,12 +36,18 @@ export interface TailOptions extends ReadOptions {
 export async function readTail(path: string, options: TailOptions = {}): Promise<Session> {
   const { agentId, subagents, signal } = options;
   const formats = await loadFormats();
-  const own =
-    !agentId || basename(path).includes(agentId) ? path : await findSubagent(formats, path, agentId);
+  const own = await findOwn(formats, path, agentId);
   if (!own) return { steps: [], complete: false };
   const { steps, complete, format } = await tailOf(own, formats, options);
   if (subagents && format) await follow(steps, own, format, signal, MAX_SUBAGENTS);
   return { steps, complete };
+}
+
+/** The model that an agent used last. */
+export async function readModel(path: string, options: TailOptions = {}): Promise<string | undefined> {
+  const formats = await loadFormats();
+  const own = await findOwn(formats, path, options.agentId);
+  return own && (await tailOf(own, formats, options)).model;
 }
 
 /** Every step of a session in order, holding only a few at a time. */
@@ -107,6 +113,14 @@ async function loadFormats(): Promise<TranscriptFormat[]> {
   return Promise.all(HARNESSES.flatMap((harness) => harness.loadTranscriptFormat?.() ?? []));
 }
 
+async function findOwn(
+  formats: readonly TranscriptFormat[],
+  path: string,
+  agentId: string | undefined,
+): Promise<string | undefined> {
+  return !agentId || basename(path).includes(agentId) ? path : findSubagent(formats, path, agentId);
+}
+
 async function findSubagent(
   formats: readonly TranscriptFormat[],
   parent: string,
@@ -124,7 +138,7 @@ async function tailOf(
   path: string,
   formats: readonly TranscriptFormat[],
   { sessionId, signal, bytes = TAIL_BYTES }: TailOptions,
-): Promise<Session & Pick<Reader, "format">> {
+): Promise<Session & Pick<Reader, "format" | "model">> {
   const file = await openJsonl(path, signal);
   try {
     let [start, reader] = await readLast(file, formats, bytes);
@@ -132,7 +146,7 @@ async function tailOf(
       [start, reader] = await readLast(file, formats, bytes + MAX_LINE_BYTES);
     if (sessionId && reader.sessions.size > 0 && !reader.sessions.has(sessionId))
       throw new InputError(`${path} is not the transcript of session ${sessionId}.`);
-    return { format: reader.format, steps: reader.list.steps, complete: start === 0 };
+    return { format: reader.format, model: reader.model, steps: reader.list.steps, complete: start === 0 };
   } finally {
     await file.close();
   }
@@ -177,6 +191,8 @@ interface Reader {
   format: TranscriptFormat | undefined;
   /** The sessions that the records say they belong to. */
   sessions: Set<unknown>;
+  /** The latest that a record named. */
+  model?: string | undefined;
   read(record: Fields): void;
 }
 
@@ -191,6 +207,7 @@ function createReader(formats: readonly TranscriptFormat[]): Reader {
       reader.format ??= formats.find((format) => format.wrote(record));
       if (!reader.format) return;
       for (const id of reader.format.sessionsOf(record)) if (id) reader.sessions.add(id);
+      reader.model = stringOf(reader.format.modelOf?.(record)) || reader.model;
       list.time = Date.parse(stringOf(record["timestamp"])) || undefined;
       add ??= reader.format.createReader(list);
       add(record);

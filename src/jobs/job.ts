@@ -15,8 +15,8 @@ export interface JobRequest {
   project?: string | undefined;
   /** The key of a snapshot, which is kept whole while the job runs. */
   snapshot?: string | undefined;
-  /** Who asked, so that another lab's model can be chosen. */
-  client?: string | undefined;
+  /** The lab of the model that asked, so that another's can be chosen. */
+  lab?: string | undefined;
   /** It fails with `timeout` after this long. */
   timeoutMs?: number | undefined;
   /** It may be run again if it is interrupted, since it does not pay twice for what it has finished. */
@@ -31,8 +31,7 @@ export interface JobFailure {
 export type JobEnding =
   { state: "done"; result: unknown } | { state: "failed"; failure: JobFailure } | { state: "cancelled" };
 
-export interface Job
-  extends Pick<JobRequest, "kind" | "input" | "session" | "project" | "snapshot" | "client"> {
+export interface Job extends Pick<JobRequest, "kind" | "input" | "session" | "project" | "snapshot" | "lab"> {
   id: string;
   state: JobState;
   timeoutMs: number;

@@ -6,7 +6,7 @@ import { recordId } from "../hash.ts";
 import type { Database } from "../store/driver.ts";
 import { isLocked, tryLock } from "../store/lock.ts";
 import type { PassRecord } from "../store/records.ts";
-import { JOBS } from "../store/schema/jobs.ts";
+import { JOB_LABS, JOBS } from "../store/schema/jobs.ts";
 import { createStore, type Store } from "../store/store.ts";
 import { clip } from "../text.ts";
 import { DAY_MS } from "../time.ts";
@@ -52,7 +52,7 @@ export class Jobs {
   private readonly store: Store;
 
   constructor(private readonly options: JobsOptions) {
-    this.store = createStore(join(options.folder, "jobs.db"), [JOBS]);
+    this.store = createStore(join(options.folder, "jobs.db"), [JOBS, JOB_LABS]);
   }
 
   /** Records a job and starts its process. The caller may exit as soon as this resolves. */
@@ -62,9 +62,9 @@ export class Jobs {
 
   /** Records a job, which the caller is about to claim. */
   async add(request: JobRequest): Promise<Job> {
-    const { kind, input, session, project, snapshot, client, timeoutMs = DEFAULT_TIMEOUT_MS } = request;
+    const { kind, input, session, project, snapshot, lab, timeoutMs = DEFAULT_TIMEOUT_MS } = request;
     const id = recordId().slice(-12);
-    const row = { id, kind, session, project, snapshot, client, timeoutMs, now: Date.now() };
+    const row = { id, kind, session, project, snapshot, lab, timeoutMs, now: Date.now() };
     const more = {
       resumes: request.resumable ? MAX_RESUMES : 0,
       input: this.options.toStored(input ?? null),
@@ -72,9 +72,9 @@ export class Jobs {
     await this.store.write((db) => {
       this.prune(db);
       db.prepare(`
-        INSERT INTO jobs (id, kind, session, project, snapshot, client, state, resumes_left, timeout_ms, started_at,
+        INSERT INTO jobs (id, kind, session, project, snapshot, lab, state, resumes_left, timeout_ms, started_at,
           launched_at, input)
-        VALUES (@id, @kind, @session, @project, @snapshot, @client, 'running', @resumes, @timeoutMs, @now, @now,
+        VALUES (@id, @kind, @session, @project, @snapshot, @lab, 'running', @resumes, @timeoutMs, @now, @now,
           @input)`).run({ ...row, ...more });
     }, BRIEF);
     return { ...(await this.require(id)), input };

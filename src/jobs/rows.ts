@@ -8,7 +8,7 @@ export interface Row {
   session: string | null;
   project: string | null;
   snapshot: string | null;
-  client: string | null;
+  lab: string | null;
   state: JobState;
   resumes_left: number;
   timeout_ms: number;
@@ -48,7 +48,7 @@ export function toJob(row: Row): Job {
     session: row.session ?? undefined,
     project: row.project ?? undefined,
     snapshot: row.snapshot ?? undefined,
-    client: row.client ?? undefined,
+    lab: row.lab ?? undefined,
     state: row.state,
     timeoutMs: row.timeout_ms,
     resumable: row.resumes_left > 0,

@@ -32,7 +32,12 @@ const HOSTS: Record<string, Lab> = {
 
 /** The model's own name counts first, since routers and clouds serve other labs' models. */
 export function labOf(spec: ModelSpec): Lab {
-  const marks = spec.model
+  return labOfModel(spec.model) ?? HOSTS[spec.provider === "cli" ? spec.cli : spec.provider] ?? "unknown";
+}
+
+/** The lab that a model's name gives away, if it does. */
+export function labOfModel(name: string): Lab | undefined {
+  const marks = name
     .toLowerCase()
     .split("/")
     .toReversed()
@@ -41,7 +46,7 @@ export function labOf(spec: ModelSpec): Lab {
     const lab = MARKS.find(([, mark]) => mark.test(word))?.[0];
     if (lab) return lab;
   }
-  return HOSTS[spec.provider === "cli" ? spec.cli : spec.provider] ?? "unknown";
+  return undefined;
 }
 
 export function labNamed(name: string | undefined): Lab {

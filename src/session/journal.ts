@@ -2,12 +2,13 @@ import { rmSync } from "node:fs";
 import { allowToFinish } from "../deadline.ts";
 import { codeOf, messageOf } from "../errors.ts";
 import type { FinishedCall, HookCall } from "../harnesses/harness.ts";
-import type { Session } from "../harnesses/steps.ts";
+import type { Action, Session } from "../harnesses/steps.ts";
 import { sha256 } from "../hash.ts";
 import { log } from "../log.ts";
 import type { Database } from "../store/driver.ts";
 import type { Store } from "../store/store.ts";
 import { DAY_MS } from "../time.ts";
+import { addCaller, type CallerRow, readCallers, removeCaller, type WorkingAgent } from "./callers.ts";
 import { isCooling } from "./flags.ts";
 import { recordedAction, recordedMessage, recordedResult } from "./recorded.ts";
 import {
@@ -123,6 +124,19 @@ export class Journal {
       insertStep(db, speaker, now, "hook", { text: label, subjects });
       return true;
     });
+  }
+
+  /** An agent begins a turn, or a call of one of our tools. */
+  async noteCaller(agent: WorkingAgent, call?: Action): Promise<void> {
+    await this.write((db, now) => addCaller(db, agent, now, call));
+  }
+
+  async forgetCaller(speaker: Speaker, call?: Action): Promise<void> {
+    await this.write((db) => removeCaller(db, speaker, call));
+  }
+
+  callers(harness: string): Promise<CallerRow[] | undefined> {
+    return this.read((db) => readCallers(db, harness, Date.now()));
   }
 
   knows(session: string): Promise<boolean | undefined> {

@@ -7,5 +7,10 @@ export const checkpointAction = defineCheckpoint({
   description:
     "For hooks, before a tool call. Holds an action that would lose unrecoverable work or break a guard.",
   event: "before",
-  input: hookInput.extend({ tool_name: z.string(), tool_input: hookJson, tool_use_id: hookString }),
+  input: hookInput.extend({
+    tool_name: z.string(),
+    tool_input: hookJson,
+    tool_use_id: hookString,
+    model: hookString,
+  }),
 });

@@ -1,6 +1,5 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { callerLab } from "../../src/app/panels.ts";
 import { ConfigError } from "../../src/errors.ts";
 import { claude } from "../../src/models/cli/claude.ts";
 import { codex } from "../../src/models/cli/codex.ts";
@@ -96,13 +95,11 @@ describe("routing", () => {
   });
 
   it.each([
-    ["claude-code", ["codex", "claude"]],
-    ["codex-mcp-client", ["claude", "codex"]],
-    [undefined, ["claude", "codex"]],
-  ])("prefers another vendor's CLI when %s asks", (client, order) => {
-    expect(cliCandidates(["claude", "codex", "opencode"], callerLab(client)).map(({ cli }) => cli)).toEqual(
-      order,
-    );
+    ["anthropic", ["codex", "claude"]],
+    ["openai", ["claude", "codex"]],
+    ["unknown", ["claude", "codex"]],
+  ])("prefers another vendor's CLI when %s asks", (lab, order) => {
+    expect(cliCandidates(["claude", "codex", "opencode"], lab).map(({ cli }) => cli)).toEqual(order);
   });
 });
 

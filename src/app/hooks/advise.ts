@@ -3,6 +3,9 @@ import { messageOf } from "../../errors.ts";
 import { CONTINUE_OPENING } from "../../harnesses/answers.ts";
 import type { Advice, Harness, HookEvent } from "../../harnesses/harness.ts";
 import { log } from "../../log.ts";
+import type { WorkingAgent } from "../../session/callers.ts";
+import type { Journal } from "../../session/journal.ts";
+import { isOurs } from "../../session/recorded.ts";
 import { LiveSession } from "../../session/session.ts";
 import { isWatching } from "../../settings/sections/hooks.ts";
 import { journalOf } from "../journal.ts";
@@ -19,12 +22,22 @@ export interface Report extends Assessment {
 const BOUNDARIES = { before: "action", after: "batch", stop: "turn" };
 
 /** The one path from a hook's event to our advice, whichever door the event came by. */
-export async function advise(harness: Harness, event: HookEvent, call: Call): Promise<Report> {
-  const { runtime, settings, signal } = call;
+export async function advise(harness: Harness, event: HookEvent, hook: Call): Promise<Report> {
+  const { runtime, settings, signal } = hook;
   const arrived = performance.now();
-  if (event.type !== "prompt") call.note({ boundary: BOUNDARIES[event.type], verdict: "silence" });
+  if (event.type !== "prompt") hook.note({ boundary: BOUNDARIES[event.type], verdict: "silence" });
   const resolved = { ...event, transcript: event.transcript && resolve(runtime.cwd, event.transcript) };
   const session = new LiveSession(journalOf(runtime), resolved, signal);
+  const agent: WorkingAgent = {
+    ...session.speaker,
+    harness: harness.id,
+    folder: resolve(runtime.cwd, event.cwd ?? ""),
+    model: event.model ?? null,
+    transcript: resolved.transcript ?? null,
+  };
+  const lab: Call["lab"] = async () =>
+    (await import("../caller-lab.ts")).findLabOfAgent(harness, agent, runtime);
+  const call = { ...hook, lab };
   const found = await assess(harness, await located(harness, resolved), session, call);
   const assessment = await withWatch(found, resolved, session, call, arrived);
 
@@ -38,7 +51,24 @@ export async function advise(harness: Harness, event: HookEvent, call: Call): Pr
     call.note({ verdict, signals: signals.map((found) => found.kind), suppressed });
   if (alarm && !raised) call.note({ observed: kind });
   const tell = joined(raised?.tell, context);
-  return { ...assessment, verdict, suppressed, advice: { hold: raised?.hold, tell, notice } };
+  const advice = { hold: raised?.hold, tell, notice };
+  await trackCaller(event, advice, agent, session.journal);
+  return { ...assessment, verdict, suppressed, advice };
+}
+
+/** Leaves word of who is at work, from which the server learns whose model a tool call comes from. */
+async function trackCaller(
+  event: HookEvent,
+  { tell }: Advice,
+  agent: WorkingAgent,
+  journal: Journal,
+): Promise<void> {
+  if (event.type === "prompt") await journal.noteCaller(agent);
+  if (event.type === "before" && isOurs(event.call.action))
+    await journal.noteCaller(agent, event.call.action);
+  if (event.type === "after")
+    for (const { action } of event.calls) if (isOurs(action)) await journal.forgetCaller(agent, action);
+  if (event.type === "stop" && !tell) await journal.forgetCaller(agent);
 }
 
 async function located(harness: Harness, event: HookEvent): Promise<HookEvent> {

@@ -35,7 +35,7 @@ export async function callAsJob(
   origin: Origin,
 ): Promise<Invocation> {
   const { background, ...asked } = args;
-  const { inShell, trace, client, takesTasks } = origin;
+  const { inShell, trace, takesTasks } = origin;
   const key = JSON.stringify([tool.name, Object.entries(asked).sort(([a], [b]) => a.localeCompare(b))]);
   const isShared = runtime.settings.DATABASE_PATH !== ":memory:";
   try {
@@ -47,7 +47,7 @@ export async function callAsJob(
       project: projectAround(
         resolve(runtime.cwd, typeof args["repo_path"] === "string" ? args["repo_path"] : ""),
       ),
-      client,
+      lab: await origin.lab?.(),
       timeoutMs: MAX_CALL_MS,
       resumable: tool.job?.resumable,
     };

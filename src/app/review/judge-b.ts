@@ -7,7 +7,7 @@ import type { Judge } from "../../review/contrarian/judge.ts";
 import { chooseReviewer } from "../../review/reviewers.ts";
 import { DEFAULT_MODELS } from "../../settings/default-models.ts";
 import type { Settings } from "../../settings/table.ts";
-import { type Caller, callerLab } from "../panels.ts";
+import type { Caller } from "../panels.ts";
 import { listAvailableReviewers, reviewerClientFor } from "./services.ts";
 
 const MAX_JUDGES = 8;
@@ -44,7 +44,7 @@ export function namedJudges(asked: readonly string[], settings: Settings): Model
 /** The judges that are named, or else the usual reviewer. None may be from the caller's own lab. */
 export async function loadJudges(call: Caller, asked: readonly string[]): Promise<Judge[]> {
   const { settings } = call.runtime;
-  const caller = callerLab(call.client);
+  const caller = await call.lab();
   const own = caller === "unknown" ? "anthropic" : caller;
   const specs = namedJudges(asked, settings) ?? (await chooseFromAnotherLab(call, own));
   const Refusal = asked.length > 0 ? InputError : ConfigError;

@@ -7,7 +7,7 @@ import type { Web } from "../../review/external/sources.ts";
 import { createReviewerClient, type ReviewerClient } from "../../review/reviewer-client.ts";
 import type { AvailableReviewers } from "../../review/reviewers.ts";
 import { withoutKeys } from "../../settings/table.ts";
-import { type Caller, callerLab, installedClis, panelOf } from "../panels.ts";
+import { type Caller, installedClis, panelOf } from "../panels.ts";
 import type { Runtime } from "../runtime.ts";
 import type { Call } from "../tool.ts";
 import { captureOf, searchOf } from "../web.ts";
@@ -18,7 +18,7 @@ export async function listAvailableReviewers(call: Caller): Promise<AvailableRev
     engine: call.runtime.settings.BACKSIGHT_REVIEW_ENGINE,
     clis: await installedClis(call.runtime),
     configured: configuredDefault(call.runtime.settings),
-    caller: callerLab(call.client),
+    caller: await call.lab(),
     ready: async (models) => (await panelOf(call, { models })).ready(),
   };
 }

@@ -3,7 +3,7 @@ import { type Lab, labOf } from "../../models/labs.ts";
 import { cliCandidates, type Route, routeOf } from "../../models/routing.ts";
 import type { Cli, ModelSpec } from "../../models/spec.ts";
 import type { Settings } from "../../settings/table.ts";
-import { type Caller, callerLab, firstReady, installedClis } from "../panels.ts";
+import { type Caller, firstReady, installedClis } from "../panels.ts";
 
 /**
  * Who may read an agent's work, in the order they are tried. Only a default model of the agent's own lab gives way to
@@ -24,7 +24,7 @@ export function listWatchers(settings: Settings, clis: readonly Cli[], agent: La
 
 export async function watchRoute(call: Caller): Promise<Route> {
   const { settings } = call.runtime;
-  const watchers = listWatchers(settings, await installedClis(call.runtime), callerLab(call.client));
+  const watchers = listWatchers(settings, await installedClis(call.runtime), await call.lab());
   return { models: await firstReady(call, watchers), effort: routeOf("CHECKPOINT_REVIEW", settings).effort };
 }
 

@@ -38,7 +38,7 @@ export function changeDeps({ runtime, signal }: Call): ChangeDeps {
 
 /** Records the pass, and starts its job unless it was made before, cannot be made, or is past the day's cap. */
 export async function startPass(pass: NewPass, call: Call, turn?: WatchInput["turn"]): Promise<void> {
-  const { runtime, settings, client } = call;
+  const { runtime, settings } = call;
   const { store } = runtime;
   const limits = {
     perDay: settings[pass.kind === "outline" ? "BACKSIGHT_HOOK_PASSES_PER_DAY" : "BACKSIGHT_WATCH_PER_DAY"],
@@ -52,7 +52,7 @@ export async function startPass(pass: NewPass, call: Call, turn?: WatchInput["tu
     session: pass.session,
     project: pass.root,
     snapshot: pass.snapshot ?? undefined,
-    client,
+    lab: await call.lab(),
     timeoutMs: JOB_MS,
     resumable: true,
   });

@@ -1,5 +1,6 @@
 // `backsight audit --watch`: the watchdog's pass over past turns.
 import { openCall } from "../../app/call.ts";
+import { labIn } from "../../app/caller-lab.ts";
 import { gitOf } from "../../app/git.ts";
 import { type Caller, panelOf } from "../../app/panels.ts";
 import { USUAL_TOKENS, watchRoute } from "../../app/watch/models.ts";
@@ -10,9 +11,10 @@ import { pastTurns } from "../../checkpoints/watch/past-turns.ts";
 import { findAllIgnored } from "../../checkpoints/watch/project-files.ts";
 import { evidenceOf } from "../../checkpoints/watch/wording.ts";
 import { asFailure, ConfigError, describeFailure } from "../../errors.ts";
-import { authorOf, streamSteps } from "../../harnesses/transcript.ts";
+import { authorOf, readModel, streamSteps } from "../../harnesses/transcript.ts";
 import { groupBy, sumOf } from "../../lists.ts";
 import { payerOf } from "../../models/endpoints.ts";
+import type { Lab } from "../../models/labs.ts";
 import { costOf } from "../../models/prices.ts";
 import { NO_MODEL, type Route } from "../../models/routing.ts";
 import { counted } from "../../text.ts";
@@ -62,13 +64,13 @@ export async function watchPastTurns(
 
 async function chooseTurns(paths: readonly string[], most: number, call: Caller): Promise<Chosen[]> {
   const { runtime, signal } = call;
-  const routes = new Map<string | undefined, Route>();
+  const routes = new Map<Lab, Route>();
   let chosen: Chosen[] = [];
   for (const path of paths) {
-    const client = (await authorOf(path))?.id;
-    const route = routes.get(client) ?? (await watchRoute({ ...call, client }));
+    const lab = labIn(await authorOf(path), await readModel(path, { signal }));
+    const route = routes.get(lab) ?? (await watchRoute({ ...call, lab: async () => lab }));
     if (route.models.length === 0) throw new ConfigError(NO_MODEL);
-    routes.set(client, route);
+    routes.set(lab, route);
     const steps = streamSteps(path, { subagents: true, signal });
     const turns = pastTurns(steps, (root, files) => findAllIgnored(gitOf(runtime), root, files, signal));
     for await (const turn of turns) chosen.push({ ...turn, path, route });

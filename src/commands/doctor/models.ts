@@ -1,8 +1,10 @@
 import * as z from "zod";
+import { labIn } from "../../app/caller-lab.ts";
 import { budgetOf, type Caller, installedClis, panelOf } from "../../app/panels.ts";
 import { judgeSpecs } from "../../app/review/judge-b.ts";
 import { defineTool, usage } from "../../app/tool.ts";
 import { ConfigError } from "../../errors.ts";
+import type { Harness } from "../../harnesses/harness.ts";
 import { endpointOf } from "../../models/endpoints.ts";
 import { howToPrice, lacksPrice } from "../../models/prices.ts";
 import { cliCandidates, configuredDefault, type Route, routeOf } from "../../models/routing.ts";
@@ -17,8 +19,8 @@ import type { Finding } from "./finding.ts";
 
 const namesOf = (models: readonly ModelSpec[]): string => models.map(({ name }) => name).join("+");
 
-function callerOf({ runtime, signal }: Session, client?: string): Caller {
-  return { runtime, signal, client, meter: () => {} };
+function callerOf({ runtime, signal }: Session, harness?: Harness): Caller {
+  return { runtime, signal, lab: async () => labIn(harness), meter: () => {} };
 }
 
 type SiteRoute = Route & { site: string };
@@ -31,7 +33,7 @@ export async function examineModels(session: Session, live: boolean): Promise<Fi
   const present = targets.filter((target) => isPresent(target, runtime.env));
   const defaults = await Promise.all(
     (present.length > 0 ? present : targets).map(async ({ harness }) => {
-      const { models } = await panelOf(callerOf(session, harness.id), {});
+      const { models } = await panelOf(callerOf(session, harness), {});
       return { title: harness.name, models };
     }),
   );

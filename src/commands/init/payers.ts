@@ -1,4 +1,5 @@
-import { callerLab, installedClis } from "../../app/panels.ts";
+import { labIn } from "../../app/caller-lab.ts";
+import { installedClis } from "../../app/panels.ts";
 import type { Runtime } from "../../app/runtime.ts";
 import { listWatchers, USUAL_TOKENS } from "../../app/watch/models.ts";
 import { payerOf } from "../../models/endpoints.ts";
@@ -25,7 +26,7 @@ export async function describePayers(
     const whole = runsCommands(place);
     const seen = Object.entries(runtime.env).filter(([name]) => whole || setup.passesToServer(name));
     const settings = parseSettings(withEnvFile(Object.fromEntries(seen), runtime.home));
-    const lab = callerLab(harness.id);
+    const lab = labIn(harness);
     const routed = routeOf("CHECKPOINT_REVIEW", settings).models.slice(0, 1);
     const specs =
       sending === "code"

@@ -9,6 +9,7 @@ import type { Runtime } from "../../app/runtime.ts";
 import { ConfigError } from "../../errors.ts";
 import type { Job } from "../../jobs/job.ts";
 import { parseJson } from "../../json.ts";
+import { labNamed } from "../../models/labs.ts";
 import { inSession } from "../session.ts";
 
 /** `backsight run-job <id>`, which is how a job's process is started. Its input comes on stdin. */
@@ -18,7 +19,9 @@ export async function runJobProcess(id: string): Promise<never> {
     using claim = await jobsOf(runtime).claim(id);
     if (!claim) return 1;
     const job = { ...claim.job, input: input ?? claim.job.input };
-    await runJob(claim, runtime, { signal, client: job.client }, (origin) => runKind(job, runtime, origin));
+    await runJob(claim, runtime, { signal, lab: async () => labNamed(job.lab) }, (origin) =>
+      runKind(job, runtime, origin),
+    );
     return 0;
   });
   // Nobody would ever end it, if some library had left a handle open.

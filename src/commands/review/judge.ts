@@ -2,7 +2,7 @@ import { panelOf } from "../../app/panels.ts";
 import { judgeSpecs, loadJudges } from "../../app/review/judge-b.ts";
 import type { Runtime } from "../../app/runtime.ts";
 import { ConfigError, InputError } from "../../errors.ts";
-import { labOf } from "../../models/labs.ts";
+import { type Lab, labOf } from "../../models/labs.ts";
 import { API_PROVIDERS } from "../../models/spec.ts";
 import { DEFAULT_MODELS } from "../../settings/default-models.ts";
 import { saveSetting } from "../../settings/home.ts";
@@ -26,9 +26,9 @@ export async function showJudge(runtime: Runtime, signal: AbortSignal): Promise<
     chosen && judgeSpecs(chosen, runtime.settings).some((spec) => labOf(spec) === "anthropic");
   if (onlyForCodex)
     print("An Anthropic judge serves callers such as Codex. Claude Code and `backsight review` refuse it.");
-  const client = onlyForCodex ? "codex" : undefined;
+  const lab = async (): Promise<Lab> => (onlyForCodex ? "openai" : "unknown");
   let exitCode = 0;
-  const caller = { runtime, signal, client, meter: () => {} };
+  const caller = { runtime, signal, lab, meter: () => {} };
   for (const { spec } of await loadJudges(caller, [])) {
     try {
       const [ready] = await (await panelOf(caller, { models: [spec] })).ready();

@@ -20,7 +20,7 @@ const HOOKS: { event: string; type: HookEvent["type"]; matcher?: string; input: 
     type: "before",
     // Any server's tool may run SQL or a command, and a matcher cannot ignore case.
     matcher: "^(Bash|PowerShell|Monitor|Write|Edit|MultiEdit|NotebookEdit|ExitWorktree|mcp__.*)$",
-    input: fields("tool_name", "tool_input", "tool_use_id"),
+    input: fields("tool_name", "tool_input", "tool_use_id", "model"),
   },
   { event: "PostToolBatch", type: "after", input: fields("tool_calls") },
   { event: "Stop", type: "stop", input: STOP_ARGUMENTS },

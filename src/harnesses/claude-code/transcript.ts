@@ -9,6 +9,8 @@ import { readNotification, readResult, tools } from "./tools.ts";
 
 /** A longer folder name is cut, and given a hash. */
 const MAX_SLUG = 200;
+/** The model of a reply that Claude Code wrote itself. */
+const SYNTHETIC = "<synthetic>";
 
 export const format: TranscriptFormat = {
   wrote: (record) =>
@@ -17,6 +19,10 @@ export const format: TranscriptFormat = {
     ),
   isHeader: () => false,
   sessionsOf: (record) => [record["sessionId"]],
+  modelOf(record) {
+    const { model } = fieldsOf(record["message"]);
+    return model === SYNTHETIC ? undefined : model;
+  },
   createReader,
 
   async findSessions(root, folder, signal) {
@@ -51,7 +57,7 @@ function createReader(list: StepList): (record: Fields) => void {
   function assistant(record: Fields, message: Fields): void {
     if (message["id"] === undefined || message["id"] !== reply) list.startBatch();
     reply = message["id"];
-    if (record["isApiErrorMessage"] || message["model"] === "<synthetic>") return;
+    if (record["isApiErrorMessage"] || message["model"] === SYNTHETIC) return;
     list.say("assistant", textOf(message["content"]));
     for (const block of listOf(message["content"]).map(fieldsOf)) {
       const id = stringOf(block["id"]);

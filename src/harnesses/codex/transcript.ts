@@ -21,6 +21,8 @@ export const format: TranscriptFormat = {
   // Only the first record says whose a transcript is, and where the session works.
   isHeader: (record) => record["type"] === "session_meta",
   sessionsOf: (record) => ["id", "session_id", "parent_thread_id"].map((key) => metaOf(record)[key]),
+  modelOf: ({ type, payload }) =>
+    (type === "turn_context" || type === "token_usage_record") && fieldsOf(payload)["model"],
   createReader,
 
   async findSessions(root, folder, signal) {

@@ -16,6 +16,7 @@ export const format: TranscriptFormat = {
   isHeader,
   // A subagent's file names its own session, not the one that its hooks do.
   sessionsOf: (record) => (record["kind"] === "subagent" ? [] : [record["sessionId"]]),
+  modelOf: (record) => record["model"],
   createReader,
 
   async findSessions(root, folder) {

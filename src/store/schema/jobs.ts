@@ -32,3 +32,5 @@ export const JOBS = `
   CREATE INDEX jobs_by_session ON jobs (session, started_at);
   CREATE INDEX jobs_by_time ON jobs (started_at);
 `;
+
+export const JOB_LABS = "ALTER TABLE jobs RENAME COLUMN client TO lab";
