@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { asFailure, describeFailure, type Failure } from "../errors.ts";
 import { recordId } from "../hash.ts";
 import { log } from "../log.ts";
@@ -16,6 +17,8 @@ export interface Origin extends Pick<Call, "keptIn" | "onSend"> {
   client?: string | undefined;
   lab?: Call["lab"];
   inShell?: boolean;
+  /** The folder that the call is about, if it names one. */
+  folder?: string | undefined;
   trace?: Trace | undefined;
   request?: McpRequest | undefined;
   /** Why the door could not take the call whole. */
@@ -50,9 +53,11 @@ export function openCall(name: string, runtime: Runtime, origin: Origin): OpenCa
     overrides: {},
     trace: origin.trace,
     request: origin.request,
+    folders: origin.folder ? [resolve(runtime.cwd, origin.folder), runtime.cwd] : [runtime.cwd],
   };
   let hasEnded = false;
   const call: Call = {
+    id: record.id,
     runtime,
     settings: runtime.settings,
     signal: origin.signal,

@@ -26,7 +26,8 @@ export async function invoke(
   runtime: Runtime,
   origin: Origin,
 ): Promise<Invocation> {
-  const { call, record, elapsedMs, fail, end } = openCall(tool.name, runtime, origin);
+  const folder = [args["repo_path"], args["cwd"]].find((value) => typeof value === "string");
+  const { call, record, elapsedMs, fail, end } = openCall(tool.name, runtime, { ...origin, folder });
 
   function answer(output: Record<string, unknown>): Invocation {
     const models = totalsByModel(record.passes).map(({ model }) => model);

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { messageOf } from "../errors.ts";
 import { recordId } from "../hash.ts";
 import { log, setLogLevel } from "../log.ts";
+import { recordedProject } from "../memory/projects/recorded.ts";
 import { homeOf, withEnvFile } from "../settings/home.ts";
 import type { Environment } from "../settings/setting.ts";
 import { parseSettings, type Settings } from "../settings/table.ts";
@@ -48,6 +49,7 @@ export function createRuntime(processEnv: Environment, cwd: string, { oneEvent =
   const pruner = createPruner(store, settings.BACKSIGHT_RETENTION_DAYS);
   const recorder = createRecorder(
     store,
+    recordedProject,
     () => void pruner.pruneIfDue(),
     oneEvent ? ONE_EVENT_WAIT_MS : undefined,
   );

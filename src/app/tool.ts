@@ -11,6 +11,8 @@ export type Arguments = Record<string, unknown>;
 
 /** One call of one tool, whichever door it came by. */
 export interface Call {
+  /** That of its record. */
+  id: string;
   runtime: Runtime;
   settings: Settings;
   signal: AbortSignal;

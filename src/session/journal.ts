@@ -37,6 +37,13 @@ const CLOSE_WAIT_MS = 300;
 const WRITE_WAIT_MS = 10_000;
 const PRUNE_EVERY_STEPS = 100;
 
+export interface Aftermath {
+  /** What is still to be told to the agent. */
+  owed: string[];
+  /** The calls that the user was asked about, and whose results are no refusal that we know. */
+  unrefused: (Pick<FinishedCall, "id" | "result"> & { hold: string })[];
+}
+
 /** What hooks have seen of every session. No method throws or waits for a lock; what could not be done is undefined. */
 export class Journal {
   private readonly life = new AbortController();
@@ -62,26 +69,38 @@ export class Journal {
     await this.write((db, now) => insertStep(db, speaker, now, "assistant", body));
   }
 
-  /** A call that is about to run, or was held. */
+  /** A call that is about to run, or was held. `hold` names the record of a hold that the user may approve. */
   async noteStart(
     speaker: Speaker,
     { id, action }: HookCall,
-    facts: { held: boolean; newPaths: string[]; receipt?: ReceiptKeys | undefined },
+    facts: {
+      held: boolean;
+      hold?: string | undefined;
+      newPaths: string[];
+      receipt?: ReceiptKeys | undefined;
+    },
   ): Promise<void> {
     const body = recordedAction(action, facts.held);
     const state = facts.held ? "held" : "started";
+    const hold = facts.hold ?? null;
     const new_paths = JSON.stringify(facts.newPaths.map(recordedMessage));
     const receipt = facts.receipt ? JSON.stringify(facts.receipt) : null;
     await this.write((db, now) => {
       // Hooks that are installed twice report each call twice.
       if (findCall(db, speaker, id)) return;
-      const seq = insertStep(db, speaker, now, "call", body, { call_id: id, state, new_paths, receipt });
+      const seq = insertStep(db, speaker, now, "call", body, {
+        call_id: id,
+        state,
+        hold,
+        new_paths,
+        receipt,
+      });
       if (seq % PRUNE_EVERY_STEPS === 0) this.prune(db, now);
     });
   }
 
-  /** Calls that ended together. Returns what is still to be told to the agent. */
-  async noteResults(speaker: Speaker, calls: readonly FinishedCall[]): Promise<string[] | undefined> {
+  /** Calls that ended together. */
+  async noteResults(speaker: Speaker, calls: readonly FinishedCall[]): Promise<Aftermath | undefined> {
     const recorded = calls.map(({ id, action, result }) => ({
       id,
       asked: action,
@@ -90,19 +109,21 @@ export class Journal {
     }));
     return this.write((db, now) => {
       const ended: Parameters<typeof endCalls>[1][number][] = [];
+      const unrefused: Aftermath["unrefused"] = [];
       for (const { id, asked, action, result } of recorded) {
         const seq =
           findCall(db, speaker, id) ??
           findOpenCall(db, speaker, (held) => recordedAction(asked, held)) ??
           insertStep(db, speaker, now, "call", action);
-        if (result.status !== "denied") noteApproval(db, seq, action);
+        const hold = result.status !== "denied" && noteApproval(db, seq, action);
+        if (hold) unrefused.push({ id, hold, result });
         // At once, so that a twin in the same batch pairs with another start.
         endCalls(db, [{ seq, id, result }]);
         ended.push({ seq, id, result });
       }
       if (ended.length > 1) endCalls(db, ended);
       if (ended.some(({ seq }) => seq % PRUNE_EVERY_STEPS === 0)) this.prune(db, now);
-      return takeOwed(db, speaker);
+      return { owed: takeOwed(db, speaker), unrefused };
     });
   }
 

@@ -20,6 +20,7 @@ interface Row extends Speaker {
   batch: number | null;
   position: number;
   state: "started" | "held" | "ended" | null;
+  hold: string | null;
   new_paths: string | null;
   receipt: string | null;
   body: string;
@@ -42,15 +43,16 @@ export function insertStep(
   {
     call_id = "",
     state = null,
+    hold = null,
     new_paths = null,
     receipt = null,
-  }: Partial<Pick<Row, "call_id" | "state" | "new_paths" | "receipt">> = {},
+  }: Partial<Pick<Row, "call_id" | "state" | "hold" | "new_paths" | "receipt">> = {},
 ): number {
   const { lastInsertRowid } = db
     .prepare(
-      "INSERT INTO steps (session, agent, time, type, call_id, state, new_paths, receipt, body) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      "INSERT INTO steps (session, agent, time, type, call_id, state, hold, new_paths, receipt, body) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
     )
-    .run(session, agent, time, type, call_id, state, new_paths, receipt, JSON.stringify(body));
+    .run(session, agent, time, type, call_id, state, hold, new_paths, receipt, JSON.stringify(body));
   return Number(lastInsertRowid);
 }
 
@@ -82,13 +84,14 @@ export function findOpenCall(
     )?.seq;
 }
 
-/** A held call that ran after all gets its whole command, which the checks now need. */
-export function noteApproval(db: Database, seq: number, { command = "" }: Action): void {
-  if (!command) return;
-  db.prepare("UPDATE steps SET body = json_set(body, '$.command', ?) WHERE seq = ? AND state = 'held'").run(
-    command,
-    seq,
-  );
+/** A held call that ran after all gets its whole command, which the checks now need. Gives the id of its hold. */
+export function noteApproval(db: Database, seq: number, { command }: Action): string | null | undefined {
+  return db
+    .prepare<[string, number], string | null>(
+      "UPDATE steps SET body = json_patch(body, ?) WHERE seq = ? AND state = 'held' RETURNING hold",
+    )
+    .pluck()
+    .get(JSON.stringify({ command }), seq);
 }
 
 /** Gives calls their results, as one batch. */

@@ -89,6 +89,18 @@ export class LiveSession {
     return { steps, complete: whole || written.complete };
   }
 
+  /** A call that has just ended, as the transcript has it. Undefined if it is not written there soon. */
+  async writtenCall(id: string): Promise<ToolCall | undefined> {
+    if (!id || !this.source.transcript) return undefined;
+    const deadline = performance.now() + CATCH_UP_MS;
+    for (; performance.now() < deadline; await sleep(50, undefined, { signal: this.signal })) {
+      const { steps } = await this.readTranscript({}).catch(() => NOTHING);
+      const call = steps.filter((step) => step.type === "call").findLast((step) => step.id === id);
+      if (call && call.status !== "pending") return call;
+    }
+    return undefined;
+  }
+
   private async catchUp(
     { finalMessage, ...options }: TailOptions & ReadOptions,
     optional: boolean,

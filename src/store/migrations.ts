@@ -4,6 +4,7 @@ import { FLAGS } from "./schema/flags.ts";
 import { GATE } from "./schema/gate.ts";
 import { LINEAGES } from "./schema/lineages.ts";
 import { MEMORIES } from "./schema/memories.ts";
+import { OVERRIDES } from "./schema/overrides.ts";
 import { RECORDS } from "./schema/records.ts";
 import { REMINDERS } from "./schema/reminders.ts";
 import { SHARING } from "./schema/sharing.ts";
@@ -22,6 +23,7 @@ export const MIGRATIONS: readonly string[] = [
   SHARING,
   WATCH,
   REMINDERS,
+  OVERRIDES,
 ];
 
 export function migrate(db: Database, migrations: readonly string[] = MIGRATIONS): void {

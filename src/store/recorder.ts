@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { messageOf } from "../errors.ts";
 import { log } from "../log.ts";
-import { type CallRecord, insertRecords } from "./records.ts";
+import { type CallRecord, insertRecords, type ProjectLookup } from "./records.ts";
 import type { Store } from "./store.ts";
 
 /** While the database is unusable, this many records wait for it; older ones are dropped. */
@@ -14,7 +14,12 @@ export interface Recorder {
   flush(): Promise<void>;
 }
 
-export function createRecorder(store: Store, afterWriting: () => void = () => {}, waitMs?: number): Recorder {
+export function createRecorder(
+  store: Store,
+  projectOf: ProjectLookup,
+  afterWriting: () => void,
+  waitMs?: number,
+): Recorder {
   let waiting: CallRecord[] = [];
   let writing: Promise<void> | undefined;
   let complaint: string | undefined;
@@ -25,7 +30,7 @@ export function createRecorder(store: Store, afterWriting: () => void = () => {}
       while (waiting.length > 0) {
         const written = await store.write(
           (db) => {
-            insertRecords(db, waiting);
+            insertRecords(db, waiting, projectOf);
             return waiting.length;
           },
           { waitMs },

@@ -69,8 +69,13 @@ export interface CallRecord {
   trace?: Trace | undefined;
   /** Absent for a call from the command line. */
   request?: McpRequest | undefined;
+  /** Where it was at work. The first of these that is in a project decides which it belongs to. */
+  folders?: string[];
   details?: Details | undefined;
 }
+
+/** Gives the number under which a record's project is stored. */
+export type ProjectLookup = (db: Database, folders: readonly string[]) => number;
 
 export interface Totals {
   input_tokens: number;
@@ -96,12 +101,14 @@ export function totalsByModel(passes: readonly PassRecord[]): (Totals & { model:
     .sort((a, b) => b.input_tokens + b.output_tokens - a.input_tokens - a.output_tokens);
 }
 
-export function insertRecords(db: Database, records: readonly CallRecord[]): void {
+export function insertRecords(db: Database, records: readonly CallRecord[], projectOf?: ProjectLookup): void {
   const insertCall = db.prepare(`
     INSERT INTO invocation_records (id, session_id, tool, outcome, created_at, latency_ms, model, models,
-      usage_by_model, input_tokens, output_tokens, cost_usd, depth, effort, passes, traceparent, tracestate, details)
+      usage_by_model, input_tokens, output_tokens, cost_usd, depth, effort, passes, traceparent, tracestate, details,
+      project)
     VALUES (@id, @sessionId, @tool, @outcome, @createdAt, @latencyMs, @model, @models,
-      @usage, @input_tokens, @output_tokens, @cost_usd, @depth, @effort, @count, @traceparent, @tracestate, @details)`);
+      @usage, @input_tokens, @output_tokens, @cost_usd, @depth, @effort, @count, @traceparent, @tracestate, @details,
+      @project)`);
   for (const call of records) {
     // A job's record is stored after each pass, and each takes the place of the last.
     if (call.passes.length > 0) {
@@ -122,6 +129,7 @@ export function insertRecords(db: Database, records: readonly CallRecord[]): voi
       traceparent: call.trace?.traceparent,
       tracestate: call.trace?.tracestate && maskSecrets(call.trace.tracestate),
       details: call.details && maskedJson(call.details),
+      project: projectOf?.(db, call.folders ?? []),
     });
     for (const [position, pass] of call.passes.entries()) {
       db.prepare(`

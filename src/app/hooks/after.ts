@@ -35,7 +35,8 @@ async function assessProgress(
   call: Call,
 ): Promise<Assessment> {
   const { journal, speaker } = session;
-  const owed = calls.length > 0 ? await journal.noteResults(speaker, calls) : undefined;
+  const { owed, unrefused = [] } = (calls.length > 0 && (await journal.noteResults(speaker, calls))) || {};
+  if (unrefused.length > 0) await (await import("./approvals.ts")).noteApprovals(unrefused, session, call);
   const reminder = await remind(() => errorsIn(calls), cwd, session, call);
   const context = joined(...(owed ?? []), reminder);
   if (owed && isSurelyHealthy((await session.recorded(RECENT_STEPS)).steps)) return { signals: [], context };

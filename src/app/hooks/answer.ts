@@ -34,7 +34,7 @@ export async function answerEvent(
   signal: AbortSignal,
 ): Promise<Fields> {
   const tool = HOOK_TOOLS[event.type];
-  const { call, fail, end } = openCall(tool, runtime, { signal, client: harness.id });
+  const { call, fail, end } = openCall(tool, runtime, { signal, client: harness.id, folder: event.cwd });
   try {
     noteCaller(call, harness.id, event.sessionId);
     return harness.encode(event, (await advise(harness, event, call)).advice);

@@ -50,7 +50,8 @@ export async function assessAction(
   }
   const unkept = await keeper?.start({ id, action: asked }, ruling, held);
   const receipt = keeper && { actions: keeper.actions, transcript: event.transcript };
-  await journal.noteStart(speaker, { id, action }, { held, newPaths, receipt });
+  const asking = held && hold?.question ? call.id : undefined;
+  await journal.noteStart(speaker, { id, action }, { held, hold: asking, newPaths, receipt });
   noteDecision(ruling, call);
   if (push?.alarm) return push;
 
@@ -87,9 +88,12 @@ function mayChangeFiles(action: Action, plan: Plan): boolean {
   return action.kind !== "poll" && action.kind !== "subagent" && !isOurs(action) && !isReadOnly(action, plan);
 }
 
-function noteDecision({ holds: [first], muted, allowed, command }: GateDecision, { note }: Call): void {
+function noteDecision({ holds, muted, allowed, command }: GateDecision, { note, settings }: Call): void {
+  const [first] = holds;
   if (first) note({ rule: first.rule.id, reason: recordOf(first), command: command() });
+  if (holds.length > 1) note({ rules: holds.map(({ rule }) => rule.id) });
   if (first?.quote?.memoryId) note({ memory: first.quote.memoryId });
   if (allowed) note({ allowed });
-  if (muted.length > 0) note({ muted: muted.map(({ rule }) => rule.id) });
+  if (muted.length > 0 && !settings.BACKSIGHT_OBSERVE)
+    note({ muted: muted.map(({ rule }) => rule.id), command: command() });
 }

@@ -75,6 +75,11 @@ export function mutedRules(db: Database, project: string | undefined): Map<strin
   return new Map(muted.map((row) => [row.rule, row.project ? "here" : "everywhere"]));
 }
 
+/** The rules that are off in at least one project. */
+export function rulesMutedAnywhere(db: Database): string[] {
+  return db.prepare<[], string>("SELECT DISTINCT rule FROM muted_rules").pluck().all();
+}
+
 export function mute(db: Database, rule: string, project: string | undefined): void {
   db.prepare("INSERT OR IGNORE INTO muted_rules (rule, project) VALUES (?, ?)").run(rule, project ?? "");
 }

@@ -1,4 +1,5 @@
 import type { Project } from "../../git/project.ts";
+import { recordedProject } from "../../memory/projects/recorded.ts";
 import { findQuote } from "../../quotes.ts";
 import type { Database } from "../../store/driver.ts";
 import { cutoffOf } from "../../store/pruner.ts";
@@ -11,6 +12,7 @@ export interface WatchPass {
   subject: string;
   root: string;
   repository: string | null;
+  project: number | null;
   time: number;
   state: "running" | "read" | "failed" | "capped" | "too large";
   note: string | null;
@@ -45,8 +47,9 @@ export function addPass(db: Database, pass: NewPass, limits: Limits, now = new D
   const state = pass.state ?? (countToday(db, pass.kind, now) < limits.perDay ? "running" : "capped");
   const { changes, lastInsertRowid } = db
     .prepare(`
-      INSERT INTO watch_passes (session, kind, subject, root, repository, time, state, note, snapshot, files)
-      VALUES (@session, @kind, @subject, @root, @repository, @time, @state, @note, @snapshot, @files) ON CONFLICT DO NOTHING`)
+      INSERT INTO watch_passes (session, kind, subject, root, repository, time, state, note, snapshot, files, project)
+      VALUES (@session, @kind, @subject, @root, @repository, @time, @state, @note, @snapshot, @files, @project)
+      ON CONFLICT DO NOTHING`)
     .run({
       repository: null,
       note: null,
@@ -54,6 +57,7 @@ export function addPass(db: Database, pass: NewPass, limits: Limits, now = new D
       ...pass,
       state,
       time: now.getTime(),
+      project: recordedProject(db, [pass.root]),
       files: JSON.stringify(pass.files ?? []),
     });
   return changes > 0 && state === "running" ? Number(lastInsertRowid) : undefined;

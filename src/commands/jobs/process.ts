@@ -36,7 +36,7 @@ async function runKind(job: Job, runtime: Runtime, origin: Origin): Promise<Outc
     const { args, ...asked } = ToolJobInput.parse(job.input);
     return invoke(tool, args, runtime, { ...origin, ...asked });
   }
-  const { call, fail, end } = openCall(job.kind, runtime, origin);
+  const { call, fail, end } = openCall(job.kind, runtime, { ...origin, folder: job.project });
   try {
     const run = await KINDS[job.kind]?.();
     if (!run) throw new ConfigError(`This version of Backsight has no job of the kind ${job.kind}.`);

@@ -1,14 +1,12 @@
 import { existsSync, readFileSync } from "node:fs";
-import { resolve } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { projectOf } from "../../app/project.ts";
 import { InputError, messageOf } from "../../errors.ts";
-import { findProject } from "../../git/project.ts";
-import { parseName } from "../../memory/projects/name.ts";
 import { salvageMemories } from "../../memory/salvage.ts";
 import type { StoredMemory } from "../../memory/selection.ts";
 import { toJsonLine } from "../../memory/transfer.ts";
 import { complain, print } from "../output.ts";
+import { readProjectOption } from "../project-option.ts";
 import type { Session } from "../session.ts";
 import { projectNamed, type ScopeOption } from "./scope.ts";
 import { byScope, damageIn, memories } from "./wording.ts";
@@ -75,13 +73,8 @@ async function choose(session: Session, { all, scope, project }: ExportOptions):
     return { includes: (memory) => memory.project === named };
   }
   if (project !== undefined) {
-    const found = existsSync(project) && findProject(project) ? await projectOf(session, project) : undefined;
-    // A folder that is gone may still be the name of memories from format 5.
-    const names = new Set([found, project, resolve(project), resolve(project, ".git")]);
-    return {
-      includes: ({ project: name }) =>
-        name !== null && (names.has(name) || parseName(name).remote === project),
-    };
+    const { matches } = await readProjectOption(session, project);
+    return { includes: ({ project: name }) => name !== null && matches(name) };
   }
   const here = await projectOf(session, undefined, { afresh: true });
   if (!here) return { includes: () => true, byDefault: null };

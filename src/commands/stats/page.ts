@@ -16,11 +16,11 @@ export function renderPage(summary: Summary): string {
 <html lang="en"><head><meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>Backsight, ${period}</title><style>${STYLE}</style></head>
+<title>Backsight${say.inProject(summary)}, ${period}</title><style>${STYLE}</style></head>
 <body><main>
-<header><div><p class="brand">Backsight</p><h1>What it cost, and what it caught</h1></div><p>${period}</p></header>
-${say.isEmpty(summary) ? empty(summary) : [figures(summary), spend(summary), watchdog(summary), catches(summary), calls(summary)]}
-<footer>Made from the records on this computer. Days and times are local. ${say.retentionNote(summary)}</footer>
+<header><div><p class="brand">Backsight</p><h1>What it cost, and what it caught</h1>${summary.project && html`<p class="name">${summary.project.name}</p>`}</div><p>${period}</p></header>
+${say.isEmpty(summary) ? empty(summary) : [figures(summary), spend(summary), watchdog(summary), catches(summary), overridden(summary), calls(summary)]}
+<footer>${say.unplacedNote(summary)} Made from the records on this computer. Days and times are local. ${say.retentionNote(summary)}</footer>
 </main></body></html>`.source;
 }
 
@@ -144,6 +144,19 @@ function alarmItem(alarm: Alarm): Markup {
 <div><h3>${say.alarmCause(alarm)}</h3>${command && html`<pre>${clip(command, 2000)}</pre>`}${
     reason && html`<p>${clip(reason, 2000)}</p>`
   }</div></li>`;
+}
+
+function overridden({ overrides }: Summary): Markup | undefined {
+  if (overrides.length === 0) return undefined;
+  const rows = overrides.map(
+    (row) => html`<tr><th scope="row">${say.ruleLabel(row)}${row.commands.map(
+      ({ command, times }) => html`<pre>${times}× ${clip(command, 2000)}</pre>`,
+    )}</th>
+${say.overrideCounts(row).map((figure) => html`<td>${figure}</td>`)}</tr>`,
+  );
+  return html`<section class="overrides"><h2>Rules that you overrode</h2>
+<table><thead><tr><th>Rule</th>${say.OVERRIDE_HEADS.map((head) => html`<th>${head}</th>`)}</tr></thead>
+<tbody>${rows}</tbody></table><p class="aside">${say.OVERRIDE_KEY}</p></section>`;
 }
 
 function calls({ tools }: Summary): Markup {

@@ -5,24 +5,25 @@ import { print } from "../output.ts";
 import type { Session } from "../session.ts";
 import { renderPage } from "./page.ts";
 import { parseSince } from "./period.ts";
+import { chooseProject } from "./project.ts";
 import { summarize } from "./summary.ts";
 import { renderText } from "./text.ts";
 
 export interface StatsOptions {
   since: string;
+  project?: string;
   json?: boolean;
   html?: string | true;
 }
 
-export async function stats(
-  { since, json, html }: StatsOptions,
-  { runtime, signal }: Session,
-): Promise<number> {
+export async function stats({ since, project, json, html }: StatsOptions, session: Session): Promise<number> {
+  const { runtime, signal } = session;
   const now = new Date();
   const scope = {
     since: parseSince(since, now),
     now,
     retentionDays: runtime.settings.BACKSIGHT_RETENTION_DAYS,
+    project: project === undefined ? undefined : await chooseProject(session, project),
   };
   // In one transaction, so that the parts add up while servers go on writing.
   const summary = await runtime.store.read((db) => db.transaction(() => summarize(db, scope))(), { signal });

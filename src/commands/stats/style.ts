@@ -81,6 +81,9 @@ th, td { padding: 7px 0 7px 14px; text-align: right; white-space: nowrap; font-s
 th:first-child { padding-left: 0; text-align: left }
 thead th { color: var(--soft); font-size: 12px; font-weight: 500 }
 tbody tr { border-top: 1px solid var(--line) }
+.overrides td { vertical-align: top }
+.overrides thead th { white-space: normal }
+.overrides pre { font-weight: 400; overflow-wrap: anywhere }
 table .wide { width: 42%; padding-left: 36px }
 .ticks, .range { display: block; position: relative; height: 18px }
 .ticks span { position: absolute; transform: translateX(-50%) }

@@ -1,3 +1,4 @@
+import { mutedRules, rulesMutedAnywhere } from "../../checkpoints/gate/permissions.ts";
 import { readPassesSince } from "../../checkpoints/watch/rows.ts";
 import { sumOf } from "../../lists.ts";
 import { maskCommand, maskSecrets } from "../../secrets/mask.ts";
@@ -5,14 +6,19 @@ import {
   type Alarm,
   type CallCounts,
   callsByTool,
+  countUnplaced,
   firstCallAt,
   latestAlarms,
   type PassCounts,
   passesByToolAndModel,
+  readRulings,
+  type Selection,
 } from "../../store/activity.ts";
 import type { Database } from "../../store/driver.ts";
 import { isCall } from "../../store/records.ts";
+import { countOverrides, type RuleOverrides } from "./overrides.ts";
 import { dayOf, daysFrom } from "./period.ts";
+import type { ChosenProject } from "./project.ts";
 
 export interface Spend extends PassCounts {
   /** Null if any pass has an unknown price. */
@@ -31,6 +37,8 @@ export type Usage = CallCounts & Spend;
 export interface Summary {
   since: string;
   until: string;
+  /** Null for every project. `unplaced_records` are the period's records that name none, being from an older Backsight. */
+  project: { name: string; unplaced_records: number } | null;
   /** Null if records are kept for ever. */
   retention_days: number | null;
   totals: Usage;
@@ -38,6 +46,7 @@ export interface Summary {
   tools: (Usage & { tool: string; latency_ms: Latency | null })[];
   models: (Spend & { model: string })[];
   watchdog: Watchdog;
+  overrides: RuleOverrides[];
   /** The latest holds and flags, newest first. */
   recent: Alarm[];
 }
@@ -56,6 +65,7 @@ export interface Scope {
   since: Date | undefined;
   now: Date;
   retentionDays: number;
+  project?: ChosenProject | undefined;
 }
 
 const RECENT = 50;
@@ -67,15 +77,18 @@ function masked({ command, reason, ...alarm }: Alarm): Alarm {
 /** In a longer period, the days before the first record are left out. */
 const SHOWN_WHOLE_MS = 32 * 86_400_000;
 
-export function summarize(db: Database, { since, now, retentionDays }: Scope): Summary {
+export function summarize(db: Database, { since, now, retentionDays, project }: Scope): Summary {
   const first = new Date(Math.min(firstCallAt(db)?.getTime() ?? Infinity, now.getTime()));
   const start = since && (since > first || now.getTime() - since.getTime() <= SHOWN_WHOLE_MS) ? since : first;
+  const projects = project?.ids;
   // A day at a time, so that SQLite sorts little at once, and the days are the user's own.
   const days = daysFrom(start, now).map((period) => ({
     ...period,
-    calls: callsByTool(db, period).filter(isCall),
-    passes: passesByToolAndModel(db, period),
+    calls: callsByTool(db, { ...period, projects }).filter(isCall),
+    passes: passesByToolAndModel(db, { ...period, projects }),
   }));
+  const whole = { start, end: days.at(-1)?.end ?? now, projects };
+  const muted = project?.names.flatMap((name) => [...mutedRules(db, name).keys()]) ?? rulesMutedAnywhere(db);
   const calls = days.flatMap((day) => day.calls);
   const passes = days.flatMap((day) => day.passes);
   const tools = [...new Set([...calls, ...passes].map(({ tool }) => tool))].map((tool) => {
@@ -86,6 +99,7 @@ export function summarize(db: Database, { since, now, retentionDays }: Scope): S
   return {
     since: (since ?? first).toISOString(),
     until: now.toISOString(),
+    project: project ? { name: project.names.join(", "), unplaced_records: countUnplaced(db, whole) } : null,
     retention_days: retentionDays || null,
     totals: { ...countsOf(calls), ...spendOf(passes) },
     days: days.map((day) => ({
@@ -96,13 +110,16 @@ export function summarize(db: Database, { since, now, retentionDays }: Scope): S
     })),
     tools: tools.sort((a, b) => bySpend(a, b) || b.calls - a.calls || a.tool.localeCompare(b.tool)),
     models: byModel(passes),
-    watchdog: { ...countWatched(db, start), ...spendOf(passes.filter(({ tool }) => tool === "watch")) },
-    recent: latestAlarms(db, { start, end: days.at(-1)?.end ?? now }, RECENT).map(masked),
+    watchdog: { ...countWatched(db, whole), ...spendOf(passes.filter(({ tool }) => tool === "watch")) },
+    overrides: countOverrides(readRulings(db, whole), muted),
+    recent: latestAlarms(db, whole, RECENT).map(masked),
   };
 }
 
-function countWatched(db: Database, since: Date): Omit<Watchdog, keyof Spend> {
-  const ended = readPassesSince(db, since).filter(({ state }) => state !== "running");
+function countWatched(db: Database, { start, projects }: Selection): Omit<Watchdog, keyof Spend> {
+  const ended = readPassesSince(db, start).filter(
+    ({ state, project }) => state !== "running" && (projects?.some((id) => id === project) ?? true),
+  );
   const read = ended.filter(({ state }) => state === "read").length;
   const objections = ended.flatMap((pass) => pass.objections);
   return {

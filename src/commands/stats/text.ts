@@ -5,20 +5,23 @@ import * as say from "./wording.ts";
 
 const RECENT = 10;
 const MAX_DAYS = 31;
+const COMMANDS = 3;
 const BAR = 24;
 
 export function renderText(summary: Summary): string {
   const since = say.moment(summary.since);
   if (say.isEmpty(summary)) {
     const none = say.coversAll(summary) ? "yet." : `since ${since}. For older ones, pass --since all.`;
-    return `No calls are recorded ${none}\nTo see that the hooks are installed, run: backsight doctor`;
+    const next = say.unplacedNote(summary) ?? "To see that the hooks are installed, run: backsight doctor";
+    return `No calls are recorded${say.inProject(summary)} ${none}\n${next}`;
   }
-  const notes = [say.unpricedNote(summary), say.retentionNote(summary)];
+  const notes = [say.unplacedNote(summary), say.unpricedNote(summary), say.retentionNote(summary)];
   return [
-    [`Backsight since ${since}`, "", ...headline(summary)],
+    [`Backsight${say.inProject(summary)} since ${since}`, "", ...headline(summary)],
     toolTable(summary),
     modelTable(summary),
     dayTable(summary),
+    overrideTable(summary),
     alarmList(summary),
     notes.filter((note) => note !== undefined),
   ]
@@ -105,6 +108,21 @@ function dayTable({ days, totals }: Summary): string[] {
   });
   const hidden = active.length - shown.length;
   return hidden > 0 ? [...lines, `--json and --html also have the ${counted(hidden, "day")} before.`] : lines;
+}
+
+function overrideTable({ overrides }: Summary): string[] {
+  const [head, ...rows] = table(
+    ["Overridden rule", ...say.OVERRIDE_HEADS],
+    overrides.map((row) => [say.ruleLabel(row), ...say.overrideCounts(row)]),
+  );
+  if (!head) return [];
+  const lines = overrides.flatMap(({ commands }, at) => [
+    rows[at] ?? "",
+    ...commands
+      .slice(0, COMMANDS)
+      .map(({ command, times }) => `    ${times}× ${clip(flatten(command), 240)}`),
+  ]);
+  return [head, ...lines, say.OVERRIDE_KEY];
 }
 
 function alarmList(summary: Summary): string[] {

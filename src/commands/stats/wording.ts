@@ -1,5 +1,6 @@
 import type { Alarm } from "../../store/activity.ts";
-import { clip, counted } from "../../text.ts";
+import { clip, counted, flatten } from "../../text.ts";
+import type { RuleOverrides } from "./overrides.ts";
 import { dayOf } from "./period.ts";
 import type { Spend, Summary } from "./summary.ts";
 
@@ -77,3 +78,20 @@ export const isEmpty = ({ totals }: Summary): boolean => totals.calls + totals.p
 export const coversAll = ({ since, until }: Summary): boolean => since === until;
 
 export const alarmCount = ({ totals }: Summary): number => totals.holds + totals.flags + totals.observed;
+
+export const inProject = ({ project }: Summary): string => (project ? ` in ${flatten(project.name)}` : "");
+
+export function unplacedNote({ project }: Summary): string | undefined {
+  if (!project?.unplaced_records) return undefined;
+  return `Left out: ${counted(project.unplaced_records, "record")} of this period from an older Backsight, which noted no project. To count all, leave out --project.`;
+}
+
+export const OVERRIDE_HEADS = ["Holds", "Approved", "Allowed", "While muted"];
+
+export const OVERRIDE_KEY =
+  "Approved: at the agent's question, and then it ran. Allowed: with backsight allow. While muted: it would have been held.";
+
+export const overrideCounts = ({ holds, approved, allowed, muted }: RuleOverrides): string[] =>
+  [holds, approved, allowed, muted].map(count);
+
+export const ruleLabel = ({ rule, is_muted }: RuleOverrides): string => (is_muted ? `${rule} (muted)` : rule);

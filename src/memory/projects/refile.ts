@@ -1,4 +1,4 @@
-// Brings memories and muted rules along when a project's name changes. Both functions must run in a transaction.
+// Brings memories, muted rules and records along when a project's name changes. Both functions need a transaction.
 // Team memories are sent again, so that new clones find them under the new name. The team keeps them under the old.
 import type { Database } from "../../store/driver.ts";
 import type { Memory } from "../memory.ts";
@@ -8,6 +8,7 @@ import { selection } from "../selection.ts";
 import { statement } from "../statement.ts";
 import { isForgotten, queueChange } from "../team/outbox.ts";
 import { setCursor } from "../team/replica.ts";
+import { renameRecordedProject } from "./recorded.ts";
 
 const inProject = selection("WHERE project = ? ORDER BY seq");
 const shelf = statement("SELECT 1 FROM memory_shelves WHERE project = ?");
@@ -22,6 +23,7 @@ export function moveProject(db: Database, from: string, to: string): void {
   if (from === to) return;
   copyMuted(db).run({ from, to });
   dropMuted(db).run(from);
+  renameRecordedProject(db, from, to);
   if (!shelf(db).get(from)) return;
   for (const memory of inProject(db, from)) {
     const peer = peerOf(db, { ...memory, project: to });
