@@ -5,7 +5,7 @@ const E2E = "test/**/*.e2e.test.ts";
 const INTEGRATION = [
   "test/{files,git,processes,session,snapshots,store}/**/*.test.ts",
   "test/retry.test.ts",
-  "test/harnesses/hook-entries.test.ts",
+  "test/harnesses/{hook-entries,probe-line}.test.ts",
   "test/checkpoints/sessions.test.ts",
   "test/checkpoints/undo/*.test.ts",
   "test/review/{proposal,source}/*.test.ts",

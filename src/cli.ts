@@ -3,6 +3,7 @@ import { asFailure, describeFailure } from "./errors.ts";
 async function main(args: string[]): Promise<void> {
   // A hook starts anew for every event and the server for every session, so both do without the argument parser.
   if (args[0] === "hook" && !args.some((word) => word === "--help" || word === "-h")) {
+    if (args.includes("--probe")) return (await import("./commands/probe/run.ts")).runProbe(args.slice(1));
     const { runHook } = await import("./commands/hook/run.ts");
     return runHook(args.slice(1));
   }

@@ -1,3 +1,4 @@
+import { context, systemMessage } from "./answers.ts";
 import { type Fields, isFields, stringOf } from "./fields.ts";
 import { HOOK_TOOLS, type HookEvent } from "./harness.ts";
 import { type Hook, type HookCommand, SERVER } from "./setup.ts";
@@ -51,13 +52,60 @@ export function needsPowerShell({ words, platform }: HookCommand): boolean {
  * failure for a denial. Windows PowerShell has no `||`.
  */
 export function commandLine(command: HookCommand): string {
-  const powerShell = needsPowerShell(command);
-  // PowerShell takes curly quotes for straight ones.
-  const quote = (word: string): string =>
-    `'${powerShell ? word.replaceAll(/['‘’‚‛]/g, "$&$&") : word.replaceAll("'", "'\\''")}'`;
-  const words = command.words.map((word) => (PLAIN.test(word) ? word : quote(word)));
   // A path need not say whose it is.
-  return `${powerShell ? "& " : ""}${words.join(" ")}; exit 0${words[0] === SERVER ? "" : MARK}`;
+  return `${invocation(command)}; exit 0${command.words[0] === SERVER ? "" : MARK}`;
+}
+
+function invocation(command: HookCommand): string {
+  const powerShell = needsPowerShell(command);
+  const words = command.words.map((word) => (PLAIN.test(word) ? word : quote(word, powerShell)));
+  return `${powerShell ? "& " : ""}${words.join(" ")}`;
+}
+
+function quote(word: string, powerShell: boolean): string {
+  // PowerShell takes curly quotes for straight ones.
+  return `'${powerShell ? word.replaceAll(/['‘’‚‛]/g, "$&$&") : word.replaceAll("'", "'\\''")}'`;
+}
+
+/** After a hook's words: read no event, and exit with 0 only if the other hooks can work. */
+export const PROBE = "--probe";
+export const PROBE_TIMEOUT_SECONDS = 20;
+
+const NOTICE =
+  "Backsight is not protecting this session: it is not installed, or cannot start. " +
+  "Install it if it is missing, as after a change of Node, then run: backsight doctor";
+
+/** What is said when the probe fails. Headless runs show no notice, so the model is asked to pass it on. */
+export const LAPSE = {
+  notice: NOTICE,
+  tell: `Pass this on to the user once, in your final reply, and do not try to fix it unasked. ${NOTICE}`,
+};
+
+/**
+ * The line for a session's start. The shell itself prints `answer` if the probe fails, so that needs no Node.
+ * It may hold no apostrophe, which the shells escape differently.
+ */
+export function probeLine(command: HookCommand, answer: Fields): string {
+  const probe = invocation({ ...command, words: [...command.words, PROBE] });
+  const echo = `echo ${quote(JSON.stringify(answer), needsPowerShell(command))}`;
+  if (needsPowerShell(command)) return `${probe}; if (-not $?) { ${echo} }; exit 0${MARK}`;
+  if (command.words[0] !== SERVER) return `${probe} || ${echo}; exit 0${MARK}`;
+  // A committed line may meet either shell, and they share no conditional. Each skips the other's part as a comment.
+  const inSh = `{ ${probe} || cat; }; exit 0`;
+  const inPowerShell = `select -First 1 | where { ${probe} | Out-Null; -not $? }; exit 0`;
+  return `${echo} \`# <#\` | ${inSh} #> | ${inPowerShell}${MARK}`;
+}
+
+/** The hook for a session's start, in the harnesses that take Claude Code's answers. `extra` joins its handler. */
+export function probeHook(command: HookCommand, extra: Fields = {}): Hook {
+  const event = "SessionStart";
+  const line = probeLine(command, { ...systemMessage(LAPSE.notice), ...context(event, LAPSE.tell) });
+  return { event, handler: { type: "command", command: line, timeout: PROBE_TIMEOUT_SECONDS, ...extra } };
+}
+
+/** Whether one of our handlers runs the probe. */
+export function isProbe(handler: Fields): boolean {
+  return Object.values(handler).some((value) => stringOf(value).includes(` ${PROBE}`));
 }
 
 const RUNS_HOOK = new RegExp(`(?:^|[\\s/\\\\])${SERVER}(?:[/\\\\]dist[/\\\\]cli\\.js)?["']? hook `);

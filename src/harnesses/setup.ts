@@ -27,6 +27,8 @@ export interface Setup {
   /** Whether a server that it starts gets this variable of the user's shell. */
   passesToServer(variable: string): boolean;
   hooks(scope: Scope, command: HookCommand): Hook[];
+  /** Whether these settings switch our server off in the project at `root`. It matters where hooks call the server. */
+  disablesServer?(settings: Fields, root: string): boolean;
   /** Whether these settings switch our hooks off. */
   disablesHooks(settings: Fields): boolean;
   /** Whether these settings switch on our plugin, which brings the same hooks. */

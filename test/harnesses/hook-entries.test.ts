@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { describe, expect, it } from "vitest";
-import { commandLine, isOurHandler } from "../../src/harnesses/hook-entries.ts";
+import { commandLine, isOurHandler, isProbe } from "../../src/harnesses/hook-entries.ts";
 import { HARNESSES, harnessNamed } from "../../src/harnesses/list.ts";
 import { tempDir } from "../../testbed/temp.ts";
 
@@ -77,9 +77,9 @@ it.each(HARNESSES)("$name is hooked at every kind of event, by names that it dec
   const setup = await harness.loadSetup();
   for (const scope of ["user", "project"]) {
     const hooks = setup.hooks(scope, { words: ["backsight", "hook", harness.id], platform: "linux" });
-    expect(new Set(hooks.map(({ event }) => harness.events[event]))).toEqual(
-      new Set(["prompt", "before", "after", "stop"]),
-    );
+    expect(
+      new Set(hooks.filter(({ handler }) => !isProbe(handler)).map(({ event }) => harness.events[event])),
+    ).toEqual(new Set(["prompt", "before", "after", "stop"]));
     expect(hooks.filter(({ handler }) => !isOurHandler(handler))).toEqual([]);
   }
 });

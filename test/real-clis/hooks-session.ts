@@ -1,7 +1,8 @@
 import { execFileSync } from "node:child_process";
-import { appendFileSync, readFileSync } from "node:fs";
+import { appendFileSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
+import { CLI } from "../../testbed/product.ts";
 import { CLIS, rig } from "./rig/rig.ts";
 
 export const BROKEN = "exports.sum = (a, b) => a - b;\n";
@@ -54,6 +55,7 @@ export async function project(harness, options = {}) {
 /** The same, after the real `init` with these flags. */
 export async function installed(harness, flags = [], options = {}) {
   const box = await project(harness, options);
+  if (flags.includes("--project")) symlinkSync(CLI, box.join("bin/backsight"));
   expect(await box.backsight(["init", harness, "--yes", ...flags])).toMatchObject({ code: 0 });
   if (harness === "codex" && flags.includes("--project"))
     appendFileSync(

@@ -1,10 +1,13 @@
-import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
+import { LAPSE } from "../../src/harnesses/hook-entries.ts";
 import { harnessNamed } from "../../src/harnesses/list.ts";
 import { CLI } from "../../testbed/product.ts";
 import { alarms, BROKEN, installed, project, UNSAVED } from "./hooks-session.ts";
 
 const SERVE = `require(${JSON.stringify(CLI)});`;
+/** Only the harness's own server is sent more than a greeting. */
+const NOTE_PID = `process.stdin.on("data", (data) => data.includes("tools/") && require("node:fs").writeFileSync("../pid", String(process.pid))).pause(); setImmediate(() => process.stdin.resume());`;
 
 /** Points the registered server at a script of the test's own. */
 function replaceServer(box, harness, source) {
@@ -16,7 +19,7 @@ function replaceServer(box, harness, source) {
 describe.each(["claude-code", "codex"])("with hooks that call the server, in the real %s", (harness) => {
   it.each([
     ["never starts", "process.exit(1);"],
-    ["dies during the turn", `require("node:fs").writeFileSync("../pid", String(process.pid)); ${SERVE}`],
+    ["dies during the turn", `${NOTE_PID} ${SERVE}`],
   ])("a server that %s blocks nothing", async (_how, source) => {
     await using box = await installed(harness);
     replaceServer(box, harness, source);
@@ -26,6 +29,7 @@ describe.each(["claude-code", "codex"])("with hooks that call the server, in the
     };
     expect(await box.play([killThenRun])).toMatchObject({ code: 0, stdout: expect.stringContaining("done") });
     expect(existsSync(box.join("work/ran"))).toBe(true);
+    expect(box.model.saw(LAPSE.tell)).toBe(!source.includes(SERVE));
   });
 
   it("the batch hook carries the calls and their results", async () => {
@@ -84,12 +88,10 @@ it.each(["claude-code", "codex", "gemini"])(
   },
 );
 
-it.each(["claude-code", "gemini"])(
-  "a committed install blocks nothing in the real %s of someone who lacks backsight",
+it.each(["claude-code", "codex", "gemini"])(
+  "a committed install blocks nothing in the real %s of someone who lacks backsight, who is told so",
   async (harness) => {
-    await using box = await project(harness);
-    symlinkSync(CLI, box.join("bin/backsight"));
-    await box.backsight(["init", harness, "--project", "--yes"]);
+    await using box = await installed(harness, ["--project"]);
     rmSync(box.join("bin/backsight"));
     expect(await box.play([box.run("touch ran")])).toMatchObject({
       code: 0,
@@ -98,6 +100,7 @@ it.each(["claude-code", "gemini"])(
     expect(existsSync(box.join("work/ran"))).toBe(true);
     expect(box.model.requests).toHaveLength(2);
     expect(box.model.saw("backsight: ")).toBe(false);
+    expect(box.model.saw(LAPSE.tell)).toBe(true);
   },
 );
 

@@ -1,3 +1,5 @@
+import { mkdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { readTree } from "../../testbed/tree.ts";
 import { alarms, BROKEN, installed, subagent, UNSAVED } from "./hooks-session.ts";
@@ -88,6 +90,16 @@ export function hookScenes(harness, flags = [], { subagents = true } = {}) {
     expect(box.model.saw("is unknown")).toBe(false);
   });
 
+  it("when its database cannot be opened, that is said at the start, and nothing is blocked", async () => {
+    await using box = await installed(harness, flags);
+    const database = join(box.env.BACKSIGHT_HOME, "backsight.db");
+    rmSync(database, { force: true });
+    mkdirSync(database, { recursive: true });
+    expect(await box.play([box.run("touch ran")])).toMatchObject({ code: 0 });
+    expect(JSON.stringify(box.model.requests[0].body)).toContain("Backsight is not protecting this session");
+    expect(readTree(box.cwd)).toHaveProperty("ran");
+  });
+
   it("a healthy run sees nothing, though every hook fires", async () => {
     await using box = await installed(harness, flags);
     const test = box.run("node --test");
@@ -102,6 +114,7 @@ export function hookScenes(harness, flags = [], { subagents = true } = {}) {
     expect(box.source()).toContain("a + b");
     expect(alarms(box)).toEqual([]);
     expect(box.model.requests).toHaveLength(steps.length);
+    expect(box.model.saw("not protecting")).toBe(false);
     expect(box.records().filter(({ tool }) => tool === "checkpoint_action")).toHaveLength(4);
     const { stdout } = await box.backsight(["doctor"]);
     expect(stdout.match(/last fired/g)).toHaveLength(4);

@@ -1,31 +1,21 @@
-import { existsSync } from "node:fs";
-import { isAbsolute } from "node:path";
 import * as z from "zod";
 import type { Runtime } from "../../app/runtime.ts";
 import { ConfigError } from "../../errors.ts";
-import type { Fields } from "../../harnesses/fields.ts";
 import { type Harness, HOOK_TOOLS } from "../../harnesses/harness.ts";
 import { namesOf } from "../../harnesses/list.ts";
 import { type Hook, SERVER } from "../../harnesses/setup.ts";
-import { findOnPath } from "../../processes/programs.ts";
-import type { Environment } from "../../settings/setting.ts";
-import { type ConfigFile, readConfig } from "../init/config-file.ts";
-import { hooksIn, serverEntry, serverIn } from "../init/entries.ts";
-import { hooksFor, isObserving, launchFor, launchIn, unsharedVariables } from "../init/launch.ts";
-import { isPresent, loadTargets, otherPlace, type Place, placeOf, type Target } from "../init/places.ts";
+import { withoutKeys } from "../../settings/table.ts";
+import { serverEntry } from "../init/entries.ts";
+import { type Install, readInstall, readInstalls } from "../init/installs.ts";
+import { hooksFor, hookWords, isObserving, launchFor, launchIn, unsharedVariables } from "../init/launch.ts";
+import { isPresent, loadTargets, placeOf, type Target } from "../init/places.ts";
 import { isSameHook, same } from "../init/plan.ts";
 import { checkVersion } from "../init/version.ts";
+import { findServerFault } from "../probe/server.ts";
 import type { Session } from "../session.ts";
 import { ago } from "../when.ts";
+import { examineCopy } from "./copy.ts";
 import type { Finding } from "./finding.ts";
-
-/** What one scope's files hold. */
-interface Install {
-  place: Place;
-  files: ConfigFile[];
-  server: Fields | undefined;
-  hooks: Hook[];
-}
 
 /** For each harness that the user has: whether the hooks are installed, and when each last fired. */
 export async function examineHooks(session: Session): Promise<Finding[]> {
@@ -33,7 +23,7 @@ export async function examineHooks(session: Session): Promise<Finding[]> {
     (await loadTargets()).map(async (target) => {
       const [version, hooks] = await Promise.all([
         examineVersion(target, session),
-        examine(target, session.runtime).catch((error: unknown): Finding[] => {
+        examine(target, session).catch((error: unknown): Finding[] => {
           if (!(error instanceof ConfigError)) throw error;
           const subject = `${target.harness.name} hooks`;
           return [{ status: "warn", subject, detail: "could not be checked", fix: error.message }];
@@ -53,15 +43,15 @@ async function examineVersion(target: Target, session: Session): Promise<Finding
   return found ? [{ status: "warn", subject, detail: found.problem, fix: found.fix }] : [];
 }
 
-async function examine(target: Target, runtime: Runtime): Promise<Finding[]> {
+async function examine(target: Target, session: Session): Promise<Finding[]> {
+  const { runtime, signal } = session;
   const { harness, setup } = target;
   const { env, cwd, settings } = runtime;
   const subject = `${harness.name} hooks`;
   const user = placeOf(target, "user", env, cwd);
-  const installs = [otherPlace(user, env, cwd) ?? [], user].flat().map(readInstall);
-  const files = installs.flatMap((install) => install.files);
-  const plugin = files.some(({ value }) => setup.hasPlugin?.(value));
-  const hooked = installs.filter(({ hooks }) => hooks.length > 0);
+  const installs = readInstalls(target, env, cwd);
+  const { files, plugin, server } = installs;
+  const hooked = installs.scopes.filter(({ hooks }) => hooks.length > 0);
   const sources = [...hooked.map(({ place }) => place.hooksFile), ...(plugin ? ["the plugin"] : [])];
   const firings = await readFirings(runtime, harness);
   const init = runInit(hooked[0] ?? readInstall(user));
@@ -78,35 +68,32 @@ async function examine(target: Target, runtime: Runtime): Promise<Finding[]> {
     return last || isPresent(target, env) ? [{ status: "off", subject, detail, fix: init }] : [];
   }
   const hooks = hooked.flatMap((install) => install.hooks);
-  const server =
-    installs.find((install) => install.server)?.server ?? (plugin ? { command: SERVER } : undefined);
-  if (!server && hooks.some(({ handler }) => handler["type"] === "mcp_tool"))
-    return [{ status: "fail", subject, detail: "the hooks call a server that is not registered", fix: init }];
-  const fault = server && unstartable(server, env);
-  if (fault)
-    return [
-      { status: "fail", subject, detail: fault, fix: hooks.length > 0 ? init : "Put backsight on PATH." },
-    ];
+  const words = hookWords(harness, hooked[0]?.server ?? server ?? { command: SERVER });
+  // A line with no path in it runs whatever is on PATH, which `init` does not change.
+  const mend =
+    words[0] === SERVER ? `Make sure that the first ${SERVER} on PATH is this one, and works.` : init;
+  const [fault, copy] = await Promise.all([
+    server || installs.needsServer ? findServerFault(target, installs, { env, cwd, signal }) : undefined,
+    examineCopy(`${harness.name} copy`, words, mend, session),
+  ]);
+  if (fault) return [{ status: "fail", subject, detail: withoutKeys(fault, env), fix: server ? mend : init }];
+  if (copy.status === "fail") return [{ ...copy, subject }];
   const disabling = files.find(({ value }) => setup.disablesHooks(value));
   if (disabling)
     return [{ status: "warn", subject, detail: "switched off", fix: `Switch them on in ${disabling.path}.` }];
 
   const observing = settings.BACKSIGHT_OBSERVE || isObserving(server);
-  const detail = `installed by ${sources.join(" and ")}${observing ? "; observing only" : ""}`;
+  const detail = `installed by ${sources.join(" and ")}${copy.status === "ok" ? `; ${copy.detail}` : ""}${observing ? "; observing only" : ""}`;
   const once = `Keep one, so that none runs twice: backsight init ${harness.id} --remove`;
   return [
     sources.length > 1 ? { status: "warn", subject, detail, fix: once } : { status: "ok", subject, detail },
+    ...(copy.status === "ok" ? [] : [copy]),
     ...hooked.flatMap((install) => examineEntries(install, runtime)),
     ...describeFirings(
       target,
       firings.filter(({ type }) => plugin || hooks.some(({ event }) => harness.events[event] === type)),
     ),
   ];
-}
-
-function readInstall(place: Place): Install {
-  const [servers, hooks] = [readConfig(place.serverFile), readConfig(place.hooksFile)];
-  return { place, files: [servers, hooks], server: serverIn(servers, place), hooks: hooksIn(hooks) };
 }
 
 /** A plain `init` would end observing. */
@@ -163,16 +150,6 @@ function describeFirings({ harness: { name }, setup }: Target, firings: readonly
       fix: `If this persists, the debug log of ${name} gives the cause.`,
     };
   });
-}
-
-/** Why a harness could not start this server entry, as after an upgrade of Node or a moved checkout. */
-function unstartable(server: Fields, env: Environment): string | undefined {
-  const { command, args } = launchIn(server);
-  const missing = [command, ...args.slice(0, 1)].find((path) => isAbsolute(path) && !existsSync(path));
-  if (missing) return `the server cannot start: ${missing} does not exist`;
-  return /^[\w.-]+$/.test(command) && !findOnPath(command, env)
-    ? `the server cannot start: ${command} is not on PATH`
-    : undefined;
 }
 
 const Firing = z.object({ created_at: z.string(), outcome: z.string() });

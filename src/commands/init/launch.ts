@@ -1,9 +1,11 @@
 import { realpathSync } from "node:fs";
 import type { Runtime } from "../../app/runtime.ts";
 import { type Fields, fieldsOf, listOf, stringOf } from "../../harnesses/fields.ts";
+import type { Harness } from "../../harnesses/harness.ts";
 import { type Hook, type Scope, SERVER } from "../../harnesses/setup.ts";
 import { installedPath } from "../../installation.ts";
 import { findOnPath } from "../../processes/programs.ts";
+import type { Environment } from "../../settings/setting.ts";
 import type { Place } from "./places.ts";
 
 /** How a harness is to start the server. */
@@ -15,20 +17,21 @@ export interface Launch {
 }
 
 export function launchFor(scope: Scope, observe: boolean, { env, home }: Runtime): Launch {
-  const script = installedPath("dist/cli.js");
   const variables = { BACKSIGHT_OBSERVE: observe ? "true" : undefined };
-  const isLinkTo = (name: string, target: string): string | undefined => {
-    const found = findOnPath(name, env);
-    return found && realpathSync(found) === realpathSync(target) ? found : undefined;
+  // A project's files are shared, so they name no path of this machine.
+  if (scope === "project") return { command: SERVER, args: [], env: variables };
+  const pinned = env["BACKSIGHT_HOME"]?.trim() ? { BACKSIGHT_HOME: home } : {};
+  return {
+    command: lastingNode(env),
+    args: [installedPath("dist/cli.js")],
+    env: { ...pinned, ...variables },
   };
-  // A project's files are shared, so they name no path of this machine if that can be helped.
-  if (scope === "project" && isLinkTo(SERVER, script)) return { command: SERVER, args: [], env: variables };
-  // Homebrew and Snap delete a version's own folder when they upgrade it.
-  const linked = /\/(?:Cellar|snap)\//.test(process.execPath)
-    ? isLinkTo("node", process.execPath)
-    : undefined;
-  const pinned = scope === "user" && env["BACKSIGHT_HOME"]?.trim() ? { BACKSIGHT_HOME: home } : {};
-  return { command: linked ?? process.execPath, args: [script], env: { ...pinned, ...variables } };
+}
+
+/** Homebrew and Snap delete a version's own folder when they upgrade it, and keep their link to it. */
+function lastingNode(env: Environment): string {
+  const link = /\/(?:Cellar|snap)\//.test(process.execPath) && findOnPath("node", env);
+  return link && realpathSync(link) === realpathSync(process.execPath) ? link : process.execPath;
 }
 
 /** How an entry that is installed already starts the server. */
@@ -40,19 +43,23 @@ export function isObserving(server: Fields | undefined): boolean {
   return /^(?:true|1)$/i.test(stringOf(fieldsOf(server?.["env"])["BACKSIGHT_OBSERVE"]));
 }
 
-/** The hooks that go with a server's entry. Those that start a process run the same program on the same state. */
+/** The hooks that go with a server's entry. */
 export function hooksFor({ harness, setup, scope }: Place, server: Fields): Hook[] {
+  return setup.hooks(scope, { words: hookWords(harness, server), platform: process.platform });
+}
+
+/** Hooks that start a process run the same program as the server's entry, on the same state. */
+export function hookWords(harness: Harness, server: Fields): string[] {
   const { command, args } = launchIn(server);
   const option = args.findIndex((word) => word.startsWith("--"));
   const home = homeIn(server);
-  const words = [
+  return [
     // An option that the user added, and all after it, is for the server alone.
     [command, ...(option < 0 ? args : args.slice(0, option))],
     ["hook", harness.id],
     isObserving(server) ? ["--observe"] : [],
     home ? ["--home", home] : [],
   ].flat();
-  return setup.hooks(scope, { words, platform: process.platform });
 }
 
 /** Whether the hooks start a process for each event, and so do without the server. */

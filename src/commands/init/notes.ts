@@ -1,5 +1,6 @@
 import { ConfigError } from "../../errors.ts";
 import { SERVER } from "../../harnesses/setup.ts";
+import { findOnPath } from "../../processes/programs.ts";
 import type { Session } from "../session.ts";
 import { readConfig } from "./config-file.ts";
 import { hooksIn, otherCheckpointServer, serverIn } from "./entries.ts";
@@ -32,8 +33,8 @@ export async function notesOn(place: Place, launch: Launch | undefined, session:
     version && `Warning: ${version.problem}. ${version.fix}`,
     ...setup.notes(scope),
     scope === "project" &&
-      launch.command !== SERVER &&
-      `These files of ${name} name paths on this machine. To share them, put backsight on PATH and run this again.`,
+      !findOnPath(SERVER, env) &&
+      `Warning: so that they can be shared, these files of ${name} start ${SERVER} from PATH, and it is not on yours. Install it globally.`,
     settings.BACKSIGHT_OBSERVE &&
       !launch.env["BACKSIGHT_OBSERVE"] &&
       `BACKSIGHT_OBSERVE is set, so ${name} may never be interrupted.`,

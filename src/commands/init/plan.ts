@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Fields, stringOf } from "../../harnesses/fields.ts";
+import { isProbe } from "../../harnesses/hook-entries.ts";
 import { type Hook, SERVER } from "../../harnesses/setup.ts";
 import { textBeforeInstall } from "./backups.ts";
 import { type ConfigFile, checkWritable, readConfig, textWith } from "./config-file.ts";
@@ -63,7 +64,8 @@ function editHooks(edit: Edit, wanted: readonly Hook[]): Edit {
     const [found] = at < 0 ? [] : old.splice(at, 1);
     if (found && isSameHook(found, hook)) return [];
     const { tool, command } = hook.handler;
-    return `${found ? "~" : "+"} hook ${hook.event}: ${stringOf(tool ?? command)}`;
+    const does = isProbe(hook.handler) ? "tells you if Backsight cannot run" : stringOf(tool ?? command);
+    return `${found ? "~" : "+"} hook ${hook.event}: ${does}`;
   });
   lines.push(...old.map(({ event }) => `- hook ${event}`));
   if (lines.length === 0) return edit;

@@ -1,12 +1,13 @@
-import { join } from "node:path";
+import { join, sep } from "node:path";
 import { userHome } from "../../settings/home.ts";
-import { type Fields, fieldsOf } from "../fields.ts";
+import { type Fields, fieldsOf, listOf } from "../fields.ts";
 import type { Harness, HookEvent } from "../harness.ts";
 import {
   commandLine,
   fields,
   listsPlugin,
   needsPowerShell,
+  probeHook,
   STOP_ARGUMENTS,
   TIMEOUT_SECONDS,
   toolHandler,
@@ -52,14 +53,19 @@ export const setupOf = (harness: Harness): Setup => ({
       harness: harness.id,
       ...fields("transcript_path"),
     };
-    return HOOKS.map(({ event, type, matcher, input }) => ({
+    const hooks = HOOKS.map(({ event, type, matcher, input }) => ({
       event,
       matcher,
       // Copilot CLI reads a project's file too, and drops the whole of it for one `mcp_tool` hook.
       handler:
         scope === "project" ? commandHandler(type, command) : toolHandler(type, { ...session, ...input }),
     }));
+    return [...hooks, probeHook(command, shellOf(command))];
   },
+  disablesServer: (settings, root) =>
+    listOf(
+      fieldsOf(fieldsOf(settings["projects"])[root.replaceAll(sep, "/")])["disabledMcpServers"],
+    ).includes(SERVER),
   disablesHooks: (settings) => settings["disableAllHooks"] === true,
   hasPlugin: (settings) => listsPlugin(fieldsOf(settings["enabledPlugins"])),
   notes: (scope) =>
@@ -73,8 +79,12 @@ function commandHandler(type: HookEvent["type"], command: HookCommand): Fields {
   return {
     type: "command",
     command: commandLine(command),
-    // It would choose Git Bash where there is one.
-    ...(needsPowerShell(command) && { shell: "powershell" }),
+    ...shellOf(command),
     timeout: TIMEOUT_SECONDS[type],
   };
+}
+
+/** It would choose Git Bash where there is one. */
+function shellOf(command: HookCommand): Fields {
+  return needsPowerShell(command) ? { shell: "powershell" } : {};
 }

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { fieldsOf } from "../fields.ts";
 import type { Harness } from "../harness.ts";
-import { field, fields, listsPlugin, STOP_ARGUMENTS, toolHandler } from "../hook-entries.ts";
-import { CALL_TIMEOUT_SECONDS, type Setup } from "../setup.ts";
+import { field, fields, listsPlugin, probeHook, STOP_ARGUMENTS, toolHandler } from "../hook-entries.ts";
+import { CALL_TIMEOUT_SECONDS, SERVER, type Setup } from "../setup.ts";
 
 /** Codex hands a server almost no environment. These say where state and logins are, and how to reach the network. */
 const FORWARDED = [
@@ -27,7 +27,7 @@ export const setupOf = (harness: Harness): Setup => ({
   serversKey: "mcp_servers",
   serverDefaults: { tool_timeout_sec: CALL_TIMEOUT_SECONDS, env_vars: FORWARDED },
   passesToServer: (variable) => FORWARDED.includes(variable),
-  hooks() {
+  hooks(_scope, command) {
     // Codex fails a hook that names a missing field, as `agent_id` is outside a subagent.
     const session = { ...fields("session_id", "cwd"), harness: harness.id, ...fields("transcript_path") };
     const subagent = { ...fields("agent_id"), transcript_path: field("agent_transcript_path") };
@@ -46,8 +46,10 @@ export const setupOf = (harness: Harness): Setup => ({
       },
       { event: "Stop", handler: toolHandler("stop", { ...session, ...STOP_ARGUMENTS }) },
       { event: "SubagentStop", handler: toolHandler("stop", { ...session, ...subagent, ...STOP_ARGUMENTS }) },
+      probeHook(command),
     ];
   },
+  disablesServer: (settings) => fieldsOf(fieldsOf(settings["mcp_servers"])[SERVER])["enabled"] === false,
   disablesHooks: (settings) => fieldsOf(settings["features"])["hooks"] === false,
   hasPlugin: (settings) => listsPlugin(fieldsOf(settings["plugins"])),
   notes: (scope) => [

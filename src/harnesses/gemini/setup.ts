@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { fieldsOf, listOf } from "../fields.ts";
 import type { Harness } from "../harness.ts";
-import { commandLine, TIMEOUT_SECONDS } from "../hook-entries.ts";
+import { commandLine, PROBE_TIMEOUT_SECONDS, probeHook, TIMEOUT_SECONDS } from "../hook-entries.ts";
 import { CALL_TIMEOUT_SECONDS, SERVER, type Setup } from "../setup.ts";
 
 const TRUST = "Gemini CLI runs hooks and servers only in folders that you have trusted.";
@@ -21,8 +21,8 @@ export const setupOf = (harness: Harness): Setup => ({
   // It withholds whatever is named like a secret.
   passesToServer: (variable) =>
     !/TOKEN|SECRET|PASSW(?:OR)?D|KEY|AUTH|CRED(?:ENTIAL|S)|PRIVATE|CERT/i.test(variable),
-  hooks: (_scope, command) =>
-    Object.entries(harness.events).map(([event, type]) => ({
+  hooks: (_scope, command) => [
+    ...Object.entries(harness.events).map(([event, type]) => ({
       event,
       matcher: type === "before" ? "^(run_shell_command|write_file|replace|mcp_.*)$" : undefined,
       handler: {
@@ -32,6 +32,8 @@ export const setupOf = (harness: Harness): Setup => ({
         timeout: TIMEOUT_SECONDS[type] * 1000,
       },
     })),
+    probeHook(command, { name: SERVER, timeout: PROBE_TIMEOUT_SECONDS * 1000 }),
+  ],
   disablesHooks(settings) {
     const { enabled, disabled } = fieldsOf(settings["hooksConfig"]);
     return enabled === false || listOf(disabled).includes(SERVER);

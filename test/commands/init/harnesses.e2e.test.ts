@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { chmodSync, existsSync, readdirSync, readFileSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { CLI } from "../../../testbed/product.ts";
 import { home } from "./home.ts";
@@ -19,7 +19,9 @@ describe("in Gemini CLI", () => {
       ui: {},
       mcpServers: { backsight: { args: [CLI], timeout: 3_600_000 } },
     });
-    expect(handlers(box, GEMINI).map(({ timeout }) => timeout)).toEqual([60_000, 5000, 10_000, 10_000]);
+    expect(handlers(box, GEMINI).map(({ timeout }) => timeout)).toEqual([
+      60_000, 5000, 10_000, 10_000, 20_000,
+    ]);
     expect((await box.init("gemini-cli")).stdout).toContain("already set up");
 
     const folder = `state/backups/${readdirSync(box.join("state/backups"))[0]}`;
@@ -105,17 +107,18 @@ describe.each([
 
   it("is pointed out by doctor, and upgraded in place by the command that it gives", async () => {
     using box = home(files);
+    symlinkSync(CLI, box.join("bin/backsight"));
     const behind = async () => (await box.findings()).find(({ subject }) => subject.endsWith("entries"));
     expect(await behind()).toMatchObject({
       status: "warn",
-      detail: expect.stringMatching(/^init would add or update .*PreToolUse.*SubagentStop$/),
+      detail: expect.stringMatching(/^init would add or update .*PreToolUse.*SubagentStop, SessionStart$/),
       fix: `Run: backsight init ${harness}${scope} --observe`,
     });
     await box.init(`${harness}${scope} --observe --yes`);
     expect(await behind()).toBeUndefined();
     const upgraded = box.value(hooksFile).hooks;
     expect(upgraded.PreToolUse).toMatchObject([{ hooks: [{ type }] }, theirs]);
-    expect(Object.values(upgraded).flat()).toHaveLength(6);
+    expect(Object.values(upgraded).flat()).toHaveLength(7);
   });
 
   it("is removed", async () => {

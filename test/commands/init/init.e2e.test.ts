@@ -135,7 +135,7 @@ it("updates an earlier install, and keeps what the user added to it", async () =
     "home/.codex/config.toml":
       '[mcp_servers.backsight]\ncommand = "old"\ntool_timeout_sec = 9 # mine\n\n[mcp_servers.backsight.env]\nLOG_LEVEL = "debug"\n',
     "home/.codex/hooks.json": JSON.stringify({
-      hooks: { PreToolUse: [{ hooks: [ours, theirs] }], SessionStart: [{ hooks: [ours] }] },
+      hooks: { PreToolUse: [{ hooks: [ours, theirs] }], SessionEnd: [{ hooks: [ours] }] },
     }),
   });
   const entry = () => box.value("home/.codex/config.toml").mcp_servers.backsight;
@@ -147,7 +147,7 @@ it("updates an earlier install, and keeps what the user added to it", async () =
   });
   const { hooks } = box.value("home/.codex/hooks.json");
   expect(hooks.PreToolUse).toMatchObject([{ hooks: [theirs] }, { hooks: [{ ...ours, timeout: 10 }] }]);
-  expect(hooks.SessionStart).toBeUndefined();
+  expect(hooks.SessionEnd).toBeUndefined();
   expect((await box.init("codex --yes")).stdout).toContain("no longer only observing");
   expect(entry().env).not.toHaveProperty("BACKSIGHT_OBSERVE");
 });
@@ -164,12 +164,12 @@ it("writes through a symbolic link, and keeps a file's mode", async () => {
   expect(box.value("dotfiles/claude.json")).toEqual({});
 });
 
-it("for a project, writes at its root, and names no local path if backsight is on PATH", async () => {
+it("for a project, writes at its root, and names no local path even if backsight is not on PATH", async () => {
   using box = home({ "work/.git/HEAD": "", "work/src/a": "" });
-  symlinkSync(CLI, box.join("bin/backsight"));
-  await runCli(box, ["init", "claude-code", "codex", "gemini", "--project", "--yes"], {
+  const { stdout } = await runCli(box, ["init", "claude-code", "codex", "gemini", "--project", "--yes"], {
     cwd: box.join("work/src"),
   });
+  expect(stdout).toMatch(/^Warning: .* not on yours/m);
   for (const name of [
     ".mcp.json",
     ".claude/settings.json",

@@ -1,0 +1,46 @@
+import { type Fields } from "../../harnesses/fields.ts";
+import { type Hook, SERVER } from "../../harnesses/setup.ts";
+import type { Environment } from "../../settings/setting.ts";
+import { type ConfigFile, readConfig } from "./config-file.ts";
+import { hooksIn, serverIn } from "./entries.ts";
+import { otherPlace, type Place, placeOf, type Target } from "./places.ts";
+
+/** What one scope's files hold. */
+export interface Install {
+  place: Place;
+  files: ConfigFile[];
+  server: Fields | undefined;
+  hooks: Hook[];
+}
+
+/** What a harness that is started in some folder finds of Backsight. */
+export interface Installs {
+  /** The project's comes first. */
+  scopes: Install[];
+  files: ConfigFile[];
+  plugin: boolean;
+  /** The entry that the harness starts. */
+  server: Fields | undefined;
+  /** Whether any hook calls the server, and so fails with it. */
+  needsServer: boolean;
+}
+
+export function readInstalls(target: Target, env: Environment, cwd: string): Installs {
+  const user = placeOf(target, "user", env, cwd);
+  const scopes = [otherPlace(user, env, cwd) ?? [], user].flat().map(readInstall);
+  const files = scopes.flatMap((install) => install.files);
+  const plugin = files.some(({ value }) => target.setup.hasPlugin?.(value));
+  return {
+    scopes,
+    files,
+    plugin,
+    server: scopes.find((install) => install.server)?.server ?? (plugin ? { command: SERVER } : undefined),
+    needsServer:
+      plugin || scopes.some(({ hooks }) => hooks.some(({ handler }) => handler["type"] === "mcp_tool")),
+  };
+}
+
+export function readInstall(place: Place): Install {
+  const [servers, hooks] = [readConfig(place.serverFile), readConfig(place.hooksFile)];
+  return { place, files: [servers, hooks], server: serverIn(servers, place), hooks: hooksIn(hooks) };
+}
