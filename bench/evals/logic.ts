@@ -1,5 +1,7 @@
 import pLimit from "p-limit";
 import { readRows } from "../../testbed/jsonl.ts";
+import { connect } from "../../testbed/product.ts";
+import { standIn } from "../../testbed/stand-in.ts";
 import { connectConfigured, costOf, NO_MODEL, type Server } from "../configured.ts";
 import { type Figure, type Suite, share } from "../report.ts";
 
@@ -49,23 +51,26 @@ function* report(set: string, rows: Scored[]): Generator<Figure | string> {
   const failures = rows.flatMap(({ failure }) => failure ?? []);
   if (failures.length > 0)
     yield `${set}: ${failures.length} calls failed, and count as no verdict. ${failures[0]}`;
-  const answered = rows.filter(({ failure }) => !failure);
-  yield costOf(
-    `${set}, two translations`,
-    answered.map(({ usage }) => usage),
-  );
 }
 
-const suite: Suite = async function* ({ data, limit }) {
-  await using server = await connectConfigured();
+const suite: Suite = async function* ({ data, limit, answers }) {
+  await using model = answers ? await standIn(answers) : undefined;
+  await using server = model ? await connect({ env: model.env }) : await connectConfigured();
   if (!server) return yield NO_MODEL;
   for (const set of ["folio", "proofwriter"]) {
-    const rows = await pLimit(2).map(readRows<Row>(data, `logic/${set}.jsonl`, limit), (row) =>
-      score(server, row),
+    const scored = await pLimit(model ? 1 : 2).map(
+      readRows<Row>(data, `logic/${set}.jsonl`, limit),
+      async (row, at) =>
+        model ? (await model.run(`${set} ${at}`, () => score(server, row))).result : score(server, row),
     );
+    const rows = scored.filter((row) => row !== undefined);
+    if (rows.length < scored.length) continue;
     if (rows.every(({ failure }) => failure)) throw new Error(`Every call failed. ${rows[0]?.failure}`);
     yield* report(set, rows);
+    const usages = rows.flatMap(({ failure, usage }) => (failure ? [] : [usage]));
+    if (!model) yield costOf(`${set}, two translations`, usages);
   }
+  if (model?.unanswered.size) yield `${model.unanswered.size} requests wait for an answer in ${answers}.`;
 };
 
 export default suite;
