@@ -11,6 +11,7 @@ import { errorQuote, type LoopRule, tries } from "./loop.ts";
 import { withoutVaryingParts } from "./normalize.ts";
 import { SCATTERED_FAILURES } from "./repeats.ts";
 
+/** Codex fires no hook after a call that it refused, so there a run of them is seen once another call ends. */
 const FAILED_EDITS = 3;
 /** The replies that those tries may take up, which allows for two looks before each retry. */
 const STUDY = FAILED_EDITS + 4;

@@ -11,6 +11,7 @@ const TAIL_BYTES = 64 * 1024;
 /**
  * The folder that a command was asked to run in, if it names one. Newer versions give that as the hook's `cwd`.
  * Older ones give the session's, but have written the model's request to the transcript by then.
+ * That is before 0.166. A folder that a code-mode script computes, and does not spell out, is missed there.
  */
 export async function findWorkdir({ id, action }: HookCall, transcript: string): Promise<string | undefined> {
   const file = await openJsonl(transcript);

@@ -137,6 +137,7 @@ export function createVoyageEmbedder(apiKey: string, settings: VoyageSettings, b
 
   return {
     space: name,
+    // These thresholds are Parallax's. They have not been measured here.
     calibration: {
       weight: 0.7,
       related: 0.55,

@@ -5,7 +5,7 @@ import { harmless, holdFor, type Risk, type Rule } from "../risk.ts";
 /**
  * Commands that are destructive by their words alone. A phrase is a program, then its subcommands in order.
  * `a|b` is either, `*` is a wildcard, and `…` skips any words. An option must be present, wherever it
- * stands, or after `!` must be absent.
+ * stands, or after `!` must be absent. For most tools a new rule is one phrase, such as `helm uninstall|delete`.
  */
 export interface PhraseTable {
   rule: Rule;
