@@ -8,6 +8,7 @@ import { copyEmbedderRuntime, UNUSED_BY_VOYAGE } from "./build/embedder.mjs";
 import { copyGrammars, treeSitterAsCommonJs } from "./build/grammars.mjs";
 import { licencesOf } from "./build/licences.mjs";
 import { runIsolated, writePacks } from "./build/packs.mjs";
+import { copySqlite } from "./build/sqlite.mjs";
 
 const manifest = JSON.parse(readFileSync("package.json", "utf8"));
 const common = {
@@ -18,10 +19,7 @@ const common = {
   platform: "node",
   target: "node20",
   mainFields: ["module", "main"],
-  external: [
-    ...Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies }),
-    ...UNUSED_BY_VOYAGE,
-  ],
+  external: [...Object.keys(manifest.dependencies), ...UNUSED_BY_VOYAGE],
   minifyWhitespace: true,
   minifySyntax: true,
   legalComments: "none",
@@ -89,6 +87,7 @@ async function buildWorkers() {
 rmSync("dist", { recursive: true, force: true });
 mkdirSync("dist");
 copyEmbedderRuntime();
+copySqlite();
 const inputs = [...(await Promise.all([buildProgram(), buildWorkers()])), copyGrammars()];
 writeFileSync("dist/LICENSES.txt", licencesOf(inputs.flat()));
 writeFileSync("dist/catalog.json", runIsolated(["dist/catalog.js"]));

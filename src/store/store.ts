@@ -99,7 +99,7 @@ function isStorageFault(code: string): boolean {
 function unusable(path: string, error: unknown): ConfigError {
   const remedy =
     REMEDIES.find(([pattern]) => pattern.test(codeOf(error) ?? ""))?.[1] ??
-    "If SQLite is missing, reinstall Backsight with this version of Node and install scripts allowed.";
+    "If SQLite is missing, as after a move back to Node 20, reinstall Backsight with install scripts allowed, or use Node 22 or later.";
   const [cause] = messageOf(error).split("\n");
   return new ConfigError(`Cannot use the database ${path}: ${cause}. ${remedy}`, { cause: error });
 }
