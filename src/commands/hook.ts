@@ -8,5 +8,6 @@ export function addHook(program: Command): void {
     .description("answer one hook event, read from stdin; always exits with 0")
     .argument("<harness>", HARNESSES.map(({ id }) => id).join(", "))
     .option("--observe", "record holds and flags, but do not interrupt")
+    .option("--project", "marks a project's entry, so that it and the user's never both check one event")
     .option("--home <folder>", "where Backsight keeps its state, in place of BACKSIGHT_HOME");
 }

@@ -1,4 +1,5 @@
 import type { Fields } from "./fields.ts";
+import type { Advice } from "./harness.ts";
 
 // The pieces of hook answers that several harnesses share. Each shape is exact: one harness drops a whole
 // answer, even a denial, for an unknown key, and another for a wrong event name or a null.
@@ -16,6 +17,17 @@ export function context(hookEventName: string, text: string | undefined): Fields
 
 export function decision(verdict: "block" | "deny", reason: string | undefined): Fields {
   return reason ? { decision: verdict, reason: fit(reason) } : {};
+}
+
+/** A hold, for a harness that can put its question to the user. */
+export function permission({ reason, question }: NonNullable<Advice["hold"]>): Fields {
+  if (!question) return { permissionDecision: "deny", permissionDecisionReason: fit(reason) };
+  return {
+    permissionDecision: "ask",
+    permissionDecisionReason: fit(question),
+    // The model gets this whatever the user answers, and in a headless run, where a question is a denial.
+    additionalContext: fit(`If that call ran, the user approved it. If it did not:\n${reason}`),
+  };
 }
 
 /** Shows `text` to the user. */

@@ -17,12 +17,18 @@ export interface Harness {
   events: Readonly<Record<string, HookEvent["type"]>>;
   /** Reads a hook's payload, which fired as the event `name`. */
   decode: (name: string, payload: Fields) => HookEvent | undefined;
+  /** For a harness that also runs Claude Code's hook entries: whether such an entry got this payload from it. */
+  sent?: (payload: Fields, env: Environment) => boolean;
   /** The hook's answer. With nothing to say it is `{}`, since an explicit "allow" would skip the user's own rules. */
   encode(event: HookEvent, advice: Advice): Fields;
+  /** A line that `backsight hook` prints ahead of the answer. */
+  preface?: (answer: Fields, env: Environment) => Fields | undefined;
   /** Whether the model hears what a hook says before a call that goes ahead. If not, it is told afterwards. */
   hearsBeforeCalls: boolean;
   /** Gives a call that is about to run its own folder, where the hook may leave that to the transcript. */
   locate?: (call: HookCall, transcript: string) => Promise<HookCall>;
+  /** A session's transcript, for the events that name none. */
+  transcriptOf?: (sessionId: string, env: Environment) => string | undefined;
   /** Where it keeps the user's settings and transcripts. */
   folder(env: Environment): string;
   /** Matches the paths of the notes that it asks the agent to rewrite and delete. */
@@ -44,6 +50,8 @@ export interface EventSource {
   transcript?: string | undefined;
   /** The model that the agent is using, as the harness names it. */
   model?: string | undefined;
+  /** A time or a turn's id, the same for every hook entry that gets this event. */
+  stamp?: string | undefined;
 }
 
 export interface HookCall {
@@ -64,12 +72,16 @@ export interface PromptEvent extends EventSource {
 export interface BeforeEvent extends EventSource {
   type: "before";
   call: HookCall;
+  /** Whether a question would reach the user, in a harness where that differs by call. */
+  canAsk?: boolean;
 }
 
 export interface AfterEvent extends EventSource {
   type: "after";
   /** Calls that the model made in one reply. */
   calls: FinishedCall[];
+  /** The model does not hear this hook, so it is told after its next call. */
+  unheard?: boolean;
 }
 
 export interface StopEvent extends EventSource {
@@ -77,6 +89,10 @@ export interface StopEvent extends EventSource {
   message: string;
   /** `message` is all that the agent said in the turn, and not only its last reply. */
   wholeTurn?: boolean;
+  /** The hook is not given the message. It ends the transcript or, with none, came in an event of its own. */
+  lacksMessage?: boolean;
+  /** This is that event: it gives a reply, and the turn may go on. */
+  replyOnly?: boolean;
   /** A hook has already kept this turn going. */
   continued: boolean;
 }
@@ -110,9 +126,9 @@ export interface TranscriptFormat {
   /** The sessions that a record says it belongs to. */
   sessionsOf(record: Fields): unknown[];
   /** The agent's model, if the record names it. */
-  modelOf?(record: Fields): unknown;
-  /** Returns a function that adds the steps in one record to `list`. */
-  createReader(list: StepList): (record: Fields) => void;
+  modelOf?(record: Fields, agentId?: string): unknown;
+  /** Returns a function that adds the steps in one record to `list`. `agentId` picks a subagent from a shared file. */
+  createReader(list: StepList, agentId?: string): (record: Fields) => void;
   /** The files of the sessions that were started in `root` or below it, without their subagents'. */
   findSessions(root: string, folder: string, signal?: AbortSignal): Promise<string[]>;
   /** The transcript of a subagent of the session that `parent` records. */

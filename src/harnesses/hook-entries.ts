@@ -15,8 +15,8 @@ export const TIMEOUT_SECONDS: Record<HookEvent["type"], number> = {
 };
 
 /** A hook as an item of its event's list. */
-export function hookEntry({ matcher, handler }: Hook): Fields {
-  return { ...(matcher && { matcher }), hooks: [handler] };
+export function hookEntry({ matcher, handler }: Hook, flat = false): Fields {
+  return { ...(matcher && { matcher }), ...(flat ? handler : { hooks: [handler] }) };
 }
 
 export function toolHandler(type: HookEvent["type"], input: Fields): Fields {
@@ -114,8 +114,25 @@ const RUNS_HOOK = new RegExp(`(?:^|[\\s/\\\\])${SERVER}(?:[/\\\\]dist[/\\\\]cli\
 export function isOurHandler(handler: unknown): boolean {
   if (!isFields(handler)) return false;
   if (handler["type"] === "mcp_tool") return handler["server"] === SERVER;
-  const line = stringOf(handler["command"]);
-  return line.endsWith(`; exit 0${MARK}`) || RUNS_HOOK.test(line);
+  const line = lineOf(handler);
+  return line.endsWith(`; exit 0${MARK}`) || line.includes(BARE_MARK) || RUNS_HOOK.test(line);
+}
+
+/** A handler's shell line. Copilot has a key for each shell. */
+export function lineOf(handler: Fields): string {
+  return stringOf(handler["command"] ?? handler["bash"] ?? handler["powershell"]);
+}
+
+/** An option that does nothing. */
+const BARE_MARK = ` --${SERVER}-entry`;
+
+/**
+ * The command with nothing around it, for Cursor, which makes a longer line of it: the payload follows as a
+ * here-document, or in PowerShell comes first, with `| &`.
+ */
+export function bareLine(command: HookCommand): string {
+  const line = invocation(command).replace(/^& /, "");
+  return command.words[0] === SERVER ? line : line + BARE_MARK;
 }
 
 /** Whether a table of plugins, each named with its marketplace, has ours switched on. */

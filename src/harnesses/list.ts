@@ -1,9 +1,11 @@
 import { claudeCode } from "./claude-code/harness.ts";
 import { codex } from "./codex/harness.ts";
+import { copilot } from "./copilot/harness.ts";
+import { cursor } from "./cursor/harness.ts";
 import { gemini } from "./gemini/harness.ts";
 import type { Harness } from "./harness.ts";
 
-export const HARNESSES: readonly Harness[] = [claudeCode, codex, gemini];
+export const HARNESSES: readonly Harness[] = [claudeCode, codex, gemini, copilot, cursor];
 
 /** Stands in when a caller names none, as hooks written for Parallax do. */
 export const DEFAULT_HARNESS: Harness = claudeCode;

@@ -13,6 +13,8 @@ export type Scope = "user" | "project";
 export interface Setup {
   /** The command that starts it. */
   program: string;
+  /** Other names that `init` takes for it. */
+  aliases?: readonly string[];
   /** The variable that moves its folder. */
   folderVariable: string;
   /** The oldest version in which the hooks work, and the command that gets a newer one. */
@@ -26,6 +28,8 @@ export interface Setup {
   serverDefaults: Fields;
   /** Whether a server that it starts gets this variable of the user's shell. */
   passesToServer(variable: string): boolean;
+  /** Set if an event's list holds handlers, and not groups of them. It is what such a file needs beside `hooks`. */
+  flatHooks?: Fields;
   hooks(scope: Scope, command: HookCommand): Hook[];
   /** Whether these settings switch our server off in the project at `root`. It matters where hooks call the server. */
   disablesServer?(settings: Fields, root: string): boolean;

@@ -137,13 +137,13 @@ async function findSubagent(
 async function tailOf(
   path: string,
   formats: readonly TranscriptFormat[],
-  { sessionId, signal, bytes = TAIL_BYTES }: TailOptions,
+  { sessionId, agentId, signal, bytes = TAIL_BYTES }: TailOptions,
 ): Promise<Session & Pick<Reader, "format" | "model">> {
   const file = await openJsonl(path, signal);
   try {
-    let [start, reader] = await readLast(file, formats, bytes);
+    let [start, reader] = await readLast(file, formats, bytes, agentId);
     if (start > 0 && reader.list.steps.length < ENOUGH_STEPS)
-      [start, reader] = await readLast(file, formats, bytes + MAX_LINE_BYTES);
+      [start, reader] = await readLast(file, formats, bytes + MAX_LINE_BYTES, agentId);
     if (sessionId && reader.sessions.size > 0 && !reader.sessions.has(sessionId))
       throw new InputError(`${path} is not the transcript of session ${sessionId}.`);
     return { format: reader.format, model: reader.model, steps: reader.list.steps, complete: start === 0 };
@@ -156,9 +156,10 @@ async function readLast(
   file: JsonlFile,
   formats: readonly TranscriptFormat[],
   bytes: number,
+  agentId: string | undefined,
 ): Promise<[number, Reader]> {
   const start = Math.max(0, file.size - bytes);
-  const reader = createReader(formats);
+  const reader = createReader(formats, agentId);
   if (start > 0) {
     const head = await file.records().next();
     const [first] = head.done ? [] : head.value;
@@ -196,7 +197,7 @@ interface Reader {
   read(record: Fields): void;
 }
 
-function createReader(formats: readonly TranscriptFormat[]): Reader {
+function createReader(formats: readonly TranscriptFormat[], agentId?: string): Reader {
   const list = new StepList();
   let add: ((record: Fields) => void) | undefined;
   const reader: Reader = {
@@ -207,9 +208,9 @@ function createReader(formats: readonly TranscriptFormat[]): Reader {
       reader.format ??= formats.find((format) => format.wrote(record));
       if (!reader.format) return;
       for (const id of reader.format.sessionsOf(record)) if (id) reader.sessions.add(id);
-      reader.model = stringOf(reader.format.modelOf?.(record)) || reader.model;
+      reader.model = stringOf(reader.format.modelOf?.(record, agentId)) || reader.model;
       list.time = Date.parse(stringOf(record["timestamp"])) || undefined;
-      add ??= reader.format.createReader(list);
+      add ??= reader.format.createReader(list, agentId);
       add(record);
     },
   };

@@ -101,6 +101,17 @@ export class LiveSession {
     return undefined;
   }
 
+  /** The reply that ended the turn: the transcript's, or with none the journal's. Empty if it does not come at once. */
+  async lastReply(): Promise<string> {
+    const deadline = performance.now() + CATCH_UP_MS;
+    for (; ; await sleep(50, undefined, { signal: this.signal })) {
+      const { steps } = await (this.source.transcript ? this.readTranscript({}) : this.recorded(1));
+      const last = steps.findLast((step) => step.type !== "call" || step.tool !== "notice");
+      if (last?.type === "message" && last.role === "assistant") return last.text;
+      if (performance.now() > deadline) return "";
+    }
+  }
+
   private async catchUp(
     { finalMessage, ...options }: TailOptions & ReadOptions,
     optional: boolean,

@@ -318,9 +318,7 @@ it("refuses what is not a transcript, without waiting on a pipe", async () => {
   await expect(readTail(dir.join("gone.jsonl"))).rejects.toThrow("no such file");
   await expect(readTail(dir.join("pipe.jsonl"))).rejects.toThrow("not a regular file");
   await expect(readTail(dir.join("folder.jsonl"))).rejects.toThrow("not a regular file");
-  await expect(whole(dir.join("data.jsonl"))).rejects.toThrow(
-    "not a transcript of Claude Code, Codex or Gemini CLI",
-  );
+  await expect(whole(dir.join("data.jsonl"))).rejects.toThrow("not a transcript of Claude Code, Codex");
 });
 
 it("finds a project's sessions, and not a neighbour's or a subagent's", async () => {

@@ -69,7 +69,9 @@ export async function installed(harness, flags = [], options = {}) {
 export function subagent() {
   const [steps, seen] = [[], []];
   const route = (body) => {
-    const opening = JSON.stringify(body.input ?? body.contents ?? body.messages[0]);
+    const opening = JSON.stringify(
+      body.input ?? body.contents ?? body.messages.find(({ role }) => role === "user"),
+    );
     if (!opening.includes("SUBTASK") || opening.includes("Fix the failing test")) return undefined;
     seen.push(JSON.stringify(body));
     return steps.shift() ?? { text: "I gave up." };

@@ -4,9 +4,13 @@ import { type Harness, HOOK_TOOLS, type HookEvent } from "../../harnesses/harnes
 import { DEFAULT_HARNESS, harnessNamed } from "../../harnesses/list.ts";
 import { log } from "../../log.ts";
 import { openCall } from "../call.ts";
+import { journalOf } from "../journal.ts";
 import type { Runtime } from "../runtime.ts";
 import type { Call } from "../tool.ts";
 import { advise, type Report } from "./advise.ts";
+import { takeEvent } from "./once.ts";
+
+const SILENCE: Report = { verdict: "silence", signals: [], advice: {}, suppressed: false };
 
 /** Answers a call of a hook's tool. */
 export async function answerCall(
@@ -20,7 +24,10 @@ export async function answerCall(
   const name = Object.keys(harness.events).find((candidate) => harness.events[candidate] === type);
   const event = name && harness.decode(name, payload);
   if (!event) throw new InputError(`${harness.name} has no hook for ${HOOK_TOOLS[type]}.`);
-  const report = await advise(harness, event, call);
+  const { home, settings } = call.runtime;
+  const report = takeEvent(home, event, "server", settings.BACKSIGHT_OBSERVE)
+    ? await advise(harness, event, call)
+    : SILENCE;
   // The caller need not be the default harness, and every one of them continues a turn for a block.
   const answer = !harnessId && type === "stop" ? {} : harness.encode(event, report.advice);
   return { ...report, answer };
@@ -33,11 +40,19 @@ export async function answerEvent(
   runtime: Runtime,
   signal: AbortSignal,
 ): Promise<Fields> {
+  const speaker = { session: event.sessionId, agent: event.agentId ?? "" };
+  if (event.type === "stop" && event.replyOnly) {
+    await journalOf(runtime).noteReply(speaker, event.message);
+    return {};
+  }
   const tool = HOOK_TOOLS[event.type];
   const { call, fail, end } = openCall(tool, runtime, { signal, client: harness.id, folder: event.cwd });
   try {
     noteCaller(call, harness.id, event.sessionId);
-    return harness.encode(event, (await advise(harness, event, call)).advice);
+    const { advice } = await advise(harness, event, call);
+    if (event.type !== "after" || !event.unheard) return harness.encode(event, advice);
+    if (advice.tell) await journalOf(runtime).owe(speaker, advice.tell);
+    return {};
   } catch (error) {
     log.warn(`${tool} stayed silent: ${fail(error).text}`);
     call.note({ fail_open: true });

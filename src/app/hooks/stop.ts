@@ -24,7 +24,8 @@ const NOT_LEARNED = "Whether the project's checks have passed could not be learn
 export async function assessStop(event: StopEvent, session: LiveSession, call: Call): Promise<Assessment> {
   const arrived = performance.now();
   const { journal, speaker } = session;
-  const { message, continued, wholeTurn, agentId } = event;
+  const { continued, wholeTurn, agentId } = event;
+  const message = event.lacksMessage ? await session.lastReply() : event.message;
   if (openActionsOf(session, call).list().length > 0)
     await (await import("./lost-work.ts")).finishLate(session, call);
   // Before the reply is noted, since that may be all that marks the next turn's start.
@@ -35,7 +36,7 @@ export async function assessStop(event: StopEvent, session: LiveSession, call: C
   const read = (): Promise<Session> => (reading ??= session.read({ finalMessage: message, others }));
 
   const found = message.trim()
-    ? await assessMessage({ ...event, since, read }, session, call)
+    ? await assessMessage({ ...event, message, since, read }, session, call)
     : { signals: [] };
   // A turn that goes on is read when it ends again.
   if (!watching || since === undefined || (found.alarm && !call.settings.BACKSIGHT_OBSERVE)) return found;
@@ -61,7 +62,7 @@ interface Stop extends StopEvent {
 async function assessMessage(stop: Stop, { journal, speaker }: LiveSession, call: Call): Promise<Assessment> {
   const { message, continued, wholeTurn, agentId, cwd } = stop;
   const owed = agentId ? [] : await findOwed(stop, call);
-  await journal.noteReply(speaker, message);
+  if (!stop.lacksMessage || stop.transcript) await journal.noteReply(speaker, message);
   const claims = mayClaim(message);
   const failOpen = owed === undefined;
   const letStop = (): Assessment => {

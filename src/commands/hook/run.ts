@@ -2,21 +2,29 @@ import { readFileSync, writeSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { parseArgs } from "node:util";
 import { answerEvent } from "../../app/hooks/answer.ts";
+import { takeEvent } from "../../app/hooks/once.ts";
 import { createRuntime } from "../../app/runtime.ts";
 import { InputError, messageOf } from "../../errors.ts";
+import { callerOf } from "../../harnesses/callers.ts";
 import { type Fields, isFields, stringOf } from "../../harnesses/fields.ts";
 import type { Harness, HookEvent } from "../../harnesses/harness.ts";
 import { HARNESSES, harnessNamed } from "../../harnesses/list.ts";
 import { parseJson } from "../../json.ts";
 import { log } from "../../log.ts";
 
-const OPTIONS = { home: { type: "string" }, observe: { type: "boolean" } } as const;
+const OPTIONS = {
+  home: { type: "string" },
+  observe: { type: "boolean" },
+  project: { type: "boolean" },
+} as const;
 
 /** `backsight hook <harness>`. It always answers and exits with 0, since harnesses take a failure for a denial. */
 export async function runHook(args: string[]): Promise<never> {
   let answered = false;
+  let harness: Harness | undefined;
   const answer = (fields: Fields): void => {
-    if (!answered) writeSync(1, `${JSON.stringify(fields)}\n`);
+    const lines = [harness?.preface?.(fields, process.env) ?? [], fields].flat();
+    if (!answered) writeSync(1, lines.map((line) => `${JSON.stringify(line)}\n`).join(""));
     answered = true;
   };
   const leave = (error?: unknown): never => {
@@ -32,28 +40,33 @@ export async function runHook(args: string[]): Promise<never> {
   try {
     // A mistyped option must not switch the gate off.
     const { positionals, values } = parseArgs({ args, options: OPTIONS, strict: false });
-    const harness = positionals.map(harnessNamed).find(Boolean);
-    if (!harness)
+    const named = positionals.map(harnessNamed).find(Boolean);
+    if (!named)
       throw new InputError(`Name one of these harnesses: ${HARNESSES.map((known) => known.id).join(", ")}.`);
-    const event = readEvent(harness);
-    if (event) await serve(harness, event, values, answer);
+    const payload = parseJson(new TextDecoder().decode(readFileSync(0)));
+    if (!isFields(payload)) throw new InputError("Its input is not a JSON object.");
+    harness = callerOf(named, payload, process.env);
+    const event = eventIn(payload, harness);
+    const entry = `${named.id} ${values.project ? "project" : "user"}`;
+    if (event) await serve(harness, event, entry, values, answer);
   } catch (error) {
     leave(error);
   }
   return leave();
 }
 
-function readEvent(harness: Harness): HookEvent | undefined {
-  const payload = parseJson(new TextDecoder().decode(readFileSync(0)));
-  if (!isFields(payload)) throw new InputError("Its input is not a JSON object.");
+function eventIn(payload: Fields, harness: Harness): HookEvent | undefined {
   const event = harness.decode(stringOf(payload["hook_event_name"]), payload);
+  if (!event) return undefined;
+  const transcript = event.transcript ?? harness.transcriptOf?.(event.sessionId, process.env);
   // An action is judged whatever else is missing, but calls from nowhere make no session.
-  return event && { ...event, sessionId: event.sessionId || `unnamed-${process.pid}-${Date.now()}` };
+  return { ...event, transcript, sessionId: event.sessionId || `unnamed-${process.pid}-${Date.now()}` };
 }
 
 async function serve(
   harness: Harness,
   event: HookEvent,
+  entry: string,
   { home, observe }: Fields,
   answer: (fields: Fields) => void,
 ): Promise<void> {
@@ -72,6 +85,7 @@ async function serve(
       answer(harness.encode(event, { notice: `Backsight is off. ${messageOf(error)}` }));
     throw error;
   }
-  answer(await answerEvent(harness, event, runtime, new AbortController().signal));
+  if (takeEvent(runtime.home, event, entry, runtime.settings.BACKSIGHT_OBSERVE))
+    answer(await answerEvent(harness, event, runtime, new AbortController().signal));
   await runtime.close();
 }

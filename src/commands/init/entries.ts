@@ -1,7 +1,7 @@
 import { ConfigError } from "../../errors.ts";
 import { type Fields, fieldsOf, isFields, listOf, stringOf } from "../../harnesses/fields.ts";
 import { hookEntry, isOurHandler } from "../../harnesses/hook-entries.ts";
-import { type Hook, SERVER } from "../../harnesses/setup.ts";
+import { type Hook, SERVER, type Setup } from "../../harnesses/setup.ts";
 import type { ConfigFile } from "./config-file.ts";
 import type { Launch } from "./launch.ts";
 import type { Target } from "./places.ts";
@@ -50,20 +50,22 @@ export function hooksIn({ value }: ConfigFile): Hook[] {
         .map((handler) => ({
           event,
           matcher: stringOf(fieldsOf(group)["matcher"]) || undefined,
-          handler: fieldsOf(handler),
+          handler: without(fieldsOf(handler), "matcher"),
         })),
     ),
   );
 }
 
 /** The file's value with `hooks` in place of whichever of our hooks it had. */
-export function withHooks(file: ConfigFile, hooks: readonly Hook[]): Fields {
+export function withHooks(file: ConfigFile, hooks: readonly Hook[], { flatHooks }: Setup): Fields {
   if (hooks.length + hooksIn(file).length === 0) return file.value;
   let events = table(file, "hooks");
   for (const event of new Set([...hooksIn(file), ...hooks].map((hook) => hook.event))) {
     const groups = events[event] ?? [];
     if (!Array.isArray(groups)) throw malformed(file, `hooks.${event}`, "a list");
-    const wanted = hooks.filter((hook) => hook.event === event).map((hook) => hookEntry(hook));
+    const wanted = hooks
+      .filter((hook) => hook.event === event)
+      .map((hook) => hookEntry(hook, Boolean(flatHooks)));
     // Ours keep their position, since a harness may remember by position which hooks the user trusts.
     const kept = groups.flatMap((group: unknown) => {
       if (!handlersOf(group).some(isOurHandler)) return [group];
@@ -72,7 +74,12 @@ export function withHooks(file: ConfigFile, hooks: readonly Hook[]): Fields {
     });
     events = replacing(events, event, [...kept, ...wanted]);
   }
-  return replacing(file.value, "hooks", events);
+  return replacing({ ...(hooks.length > 0 && flatHooks), ...file.value }, "hooks", events);
+}
+
+/** A hooks file's value without what it has only for the sake of hooks, such as a version. */
+export function withoutPreamble(value: Fields, { flatHooks = {} }: Setup): Fields {
+  return without(value, ...Object.keys(flatHooks));
 }
 
 /** Another server whose checkpoints these files call, as after an install of Parallax. */
@@ -85,8 +92,10 @@ export function otherCheckpointServer(files: readonly ConfigFile[]): string | un
   return handler && stringOf(handler["server"]);
 }
 
-function handlersOf(group: unknown): unknown[] {
-  return listOf(fieldsOf(group)["hooks"]);
+/** An item of an event's list is a group of handlers, or in a flat list a handler. */
+function handlersOf(item: unknown): unknown[] {
+  const { hooks = [item] } = fieldsOf(item);
+  return listOf(hooks);
 }
 
 function table(file: ConfigFile, key: string): Fields {

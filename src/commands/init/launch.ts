@@ -45,7 +45,8 @@ export function isObserving(server: Fields | undefined): boolean {
 
 /** The hooks that go with a server's entry. */
 export function hooksFor({ harness, setup, scope }: Place, server: Fields): Hook[] {
-  return setup.hooks(scope, { words: hookWords(harness, server), platform: process.platform });
+  const words = [...hookWords(harness, server), ...(scope === "project" ? ["--project"] : [])];
+  return setup.hooks(scope, { words, platform: process.platform });
 }
 
 /** Hooks that start a process run the same program as the server's entry, on the same state. */

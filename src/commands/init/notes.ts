@@ -21,6 +21,8 @@ export async function notesOn(place: Place, launch: Launch | undefined, session:
   if (!launch) {
     return applicable([
       elsewhere && `${other.hooksFile} still has the hooks. To remove those: ${removal}`,
+      place.keepsServerFor &&
+        `${place.serverFile} keeps the server, since ${place.keepsServerFor.name} uses it too.`,
       plugin && `The ${SERVER} plugin is still on in ${name}.`,
     ]);
   }
@@ -52,7 +54,7 @@ function applicable(notes: (string | false | undefined)[]): string[] {
 }
 
 /** A broken file that we were not asked to change is no reason to fail. */
-function hasHooks({ hooksFile }: Place): boolean {
+export function hasHooks({ hooksFile }: Place): boolean {
   try {
     return hooksIn(readConfig(hooksFile)).length > 0;
   } catch (error) {

@@ -17,6 +17,8 @@ export interface Place extends Target {
   scope: Scope;
   serverFile: string;
   hooksFile: string;
+  /** Another harness that reads the same `serverFile` and stays set up, so that a removal leaves the server. */
+  keepsServerFor?: Harness | undefined;
 }
 
 export function loadTargets(): Promise<Target[]> {

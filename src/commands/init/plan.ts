@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Fields, stringOf } from "../../harnesses/fields.ts";
-import { isProbe } from "../../harnesses/hook-entries.ts";
-import { type Hook, SERVER } from "../../harnesses/setup.ts";
+import { isProbe, lineOf } from "../../harnesses/hook-entries.ts";
+import { type Hook, SERVER, type Setup } from "../../harnesses/setup.ts";
 import { textBeforeInstall } from "./backups.ts";
 import { type ConfigFile, checkWritable, readConfig, textWith } from "./config-file.ts";
-import { hooksIn, serverIn, withHooks, withServer } from "./entries.ts";
+import { hooksIn, serverIn, withHooks, withoutPreamble, withServer } from "./entries.ts";
 import { hooksFor, isObserving, type Launch } from "./launch.ts";
 import type { Place } from "./places.ts";
 
@@ -22,20 +22,26 @@ type Edit = Omit<Change, "text">;
 
 /** The changes that install Backsight in `place`, or with no `launch` remove it. Nothing is written. */
 export function plan(place: Place, launch: Launch | undefined, backups: string): Change[] {
-  const server = editServer(readConfig(place.serverFile), place, launch);
+  const servers = readConfig(place.serverFile);
+  const server = !launch && place.keepsServerFor ? unedited(servers) : editServer(servers, place, launch);
   const entry = serverIn({ ...server.file, value: server.value }, place);
-  const hooks = entry ? hooksFor(place, entry) : [];
+  const hooks = launch && entry ? hooksFor(place, entry) : [];
   const edits =
     place.hooksFile === place.serverFile
-      ? [editHooks(server, hooks)]
-      : [server, editHooks(unedited(readConfig(place.hooksFile)), hooks)];
+      ? [editHooks(server, hooks, place.setup)]
+      : [server, editHooks(unedited(readConfig(place.hooksFile)), hooks, place.setup)];
   const { serversKey } = place.setup;
   return edits
     .filter(({ lines }) => lines.length > 0)
     .map(({ file, value, lines }) => {
       checkWritable(file.path);
-      const original = launch ? undefined : textBeforeInstall(file, value, serversKey, backups);
-      return { file, value, lines, text: original ?? textWith(file, value, serversKey) };
+      if (launch) return { file, value, lines, text: textWith(file, value, serversKey) };
+      const bare = file.path === place.hooksFile ? withoutPreamble(value, place.setup) : value;
+      const text =
+        textBeforeInstall(file, value, serversKey, backups) ??
+        textBeforeInstall(file, bare, serversKey, backups) ??
+        textWith(file, Object.keys(bare).length > 0 ? value : bare, serversKey);
+      return { file, value, lines, text };
     });
 }
 
@@ -56,20 +62,20 @@ function editServer(file: ConfigFile, place: Place, launch: Launch | undefined):
   return { file, value, lines };
 }
 
-function editHooks(edit: Edit, wanted: readonly Hook[]): Edit {
+function editHooks(edit: Edit, wanted: readonly Hook[], setup: Setup): Edit {
   const file = { ...edit.file, value: edit.value };
   const old = hooksIn(file);
   const lines = wanted.flatMap((hook) => {
     const at = old.findIndex(({ event }) => event === hook.event);
     const [found] = at < 0 ? [] : old.splice(at, 1);
     if (found && isSameHook(found, hook)) return [];
-    const { tool, command } = hook.handler;
-    const does = isProbe(hook.handler) ? "tells you if Backsight cannot run" : stringOf(tool ?? command);
+    const { tool = lineOf(hook.handler) } = hook.handler;
+    const does = isProbe(hook.handler) ? "tells you if Backsight cannot run" : stringOf(tool);
     return `${found ? "~" : "+"} hook ${hook.event}: ${does}`;
   });
   lines.push(...old.map(({ event }) => `- hook ${event}`));
   if (lines.length === 0) return edit;
-  return { file: edit.file, value: withHooks(file, wanted), lines: [...edit.lines, ...lines] };
+  return { file: edit.file, value: withHooks(file, wanted, setup), lines: [...edit.lines, ...lines] };
 }
 
 export function isSameHook(a: Hook, b: Hook): boolean {

@@ -8,7 +8,7 @@ import type { Session } from "../session.ts";
 import { backUp } from "./backups.ts";
 import { writeConfig } from "./config-file.ts";
 import { type Launch, launchFor } from "./launch.ts";
-import { notesOn } from "./notes.ts";
+import { hasHooks, notesOn } from "./notes.ts";
 import { offerMemoryModel } from "./offers.ts";
 import { filesOf, isPresent, loadTargets, otherPlace, type Place, placeOf, type Target } from "./places.ts";
 import { plan } from "./plan.ts";
@@ -30,9 +30,15 @@ export async function runInit(session: Session, names: string[], options: InitOp
   const { runtime, signal } = session;
   const { dryRun = false, yes, remove, observe = false } = options;
   const watch = parseWatchFlags(options);
-  const targets = chooseTargets(await loadTargets(), names, runtime, remove);
+  const all = await loadTargets();
+  const targets = chooseTargets(all, names, runtime, remove);
   const scope = options.project ? "project" : "user";
-  const places = targets.map((target) => placeOf(target, scope, runtime.env, runtime.cwd));
+  const placeFor = (target: Target): Place => placeOf(target, scope, runtime.env, runtime.cwd);
+  const staying = all.filter((target) => !targets.includes(target)).map(placeFor);
+  const places = targets.map(placeFor).map((place) => {
+    const sharer = staying.find((other) => other.serverFile === place.serverFile && hasHooks(other));
+    return { ...place, keepsServerFor: sharer?.harness };
+  });
   const launch = remove ? undefined : launchFor(scope, observe, runtime);
   if (options.project && places.some((place) => !otherPlace(place, runtime.env, runtime.cwd))) {
     throw new InputError(
@@ -84,9 +90,12 @@ function chooseTargets(all: Target[], names: string[], { env }: Runtime, remove 
   const ids = HARNESSES.map(({ id }) => id).join(", ");
   const named = names.map((name) => {
     const target = all.find(({ harness, setup }) =>
-      [harness.id, setup.program, harness.name.replaceAll(" ", "-").toLowerCase()].includes(
-        name.toLowerCase(),
-      ),
+      [
+        harness.id,
+        setup.program,
+        ...(setup.aliases ?? []),
+        harness.name.replaceAll(" ", "-").toLowerCase(),
+      ].includes(name.toLowerCase()),
     );
     if (target) return target;
     throw new InputError(`init sets up ${ids}, not ${name}. For other clients, see docs/install.md.`);
@@ -113,7 +122,9 @@ function showPlan(places: readonly Place[], launch: Launch | undefined, backups:
 
 async function write(places: readonly Place[], launch: Launch | undefined, backups: string): Promise<void> {
   // Planned afresh, because a running harness may have rewritten its file while we waited for an answer.
-  const changes = places.flatMap((place) => plan(place, launch, backups));
+  const planned = places.flatMap((place) => plan(place, launch, backups));
+  // Harnesses that share a file want the same of it.
+  const changes = [...new Map(planned.map((change) => [change.file.path, change])).values()];
   const copies = await backUp(
     changes.map(({ file }) => file),
     backups,

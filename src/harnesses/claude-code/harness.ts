@@ -1,6 +1,6 @@
 import { join, resolve } from "node:path";
 import { userHome } from "../../settings/home.ts";
-import { context, fit, systemMessage } from "../answers.ts";
+import { context, permission, systemMessage } from "../answers.ts";
 import type { Fields } from "../fields.ts";
 import type { Advice, Harness, HookEvent } from "../harness.ts";
 import { decodePayload } from "../payload.ts";
@@ -44,17 +44,5 @@ export const claudeCode: Harness = {
 /** Context continues a turn as a block does, but is not shown as a hook's error. After calls, a block would halt the agent. */
 function answerTo(event: HookEvent, { hold, tell }: Advice): Fields {
   if (!hold) return context(event.type === "stop" && event.agentId ? "SubagentStop" : event.name, tell);
-  if (!hold.question) {
-    const refusal = { permissionDecision: "deny", permissionDecisionReason: fit(hold.reason) };
-    return { hookSpecificOutput: { hookEventName: event.name, ...refusal } };
-  }
-  return {
-    hookSpecificOutput: {
-      hookEventName: event.name,
-      permissionDecision: "ask",
-      permissionDecisionReason: fit(hold.question),
-      // The model gets this whatever the user answers, and in a headless run, where a question is a denial.
-      additionalContext: fit(`If that call ran, the user approved it. If it did not:\n${hold.reason}`),
-    },
-  };
+  return { hookSpecificOutput: { hookEventName: event.name, ...permission(hold) } };
 }

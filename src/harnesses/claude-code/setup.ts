@@ -3,6 +3,7 @@ import { userHome } from "../../settings/home.ts";
 import { type Fields, fieldsOf, listOf } from "../fields.ts";
 import type { Harness, HookEvent } from "../harness.ts";
 import {
+  bareLine,
   commandLine,
   fields,
   listsPlugin,
@@ -12,7 +13,7 @@ import {
   TIMEOUT_SECONDS,
   toolHandler,
 } from "../hook-entries.ts";
-import { CALL_TIMEOUT_SECONDS, type HookCommand, SERVER, type Setup } from "../setup.ts";
+import { CALL_TIMEOUT_SECONDS, type Hook, type HookCommand, SERVER, type Setup } from "../setup.ts";
 
 const HOOKS: { event: string; type: HookEvent["type"]; matcher?: string; input: Fields }[] = [
   { event: "UserPromptSubmit", type: "prompt", input: fields("prompt") },
@@ -60,7 +61,8 @@ export const setupOf = (harness: Harness): Setup => ({
       handler:
         scope === "project" ? commandHandler(type, command) : toolHandler(type, { ...session, ...input }),
     }));
-    return [...hooks, probeHook(command, shellOf(command))];
+    const served = scope === "project" ? withGuests(hooks, command) : hooks;
+    return [...served, probeHook(command, shellOf(command))];
   },
   disablesServer: (settings, root) =>
     listOf(
@@ -74,6 +76,34 @@ export const setupOf = (harness: Harness): Setup => ({
       : [],
   ifNeverFired: `Restart Claude Code and have it run a command. /mcp should list ${SERVER}.`,
 });
+
+/**
+ * Copilot, Cursor and Devin run a project's hooks too, and have no PostToolBatch. They get what they need by their own
+ * names for tools, which no tool of Claude Code has.
+ */
+function withGuests(hooks: readonly Hook[], command: HookCommand): Hook[] {
+  const gated = "Delete|exec|edit|write|.+-.+";
+  const ran = "bash|powershell|read_bash|read_powershell|view|create|edit|apply_patch|task|exec|write";
+  const cursor = {
+    ...command,
+    words: command.words.map((word) => (word === "claude-code" ? "cursor" : word)),
+  };
+  return [
+    ...hooks.map((hook) =>
+      hook.event === "PreToolUse" ? { ...hook, matcher: hook.matcher?.replace(")$", `|${gated})$`) } : hook,
+    ),
+    {
+      event: "PreToolUse",
+      matcher: "^Shell$",
+      handler: { type: "command", command: bareLine(cursor), timeout: TIMEOUT_SECONDS.before },
+    },
+    ...["PostToolUse", "PostToolUseFailure"].map((event) => ({
+      event,
+      matcher: ran,
+      handler: commandHandler("after", command),
+    })),
+  ];
+}
 
 function commandHandler(type: HookEvent["type"], command: HookCommand): Fields {
   return {

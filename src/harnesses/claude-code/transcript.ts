@@ -15,7 +15,9 @@ const SYNTHETIC = "<synthetic>";
 export const format: TranscriptFormat = {
   wrote: (record) =>
     Boolean(
-      (record["sessionId"] && record["type"]) || record["leafUuid"] || fieldsOf(record["message"])["content"],
+      (record["sessionId"] && record["type"]) ||
+        record["leafUuid"] ||
+        (fieldsOf(record["message"])["content"] && !record["role"]),
     ),
   isHeader: () => false,
   sessionsOf: (record) => [record["sessionId"]],

@@ -111,7 +111,7 @@ describe.each([
     const behind = async () => (await box.findings()).find(({ subject }) => subject.endsWith("entries"));
     expect(await behind()).toMatchObject({
       status: "warn",
-      detail: expect.stringMatching(/^init would add or update .*PreToolUse.*SubagentStop, SessionStart$/),
+      detail: expect.stringMatching(/^init would add or update .*PreToolUse.*SubagentStop.*SessionStart$/),
       fix: `Run: backsight init ${harness}${scope} --observe`,
     });
     await box.init(`${harness}${scope} --observe --yes`);

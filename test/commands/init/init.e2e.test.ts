@@ -43,7 +43,7 @@ it.each([
   ["--dry-run --review-passes 5", "", 0, "dry run"],
   ["", "n\n", 0, "Nothing was changed"],
   ["", "", 2, "pass --yes"],
-  ["cursor", "", 2, "not cursor"],
+  ["notepad", "", 2, "not notepad"],
   ["--yes --review-passes many", "", 2, "must be a whole number"],
   ["--remove --observe", "", 2, "cannot be used with"],
 ])("init %s with input %j writes nothing", async (args, stdin, code, says) => {
