@@ -62,9 +62,32 @@ export function codeOf(error: unknown): string | undefined {
   return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
 }
 
-/** Classifies anything thrown. What is neither a `Failure` nor an abort is a bug of ours. */
+/** SQLite gives the last when it cannot grow the index of a log. */
+const DISK_FULL = /^(?:ENOSPC|EDQUOT|EFBIG|SQLITE_FULL|SQLITE_IOERR_SHMSIZE)$/;
+
+/** There is no room for a write to the disk that holds `place`. */
+export class DiskFull extends ConfigError {
+  constructor(place: string, options?: ErrorOptions) {
+    super(`The disk that holds ${place} is full. Free some disk space.`, options);
+  }
+}
+
+/** Whether it, or one of its causes, is a want of room on a disk. */
+export function isDiskFull(error: unknown): boolean {
+  if (!(error instanceof Error)) return false;
+  return error instanceof DiskFull || DISK_FULL.test(codeOf(error) ?? "") || isDiskFull(error.cause);
+}
+
+/** Gives `error` as it is, unless that is the system's word for a full disk, which does not say which disk. */
+export function namingFullDisk(error: unknown, place: string): unknown {
+  return isDiskFull(error) && !(error instanceof Failure) ? new DiskFull(place, { cause: error }) : error;
+}
+
+/** Classifies anything thrown. What is not a `Failure`, an abort or a full disk is a bug of ours. */
 export function asFailure(error: unknown): Failure {
   if (error instanceof Failure) return error;
+  if (isDiskFull(error))
+    return new DiskFull("the project, BACKSIGHT_HOME or the temp folder", { cause: error });
   const name = error instanceof Error ? error.name : "";
   if (name === "TimeoutError") return new Failure("timeout", "The deadline passed.", { cause: error });
   if (name === "AbortError") return new Failure("cancelled", "The call was cancelled.", { cause: error });
@@ -74,6 +97,12 @@ export function asFailure(error: unknown): Failure {
 /** The one form in which callers see a failure: `[class] message`. */
 export function describeFailure(failure: Failure): string {
   return `[${failure.kind}] ${failure.message}`;
+}
+
+/** For `catch`, where a reader can do without what takes room to work out. */
+export function ignoreDiskFull(error: unknown): undefined {
+  if (isDiskFull(error)) return undefined;
+  throw error;
 }
 
 /** For `catch`, where bad input only means that there is no answer. */

@@ -1,25 +1,34 @@
-import { existsSync, readdirSync, realpathSync, renameSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync, rmSync } from "node:fs";
+import { open, rename, rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import writeAtomically from "write-file-atomic";
 import { isFolder, statsOf } from "./paths.ts";
+import { isRunning } from "./processes/running.ts";
 
-/** The library's own temporary names end in a number, and so cannot be told from a user's dated backup. */
 const UNFINISHED = ".backsight-unfinished-";
+let drafts = 0;
 
 /** Replaces a file in one step, through a symbolic link, keeping its owner and, unless given one, its mode. */
 export async function replaceFile(path: string, data: string | Buffer, mode?: number): Promise<void> {
   removeUnfinished(path);
   const target = targetOf(path);
   const old = statsOf(target);
-  const staged = `${target}${UNFINISHED}${process.pid}`;
+  const permissions = mode ?? old?.mode;
+  const draft = `${target}${UNFINISHED}${process.pid}-${drafts++}`;
   try {
-    await writeAtomically(staged, data, {
-      mode: mode ?? old?.mode,
-      chown: old && process.getuid ? { uid: old.uid, gid: old.gid } : undefined,
-    });
-    renameSync(staged, target);
+    const file = await open(draft, "w", permissions);
+    try {
+      // A single `write`, as libraries for this make, reports success for the part that fits on a disk.
+      await file.writeFile(data);
+      // Only root may give a file away, and some disks have neither owners nor modes.
+      if (old) await file.chown(old.uid, old.gid).catch(() => {});
+      if (permissions !== undefined) await file.chmod(permissions).catch(() => {});
+      await file.sync();
+    } finally {
+      await file.close();
+    }
+    await rename(draft, target);
   } finally {
-    rmSync(staged, { force: true });
+    await rm(draft, { force: true });
   }
 }
 
@@ -27,8 +36,10 @@ export async function replaceFile(path: string, data: string | Buffer, mode?: nu
 export function removeUnfinished(path: string): void {
   const target = targetOf(path);
   const folder = dirname(target);
+  const prefix = basename(target) + UNFINISHED;
   for (const name of isFolder(folder) ? readdirSync(folder) : []) {
-    if (name.startsWith(basename(target) + UNFINISHED)) rmSync(join(folder, name), { force: true });
+    if (name.startsWith(prefix) && !isRunning(Number.parseInt(name.slice(prefix.length), 10)))
+      rmSync(join(folder, name), { force: true });
   }
 }
 

@@ -2,8 +2,9 @@ import { rmSync } from "node:fs";
 import { mkdtemp, readdir, realpath, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { codeOf, messageOf } from "./errors.ts";
+import { messageOf } from "./errors.ts";
 import { log } from "./log.ts";
+import { isRunning } from "./processes/running.ts";
 
 export interface TempFolder extends AsyncDisposable {
   path: string;
@@ -37,13 +38,5 @@ async function removeOrphans(parent: string): Promise<void> {
   for (const name of await readdir(parent)) {
     const owner = /^backsight-(\d+)-[a-z]+-\w{6}$/.exec(name)?.[1];
     if (owner && !isRunning(Number(owner))) await rm(join(parent, name), WHOLE);
-  }
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) !== "ESRCH";
   }
 }

@@ -53,10 +53,17 @@ function requireBuild() {
     throw new Error("A test that starts the product belongs in a file named *.e2e.test.ts.");
 }
 
+/** A box with `enter` runs its processes in a namespace of its own. */
+function nodeIn(box, args, cwd) {
+  const [command, ...rest] = [...(box.enter?.(cwd) ?? []), process.execPath, ...args];
+  return { command, args: rest, cwd: box.enter ? box.path : cwd };
+}
+
 /** Runs the built command in a sandbox. */
 export async function runCli(box, args, { stdin = "", cwd = box.cwd, env = {} } = {}) {
   requireBuild();
-  const child = spawn(process.execPath, [CLI, ...args], { cwd, env: { ...box.env, ...env } });
+  const node = nodeIn(box, [CLI, ...args], cwd);
+  const child = spawn(node.command, node.args, { cwd: node.cwd, env: { ...box.env, ...env } });
   const output = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"])
     child[name].setEncoding("utf8").on("data", (text) => (output[name] += text));
@@ -76,9 +83,7 @@ export async function connect({ env = {}, box, cwd, name = "test", args = [CLI],
   requireBuild();
   const place = box ?? sandbox();
   const transport = new StdioClientTransport({
-    command: process.execPath,
-    args,
-    cwd: cwd ?? place.cwd,
+    ...nodeIn(place, args, cwd ?? place.cwd),
     env: { ...place.env, ...env },
     stderr: "pipe",
   });

@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import { devNull } from "node:os";
-import { ConfigError, codeOf, InputError } from "../errors.ts";
+import { ConfigError, codeOf, DiskFull, InputError } from "../errors.ts";
 import type { Environment } from "../settings/setting.ts";
 
 export interface GitOptions {
@@ -136,18 +136,26 @@ function execute(
     const child = execFile("git", ["-C", cwd, ...args], options, (error, stdout, stderr) => {
       const code = error ? error.code : 0;
       if (typeof code === "number" && (code === 0 || allow.includes(code))) resolve({ stdout, code });
-      else reject(signal.aborted ? signal.reason : explain(error, cwd, args, stderr));
+      else reject(signal.aborted ? signal.reason : explain(error, cwd, args, stderr, env));
     });
     // Git may exit without reading its input, and then its exit code says why.
     child.stdin?.on("error", () => {}).end(input);
   });
 }
 
-function explain(error: Error | null, cwd: string, [command]: string[], stderr: Buffer): Error {
+function explain(
+  error: Error | null,
+  cwd: string,
+  [command]: string[],
+  stderr: Buffer,
+  env: Environment = {},
+): Error {
   const options = { cause: error };
   if (codeOf(error) === "ENOENT")
     return new ConfigError("git was not found. Install it, or add it to PATH.", options);
   if (!existsSync(cwd)) return new InputError(`There is no folder ${cwd}.`, options);
+  if (/Out of diskspace|No space left on device|Dis[ck] quota exceeded/.test(stderr.toString()))
+    return new DiskFull(env["GIT_OBJECT_DIRECTORY"] ?? env["GIT_DIR"] ?? cwd, options);
   const said = stderr.toString().trim().slice(0, 500) || error?.message;
   return new InputError(`git ${command} failed in ${cwd}: ${said}`, options);
 }

@@ -1,7 +1,8 @@
-import { mkdir, writeFile } from "node:fs/promises";
+import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { messageOf } from "../errors.ts";
 import { log } from "../log.ts";
+import { replaceFile } from "../replace-file.ts";
 import { maskedJson } from "../secrets/mask.ts";
 
 /** Writes one JSON file and gives its path. A review that was paid for is not lost for want of one. */
@@ -18,7 +19,7 @@ export function createAudit(folder: string, redact: (text: string) => string): W
     try {
       await mkdir(folder, { recursive: true, mode: 0o700 });
       const text = redact(maskedJson({ tool: name, at, ...record }, { indent: 2 }));
-      await writeFile(path, `${text}\n`, { mode: 0o600, flag: "wx" });
+      await replaceFile(path, `${text}\n`, 0o600);
       return path;
     } catch (error) {
       log.warn(`No audit file was written: ${messageOf(error)}. Check BACKSIGHT_LOG_DIR.`);

@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { allowToFinish } from "../deadline.ts";
-import { codeOf, messageOf } from "../errors.ts";
+import { codeOf, isDiskFull, messageOf } from "../errors.ts";
 import type { FinishedCall, HookCall } from "../harnesses/harness.ts";
 import type { Action, Session } from "../harnesses/steps.ts";
 import { sha256 } from "../hash.ts";
@@ -49,11 +49,17 @@ export class Journal {
   private readonly life = new AbortController();
   private queue: Promise<unknown> = Promise.resolve();
   private complaint = "";
+  private isFull = false;
 
   constructor(
     private readonly store: Store,
     private readonly keptDays: number,
   ) {}
+
+  /** Why the latest write failed, if that was for want of room. */
+  get fullDisk(): string | undefined {
+    return this.isFull ? this.complaint : undefined;
+  }
 
   /** `first` says that nothing happened in the session before this prompt. */
   async notePrompt(speaker: Speaker, text: string, first: boolean): Promise<void> {
@@ -200,7 +206,10 @@ export class Journal {
     const now = Date.now();
     const waitOptions = { waitMs: WRITE_WAIT_MS, signal: this.life.signal };
     const writing = this.queue.then(() => this.store.write((db) => work(db, now), waitOptions));
-    this.queue = writing.catch(() => {});
+    this.queue = writing.then(
+      () => (this.isFull = false),
+      (error: unknown) => (this.isFull = isDiskFull(error)),
+    );
     return this.briefly(writing);
   }
 

@@ -1,5 +1,6 @@
 import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { namingFullDisk } from "../errors.ts";
 import { parseJson } from "../json.ts";
 import { DAY_MS } from "../time.ts";
 import type { Store } from "./store.ts";
@@ -72,7 +73,11 @@ export class ActionLog {
   }
 
   private add(entry: Partial<LoggedAction>): void {
-    appendFileSync(join(this.folder, dayOf(Date.now())), `\n${JSON.stringify(entry)}`, { mode: 0o600 });
+    try {
+      appendFileSync(join(this.folder, dayOf(Date.now())), `\n${JSON.stringify(entry)}`, { mode: 0o600 });
+    } catch (error) {
+      throw namingFullDisk(error, this.folder);
+    }
   }
 }
 

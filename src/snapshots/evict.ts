@@ -4,14 +4,11 @@ import { sumOf } from "../lists.ts";
 import { statsOf } from "../paths.ts";
 import { DAY_MS } from "../time.ts";
 import { pruneActions } from "./action-log.ts";
+import { removeDrafts } from "./drafts.ts";
 import { exclusively, prune } from "./prune.ts";
 import { measureStore, SHARES } from "./room.ts";
-import { readState } from "./state.ts";
 import { type Store, uniqueName } from "./store.ts";
 import { type Survey, survey, type Worth } from "./worth.ts";
-
-/** Longer than any process works on one file. */
-const MAX_DRAFT_MS = 600_000;
 
 export interface Limits {
   days: number;
@@ -26,7 +23,7 @@ export async function evict(all: readonly Store[], limits: Limits, signal: Abort
     const expired = store.records().filter(({ time }) => Date.now() - time > limits.days * DAY_MS);
     forget(store, expired);
     if (await removeIfEmpty(store, signal)) continue;
-    removeDrafts(store);
+    removeDrafts(store, { ownClaims: 0 });
     pruneActions(store, limits.days);
     if (!(await pruneForgotten(store, signal))) finished = false;
     stores.push(store);
@@ -116,24 +113,4 @@ async function removeIfEmpty(store: Store, signal: AbortSignal): Promise<boolean
   });
   await rm(doomed, { recursive: true, force: true });
   return moved;
-}
-
-/** What killed processes left behind. */
-function removeDrafts(store: Store): void {
-  const packs = new Set(store.list("objects/pack"));
-  const isWhole = (name: string): boolean =>
-    /\.(?:pack|idx)$/.test(name) && packs.has(name.replace(/\w+$/, "idx"));
-  const cache = readState(store).cache?.name;
-  const claims = store.listClaims();
-  const drafts = [
-    ...store.list("").filter((name) => name.startsWith("fast_import_crash")),
-    ...store.list("temp").map((name) => `temp/${name}`),
-    ...store.list("claims").flatMap((name) => (claims.includes(name) ? [] : `claims/${name}`)),
-    ...store.list("caches").flatMap((name) => (name === cache ? [] : `caches/${name}`)),
-    ...[...packs].flatMap((name) => (isWhole(name) ? [] : `objects/pack/${name}`)),
-  ];
-  for (const name of drafts) {
-    const age = Date.now() - (statsOf(store.path(name))?.mtimeMs ?? 0);
-    if (age > MAX_DRAFT_MS) rmSync(store.path(name), { force: true });
-  }
 }

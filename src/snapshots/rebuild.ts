@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
+import { replaceFile } from "../replace-file.ts";
 import { alternatesFor, type History, listObjects } from "./history.ts";
 import { asLines } from "./keys.ts";
 import { look } from "./stat-cache.ts";
@@ -25,7 +26,7 @@ export async function rebuildRepository(
     !standalone &&
     existsSync(resolve(workTree, pointer.slice("gitdir:".length).trim(), "HEAD"))
   ) {
-    await writeFile(marker, pointer);
+    await replaceFile(marker, pointer);
     return true;
   }
   const draft = join(workTree, ".backsight-repository");

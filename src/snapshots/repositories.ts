@@ -1,5 +1,6 @@
 import { isAbsolute } from "node:path";
 import { withDeadline } from "../deadline.ts";
+import { isDiskFull } from "../errors.ts";
 import type { Git } from "../git/git.ts";
 import { findGitFolders } from "../git/project.ts";
 import { Clock } from "./clock.ts";
@@ -60,10 +61,11 @@ export class Repositories {
       const size = measureStore(store);
       const gap = await withDeadline(ms, clock.signal, (signal) =>
         this.keepOne(key, new Clock(ms, signal)),
-      ).catch(
-        (error: unknown): GapReason =>
-          error instanceof Error && error.name === "TimeoutError" ? "no time" : "unreadable",
-      );
+      ).catch((error: unknown): GapReason => {
+        // A gap is not tried again for minutes, whereas room may be made at once.
+        if (isDiskFull(error)) throw error;
+        return error instanceof Error && error.name === "TimeoutError" ? "no time" : "unreadable";
+      });
       const isHopeful =
         gap === "no time" ? ms < 1500 || measureStore(store) > size : !this.isStill(key, signature);
       this.changed.delete(key);

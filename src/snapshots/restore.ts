@@ -1,5 +1,6 @@
 import { chmod, mkdir, readdir, rename, rm, rmdir, symlink, writeFile } from "node:fs/promises";
 import { isAbsolute } from "node:path";
+import { namingFullDisk } from "../errors.ts";
 import { sha256 } from "../hash.ts";
 import { isDatabase, SIDECARS, startsDatabase } from "./capture.ts";
 import type { Listing } from "./changes.ts";
@@ -63,6 +64,8 @@ async function replaceFile(root: string, key: Key, content: Buffer, mode: number
     if (look(path)?.isDirectory()) await removeEmptyTree(path);
     await removeSidecars(path, startsDatabase(content));
     await rename(draft, path);
+  } catch (error) {
+    throw namingFullDisk(error, path.toString());
   } finally {
     await rm(draft, { force: true });
   }

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { withDeadline } from "../deadline.ts";
-import { InputError } from "../errors.ts";
+import { InputError, isDiskFull } from "../errors.ts";
 import type { Git } from "../git/git.ts";
 import { findProject } from "../git/project.ts";
 
@@ -232,6 +232,11 @@ export class Snapshots {
       try {
         return await new Taking(store, readState(store), request).run();
       } catch (error) {
+        if (isDiskFull(error)) {
+          // Half a pack would take the last of the user's room.
+          (await import("./drafts.ts")).removeDrafts(store, { ownClaims: 1 });
+          throw error;
+        }
         // A power cut may have damaged what the state refers to. A fresh start relies on none of it.
         if (inTime.aborted || !existsSync(store.path("state.json"))) throw error;
         return await new Taking(store, emptyState(), request).run();

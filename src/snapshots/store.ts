@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { namingFullDisk } from "../errors.ts";
 import type { Git, GitOptions, GitResult } from "../git/git.ts";
 import { sha256 } from "../hash.ts";
 import { statsOf } from "../paths.ts";
@@ -82,8 +83,13 @@ export class Store {
 
   write(name: string, content: string | Uint8Array): void {
     const draft = this.tempPath();
-    writeFileSync(draft, content, { mode: 0o600 });
-    renameSync(draft, this.path(name));
+    try {
+      writeFileSync(draft, content, { mode: 0o600 });
+      renameSync(draft, this.path(name));
+    } catch (error) {
+      rmSync(draft, { force: true });
+      throw namingFullDisk(error, this.folder);
+    }
   }
 
   /** Git reads no configuration here but the store's own, so there is nothing that it could be made to run. */

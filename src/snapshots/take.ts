@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { isAbsolute } from "node:path";
-import { codeOf } from "../errors.ts";
+import { codeOf, isDiskFull } from "../errors.ts";
 import type { Git } from "../git/git.ts";
 import { isFolder, slashed, statsOf } from "../paths.ts";
 import { capture, isDatabase, lookAtLogs, MAX_INLINE_BYTES, SIDECARS } from "./capture.ts";
@@ -243,7 +243,7 @@ export class Taking {
         else if (size > MAX_INLINE_BYTES && size / BYTES_PER_MS > clock.msLeft - this.batchMs)
           this.gaps.push({ key, reason: "no time", signature });
         else if (size > most) return false;
-        else if (!this.room.take(size, isBulk ? SHARES.bulk : SHARES.taking)) {
+        else if (!this.room.take(size, { isBulk })) {
           // Git has a committed file, so that is no gap. It and the rest stay as backlog.
           this.isFull = this.backlog.has(key) && size <= MAX_INLINE_BYTES;
           if (this.isFull) return true;
@@ -258,7 +258,7 @@ export class Taking {
     } catch (error) {
       if (clock.signal.aborted || !codeOf(error)) throw error;
       if (this.sign(key) !== ABSENT)
-        this.gaps.push({ key, reason: codeOf(error) === "ENOSPC" ? "no room" : "unreadable" });
+        this.gaps.push({ key, reason: isDiskFull(error) ? "no room" : "unreadable" });
     }
     this.pending.delete(key);
     this.backlog.delete(key);

@@ -1,6 +1,6 @@
 import { closeSync, constants, mkdirSync, openSync, readSync, realpathSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
-import { ConfigError, messageOf } from "../errors.ts";
+import { ConfigError, codeOf, messageOf } from "../errors.ts";
 import { log } from "../log.ts";
 import { statsOf } from "../paths.ts";
 import { type Database, openSqlite } from "./driver.ts";
@@ -10,6 +10,8 @@ export interface Connection {
   db: Database;
   /** False once the open file has been deleted, moved or replaced. SQLite would carry on in it unawares. */
   isAtPath: () => boolean;
+  /** It keeps every other process out for as long as it is open. */
+  isExclusive?: boolean;
   close(): void;
 }
 
@@ -21,11 +23,21 @@ export function connect(path: string, migrations?: readonly string[]): Connectio
   }
   claimFile(path);
   const file = identify(path);
-  const db = open(path, migrations);
+  let db: Database;
+  let isExclusive = false;
+  try {
+    db = open(path, migrations);
+  } catch (error) {
+    if (codeOf(error) !== "SQLITE_IOERR_SHMSIZE") throw error;
+    // The disk has no room for the index that readers share. Guards and memories must be read all the same.
+    isExclusive = true;
+    db = open(path, migrations, { isExclusive });
+  }
   const isAtPath = (): boolean => identify(path) === file;
   return {
     db,
     isAtPath,
+    isExclusive,
     close() {
       if (!isAtPath()) takeLogAlong(db);
       db.close();
@@ -38,9 +50,14 @@ function identify(path: string): string | undefined {
   return stats && `${stats.dev}:${stats.ino}`;
 }
 
-function open(path: string, migrations: readonly string[] | undefined): Database {
+function open(
+  path: string,
+  migrations: readonly string[] | undefined,
+  { isExclusive = false } = {},
+): Database {
   const db = openSqlite(path);
   try {
+    if (isExclusive) db.pragma("locking_mode = EXCLUSIVE");
     db.pragma("secure_delete = ON");
     db.pragma("foreign_keys = ON");
     if (statsOf(path, true)?.size === 0) dropStaleIndex(db);

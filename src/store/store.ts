@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { ConfigError, codeOf, Failure, messageOf } from "../errors.ts";
+import { ConfigError, codeOf, DiskFull, Failure, isDiskFull, messageOf } from "../errors.ts";
 import { type Connection, connect } from "./connection.ts";
 import type { Database } from "./driver.ts";
 
@@ -66,6 +66,8 @@ export function createStore(path: string, migrations?: readonly string[]): Store
         if (locked && performance.now() < deadline) await sleep(pause * (0.5 + Math.random()));
         else if (error instanceof Failure || (connection && !isStorageFault(code))) throw error;
         else throw unusable(path, error);
+      } finally {
+        if (connection?.isExclusive) close();
       }
     }
   }
@@ -86,17 +88,19 @@ export const RESCUE =
 
 const REMEDIES: [RegExp, string][] = [
   [/^SQLITE_(BUSY|PROTOCOL)/, "Another process holds its lock; try again."],
-  [/^SQLITE_FULL|^ENOSPC/, "Free some disk space."],
   [/^SQLITE_CORRUPT/, RESCUE],
   [/^SQLITE_NOTADB/, "Move the file aside, and a new one will be made."],
   [/^SQLITE_(READONLY|CANTOPEN|PERM|IOERR)|^E[A-Z]+$/, "Make it writable, or point DATABASE_PATH elsewhere."],
 ];
 
 function isStorageFault(code: string): boolean {
-  return code.startsWith("SQLITE_") && REMEDIES.some(([pattern]) => pattern.test(code));
+  return (
+    code === "SQLITE_FULL" || (code.startsWith("SQLITE_") && REMEDIES.some(([pattern]) => pattern.test(code)))
+  );
 }
 
 function unusable(path: string, error: unknown): ConfigError {
+  if (isDiskFull(error)) return new DiskFull(path, { cause: error });
   const remedy =
     REMEDIES.find(([pattern]) => pattern.test(codeOf(error) ?? ""))?.[1] ??
     "If SQLite is missing, as after a move back to Node 20, reinstall Backsight with install scripts allowed, or use Node 22 or later.";

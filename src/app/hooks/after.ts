@@ -23,7 +23,7 @@ export async function assessResults(
   const changes = await (await import("./lost-work.ts")).assessChanges(event.calls, session, call);
   // Word of lost work must not depend on a transcript being readable.
   const progress = await assessProgress(event, session, call).catch((error: unknown): Assessment => {
-    if (!changes.alarm) throw error;
+    if (!changes.alarm && !changes.notice) throw error;
     return { signals: [] };
   });
   return merged(changes, progress);

@@ -35,10 +35,11 @@ export async function assessAction(
   let keeper: ActionKeeper | undefined;
   const keeperFor = async (plan: Plan): Promise<ActionKeeper | undefined> =>
     mayChangeFiles(action, plan) ? (keeper = await newKeeper()) : undefined;
-  const ruling = await (await gateOf(runtime)).admit({ action, cwd, session, signal }, keeperFor);
-  const { holds, hold, troubles, problems, newPaths } = ruling;
-  const push = hold ? undefined : await assessPush(ruling, session, call, since);
-  const held = Boolean(hold ?? push?.alarm) && !settings.BACKSIGHT_OBSERVE;
+  const gate = await gateOf(runtime);
+  const request = { action, cwd, session, signal };
+  let ruling = await gate.admit(request, keeperFor);
+  const push = ruling.hold ? undefined : await assessPush(ruling, session, call, since);
+  const isHeld = (): boolean => Boolean(ruling.hold ?? push?.alarm) && !settings.BACKSIGHT_OBSERVE;
   // A check that only reads, such as `git diff --check`, needs a receipt too.
   if (
     !keeper &&
@@ -48,8 +49,13 @@ export async function assessAction(
     keeper = await newKeeper();
     await keeper.keep(ruling, []).catch(() => signal.throwIfAborted());
   }
-  const unkept = await keeper?.start({ id, action: asked }, ruling, held);
+  const unkept = await keeper?.start({ id, action: asked }, ruling, isHeld());
+  // The gate counted on a copy. A permission has been used up, and stands.
+  if (keeper?.unlogged && !isHeld() && !ruling.allowed)
+    ruling = await gate.admit(request, async () => keeper);
+  const { holds, hold, troubles, problems, newPaths } = ruling;
   const receipt = keeper && { actions: keeper.actions, transcript: event.transcript };
+  const held = isHeld();
   const asking = held && hold?.question ? call.id : undefined;
   await journal.noteStart(speaker, { id, action }, { held, hold: asking, newPaths, receipt });
   noteDecision(ruling, call);

@@ -5,7 +5,7 @@ import { findReach, type Reach } from "../../checkpoints/undo/reach.ts";
 import { Recorder } from "../../checkpoints/undo/recorder.ts";
 import { WHY_UNKEPT } from "../../checkpoints/undo/wording.ts";
 import { withDeadline } from "../../deadline.ts";
-import { messageOf } from "../../errors.ts";
+import { messageOf, namingFullDisk } from "../../errors.ts";
 import type { HookCall } from "../../harnesses/harness.ts";
 import { log } from "../../log.ts";
 import { recordedAction } from "../../session/recorded.ts";
@@ -25,6 +25,8 @@ export class ActionKeeper implements Keeper {
   readonly problems: string[] = [];
   /** The ids that `start` logged it under. */
   actions: string[] = [];
+  /** Why `start` could not log it. Nothing then leads to its snapshots, so they no longer count as kept. */
+  unlogged: unknown;
   private readonly recorder: Recorder;
   private kept: Snapshot[] = [];
   private reach: Reach | undefined;
@@ -39,6 +41,7 @@ export class ActionKeeper implements Keeper {
 
   async keep({ plan, places }: GateReport, doomed: readonly string[]): Promise<Snapshot[]> {
     const { runtime, signal } = this.call;
+    if (this.unlogged) throw this.unlogged;
     try {
       const root = snapshotsOf(runtime).findRoot(places.cwd);
       const reach = await withDeadline(this.msLeft, signal, (inTime) =>
@@ -82,6 +85,8 @@ export class ActionKeeper implements Keeper {
       this.actions = this.recorder.start(this.kept, this.reach, hookCall, facts);
       this.call.note({ action: this.actions[0] ?? null });
     } catch (error) {
+      this.unlogged = error;
+      this.kept = [];
       this.complain(error);
     }
 
@@ -92,7 +97,7 @@ export class ActionKeeper implements Keeper {
     const fresh: string[] = [];
     for (const { path, reason } of lasting.slice(0, 3)) {
       // Told once for the project, however many sessions it has.
-      if (await journal.noteFlag({ session: first.root, agent: "" }, "notice", [path], Infinity))
+      if ((await journal.noteFlag({ session: first.root, agent: "" }, "notice", [path], Infinity)) !== false)
         fresh.push(`${path === first.root ? path : displayPath(path, places)}, which ${WHY_UNKEPT[reason]}`);
     }
     return fresh.length > 0
@@ -106,7 +111,7 @@ export class ActionKeeper implements Keeper {
 
   private complain(error: unknown): void {
     this.call.signal.throwIfAborted();
-    const problem = `No snapshot could be taken, so this action cannot be undone. ${oneLine(messageOf(error), 300)}`;
+    const problem = `No snapshot could be taken, so this action cannot be undone. ${oneLine(messageOf(namingFullDisk(error, this.call.runtime.home)), 300)}`;
     log.warn(problem);
     this.problems.push(problem);
   }

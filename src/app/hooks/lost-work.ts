@@ -3,10 +3,11 @@ import {
   fixedFoldersOf,
   type KnownFolders,
 } from "../../checkpoints/gate/files/known-folders.ts";
+import { oneLine } from "../../checkpoints/gate/risk.ts";
 import { type Ended, Recorder } from "../../checkpoints/undo/recorder.ts";
 import { type LossReport, reportLoss, reportLostRules } from "../../checkpoints/undo/wording.ts";
 import { withDeadline } from "../../deadline.ts";
-import { messageOf } from "../../errors.ts";
+import { messageOf, namingFullDisk } from "../../errors.ts";
 import { findProject } from "../../git/project.ts";
 import type { FinishedCall } from "../../harnesses/harness.ts";
 import { log } from "../../log.ts";
@@ -17,6 +18,7 @@ import { gitOf } from "../git.ts";
 import { migrateCopies, snapshotsOf } from "../snapshots.ts";
 import type { Call } from "../tool.ts";
 import type { Assessment } from "./assessment.ts";
+import { noticeOf } from "./notices.ts";
 import { openActionsOf } from "./open-actions.ts";
 
 /** Of the hook's 10 seconds. Upkeep has what is left, within its own limit. */
@@ -35,16 +37,17 @@ export async function assessChanges(
   const snapshots = snapshotsOf(runtime);
   const open = openActionsOf(session, call);
   const reports: LossReport[] = [];
-  let failOpen = false;
+  let problem: string | undefined;
   let ended: Ended[] = [];
   try {
     ended = await new Recorder(snapshots, open, signal).finish(calls, SNAPSHOT_MS);
-    await withDeadline(ends - performance.now(), signal, async (inTime) => {
+    await withDeadline(Math.round(ends - performance.now()), signal, async (inTime) => {
       for (const one of ended) reports.push(...(await report(one, calls, session, call, inTime)));
     });
   } catch (error) {
-    log.warn(`What an action changed could not be learned. ${messageOf(error)}`);
-    failOpen = true;
+    const cause = oneLine(messageOf(namingFullDisk(error, runtime.home)), 300);
+    problem = `What an action changed could not be learned, so lost work may go untold. ${cause}`;
+    log.warn(problem);
   }
   const [first] = ended;
   const ms = Math.min(UPKEEP_MS, ends - performance.now());
@@ -56,7 +59,8 @@ export async function assessChanges(
     }).catch((error: unknown) => log.debug(`The snapshots' upkeep goes on later. ${messageOf(error)}`));
   }
 
-  if (reports.length === 0) return { signals: [], failOpen };
+  if (reports.length === 0)
+    return { signals: [], failOpen: !!problem, notice: problem && (await noticeOf([problem], session)) };
   const all = (part: keyof LossReport): string => reports.map((one) => one[part]).join("\n");
   call.note({ reason: maskQuotedArguments(all("evidence")) });
   return {

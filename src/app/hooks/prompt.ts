@@ -16,7 +16,7 @@ import { withChangedFiles } from "../changed-files.ts";
 import { embedderOf, memoryOf } from "../memories.ts";
 import { projectOf } from "../project.ts";
 import type { Call } from "../tool.ts";
-import { type Assessment, joined } from "./assessment.ts";
+import { type Assessment, joined, merged } from "./assessment.ts";
 import { noticeOf } from "./notices.ts";
 
 const DEADLINE_MS = 500;
@@ -27,9 +27,22 @@ export async function assessPrompt(
   call: Call,
 ): Promise<Assessment> {
   if (text.startsWith(CONTINUE_OPENING)) return { signals: [] };
-  const { runtime, meter } = call;
   const recurrence = await assessRecurrence(text, session);
   await session.journal.notePrompt(session.speaker, text, await session.isNew());
+  const { fullDisk } = session.journal;
+  const recalled = recall({ text, cwd }, session, call);
+  if (!fullDisk) return merged(recurrence, await recalled);
+  const notice = `Backsight cannot record what the agent does, so undo and its checks have lapsed. ${fullDisk}`;
+  const lapsed = { ...recurrence, notice, failOpen: true };
+  return merged(lapsed, await recalled.catch(() => ({ signals: [] })));
+}
+
+async function recall(
+  { text, cwd }: Pick<PromptEvent, "text" | "cwd">,
+  session: LiveSession,
+  call: Call,
+): Promise<Assessment> {
+  const { runtime, meter } = call;
   const [memories, project] = await Promise.all([
     memoryOf(runtime),
     projectOf(call, cwd, { hurried: true }),
@@ -44,7 +57,7 @@ export async function assessPrompt(
   const context = surfaced.length > 0 ? adviceFrom(surfaced, "request") : undefined;
   const proposal = LASTING.test(text) ? await proposeFrom({ text, cwd }, session, call) : undefined;
   const notice = joined(await noticeOf(runtime.ignoredSettings, session), proposal);
-  return { ...recurrence, surfaced, context, notice };
+  return { signals: [], surfaced, context, notice };
 }
 
 async function proposeFrom(

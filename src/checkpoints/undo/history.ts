@@ -1,5 +1,5 @@
 import { basename, dirname, join, relative, resolve } from "node:path";
-import { InputError } from "../../errors.ts";
+import { InputError, ignoreDiskFull } from "../../errors.ts";
 import { realPath, statsOf } from "../../paths.ts";
 import type { Snapshots } from "../../snapshots/snapshots.ts";
 import { isWithin } from "../gate/files/known-folders.ts";
@@ -137,8 +137,8 @@ export class History {
   }
 
   private async read(isWanted: (root: string) => boolean): Promise<PastAction[]> {
-    const present = async (before: string): Promise<string> =>
-      (await this.snapshots.retake(before, this.signal)).key;
+    const present = (before: string): Promise<string | undefined> =>
+      this.snapshots.retake(before, this.signal).then(({ key }) => key, ignoreDiskFull);
     const all: PastAction[][] = [];
     for (const root of this.snapshots.listRoots().filter(isWanted)) {
       const timeline = this.timelines.get(root) ?? readTimeline(this.snapshots, root, present);

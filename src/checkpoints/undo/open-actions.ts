@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, unlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { codeOf } from "../../errors.ts";
+import { codeOf, namingFullDisk } from "../../errors.ts";
 import { sha256 } from "../../hash.ts";
 import { isFolder, statsOf } from "../../paths.ts";
 import type { Speaker } from "../../session/rows.ts";
@@ -46,8 +46,13 @@ export class OpenActions {
   add(open: OpenAction): void {
     mkdirSync(this.folder, { recursive: true, mode: 0o700 });
     const draft = join(this.folder, open.action.id);
-    writeFileSync(draft, JSON.stringify(open), { mode: 0o600 });
-    renameSync(draft, this.pathOf(open));
+    try {
+      writeFileSync(draft, JSON.stringify(open), { mode: 0o600 });
+      renameSync(draft, this.pathOf(open));
+    } catch (error) {
+      rmSync(draft, { force: true });
+      throw namingFullDisk(error, this.folder);
+    }
   }
 
   /** False if another process was first, as when hooks are installed twice. */

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { ignoreDiskFull } from "../../errors.ts";
 import { sumOf } from "../../lists.ts";
 import type { History } from "./history.ts";
 import { type ActionChanges, droppedBy, type PastAction } from "./timeline.ts";
@@ -26,8 +27,10 @@ export async function summarise(
     files.flatMap((file) => (!!file.before === before && !!file.after === after ? show(file.path) : []));
   const gone = repositories.flatMap(({ path, after }) => (after ? [] : show(join(path, ".git"))));
   const all =
-    files.length > MAX_COUNTED_FILES ? [] : await snapshots.countLines(action.span.from, files, signal);
-  const counts = all.filter((count) => typeof count === "object");
+    files.length > MAX_COUNTED_FILES
+      ? []
+      : await snapshots.countLines(action.span.from, files, signal).catch(ignoreDiskFull);
+  const counts = (all ?? []).filter((count) => typeof count === "object");
   const lines = {
     added: sumOf(counts, ({ added }) => added),
     removed: sumOf(counts, ({ removed }) => removed),

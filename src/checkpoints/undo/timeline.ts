@@ -31,7 +31,7 @@ export interface ActionChanges extends Changes {
 export async function readTimeline(
   snapshots: Snapshots,
   root: string,
-  present?: (before: string) => Promise<string>,
+  present?: (before: string) => Promise<string | undefined>,
 ): Promise<PastAction[]> {
   const logged = snapshots.logOf(root).read();
   const fileTools = logged.filter(({ only, end, held }) => only && (end || !held));

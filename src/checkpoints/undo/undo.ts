@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import { InputError } from "../../errors.ts";
+import { asFailure, ConfigError, InputError, isDiskFull, messageOf } from "../../errors.ts";
+import { log } from "../../log.ts";
 import { maskSecrets } from "../../secrets/mask.ts";
 import type { Changes } from "../../snapshots/changes.ts";
 import type { Reverted, RevertedSpan } from "../../snapshots/revert.ts";
@@ -95,10 +96,10 @@ export async function undo(
     ]);
     return { ...action.span, only: (path) => own.has(path) };
   };
-  const log = snapshots.logOf(first.root);
+  const actionLog = snapshots.logOf(first.root);
   const id = newActionId();
   let before: string | undefined;
-  const reverted = await snapshots.revert([spanOf(first), ...rest.map(spanOf)], {
+  const reverting = snapshots.revert([spanOf(first), ...rest.map(spanOf)], {
     // A copy does not say what took the file's place, and has always been restored over it.
     force: force || first.isCopy,
     doubtful: await findDoubtful(history, changes),
@@ -107,10 +108,24 @@ export async function undo(
     onStart(key) {
       before = key;
       const label = oneLine(maskSecrets(["backsight undo", target.target, ...target.paths].join(" ")), 400);
-      log.start({ id, label, time: Date.now(), before, isUndo: true });
+      actionLog.start({ id, label, time: Date.now(), before, isUndo: true });
     },
   });
-  if (before) log.end(id, { time: Date.now(), after: (await snapshots.retake(before, signal)).key });
+  const reverted = await reverting
+    .catch((error: unknown) => {
+      if (!before || !isDiskFull(error)) throw error;
+      const message = `${asFailure(error).message} Then run the same undo again: each file is whole, but some may not be back yet.`;
+      throw new ConfigError(message, { cause: error });
+    })
+    .finally(async () => {
+      // The files may have taken the last of the room. An action with no end can still be taken back.
+      try {
+        if (before)
+          actionLog.end(id, { after: (await snapshots.retake(before, signal)).key, time: Date.now() });
+      } catch (error) {
+        log.warn(`The end of the undo was not recorded. ${messageOf(error)}`);
+      }
+    });
   return { ...reverted, actions, id: before && id };
 }
 

@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
-import writeFileAtomic from "write-file-atomic";
 import { projectOf } from "../../app/project.ts";
 import { InputError, messageOf } from "../../errors.ts";
 import { salvageMemories } from "../../memory/salvage.ts";
 import type { StoredMemory } from "../../memory/selection.ts";
 import { toJsonLine } from "../../memory/transfer.ts";
+import { replaceFile } from "../../replace-file.ts";
 import { complain, print } from "../output.ts";
 import { readProjectOption } from "../project-option.ts";
 import type { Session } from "../session.ts";
@@ -93,9 +93,7 @@ function keepBackup(file: string, project: string): void {
 
 async function write(file: string, lines: readonly string[], { force }: ExportOptions): Promise<void> {
   if (existsSync(file) && !force) throw new InputError(`${file} exists. Add --force to replace it.`);
-  await writeFileAtomic(file, lines.map((line) => `${line}\n`).join(""), { mode: 0o600 }).catch(
-    (error: unknown) => {
-      throw new InputError(`Cannot write ${file}: ${messageOf(error)}.`, { cause: error });
-    },
-  );
+  await replaceFile(file, lines.map((line) => `${line}\n`).join(""), 0o600).catch((error: unknown) => {
+    throw new InputError(`Cannot write ${file}: ${messageOf(error)}.`, { cause: error });
+  });
 }

@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import writeFileAtomic from "write-file-atomic";
 import { withDeadline } from "../../deadline.ts";
 import { ConfigError, Failure, messageOf } from "../../errors.ts";
 import { sha256 } from "../../hash.ts";
+import { replaceFile } from "../../replace-file.ts";
 import { Transient, withRetries } from "../../retry.ts";
 import { LOCAL_MODEL, type LocalModel, type ModelFile, modelFolder } from "./local-model.ts";
 
@@ -93,7 +93,7 @@ async function refusal(url: string, response: Response): Promise<Error> {
 async function install(path: string, bytes: Buffer): Promise<void> {
   try {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    await writeFileAtomic(path, bytes, { mode: 0o600 });
+    await replaceFile(path, bytes, 0o600);
   } catch (error) {
     throw new ConfigError(`Cannot write ${path}: ${messageOf(error)}. Check BACKSIGHT_HOME.`, {
       cause: error,

@@ -1,4 +1,4 @@
-import { appendFile, constants, readFile } from "node:fs/promises";
+import { constants, open, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { ConfigError, messageOf } from "../../errors.ts";
 import { decodeExactly, encodingOf } from "../../files/decode.ts";
@@ -49,7 +49,17 @@ export async function appendToReport(
   const text = before.includes("\r\n") ? added.replaceAll("\n", "\r\n") : added;
   const bytes = Buffer.from(text, encoding === "UTF-8" ? "utf8" : "utf16le");
   const flag = constants.O_WRONLY | constants.O_APPEND | constants.O_CREAT | constants.O_NOFOLLOW;
-  await appendFile(path, encoding === "UTF-16BE" ? bytes.swap16() : bytes, { flag });
+  const file = await open(path, flag);
+  const { size } = await file.stat();
+  try {
+    await file.appendFile(encoding === "UTF-16BE" ? bytes.swap16() : bytes);
+  } catch (error) {
+    // A full disk takes part of it, and a review that is cut short would read as a whole one.
+    await file.truncate(size);
+    throw error;
+  } finally {
+    await file.close();
+  }
   return path;
 }
 

@@ -1,9 +1,10 @@
 import { isUtf8 } from "node:buffer";
-import { readFile, writeFile } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
 import { asFailure, describeFailure, InputError, ignoreInputError, messageOf } from "../../errors.ts";
 import type { Git } from "../../git/git.ts";
 import { log } from "../../log.ts";
 import type { Route } from "../../models/routing.ts";
+import { replaceFile } from "../../replace-file.ts";
 import type { WriteAudit } from "../audit.ts";
 import { claimsBlock } from "../claims/register.ts";
 import { draftPatch } from "../proposal/draft.ts";
@@ -145,7 +146,7 @@ async function readPlanSource(finished: FinishedRound): Promise<string> {
 async function savePatch(audit: string, diff: string): Promise<string | undefined> {
   const path = audit.replace(/\.json$/, ".patch");
   try {
-    await writeFile(path, diff, { mode: 0o600, flag: "wx" });
+    await replaceFile(path, diff, 0o600);
     return path;
   } catch (error) {
     log.warn(`The patch is only in ${audit}: ${messageOf(error)}.`);

@@ -3,9 +3,10 @@ import { expect, it } from "vitest";
 import { runCli, sandbox } from "../../../testbed/product.ts";
 
 const DIE_AT_RENAME = `
-  const fs = require("node:fs");
+  const fs = require("node:fs/promises");
   const { rename } = fs;
-  fs.rename = (from, ...rest) => from.includes(".codex") ? process.kill(process.pid, "SIGKILL") : rename(from, ...rest);`;
+  fs.rename = (from, ...rest) => from.includes(".codex") ? process.kill(process.pid, "SIGKILL") : rename(from, ...rest);
+  require("node:module").syncBuiltinESMExports();`;
 
 it.each([[[]], [["--remove"]]])("clears what a killed run left, with the flags %j", async (flags) => {
   using box = sandbox();
