@@ -51,7 +51,7 @@ const review: Suite = async function* ({ limit, answers }) {
 
   const trials: Trial[] = [];
   try {
-    const caller = { runtime, signal: new AbortController().signal, client: undefined, meter() {} };
+    const caller = { runtime, signal: new AbortController().signal, lab: async () => "unknown", meter() {} };
     const panel = await panelOf(caller, {});
     for (const change of readChanges(limit)) trials.push(await runTrial(change, server, panel, run));
   } finally {
