@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { Journal } from "../session/journal.ts";
 import { CALLERS } from "../store/schema/callers.ts";
-import { JOURNAL } from "../store/schema/journal.ts";
+import { JOURNAL, JOURNAL_HOLDS } from "../store/schema/journal.ts";
 import { createStore, type Store } from "../store/store.ts";
 import { type Runtime, service } from "./runtime.ts";
 
@@ -16,5 +16,6 @@ export function createJournalStore({ settings, home }: Runtime): Store {
   return createStore(settings.DATABASE_PATH === ":memory:" ? ":memory:" : join(home, "journal.db"), [
     JOURNAL,
     CALLERS,
+    JOURNAL_HOLDS,
   ]);
 }

@@ -15,8 +15,6 @@ export const JOURNAL = `
     position INTEGER NOT NULL DEFAULT 0,
     -- A call is open until its result comes. The user may yet let a held one run.
     state TEXT CHECK (state IN ('started', 'held', 'ended')),
-    -- For a call that the user is asked about, the id of the hold's record.
-    hold TEXT,
     -- The rest are JSON. The large ones come last, so that a search need not read past them.
     new_paths TEXT,
     -- The ids under which the snapshots around a call are logged, and where to find an outcome that no hook is told.
@@ -27,3 +25,6 @@ export const JOURNAL = `
   ) STRICT;
   CREATE INDEX steps_by_session ON steps (session);
 `;
+
+/** For a call that the user is asked about, the id of the hold's record. */
+export const JOURNAL_HOLDS = "ALTER TABLE steps ADD hold TEXT";
