@@ -1,6 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { expect, it } from "vitest";
 import { openSqlite } from "../../src/store/driver.ts";
+import { APPLICATION_ID } from "../../src/store/migrations.ts";
 import { runHook, sandbox } from "../../testbed/product.ts";
 
 const FORMAT_1 = `
@@ -10,6 +11,7 @@ const FORMAT_1 = `
     new_paths TEXT, receipt TEXT, body TEXT NOT NULL, result TEXT
   ) STRICT;
   INSERT INTO steps (session, agent, time, type, body) VALUES ('s', '', unixepoch() * 1000, 'start', '"Hello."');
+  PRAGMA application_id = ${APPLICATION_ID};
   PRAGMA user_version = 1;
 `;
 
