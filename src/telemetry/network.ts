@@ -8,32 +8,23 @@ import { SocksProxyAgent } from "socks-proxy-agent";
 import { loadTrust } from "../network/certificates.ts";
 import type { NetworkSettings } from "../network/fetch.ts";
 import { hostOf, proxyFor } from "../network/proxy.ts";
+import type { Endpoint } from "./setup.ts";
 
 /**
  * Makes the SDK's exporters use the user's proxy and certificates. The SDK builds them from `OTEL_` variables
  * and takes no agent for them, so this changes how the whole exporting process connects.
  */
-export function routeExports(collectors: readonly URL[], settings: NetworkSettings): void {
+export function routeExports(collectors: readonly Endpoint[], settings: NetworkSettings): void {
   const { createSecureContext } = tls;
   const trust = loadTrust(settings);
   if (trust)
     tls.createSecureContext = (options) =>
       options?.ca || options?.cert ? createSecureContext(options) : trust;
-  const [proxy] = collectors.flatMap((url) => proxyFor(url, settings) ?? []);
-  if (!proxy) return;
-  // gRPC has a proxy client of its own, which would go round any other kind of proxy.
-  const grpc = Object.entries(process.env).some(
-    ([name, value]) => name.endsWith("_PROTOCOL") && value === "grpc",
+  routeGrpc(
+    collectors.filter(({ overGrpc }) => overGrpc).map(({ url }) => url),
+    settings,
   );
-  if (grpc && proxy.protocol !== "http:")
-    throw new Error(
-      "Exports over gRPC need an http proxy. Use http/protobuf, or add the collector to NO_PROXY.",
-    );
-  process.env["grpc_proxy"] = proxy.href;
-  process.env["no_grpc_proxy"] = collectors
-    .filter((url) => !proxyFor(url, settings))
-    .map(hostOf)
-    .join(",");
+  if (!collectors.some(({ url }) => proxyFor(url, settings))) return;
   for (const module of [http, https]) {
     const { request } = module;
     Object.assign(module, {
@@ -42,6 +33,21 @@ export function routeExports(collectors: readonly URL[], settings: NetworkSettin
     });
   }
   syncBuiltinESMExports();
+}
+
+/** gRPC has a proxy client of its own, which would go round any but an http proxy. */
+function routeGrpc(collectors: readonly URL[], settings: NetworkSettings): void {
+  const proxies = collectors.flatMap((url) => proxyFor(url, settings) ?? []);
+  if (proxies.some(({ protocol }) => protocol !== "http:"))
+    throw new Error(
+      "Exports over gRPC need an http proxy. Use http/protobuf, or add the collector to NO_PROXY.",
+    );
+  if (!proxies[0]) return;
+  process.env["grpc_proxy"] = proxies[0].href;
+  process.env["no_grpc_proxy"] = collectors
+    .filter((url) => !proxyFor(url, settings))
+    .map(hostOf)
+    .join(",");
 }
 
 function proxied(url: URL, options: RequestOptions, settings: NetworkSettings): RequestOptions {

@@ -22,6 +22,7 @@ const SIGNALS = ["TRACES", "METRICS"] as const;
 export interface Endpoint {
   signal: (typeof SIGNALS)[number];
   url: URL;
+  overGrpc: boolean;
   /** The variable that names it, and the value that the SDK is to find there. */
   setting: [name: string, value: string];
 }
@@ -70,9 +71,9 @@ function endpointOf(signal: Endpoint["signal"], otel: Environment): Endpoint | u
   if (!/^https?:/i.test(whole) || !URL.canParse(whole)) {
     throw new ConfigError(`${name} must be an http(s) URL, such as http://localhost:4318.`);
   }
+  const overGrpc = otel[variable("PROTOCOL")] === "grpc";
   // Over gRPC, an endpoint with no scheme leaves the choice to `OTEL_EXPORTER_OTLP_INSECURE`.
-  const value = otel[variable("PROTOCOL")] === "grpc" ? typed : whole;
-  return { signal, url: new URL(whole), setting: [name, value] };
+  return { signal, url: new URL(whole), overGrpc, setting: [name, overGrpc ? typed : whole] };
 }
 
 function modelsIn(settings: Settings, env: Environment): string[] {

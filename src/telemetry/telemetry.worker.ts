@@ -41,10 +41,7 @@ function start({
   Object.assign(process.env, env);
   // The work tree that the server started in may have been removed since.
   if (existsSync(cwd)) process.chdir(cwd);
-  routeExports(
-    endpointsOf(env).map(({ url }) => url),
-    network,
-  );
+  routeExports(endpointsOf(env), network);
   const logger = { error: say, warn: say, info: say, debug: say, verbose: say };
   diag.setLogger(logger, core.diagLogLevelFromString(level) ?? DiagLogLevel.WARN);
   core.setGlobalErrorHandler((error) => say(`An export failed. ${messageOf(error)}`));

@@ -1,6 +1,7 @@
-import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { createFetch } from "../../src/network/fetch.ts";
 import { routeExports } from "../../src/telemetry/network.ts";
+import { endpointsOf } from "../../src/telemetry/setup.ts";
 import { createCapture } from "../../src/web/capture.ts";
 import { fakeAnthropic } from "../../testbed/anthropic.ts";
 import { fakeOpenAi } from "../../testbed/openai.ts";
@@ -135,11 +136,32 @@ describe("behind a proxy", () => {
   });
 
   it("telemetry over gRPC is refused where it would go round it", () => {
-    vi.stubEnv("OTEL_EXPORTER_OTLP_PROTOCOL", "grpc");
-    onTestFinished(() => void vi.unstubAllEnvs());
-    expect(() => routeExports([new URL("https://api.test")], { ALL_PROXY: "socks5://p:1" })).toThrow(
-      "need an http proxy",
-    );
+    const endpoints = endpointsOf({
+      OTEL_EXPORTER_OTLP_ENDPOINT: "api.test",
+      OTEL_EXPORTER_OTLP_PROTOCOL: "grpc",
+    });
+    expect(() => routeExports(endpoints, { ALL_PROXY: "socks5://p:1" })).toThrow("need an http proxy");
+  });
+
+  it.each([
+    ["a signal that is never exported", { OTEL_EXPORTER_OTLP_LOGS_PROTOCOL: "grpc" }],
+    [
+      "a default that is overridden",
+      { OTEL_EXPORTER_OTLP_PROTOCOL: "grpc", OTEL_EXPORTER_OTLP_TRACES_PROTOCOL: "http/protobuf" },
+    ],
+  ])("telemetry goes over SOCKS though gRPC is named for %s", async (_, protocols) => {
+    await using proxy = await companyProxy({ login: "me:pass", plain: true });
+    await using otel = await collector();
+    const endpoint = `${remote(otel, "http")}/v1/traces`;
+    const env = {
+      ...otel.eager,
+      ...protocols,
+      OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: endpoint,
+      ALL_PROXY: proxy.socks,
+    };
+    await using server = await connect({ env });
+    await server.call("check", { claim: "1 + 1 == 2" });
+    await vi.waitFor(() => expect(otel.spans).not.toEqual([]), 30_000);
   });
 });
 
