@@ -70,7 +70,10 @@ export function addMemory(program: Command): void {
     .command("forget")
     .description("delete memories for good")
     .argument("<ids...>", "whole, or the first 6 characters or more")
-    .action((ids: string[]) => inSession(async (session) => (await browse()).forgetAll(session, ids)));
+    .option("--team", "also delete a team memory, which every teammate then loses")
+    .action((ids: string[], options: { team?: boolean }) =>
+      inSession(async (session) => (await browse()).forgetAll(session, ids, options)),
+    );
 
   memory
     .command("erase")

@@ -2,16 +2,18 @@ import * as z from "zod";
 import { memoryOf } from "../app/memories.ts";
 import { syncSoon } from "../app/team.ts";
 import { defineTool } from "../app/tool.ts";
+import { InputError } from "../errors.ts";
+import { requireMemory } from "../memory/rows.ts";
 import { nonBlank } from "./arguments.ts";
 
 const some = (ids: string[]): string => ids.slice(0, 20).join(", ");
 
-export const forget = defineTool({
+/** For `backsight memory forget --team`, which is the user's to run. */
+export const forgetForTeam = defineTool({
   name: "forget",
   title: "Delete a memory",
   group: "memory",
-  description:
-    "Permanently delete a memory that is wrong, out of date or sensitive, by its id. A team's goes for everyone.",
+  description: "Permanently delete a memory that is wrong, out of date or sensitive, by its id.",
   annotations: { readOnlyHint: false, destructiveHint: true, openWorldHint: false },
   input: z.strictObject({ id: nonBlank }),
   output: z.object({
@@ -37,5 +39,17 @@ export const forget = defineTool({
           "Forget that too, or read it with: backsight memory show <id>.",
     ];
     return { forgotten: true as const, id, erased, note: notes.filter(Boolean).join(" ") || undefined };
+  },
+});
+
+export const forget = defineTool({
+  ...forgetForTeam,
+  async run(input, call) {
+    const { id, team_id } = await call.runtime.store.read((db) => requireMemory(db, input.id), call);
+    if (team_id === null) return forgetForTeam.run({ id }, call);
+    throw new InputError(
+      `${id} is a team memory, and every teammate would lose it, so it was kept. ` +
+        `The user can delete it in their own terminal: backsight memory forget --team ${id}`,
+    );
   },
 });

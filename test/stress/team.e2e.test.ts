@@ -35,10 +35,9 @@ withPostgres((postgres) => {
       await save(memories[random(memories.length)].content, [name]);
       const { id } = memories[random(memories.length)];
       doubtful.add(id);
-      const last = [
-        save(`note ${name} last`, []),
-        server.call("forget", { id }).then(() => forgotten.add(id)),
-      ].map((call) => call.catch(() => {}));
+      const last = [save(`note ${name} last`, []), person.forget(id).then(() => forgotten.add(id))].map(
+        (call) => call.catch(() => {}),
+      );
       await (random(2) ? Promise.all(last) : Promise.race(last));
       await sleep(random(30));
       process.kill(server.pid, "SIGKILL");

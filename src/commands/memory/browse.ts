@@ -14,12 +14,13 @@ import {
   scopeOf,
   scopesOf,
 } from "../../memory/memory.ts";
+import { readProjectLabels } from "../../memory/projects/checkouts.ts";
 import { requireMemory } from "../../memory/rows.ts";
 import { toJsonLine } from "../../memory/transfer.ts";
 import { listMemories } from "../../memory/upkeep.ts";
 import { tidyGuards } from "../../settings/guards.ts";
 import { clip, flatten } from "../../text.ts";
-import { forget } from "../../tools/forget.ts";
+import { forget, forgetForTeam } from "../../tools/forget.ts";
 import { recall } from "../../tools/recall.ts";
 import { save } from "../../tools/save.ts";
 import { complain, print } from "../output.ts";
@@ -74,8 +75,9 @@ export async function list(
     limit: limit + 1,
   };
   const found = await session.runtime.store.read((db) => listMemories(db, listing));
+  const labelOf = await session.runtime.store.read(readProjectLabels);
   for (const memory of found.slice(-limit)) {
-    const place = all && memory.project ? memory.project : scopeOf(memory);
+    const place = all && memory.project ? labelOf(memory.project) : scopeOf(memory);
     const guarded = awaitsAcceptance(memory) ? "guards not accepted" : memory.guards && "guarded";
     const marks = [
       place,
@@ -158,10 +160,17 @@ function adviseGuard(content: string): string | false {
   );
 }
 
-export async function forgetAll(session: Session, ids: readonly string[]): Promise<number> {
+export async function forgetAll(
+  session: Session,
+  ids: readonly string[],
+  { team }: { team?: boolean },
+): Promise<number> {
   let code = 0;
   for (const id of ids) {
-    const outcome = await run(session, forget, { id }, false, (gone) => [`Forgot ${gone.id}.`, gone.note]);
+    const outcome = await run(session, team ? forgetForTeam : forget, { id }, false, (gone) => [
+      `Forgot ${gone.id}.`,
+      gone.note,
+    ]);
     code = Math.max(code, outcome);
   }
   await passOn(session);

@@ -1,8 +1,10 @@
 // The `checkouts` table, which spares a hook from asking git what project it is in.
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
+import { birthOf } from "../../git/birth.ts";
 import { statsOf } from "../../paths.ts";
 import type { Database } from "../../store/driver.ts";
 import { statement } from "../statement.ts";
+import { parseName } from "./name.ts";
 
 /** One clone on this machine, with all its worktrees. */
 export interface Checkout {
@@ -28,13 +30,6 @@ const put = statement(`
   INSERT OR REPLACE INTO checkouts (folder, birth, project, stamp, tip, roots)
   VALUES (@folder, @birth, @project, @stamp, @tip, @roots)`);
 const remove = statement("DELETE FROM checkouts WHERE folder = ? AND birth = ?");
-
-/** Stays the same when a clone is moved, and differs for another that takes its place. */
-export function birthOf(folder: string): string {
-  // A file that git never touches again, since some file systems give the last change as the time of birth.
-  const stats = statsOf(join(folder, "description")) ?? statsOf(folder);
-  return stats ? `${stats.ino}:${stats.birthtimeMs}` : "";
-}
 
 /** Changes with whatever may change a clone's project: its remotes, its depth, and its first commit. */
 export function stampOf(folder: string, unborn: boolean): string {
@@ -63,6 +58,15 @@ export function listCheckouts(db: Database): Checkout[] {
   return all(db)
     .all()
     .map((row) => ({ ...row, roots: JSON.parse(row.roots) }));
+}
+
+/** Gives what to call a project before a user: one with no remote has only a hash, so its folder is shown. */
+export function readProjectLabels(db: Database): (project: string) => string {
+  const clones = listCheckouts(db).filter((clone) => !parseName(clone.project).remote && isAlive(clone));
+  return (project) => {
+    const folder = clones.find((clone) => clone.project === project)?.folder ?? project;
+    return basename(folder) === ".git" && folder !== project ? dirname(folder) : folder;
+  };
 }
 
 export function putCheckout(db: Database, checkout: Checkout): void {

@@ -1,6 +1,7 @@
 // Finds the project of a clone that is new or has changed, and brings its memories along.
 import { join } from "node:path";
 import { Failure, messageOf } from "../../errors.ts";
+import { birthOf } from "../../git/birth.ts";
 import type { RemoteDeps } from "../../git/remote.ts";
 import { log } from "../../log.ts";
 import { isFile } from "../../paths.ts";
@@ -8,7 +9,6 @@ import type { Database } from "../../store/driver.ts";
 import type { Store, WaitOptions } from "../../store/store.ts";
 import { statement } from "../statement.ts";
 import {
-  birthOf,
   type Checkout,
   isAlive,
   knownProject,

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe } from "vitest";
+import { memoryOf } from "../../../src/app/memories.ts";
 import { syncNow } from "../../../src/app/team.ts";
 import { NO_POSTGRES, POSTGRES, startPostgres } from "../../../testbed/postgres.ts";
 import { runCli } from "../../../testbed/product.ts";
@@ -43,6 +44,8 @@ export async function teamOn(postgres) {
         cli: (...args) => runCli(tools.box, args),
         sync: () => syncNow(tools.runtime, signal),
         share: (content, more) => tools.save(content, { scope: "team", ...more }),
+        /** As the user does, but with no sync. */
+        forget: async (id) => (await memoryOf(tools.runtime)).forget(id, signal),
         sees: async () => (await tools.find("note", { limit: 20 })).sort(),
       };
     },

@@ -19,6 +19,23 @@ async function syncAll(...people) {
 }
 
 withPostgres((postgres) => {
+  it("leaves it to the user to forget a memory for everyone", async () => {
+    await using team = await teamOn(postgres);
+    const [ada, bo] = [team.join("Ada"), team.join("Bo")];
+    const { id } = await ada.share("note shared");
+    await syncAll(ada, bo);
+    const command = `backsight memory forget --team ${id}`;
+    await expect(bo.call("forget", { id: id.slice(0, 8) })).rejects.toThrow(command);
+    expect((await bo.cli("memory", "forget", id)).stderr).toContain(command);
+    expect((await bo.cli("explain", command)).stdout).toContain("for the whole team");
+    expect(await bo.cli("explain", `backsight memory forget ${id}`)).toMatchObject({ code: 0 });
+    await syncAll(bo, ada);
+    expect([await ada.sees(), await bo.sees()]).toEqual([["note shared"], ["note shared"]]);
+    await bo.cli("memory", "forget", "--team", id);
+    await ada.sync();
+    expect(await ada.sees()).toEqual([]);
+  });
+
   it("shows a teammate's memory as theirs, and holds by its guards only once they are accepted", async () => {
     await using team = await teamOn(postgres);
     const [ada, bo] = [team.join("Ada"), team.join("Bo", { remote: "git@example.com:acme/shop" })];
@@ -104,7 +121,7 @@ withPostgres((postgres) => {
     await ada.share("note kept", { tags: ["alpha"] });
     await bo.share("note kept", { tags: ["beta"] });
     await bo.share("note zanzibar", { tags: ["late"] });
-    await ada.call("forget", { id });
+    await ada.forget(id);
     await syncAll(ada, bo, ada);
     const cy = team.join("Cy");
     for (const person of [bo, cy]) await runCli(person.box, ["memory", "import", "-"], { stdin });
@@ -183,7 +200,7 @@ withPostgres((postgres) => {
     await syncAll(bo, cy);
     expect((await cy.call("recall", { query: "note" })).memories).toMatchObject([{ id, author: "Ada" }]);
     expect([await holds(bo), await holds(cy)]).toEqual([true, false]);
-    await cy.call("forget", { id });
+    await cy.forget(id);
     ada.git("remote", "set-url", "origin", remote);
     await syncAll(cy, ada, bo);
     expect([await ada.sees(), await bo.sees()]).toEqual([[], []]);
@@ -197,7 +214,7 @@ withPostgres((postgres) => {
     await ada.sync();
     await admin(`CREATE DATABASE backup TEMPLATE ${team.database}`);
     await ada.share("note late");
-    await ada.call("forget", { id });
+    await ada.forget(id);
     await ada.sync();
     await admin(`DROP DATABASE ${team.database} WITH (FORCE)`);
     await admin(`ALTER DATABASE backup RENAME TO ${team.database}`);
@@ -251,7 +268,7 @@ withPostgres((postgres) => {
     await ada.share("note kept");
     await ada.sync();
     await ada.share("note kept", { tags: ["more"] });
-    await ada.call("forget", { id });
+    await ada.forget(id);
     expect(await doctor(ada)).toMatchObject([
       { status: "ok" },
       { status: "warn", detail: "2 changes not sent yet" },
@@ -286,7 +303,7 @@ withPostgres((postgres) => {
       async () => (await receiver.call("recall", { query: "note" })).memories.length === 1,
       SLOWLY,
     );
-    await sender.call("forget", { id });
+    await ada.cli("memory", "forget", "--team", id);
     await vi.waitUntil(() => bo.box.query("SELECT 1 FROM team_forgotten WHERE erased").length === 1, SLOWLY);
     await vi.waitFor(
       () => expect(bytesOnDisk(bo.runtime.store.path).includes("zanzibar")).toBe(false),

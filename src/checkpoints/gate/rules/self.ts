@@ -11,13 +11,17 @@ import { holdFor, type Risk, type Rule } from "../risk.ts";
 export const SELF: Rule = {
   id: "gate-controls",
   about:
-    "the agent running `backsight allow`, `mute` or `memory accept`, removing the hooks, or changing Backsight's own state",
+    "the agent running `backsight allow`, `mute`, `memory accept` or `memory forget --team`, removing the hooks, or changing Backsight's own state",
   safer: "That is the user's decision. Ask them to do it in their own terminal.",
 };
 
 export function selfRisks(operation: Operation, state: string): Risk[] {
-  if (operation.type === "command" && runsControl(operation))
-    return [{ rule: SELF, assess: holdFor("would let the agent lift the gate's holds") }];
+  if (operation.type === "command" && runsControl(operation)) {
+    const stake = wordsOf(operation).includes("--team")
+      ? "would delete a memory for the whole team"
+      : "would let the agent lift the gate's holds";
+    return [{ rule: SELF, assess: holdFor(stake) }];
+  }
   const paths = operation.elsewhere
     ? []
     : effectsOf(operation).flatMap((effect) => namedPaths(effect, operation.cwd));
@@ -28,12 +32,13 @@ export function selfRisks(operation: Operation, state: string): Risk[] {
 
 function runsControl(command: ShellCommand): boolean {
   const words = wordsOf(command);
-  const at = words.findIndex((word) => /^(?:allow|mute|accept|init)$/.test(word));
+  const at = words.findIndex((word) => /^(?:allow|mute|accept|forget|init)$/.test(word));
   if (at < 1 || !/^(?:backsight|cli\.js|node|tsx|npm|pnpm|yarn|bun)$/.test(command.name)) return false;
   const isOurs = words
     .slice(0, at)
     .some((word) => /(?:^|\/)backsight$|(?:^|\/)(?:dist\/)?cli\.[jt]s$/.test(word));
   const rest = words.slice(at + 1);
+  if (words[at] === "forget") return isOurs && rest.includes("--team");
   if (words[at] === "init")
     return isOurs && rest.some((word) => /^--(?:remove|observe)$/.test(word)) && !rest.includes("--dry-run");
   // With no argument each only lists, and `--undo` puts a rule back.
