@@ -3,6 +3,7 @@ import { mute, mutedRules, unmute } from "../../checkpoints/gate/permissions.ts"
 import { RULES } from "../../checkpoints/gate/rules/all.ts";
 import { SELF } from "../../checkpoints/gate/rules/self.ts";
 import { InputError } from "../../errors.ts";
+import { readProjectLabels } from "../../memory/projects/checkouts.ts";
 import { print } from "../output.ts";
 import type { Session } from "../session.ts";
 
@@ -38,8 +39,10 @@ export async function muteRule(
   }
   if (here && !project) throw new InputError(`--here needs a git repository, and ${cwd} is not in one.`);
   await store.write((db) => mute(db, rule.id, here ? project : undefined), { signal });
+  const place =
+    here && project ? (await store.read(readProjectLabels, { signal }))(project) : "every project";
   print(
-    `In ${here ? project : "every project"}, the gate no longer holds ${rule.about}.\nTo switch it back on: backsight mute --undo ${rule.id}`,
+    `In ${place}, the gate no longer holds ${rule.about}.\nTo switch it back on: backsight mute --undo ${rule.id}`,
   );
   return 0;
 }

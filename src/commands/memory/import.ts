@@ -3,6 +3,7 @@ import { buffer as readAll } from "node:stream/consumers";
 import { projectOf } from "../../app/project.ts";
 import { messageOf } from "../../errors.ts";
 import { readParallax } from "../../memory/parallax.ts";
+import { readProjectLabels } from "../../memory/projects/checkouts.ts";
 import { findMemory } from "../../memory/rows.ts";
 import { commitDurably } from "../../memory/save.ts";
 import { type ImportEntry, importMemories, parseJsonLines, refuse } from "../../memory/transfer.ts";
@@ -43,7 +44,8 @@ async function sayWhatIsUnseen(session: Session, incoming: readonly ImportEntry[
   );
   const unseen = stored.filter(({ project }) => project && project !== here);
   if (unseen.length === 0) return;
-  print(`This is ${here}, so nothing here sees these:\n${byScope(unseen)}`);
+  const labelOf = await session.runtime.store.read(readProjectLabels);
+  print(`This is ${labelOf(here)}, so nothing here sees these:\n${byScope(unseen, labelOf)}`);
   const isOneProject = new Set(stored.map(({ project }) => project)).size === 1;
   print(
     isOneProject

@@ -16,8 +16,8 @@ export function damageIn({ unreadable, garbled }: Salvage): string {
   return parts.filter(Boolean).join(", and ");
 }
 
-export function byScope(listed: readonly Memory[]): string {
-  return [...groupBy(listed, ({ project }) => (project ? `of ${project}` : "in the global scope"))]
+export function byScope(listed: readonly Memory[], labelOf = (project: string): string => project): string {
+  return [...groupBy(listed, ({ project }) => (project ? `of ${labelOf(project)}` : "in the global scope"))]
     .map(([scope, group]) => `  ${memories(group.length)} ${scope}`)
     .join("\n");
 }

@@ -1,5 +1,5 @@
 import { gitOf } from "../../app/git.ts";
-import { claimsBlock } from "../../review/claims/register.ts";
+import { blockingClaims, claimsBlock } from "../../review/claims/register.ts";
 import { parseDialogue, raisedIn } from "../../review/contrarian/dialogue.ts";
 import { readReport } from "../../review/contrarian/root-files.ts";
 import { renderTitle } from "../../review/critique/report.ts";
@@ -43,6 +43,11 @@ export async function printStatus(session: Session, { json }: { json?: boolean }
       id: name,
       invariant,
     })),
+    claims: (lineage ? blockingClaims(lineage.claims) : []).map((claim) => ({
+      id: claim.id,
+      status: claim.verdict.status,
+      wording: claim.wording,
+    })),
   }));
   const report = await readReport(root);
   const dialogue = parseDialogue(report.text ?? "");
@@ -53,12 +58,13 @@ export async function printStatus(session: Session, { json }: { json?: boolean }
   }
 
   const entries = reviews.map(
-    ({ lineage, verdict, round, reviewed, updated_at, changed_since, findings, classes }) =>
+    ({ lineage, verdict, round, reviewed, updated_at, changed_since, findings, classes, claims }) =>
       [
         `${inline(lineage)}: ${WORDS[verdict]} (${round ? `round ${round}, ` : ""}${updated_at.slice(0, 10)})${changed_since ? ", but that code has since changed or gone" : ""}`,
         ...(reviewed ? [`Reviewed: ${inline(reviewed)}`] : []),
         ...findings.map((finding) => `${renderTitle(finding)} [${finding.severity}]`),
         ...classes.map((entry) => `- Class ${entry.id}: ${inline(entry.invariant)}`),
+        ...claims.map((claim) => `- ${claim.id}: ${inline(claim.wording)} [${claim.status}]`),
       ].join("\n"),
   );
   if (unanswered.length > 0)

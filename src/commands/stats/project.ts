@@ -1,5 +1,6 @@
 import { projectOf } from "../../app/project.ts";
 import { InputError } from "../../errors.ts";
+import { readProjectLabels } from "../../memory/projects/checkouts.ts";
 import { isFolderName } from "../../memory/projects/name.ts";
 import { listRecordedProjects } from "../../memory/projects/recorded.ts";
 import { readProjectOption } from "../project-option.ts";
@@ -8,6 +9,8 @@ import type { Session } from "../session.ts";
 export interface ChosenProject {
   /** One, unless a remote was given that several projects have had. */
   names: string[];
+  /** What the report calls it. */
+  label: string;
   /** The numbers that its records have. */
   ids: number[];
 }
@@ -21,8 +24,9 @@ export async function chooseProject(session: Session, given: string): Promise<Ch
   const all = await list();
   const own = all.filter(({ name }) => matches(name));
   const names = found ? [found] : namesOf(own);
-  if (names.length > 0) return { names, ids: own.map(({ id }) => id) };
-  const known = all.length > 0 ? ` These have records:\n  ${namesOf(all).join("\n  ")}` : "";
+  const labelOf = await session.runtime.store.read(readProjectLabels, session);
+  if (names.length > 0) return { names, label: names.map(labelOf).join(", "), ids: own.map(({ id }) => id) };
+  const known = all.length > 0 ? ` These have records:\n  ${namesOf(all).map(labelOf).join("\n  ")}` : "";
   throw new InputError(
     `--project ${JSON.stringify(given)} is neither a folder in a git repository nor the name of a project with records.${known}`,
   );

@@ -99,7 +99,7 @@ export function summarize(db: Database, { since, now, retentionDays, project }: 
   return {
     since: (since ?? first).toISOString(),
     until: now.toISOString(),
-    project: project ? { name: project.names.join(", "), unplaced_records: countUnplaced(db, whole) } : null,
+    project: project ? { name: project.label, unplaced_records: countUnplaced(db, whole) } : null,
     retention_days: retentionDays || null,
     totals: { ...countsOf(calls), ...spendOf(passes) },
     days: days.map((day) => ({

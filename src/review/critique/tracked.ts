@@ -4,6 +4,7 @@ import { isCustom, routeFor } from "../reviewers.ts";
 import { artifactOf, buildReviewContext, unreadBy } from "../subject.ts";
 import { type Lineage, newLineage } from "../tracking/lineage.ts";
 import { openLineageStore } from "../tracking/lineage-store.ts";
+import { followMove } from "../tracking/moves.ts";
 import { createScanner } from "../tracking/scanner.ts";
 import { type Exchange, listSessions, trySaveSession, unboundConcessions } from "../tracking/sessions.ts";
 import { type RoundOptions, withClaims } from "../tracking/transitions.ts";
@@ -30,6 +31,7 @@ export async function runTrackedRound(request: ReviewRequest, deps: ReviewDeps):
   const { mode, snapshot, plan } = request.subject;
   const { client, store, home, git, signal } = deps;
   const key = options.lineage ?? (await deriveLineageKey(snapshot, options));
+  await followMove(store, project.id);
   using lineageStore = openLineageStore(store, home, { project: project.id, key });
   const scanner = createScanner(git, () => snapshot.checkout(), signal);
   const before = (await lineageStore.load(mode)) ?? newLineage(mode);

@@ -19,6 +19,7 @@ import {
 import { pin, type SnapshotTarget } from "../source/snapshot.ts";
 import { findFinding, type Lineage } from "../tracking/lineage.ts";
 import { openLineageStore } from "../tracking/lineage-store.ts";
+import { followMove } from "../tracking/moves.ts";
 import {
   type AnswerSource,
   findSession,
@@ -63,6 +64,7 @@ export async function rebut(input: RebutInput, deps: RebutDeps): Promise<RebutRe
   const { client, store, home, git, signal } = deps;
   const project = resolveProject(input.repo_path);
   const binding = bindingOf(input);
+  await followMove(store, project.id);
   const session = (await findSession(store, input.session_ref)) ?? foreignSession(input);
   if ((session.project ?? project.id) !== project.id) {
     throw new InputError(`The session ${session.ref} reviewed another repository than ${project.root}.`);

@@ -9,6 +9,7 @@ import { tryLock } from "../../store/lock.ts";
 import type { Store } from "../../store/store.ts";
 import type { Mode } from "../findings.ts";
 import { Lineage } from "./lineage.ts";
+import { followMove } from "./moves.ts";
 
 /** Lineage keys are the caller's words, so each project has its own. */
 export interface LineageAddress {
@@ -54,6 +55,7 @@ export async function listLineages(
   store: Store,
   project: string,
 ): Promise<{ key: string; updatedAt: string; lineage: Lineage | undefined }[]> {
+  await followMove(store, project);
   const sql = "SELECT key, state, updated_at FROM lineages WHERE project = ? ORDER BY updated_at DESC";
   const Row = z.object({ key: z.string(), state: z.string(), updated_at: z.string() });
   const rows = z.array(Row).parse(await store.read((db) => db.prepare(sql).all(project)));

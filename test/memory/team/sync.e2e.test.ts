@@ -24,11 +24,11 @@ withPostgres((postgres) => {
     const [ada, bo] = [team.join("Ada"), team.join("Bo")];
     const { id } = await ada.share("note shared");
     await syncAll(ada, bo);
-    const command = `backsight memory forget --team ${id}`;
+    const command = `backsight memory forget --team ${String(id)}`;
     await expect(bo.call("forget", { id: id.slice(0, 8) })).rejects.toThrow(command);
     expect((await bo.cli("memory", "forget", id)).stderr).toContain(command);
     expect((await bo.cli("explain", command)).stdout).toContain("for the whole team");
-    expect(await bo.cli("explain", `backsight memory forget ${id}`)).toMatchObject({ code: 0 });
+    expect(await bo.cli("explain", `backsight memory forget ${String(id)}`)).toMatchObject({ code: 0 });
     await syncAll(bo, ada);
     expect([await ada.sees(), await bo.sees()]).toEqual([["note shared"], ["note shared"]]);
     await bo.cli("memory", "forget", "--team", id);
