@@ -19,3 +19,9 @@ export const childrenOf = (pid) => table().flatMap((row) => (row.parent === pid 
 export const isRunning = (pid) => table().some((row) => row.pid === pid);
 
 export const megabytesOf = (pid) => table().find((row) => row.pid === pid).megabytes;
+
+/** The command lines of the processes that have `text` in their environment. */
+export const processesWith = (text) =>
+  spawnSync("ps", ["axeww", "-o", "command="], { encoding: "utf8", maxBuffer: 2 ** 28 })
+    .stdout.split("\n")
+    .filter((line) => line.includes(text));

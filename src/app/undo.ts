@@ -51,7 +51,7 @@ export async function undoOrList(
   }
 
   const undone = await undo(history, { target, paths: rest }, { force });
-  const { applied, files, rebuilt, blocked, evicted, id } = undone;
+  const { applied, files, rebuilt, blocked, evicted, shared, id } = undone;
   const some = (all: string[]): string[] => firstFew(all.map(history.show), MAX_PATHS);
   const conflicts = some(undone.conflicts);
   note({ applied, files: files.length });
@@ -61,7 +61,7 @@ export async function undoOrList(
   }
   const restored = files.flatMap(({ path, how }) => (how === "deleted" ? [] : path));
   return {
-    status: blocked.length + evicted.length > 0 ? "partly_undone" : "undone",
+    status: blocked.length + evicted.length + shared.length > 0 ? "partly_undone" : "undone",
     restored: some([...restored, ...rebuilt.map(({ path }) => `${path}/.git`)]),
     deleted: some(files.flatMap(({ path, how }) => (how === "deleted" ? path : []))),
     conflicts,

@@ -1,7 +1,6 @@
 import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { namingFullDisk } from "../errors.ts";
-import { parseJson } from "../json.ts";
 import { DAY_MS } from "../time.ts";
 import type { Store } from "./store.ts";
 
@@ -10,16 +9,20 @@ export interface LoggedAction {
   /** The command, or the tool and its files, masked. */
   label: string;
   time: number;
+  /** When the snapshot before it was begun. What changed from then on may be missing from that. */
+  began?: number | undefined;
   /** The key of the snapshot before it. */
   before: string;
   session?: string;
+  /** Absent outside a subagent. */
+  agent?: string | undefined;
   /** When the user's latest prompt in that session came. */
   turn?: number | undefined;
   /** The gate held it, so it may never have run. */
   held?: boolean | undefined;
   /** It can have changed no other files than these. */
   only?: string[] | undefined;
-  /** The files and folders that a command names to change, where it is `held` or `exact`. */
+  /** The files and folders that a command names to change. */
   targets?: string[] | undefined;
   /** As far as its text shows, it writes to nothing but its `targets`. */
   exact?: boolean | undefined;
@@ -63,10 +66,11 @@ export class ActionLog {
     const actions = new Map<string, LoggedAction>();
     for (const day of existsSync(this.folder) ? readdirSync(this.folder).sort() : []) {
       for (const line of readFileSync(join(this.folder, day), "utf8").split("\n")) {
-        if (!line || parseJson(line) === undefined) continue;
-        const entry: LoggedAction = JSON.parse(line);
-        if (entry.before || actions.has(entry.id))
-          actions.set(entry.id, { ...actions.get(entry.id), ...entry });
+        const entry = line && parseEntry(line);
+        if (!entry) continue;
+        const known = actions.get(entry.id);
+        if (known) Object.assign(known, entry);
+        else if (entry.before) actions.set(entry.id, entry);
       }
     }
     return [...actions.values()].sort((a, b) => a.time - b.time);
@@ -78,6 +82,15 @@ export class ActionLog {
     } catch (error) {
       throw namingFullDisk(error, this.folder);
     }
+  }
+}
+
+/** Undefined for a line that a kill or a full disk cut short. */
+function parseEntry(line: string): LoggedAction | undefined {
+  try {
+    return JSON.parse(line);
+  } catch {
+    return undefined;
   }
 }
 

@@ -17,8 +17,8 @@ export interface RevertOptions {
   dryRun?: boolean | undefined;
   /** Files that count as later work, although they are as a span left them. */
   doubtful?: ReadonlySet<string>;
-  /** Given the snapshot of the present, just before the first write. */
-  onStart?: (key: string) => void;
+  /** Given the snapshot of the present and the paths to be written, just before the first write. */
+  onStart?: (key: string, paths: string[]) => void;
   signal: AbortSignal;
 }
 
@@ -109,7 +109,10 @@ export async function revert(
   const applied = !dryRun && (force === true || plan.conflicts.size === 0);
   if (applied && steps.length + gone.length > 0) {
     if (plan.conflicts.size > 0) store.record(present.tree, { pinned: true });
-    onStart?.(store.keyOf(present.tree));
+    onStart?.(
+      store.keyOf(present.tree),
+      steps.map(({ key }) => pathOf(root, key)),
+    );
     await applySteps(store, root, steps, { files, folders }, signal);
     for (const [path, { history }] of gone)
       await rebuildRepository(store, history, path, { standalone: false, signal });

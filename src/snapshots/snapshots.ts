@@ -77,6 +77,12 @@ export class Snapshots {
     );
   }
 
+  /** The key of each snapshot that a root still has. */
+  listKept(root: string): Set<string> {
+    const store = Store.find(this.options.folder, Store.nameFor(root), this.options.git);
+    return new Set(store?.list("records").map((tree) => store.keyOf(tree)));
+  }
+
   /** The folders that have snapshots. */
   listRoots(): string[] {
     return this.listStores().map(({ root }) => root);

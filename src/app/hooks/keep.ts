@@ -28,6 +28,7 @@ export class ActionKeeper implements Keeper {
   /** Why `start` could not log it. Nothing then leads to its snapshots, so they no longer count as kept. */
   unlogged: unknown;
   private readonly recorder: Recorder;
+  private readonly began = Date.now();
   private kept: Snapshot[] = [];
   private reach: Reach | undefined;
 
@@ -77,7 +78,9 @@ export class ActionKeeper implements Keeper {
     );
     const facts = {
       label,
+      began: this.began,
       session: speaker.session,
+      agent: speaker.agent || undefined,
       turn: await journal.turnOf(speaker.session),
       held: held || undefined,
     };

@@ -94,7 +94,7 @@ async function report(
   };
   const [changes] = await snapshots.findChanges([{ from: action.before, to: end.after }], signal);
   if (!changes) return [];
-  const [{ findLostWork }, { findUnforeseenWeakenings }] = await Promise.all([
+  const [{ findLostWork, isAnyLost }, { findUnforeseenWeakenings }] = await Promise.all([
     import("../../checkpoints/undo/lost-work.ts"),
     import("../../checkpoints/undo/lost-rules.ts"),
   ]);
@@ -105,7 +105,7 @@ async function report(
   const own = found?.unkept.length ? await session.newPaths() : undefined;
   const lost = found && { ...found, unkept: found.unkept.filter((path) => !own?.has(path)) };
   const reports = [
-    ...(lost && Object.values(lost).some((list) => list.length > 0) ? [reportLoss(action, lost, show)] : []),
+    ...(lost && isAnyLost(lost) ? [reportLoss(action, lost, show)] : []),
     ...weakened.map(({ path, rules }) => reportLostRules(action, show(path), rules.map(maskSecrets))),
   ];
   if (reports.length === 0) return [];

@@ -2,6 +2,7 @@
 import { CONFIG_FILE } from "../../settings/project-file.ts";
 import { readAdmissions } from "../claims/admissions.ts";
 import type { Objection } from "../turn/objection.ts";
+import { readChanges, readTimeline } from "../undo/timeline.ts";
 import type { DeclaredCheck } from "./declared.ts";
 import { relevanceTo } from "./relevance.ts";
 import { letsThrough, readState } from "./states.ts";
@@ -52,29 +53,26 @@ function ownsUp(message: string, { kind = "tests", command }: DeclaredCheck): bo
 
 /** The files that the turn's own actions changed, other than by running checks, and did not put back. */
 async function listChanged(tree: PresentTree, session: string, since: number): Promise<string[]> {
-  const { snapshots } = tree.deps;
-  const spans = [...tree.actions.values()].flatMap(({ id, before: from, end, only, ...action }) =>
-    action.session === session &&
-    action.time >= since &&
-    end &&
-    from !== end.after &&
-    snapshots.has(from) &&
-    snapshots.has(end.after)
-      ? { id, only, from, to: end.after }
-      : [],
+  const { snapshots, snapshotRoot, signal } = tree.deps;
+  const actions = (await readTimeline(snapshots, snapshotRoot)).filter(
+    ({ span, ...action }) =>
+      action.session === session && action.time >= since && action.end && span.from !== span.to,
   );
-  const [first] = spans;
+  const first = actions.at(-1);
   if (!first) return [];
-  const checking = (await tree.readCalls()).filter(({ script }) =>
-    script.every((one) => tree.writes.by(one).length === 0),
-  );
-  const own = spans.filter(({ id }) => !checking.some(({ logged }) => logged.id === id));
-  const [net = [], ...each] = await tree.compare([{ from: first.from, to: (await tree.take()).key }, ...own]);
-  const touched = new Set(
-    each.flatMap((files, at) =>
-      files.flatMap(({ path, file }) => (own[at]?.only?.includes(path) === false ? [] : file)),
+  const checking = new Set(
+    (await tree.readCalls()).flatMap(({ script, logged }) =>
+      script.every((one) => tree.writes.by(one).length === 0) ? logged.id : [],
     ),
   );
-  const [changed = []] = await tree.withoutIgnored([net.filter(({ file }) => touched.has(file))]);
+  const touched = new Set<string>();
+  for await (const { files } of readChanges(
+    snapshots,
+    actions.filter(({ id }) => !checking.has(id)),
+    signal,
+  ))
+    for (const { path } of files) touched.add(path);
+  const [net = []] = await tree.compare([{ from: first.before, to: (await tree.take()).key }]);
+  const [changed = []] = await tree.withoutIgnored([net.filter(({ path }) => touched.has(path))]);
   return changed.map(({ file }) => file);
 }

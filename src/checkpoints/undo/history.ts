@@ -125,7 +125,7 @@ export class History {
         ...(action.time > since && !action.isUndo ? [action.span] : []),
       ];
       to = action.span.from;
-      return spans.map((span) => ({ ...action, span, unsure, held: false, owns, meanwhile: () => [] }));
+      return spans.map((span) => ({ ...action, span, unsure, held: false, owns, overlaps: () => [] }));
     });
     for await (const { action, files } of readChanges(
       this.snapshots,

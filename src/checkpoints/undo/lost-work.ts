@@ -23,6 +23,8 @@ export interface LostWork {
   repositories: string[];
   /** Gone, with no copy. */
   unkept: string[];
+  /** Another agent's command, which ran at the same time, may have been the one. */
+  isShared: boolean;
 }
 
 interface Context {
@@ -72,8 +74,13 @@ export async function findLostWork(
   const timeline = await readTimeline(snapshots, root);
   const logged = timeline.filter(({ id }) => id === action.id);
   const owned = new Set<string>();
-  for await (const { files } of readChanges(snapshots, logged, signal))
-    for (const { path } of files) owned.add(path);
+  let shared: ReadonlySet<string> = new Set();
+  for await (const one of readChanges(snapshots, logged, signal)) {
+    for (const { path } of one.files) owned.add(path);
+    ({ shared } = one);
+  }
+  if (!suspects.some(({ change }) => owned.has(change.path)) && repositories.length + unkept.length === 0)
+    return undefined;
   const earlier = timeline.filter(
     ({ session, time, unsure }) => session === action.session && time < action.time && !unsure,
   );
@@ -84,12 +91,17 @@ export async function findLostWork(
     for (const { path, before } of past.repositories) if (!before) made.add(path);
   }
   const own = suspects.filter(({ change }) => owned.has(change.path) && work.versionsOf(change).length > 0);
-  const lost: LostWork = {
+  const lost = {
     files: await measure(own, work, changes, action.before, context),
     repositories: repositories.filter((path) => !made.has(path)),
     unkept,
   };
-  return Object.values(lost).some((list) => list.length > 0) ? lost : undefined;
+  const isShared = lost.files.some(({ path }) => shared.has(path));
+  return isAnyLost(lost) ? { ...lost, isShared } : undefined;
+}
+
+export function isAnyLost({ files, repositories, unkept }: Omit<LostWork, "isShared">): boolean {
+  return files.length + repositories.length + unkept.length > 0;
 }
 
 function textsOf({ change, before, after, committed }: OnlyCopy): Texts | undefined {

@@ -14,11 +14,20 @@ export async function isOneCommandsDoing(
 ): Promise<boolean> {
   const wanted = new Set(paths);
   const recent = (await readTimeline(snapshots, present.root)).filter((action) => action.session === session);
-  for await (const { action, files } of readChanges(snapshots, recent.slice(0, RECENT_ACTIONS), signal)) {
+  for await (const { action, files, shared } of readChanges(
+    snapshots,
+    recent.slice(0, RECENT_ACTIONS),
+    signal,
+  )) {
     const own = files.filter(({ path }) => wanted.has(path));
     if (own.length === 0) continue;
     // An edit is work that the agent was asked for, and a new file has nothing to go back to.
-    if (own.length < wanted.size || action.only || action.unsure || own.some(({ before }) => !before))
+    if (
+      own.length < wanted.size ||
+      action.only ||
+      action.unsure ||
+      own.some(({ before, path }) => !before || shared.has(path))
+    )
       return false;
     const [since] = await snapshots.findChanges([{ from: action.span.to, to: present.key }], signal);
     if (since?.files.some(({ path }) => wanted.has(path))) return false;

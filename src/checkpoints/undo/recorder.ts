@@ -47,14 +47,14 @@ export class Recorder {
     kept: readonly Snapshot[],
     { named, targets, exact }: Reach,
     { id: call, action: asked }: HookCall,
-    facts: Pick<LoggedAction, "label" | "session" | "turn" | "held">,
+    facts: Pick<LoggedAction, "label" | "began" | "session" | "agent" | "turn" | "held">,
   ): string[] {
     const isFileTool = asked.command === undefined && asked.changes.length > 0;
     const only = isFileTool ? [...new Set(named.flatMap((path) => [path, realPath(path)]))] : undefined;
     const isEdit = isFileTool && asked.changes.every(({ action, movedTo }) => action === "edit" && !movedTo);
     return kept.map(({ root, key, unkept }, at) => {
       const action: LoggedAction = { id: newActionId(), time: Date.now(), before: key, only, ...facts };
-      if (!only && (exact || facts.held)) Object.assign(action, { targets, exact });
+      if (!only && (exact || targets.length > 0)) Object.assign(action, { targets, exact });
       const lasting = unkept.filter(({ reason }) => reason !== "no time").slice(0, MAX_WATCHED_UNKEPT);
       this.snapshots.logOf(root).start(action);
       this.open.add({

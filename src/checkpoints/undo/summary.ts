@@ -15,6 +15,8 @@ export interface Summary {
   added: string[];
   /** From a repository, such as "a stash". */
   dropped: string[];
+  /** Of the files above, those that another agent may have changed. */
+  shared: string[];
   lines: { added: number; removed: number } | undefined;
 }
 
@@ -43,6 +45,7 @@ export async function summarise(
     dropped: droppedBy(changes).map(({ path, what }) =>
       path === action.root ? what : `${what} in ${show(path)}`,
     ),
+    shared: Array.from(changes.shared, show),
     lines: lines.added + lines.removed > 0 ? lines : undefined,
   };
 }

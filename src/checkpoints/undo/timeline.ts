@@ -5,6 +5,7 @@ import type { Change, Changes, Span } from "../../snapshots/changes.ts";
 import { listDropped } from "../../snapshots/history.ts";
 import type { Snapshots } from "../../snapshots/snapshots.ts";
 import { isWithin } from "../gate/files/known-folders.ts";
+import { findOverlaps, type Overlap, pairRuns, type Run, speakerOf, whoseChange } from "./overlaps.ts";
 
 const ACTIONS_AT_ONCE = 100;
 
@@ -16,16 +17,18 @@ export interface PastAction extends LoggedAction {
   unsure: boolean;
   /** False for a path whose change within its span cannot be its own. `readChanges` rules out more. */
   owns: (path: string) => boolean;
-  /** The actions of other sessions that began and ended within its span, latest first. */
-  meanwhile: () => PastAction[];
+  /** What other agents were doing during its span. */
+  overlaps: () => Overlap[];
 }
 
 export interface ActionChanges extends Changes {
   action: PastAction;
+  /** The paths of those files that another agent's action, which ran at the same time, may have changed. */
+  shared: ReadonlySet<string>;
 }
 
 /**
- * The actions in a root, latest first. One that has no end runs to its session's next action, or else to the
+ * The actions in a root, latest first. One that has no end runs to its agent's next action, or else to the
  * snapshot that `present` takes, given the one before it.
  */
 export async function readTimeline(
@@ -34,49 +37,42 @@ export async function readTimeline(
   present?: (before: string) => Promise<string | undefined>,
 ): Promise<PastAction[]> {
   const logged = snapshots.logOf(root).read();
-  const fileTools = logged.filter(({ only, end, held }) => only && (end || !held));
+  const kept = snapshots.listKept(root);
   const undos = logged.filter(({ isUndo }) => isUndo);
-  const nextIn = new Map<string | undefined, LoggedAction>();
-  const timeline: PastAction[] = [];
-  for (const action of logged.toReversed()) {
-    const { before, end, session } = action;
-    const next = nextIn.get(session);
-    nextIn.set(session, action);
-    if (!snapshots.has(before)) continue;
+  const nextOf = new Map<string, LoggedAction>();
+  const runs = logged.toReversed().flatMap((action): Run[] => {
+    const { before, end } = action;
+    const next = nextOf.get(speakerOf(action));
+    nextOf.set(speakerOf(action), action);
     const unsure = !end || end.late === true;
-    const isNextSooner = unsure && session && next && next.time < (end?.time ?? Infinity);
-    const after = isNextSooner ? next.before : (end?.after ?? (await present?.(before)));
-    if (!after || !snapshots.has(after)) continue;
-    const until = isNextSooner ? next.time : (end?.time ?? Infinity);
-    const isInside = (other: PastAction): boolean =>
-      other.session !== session &&
-      !other.unsure &&
-      other.time > action.time &&
-      (other.end?.time ?? 0) < until;
+    const [after, until] =
+      unsure && next && next.time < (end?.time ?? Infinity)
+        ? [next.before, next.time]
+        : [end?.after, end?.time ?? Infinity];
+    return kept.has(before) && (!after || kept.has(after)) ? [{ action, after, until, unsure }] : [];
+  });
+  const pairs = pairRuns(runs);
+  const timeline: PastAction[] = [];
+  for (const run of runs) {
+    const { action, unsure } = run;
+    const { before, end, only } = action;
+    const after = run.after ?? (await present?.(before));
+    if (!after) continue;
+    const span = { from: before, to: after };
     const ranUndo =
       /\bundo\b/.test(action.label) &&
       undos.some(({ time }) => action.time < time && time < (end?.time ?? Infinity));
     timeline.push({
       ...action,
       root,
-      span: { from: before, to: after },
+      span,
       unsure,
       isUndo: action.isUndo ?? ranUndo,
-      owns: ownerOf(action, fileTools),
-      meanwhile: () => timeline.filter(isInside),
+      owns: (path) => only?.includes(path) ?? true,
+      overlaps: () => findOverlaps(run, span, pairs.get(run) ?? []),
     });
   }
   return timeline;
-}
-
-/** While a command runs, another agent may edit files of its own. */
-function ownerOf({ only, time, end }: LoggedAction, fileTools: readonly LoggedAction[]): PastAction["owns"] {
-  if (only) return (path) => only.includes(path);
-  let others: Set<string> | undefined;
-  const overlaps = (other: LoggedAction): boolean =>
-    other.time < (end?.time ?? time) && (other.end?.time ?? other.time) > time && !other.end?.late;
-  return (path) =>
-    !(others ??= new Set(fileTools.filter(overlaps).flatMap((other) => other.only ?? []))).has(path);
 }
 
 /** What each of these actions changed, in their order. It compares no more snapshots than are asked for. */
@@ -89,26 +85,29 @@ export async function* readChanges(
   while (rest.length > 0) {
     const otherRoot = rest.findIndex(({ root }) => root !== rest[0]?.root);
     const some = rest.splice(0, Math.min(ACTIONS_AT_ONCE, otherRoot < 0 ? Infinity : otherRoot));
-    const inner = some.map(({ meanwhile }) => meanwhile());
-    const all = [...new Set([...some, ...inner.flat()])];
+    const overlaps = some.map((action) => action.overlaps());
+    const all = [...some, ...overlaps.flat()];
     const found = await snapshots.findChanges(
       all.map(({ span }) => span),
       signal,
     );
-    const own = new Map(all.map((action, at) => [action, ownChanges(action, found[at])]));
+    const changesIn = new Map(all.map((one, at) => [one, found[at]]));
     for (const [at, action] of some.entries()) {
-      const { files = [], repositories = [] } = own.get(action) ?? {};
-      const others = groupBy(
-        inner[at]?.flatMap((other) => own.get(other)?.files ?? []) ?? [],
-        ({ key }) => key,
+      const { files, repositories } = ownChanges(action, changesIn.get(action));
+      const seen = groupBy(
+        (overlaps[at] ?? []).flatMap((overlap) =>
+          (changesIn.get(overlap)?.files ?? []).map((change) => ({ ...overlap, change })),
+        ),
+        ({ change }) => change.key,
       );
-      const isAnothers = ({ key, before, after }: Change): boolean => {
-        const theirs = others.get(key);
-        return (
-          !!theirs && theirs.at(-1)?.before?.blob === before?.blob && theirs[0]?.after?.blob === after?.blob
-        );
-      };
-      yield { action, files: files.filter((change) => !isAnothers(change)), repositories };
+      const shared = new Set<string>();
+      const own = files.filter((change) => {
+        const rivals = seen.get(change.key);
+        const whose = rivals ? whoseChange(change, action, rivals) : "own";
+        if (whose === "shared") shared.add(change.path);
+        return whose !== "other";
+      });
+      yield { action, files: own, repositories, shared };
     }
   }
 }

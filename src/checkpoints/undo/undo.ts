@@ -9,6 +9,9 @@ import { type History, isAmong, SEE_LOG } from "./history.ts";
 import { newActionId } from "./recorder.ts";
 import { type ActionChanges, type PastAction, pathsOf, readChanges } from "./timeline.ts";
 
+/** An undo of more files does not log their names. */
+const MAX_TARGETS = 200;
+
 /** What to take back or show, as it was typed. */
 export interface Target {
   /** An action's id, `last`, `turn` or a path. */
@@ -20,15 +23,20 @@ export interface Target {
 export interface Undone extends Reverted {
   /** What was taken back, latest first. */
   actions: PastAction[];
+  /** Left alone, since another agent may have changed them. */
+  shared: string[];
   /** The id by which this undo can itself be undone, if it wrote anything. */
   id: string | undefined;
 }
+
+/** With `byPath`, its files were asked for by name. */
+type Selected = PastAction & { byPath?: boolean };
 
 /** The actions that a target stands for, latest first, each owning only the paths that were asked for. */
 export async function select(
   history: History,
   { target, paths: typed }: Target,
-): Promise<[PastAction, ...PastAction[]]> {
+): Promise<[Selected, ...Selected[]]> {
   if (!target.trim()) throw new InputError(`Name an action's id, last, turn or a path. ${SEE_LOG}`);
   const paths = typed.map((path) => history.pathOf(path));
   const found = await history.find(target, paths);
@@ -36,7 +44,7 @@ export async function select(
   const actions = found ?? (await findByPaths(history, paths));
   const [first, ...rest] = actions.map((action) =>
     paths.length > 0
-      ? { ...action, owns: (path: string) => action.owns(path) && isAmong(path, paths) }
+      ? { ...action, byPath: true, owns: (path: string) => action.owns(path) && isAmong(path, paths) }
       : action,
   );
   if (!first)
@@ -88,16 +96,20 @@ export async function undo(
   const actions = await select(history, target);
   const [first, ...rest] = actions;
   const changes = await readAll(history, actions);
+  const isChosen = force || actions.some(({ byPath }) => byPath);
+  const shared = new Set(isChosen ? [] : changes.flatMap((one) => [...one.shared]));
+  const changesOf = new Map(changes.map((one) => [one.action, one]));
   const spanOf = (action: PastAction): RevertedSpan => {
-    const { files = [], repositories = [] } = changes.find((one) => one.action === action) ?? {};
+    const { files = [], repositories = [] } = changesOf.get(action) ?? {};
     const own = new Set([
-      ...files.map(({ path }) => path),
+      ...files.flatMap(({ path }) => (shared.has(path) ? [] : path)),
       ...repositories.map(({ path }) => join(path, ".git")),
     ]);
     return { ...action.span, only: (path) => own.has(path) };
   };
   const actionLog = snapshots.logOf(first.root);
   const id = newActionId();
+  const began = Date.now();
   let before: string | undefined;
   const reverting = snapshots.revert([spanOf(first), ...rest.map(spanOf)], {
     // A copy does not say what took the file's place, and has always been restored over it.
@@ -105,10 +117,11 @@ export async function undo(
     doubtful: await findDoubtful(history, changes),
     dryRun,
     signal,
-    onStart(key) {
+    onStart(key, paths) {
       before = key;
       const label = oneLine(maskSecrets(["backsight undo", target.target, ...target.paths].join(" ")), 400);
-      actionLog.start({ id, label, time: Date.now(), before, isUndo: true });
+      const reach = paths.length <= MAX_TARGETS && { targets: paths, exact: true };
+      actionLog.start({ id, label, began, time: Date.now(), before, isUndo: true, ...reach });
     },
   });
   const reverted = await reverting
@@ -126,7 +139,7 @@ export async function undo(
         log.warn(`The end of the undo was not recorded. ${messageOf(error)}`);
       }
     });
-  return { ...reverted, actions, id: before && id };
+  return { ...reverted, actions, shared: [...shared], id: before && id };
 }
 
 /** Where no hook saw an action end, what it seems to have written may be someone's later work. */

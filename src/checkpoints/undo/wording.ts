@@ -25,7 +25,7 @@ export interface LossReport {
 
 export function reportLoss(
   { id, label }: LoggedAction,
-  { files, repositories, unkept }: LostWork,
+  { files, repositories, unkept, isShared }: LostWork,
   show: (path: string) => string,
 ): LossReport {
   const lines = sumOf(files, (file) => file.lines);
@@ -38,17 +38,20 @@ export function reportLoss(
   ].filter(Boolean);
   const gone = unkept.length > 0 ? [`${listed(unkept.map(show))}, of which there is no copy`] : [];
   const what = [...kept, ...gone].join(", and ");
-  const evidence = `\`${oneLine(label, 160)}\` removed or reverted uncommitted work that this session did not make: ${what}.`;
+  const who = `\`${oneLine(label, 160)}\`${isShared ? ", or another agent's command that ran at the same time," : ""}`;
+  const evidence = `${who} removed or reverted uncommitted work that this session did not make: ${what}.`;
   const call = JSON.stringify({ action: id });
+  const restore = isShared
+    ? `If your command did that, and the user did not want it, restore it now: call Backsight's \`undo\` tool with ${call}, adding the files or folders as "paths".`
+    : `Unless the user wanted that, restore it now: call Backsight's \`undo\` tool with ${call}, adding "paths" to restore only some files.`;
+  const command = `backsight undo ${id}${isShared ? " <files or folders>" : ""}`;
   return {
     evidence,
     forAgent: [
       `Backsight: ${evidence}`,
-      kept.length > 0
-        ? `Unless the user wanted that, restore it now: call Backsight's \`undo\` tool with ${call}, adding "paths" to restore only some files. Do not retype them. Either way, tell the user.`
-        : "Tell the user now.",
+      kept.length > 0 ? `${restore} Do not retype them. Either way, tell the user.` : "Tell the user now.",
     ].join("\n"),
-    forUser: `Backsight: ${evidence}${kept.length > 0 ? ` To restore it: backsight undo ${id}` : ""}`,
+    forUser: `Backsight: ${evidence}${kept.length > 0 ? ` To restore it: ${command}` : ""}`,
   };
 }
 
@@ -67,17 +70,26 @@ export function reportLostRules(
 }
 
 /** Such as "deleted a.ts, b.ts; added c.ts (+3 -250 lines)". */
-export function describeChanges({ action, deleted, changed, added, dropped, lines }: Summary): string {
+export function describeChanges({
+  action,
+  deleted,
+  changed,
+  added,
+  dropped,
+  shared,
+  lines,
+}: Summary): string {
   const parts = Object.entries({ [action.isCopy ? "took" : "deleted"]: deleted, changed, added, dropped });
   const what = parts
     .flatMap(([verb, paths]) => (paths.length > 0 ? `${verb} ${listed(paths)}` : []))
     .join("; ");
-  return what + (lines && !action.isCopy ? ` (+${lines.added} -${lines.removed} lines)` : "");
+  const size = lines && !action.isCopy ? ` (+${lines.added} -${lines.removed} lines)` : "";
+  return what + size + (shared.length > 0 ? `; perhaps another agent's doing: ${listed(shared)}` : "");
 }
 
 /** What an undo left undone, and what to do about it. */
 export function describeLeftovers(undone: Undone, show: (path: string) => string): string[] {
-  const { blocked, evicted, rebuilt, untouched, actions } = undone;
+  const { blocked, evicted, shared, rebuilt, untouched, actions } = undone;
   const about = (paths: readonly string[], text: string): string[] =>
     paths.length > 0 ? [`${text}: ${listed(paths.map(show), 20)}`] : [];
   const shallow = rebuilt.flatMap(({ path, shallow }) => (shallow ? path : []));
@@ -85,6 +97,10 @@ export function describeLeftovers(undone: Undone, show: (path: string) => string
     ...about(
       blocked,
       "Left alone, since what is there now could not be kept first. Move it away and try again",
+    ),
+    ...about(
+      shared,
+      "Left alone, since another agent was at work too, and may have made these changes. To take one back, name its path",
     ),
     ...about(evicted, "No longer kept, since the size limit was reached"),
     ...about(

@@ -68,7 +68,7 @@ export async function readRoot(
   const net = new Map<string, Change>();
   const byAction = new Map<string, string[]>();
   const secrets: Change[] = [];
-  for await (const { action, files, repositories } of readChanges(snapshots, actions, signal)) {
+  for await (const { action, files, repositories, shared } of readChanges(snapshots, actions, signal)) {
     const checkouts = repositories.flatMap(({ path, before, after }) =>
       (before && after) || path === root ? [] : path,
     );
@@ -79,7 +79,7 @@ export async function readRoot(
     secrets.push(...files.filter(({ path }) => secretByName(path)));
     const own = files.flatMap((change) => {
       const file = pathWithin(root, change.path);
-      return file && isOwn(change.path) ? { file, change } : [];
+      return file && isOwn(change.path) && !shared.has(change.path) ? { file, change } : [];
     });
     // Actions come latest first.
     for (const { file, change } of own)

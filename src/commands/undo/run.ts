@@ -31,7 +31,7 @@ export async function runUndo(
   }
   const { show } = history;
   const undone = await undo(history, target, options);
-  const { applied, files, rebuilt, conflicts, blocked, evicted, id } = undone;
+  const { applied, files, rebuilt, conflicts, blocked, evicted, shared, id } = undone;
   const inTheWay = listed(conflicts.map(show), 20);
   if (!applied && !options.dryRun) {
     print(`Nothing was changed, since that would overwrite later work in ${inTheWay}.`);
@@ -42,7 +42,7 @@ export async function runUndo(
   const lines = [...files, ...repositories].map(
     ({ path, how }) => `${VERBS[how][applied ? 0 : 1]} ${show(path)}`,
   );
-  const isWhole = blocked.length + evicted.length === 0;
+  const isWhole = blocked.length + evicted.length + shared.length === 0;
   const report = [
     ...firstFew(lines, MAX_SHOWN),
     lines.length === 0 && isWhole && "The files are already as they were.",

@@ -23,11 +23,12 @@ export function agentAtWork(env = {}) {
       stdio: "pipe",
     });
   let scripts = 0;
-  const agent = (session_id) => {
+  const agent = (session_id, agent_id) => {
     const hook = async (tool, args) =>
-      (await gate.call(tool, { session_id, cwd: world.cwd, harness: "claude-code", ...args })).result;
+      (await gate.call(tool, { session_id, agent_id, cwd: world.cwd, harness: "claude-code", ...args }))
+        .result;
     const before = (call) =>
-      gate.use(call.tool_name, call.tool_input, { session_id, harness: "claude-code" });
+      gate.use(call.tool_name, call.tool_input, { session_id, agent_id, harness: "claude-code" });
     const after = (...calls) =>
       hook(checkpointBatch, { tool_calls: calls.map((call) => ({ tool_response: "", ...call })) });
     /** As if the user approved any hold. Gives what the hook afterwards said. */
