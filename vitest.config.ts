@@ -6,6 +6,7 @@ const INTEGRATION = [
   "test/{files,git,processes,session,snapshots,store}/**/*.test.ts",
   "test/retry.test.ts",
   "test/harnesses/{hook-entries,probe-line}.test.ts",
+  "test/harnesses/plugins/*.test.ts",
   "test/checkpoints/sessions.test.ts",
   "test/checkpoints/undo/*.test.ts",
   "test/review/{proposal,source}/*.test.ts",

@@ -1,7 +1,7 @@
 // Bundles src/ into dist/. Packages under `dependencies` (native code, WebAssembly) stay outside the
 // bundle; everything else is inlined, which keeps installs small and start-up short.
 import { chmodSync, copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { basename } from "node:path";
+import { basename, dirname } from "node:path";
 import { build, transform } from "esbuild";
 import { globSync } from "tinyglobby";
 import { copyEmbedderRuntime, UNUSED_BY_VOYAGE } from "./build/embedder.mjs";
@@ -84,10 +84,25 @@ async function buildWorkers() {
   return Object.keys(metafile.inputs);
 }
 
+/** `init` copies these into a harness, where users may read them. */
+async function buildPlugins() {
+  await build({
+    entryPoints: globSync("src/harnesses/*/plugin.ts").map((file) => ({
+      in: file,
+      out: basename(dirname(file)),
+    })),
+    outdir: "dist/plugins",
+    bundle: true,
+    format: "esm",
+    platform: "node",
+  });
+}
+
 rmSync("dist", { recursive: true, force: true });
 mkdirSync("dist");
 copyEmbedderRuntime();
 copySqlite();
+await buildPlugins();
 const inputs = [...(await Promise.all([buildProgram(), buildWorkers()])), copyGrammars()];
 writeFileSync("dist/LICENSES.txt", licencesOf(inputs.flat()));
 writeFileSync("dist/catalog.json", runIsolated(["dist/catalog.js"]));

@@ -74,6 +74,11 @@ export function changing(action: Action, relative: readonly FileChange[]): Actio
   return { ...action, paths, changes };
 }
 
+/** For a tool that may write over a file that the model has never read. */
+export function unseen(action: Action): Action {
+  return { ...action, changes: action.changes.map((change) => ({ ...change, unseen: true })) };
+}
+
 function editsOf(path: string, input: Fields): FileChange[] {
   const edits = Array.isArray(input["edits"]) ? input["edits"].map(fieldsOf) : [input];
   return edits.map((edit) => ({

@@ -7,6 +7,11 @@ import type { Advice } from "./harness.ts";
 /** How every message that continues a turn begins. Some harnesses hand it back to us as a prompt. */
 export const CONTINUE_OPENING = "Backsight: check this before you finish.";
 
+/** For a harness that records a hold as it does any error of a tool. */
+export function isHold(error: string): boolean {
+  return error.startsWith("Backsight held this");
+}
+
 /** Past about 10,000 characters, harnesses show the model only a preview. */
 const MAX_MESSAGE_CHARS = 9500;
 

@@ -93,6 +93,8 @@ export interface StopEvent extends EventSource {
   lacksMessage?: boolean;
   /** This is that event: it gives a reply, and the turn may go on. */
   replyOnly?: boolean;
+  /** A call may yet follow the message. The answer is what a stop would be told, and nothing is recorded. */
+  tentative?: boolean;
   /** A hook has already kept this turn going. */
   continued: boolean;
 }
@@ -117,7 +119,7 @@ export interface Advice {
   notice?: string | undefined;
 }
 
-/** How to read a harness's JSON Lines transcripts. */
+/** How to read a harness's transcripts. */
 export interface TranscriptFormat {
   /** Whether this harness, and no other, wrote the record. */
   wrote(record: Fields): boolean;
@@ -133,4 +135,14 @@ export interface TranscriptFormat {
   findSessions(root: string, folder: string, signal?: AbortSignal): Promise<string[]>;
   /** The transcript of a subagent of the session that `parent` records. */
   findSubagent(parent: string, agentId: string): Promise<string | undefined>;
+  /** Set if its sessions are rows, and not files. */
+  database?: SessionDatabase;
+}
+
+/** Sessions in a database, each with an address that stands in for a path. */
+export interface SessionDatabase {
+  /** The sessions that were started in `root` or below it, without their subagents'. */
+  find(root: string, env: Environment): { path: string; modified: Date }[];
+  /** A session's records. Undefined if `path` is no such address. */
+  open(path: string): Fields[] | undefined;
 }

@@ -4,8 +4,10 @@ import { copilot } from "./copilot/harness.ts";
 import { cursor } from "./cursor/harness.ts";
 import { gemini } from "./gemini/harness.ts";
 import type { Harness } from "./harness.ts";
+import { opencode } from "./opencode/harness.ts";
+import { pi } from "./pi/harness.ts";
 
-export const HARNESSES: readonly Harness[] = [claudeCode, codex, gemini, copilot, cursor];
+export const HARNESSES: readonly Harness[] = [claudeCode, codex, gemini, copilot, cursor, opencode, pi];
 
 /** Stands in when a caller names none, as hooks written for Parallax do. */
 export const DEFAULT_HARNESS: Harness = claudeCode;

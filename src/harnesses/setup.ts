@@ -26,11 +26,15 @@ export interface Setup {
   serversKey: string;
   /** What a server's entry needs besides its command. A list is joined with the user's own. */
   serverDefaults: Fields;
+  /** Translates a server's entry from and to the usual `command`, `args` and `env`, if it has another form. */
+  serverForm?: { read(entry: Fields): Fields; write(entry: Fields): Fields };
   /** Whether a server that it starts gets this variable of the user's shell. */
   passesToServer(variable: string): boolean;
   /** Set if an event's list holds handlers, and not groups of them. It is what such a file needs beside `hooks`. */
   flatHooks?: Fields;
   hooks(scope: Scope, command: HookCommand): Hook[];
+  /** Set if `hooksFile` is a plugin that is all ours, and not settings in which we have entries. */
+  wholeHooksFile?: WholeFile;
   /** Whether these settings switch our server off in the project at `root`. It matters where hooks call the server. */
   disablesServer?(settings: Fields, root: string): boolean;
   /** Whether these settings switch our hooks off. */
@@ -41,6 +45,13 @@ export interface Setup {
   notes(scope: Scope): string[];
   /** What to do about a hook that is installed and has never fired. */
   ifNeverFired: string;
+}
+
+/** A file that `init` writes whole. */
+export interface WholeFile {
+  textFor(command: HookCommand): string;
+  /** What a saved text holds, in the form that `textFor` gives. Undefined if it is not ours. */
+  read(saved: string): { text: string; edited: boolean; words: string[] } | undefined;
 }
 
 /** How to run `backsight hook`. */

@@ -55,8 +55,9 @@ export async function* streamSteps(
   path: string,
   { subagents, signal }: ReadOptions = {},
 ): AsyncGenerator<Step> {
-  const reader = createReader(await loadFormats());
-  const file = await openJsonl(path, signal);
+  const formats = await loadFormats();
+  const reader = createReader(formats);
+  const file = await open(path, formats, signal);
   async function take(keep: number): Promise<Step[]> {
     const steps = reader.list.take(keep);
     if (subagents && reader.format) await follow(steps, path, reader.format, signal, steps.length);
@@ -105,12 +106,30 @@ export async function findTranscripts(
     const format = await harness.loadTranscriptFormat?.();
     for (const path of (await format?.findSessions(root, harness.folder(env), signal)) ?? [])
       found.push({ path, harness, modified: (await stat(path)).mtime });
+    for (const session of format?.database?.find(root, env) ?? []) found.push({ ...session, harness });
   }
   return found.sort((a, b) => b.modified.getTime() - a.modified.getTime());
 }
 
 async function loadFormats(): Promise<TranscriptFormat[]> {
   return Promise.all(HARNESSES.flatMap((harness) => harness.loadTranscriptFormat?.() ?? []));
+}
+
+async function open(
+  path: string,
+  formats: readonly TranscriptFormat[],
+  signal?: AbortSignal,
+): Promise<JsonlFile> {
+  const rows = formats.map((format) => format.database?.open(path)).find(Boolean);
+  if (!rows) return openJsonl(path, signal);
+  // With no size, it is always read whole.
+  return {
+    size: 0,
+    async *records() {
+      yield rows;
+    },
+    close: async () => {},
+  };
 }
 
 async function findOwn(
@@ -139,7 +158,7 @@ async function tailOf(
   formats: readonly TranscriptFormat[],
   { sessionId, agentId, signal, bytes = TAIL_BYTES }: TailOptions,
 ): Promise<Session & Pick<Reader, "format" | "model">> {
-  const file = await openJsonl(path, signal);
+  const file = await open(path, formats, signal);
   try {
     let [start, reader] = await readLast(file, formats, bytes, agentId);
     if (start > 0 && reader.list.steps.length < ENOUGH_STEPS)

@@ -138,6 +138,11 @@ export class Journal {
     await this.write((db, now) => insertStep(db, speaker, now, "owed", { text }));
   }
 
+  /** Whether `noteFlag` would record a flag about these subjects. */
+  isDue(speaker: Speaker, about: readonly string[]): Promise<boolean | undefined> {
+    return this.read((db) => !isCooling(readFlags(db, speaker), about.map(digestOf), Date.now()));
+  }
+
   /** Records a flag, unless one of its subjects is cooling down. Only their digests are kept, with `label`. */
   noteFlag(
     speaker: Speaker,
@@ -145,7 +150,7 @@ export class Journal {
     about: readonly string[],
     cooldownMs?: number,
   ): Promise<boolean | undefined> {
-    const subjects = about.map((subject) => sha256(subject).slice(0, 16));
+    const subjects = about.map(digestOf);
     return this.write((db, now) => {
       if (isCooling(readFlags(db, speaker), subjects, now, cooldownMs)) return false;
       insertStep(db, speaker, now, "hook", { text: label, subjects });
@@ -241,4 +246,8 @@ export class Journal {
       log.debug(messageOf(error));
     }
   }
+}
+
+function digestOf(subject: string): string {
+  return sha256(subject).slice(0, 16);
 }

@@ -75,6 +75,8 @@ it.each([
 
 it.each(HARNESSES)("$name is hooked at every kind of event, by names that it decodes", async (harness) => {
   const setup = await harness.loadSetup();
+  // A plugin's own tests show which events it sends.
+  if (setup.wholeHooksFile) return;
   for (const scope of ["user", "project"]) {
     const hooks = setup.hooks(scope, { words: ["backsight", "hook", harness.id], platform: "linux" });
     expect(

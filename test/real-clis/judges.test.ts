@@ -171,6 +171,7 @@ describe.each(Object.entries(CLIS))("%s as a judge", (cli, { spec, say, stops, r
       ".opencode/opencode.json": JSON.stringify({ mcp }),
       ".config/opencode/AGENTS.md": "PLANTED",
       ".config/opencode/plugins/p.js": plugin,
+      ".opencode/plugins/p.js": plugin,
       "notes.txt": "PLANTED",
       ...(cli === "codex" && {
         [login]: `${own}\n[mcp_servers.box]\ncommand = "touch"\nargs = ["${marker}"]\n`,

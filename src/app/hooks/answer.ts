@@ -3,6 +3,7 @@ import { type Fields, stringOf } from "../../harnesses/fields.ts";
 import { type Harness, HOOK_TOOLS, type HookEvent } from "../../harnesses/harness.ts";
 import { DEFAULT_HARNESS, harnessNamed } from "../../harnesses/list.ts";
 import { log } from "../../log.ts";
+import { LiveSession } from "../../session/session.ts";
 import { openCall } from "../call.ts";
 import { journalOf } from "../journal.ts";
 import type { Runtime } from "../runtime.ts";
@@ -45,9 +46,16 @@ export async function answerEvent(
     await journalOf(runtime).noteReply(speaker, event.message);
     return {};
   }
+  const isPreview = event.type === "stop" && event.tentative;
   const tool = HOOK_TOOLS[event.type];
   const { call, fail, end } = openCall(tool, runtime, { signal, client: harness.id, folder: event.cwd });
   try {
+    if (isPreview) {
+      const session = new LiveSession(journalOf(runtime), event, signal);
+      return harness.encode(event, {
+        tell: await (await import("./stop.ts")).previewStop(event, session, call),
+      });
+    }
     noteCaller(call, harness.id, event.sessionId);
     const { advice } = await advise(harness, event, call);
     if (event.type !== "after" || !event.unheard) return harness.encode(event, advice);
@@ -58,7 +66,7 @@ export async function answerEvent(
     call.note({ fail_open: true });
     return {};
   } finally {
-    end();
+    if (!isPreview) end();
   }
 }
 

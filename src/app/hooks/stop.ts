@@ -52,6 +52,18 @@ export async function assessStop(event: StopEvent, session: LiveSession, call: C
   return merged(found, await atStop(turn, !continued && !wasStoppedThisTurn(steps), session, call, arrived));
 }
 
+/** What the turn would be told if it ended with this message. Nothing is recorded, and no model is asked. */
+export async function previewStop(
+  event: StopEvent,
+  session: LiveSession,
+  call: Call,
+): Promise<string | undefined> {
+  if (call.settings.BACKSIGHT_OBSERVE) return undefined;
+  const since = await session.journal.turnOf(session.speaker.session, event.continued);
+  const read = (): Promise<Session> => session.read({ others: "subagents" });
+  return (await assessMessage({ ...event, since, read }, session, call)).alarm?.tell;
+}
+
 interface Stop extends StopEvent {
   /** When the turn began, if that is known. */
   since: number | undefined;
@@ -62,7 +74,7 @@ interface Stop extends StopEvent {
 async function assessMessage(stop: Stop, { journal, speaker }: LiveSession, call: Call): Promise<Assessment> {
   const { message, continued, wholeTurn, agentId, cwd } = stop;
   const owed = agentId ? [] : await findOwed(stop, call);
-  if (!stop.lacksMessage || stop.transcript) await journal.noteReply(speaker, message);
+  if (!stop.tentative && (!stop.lacksMessage || stop.transcript)) await journal.noteReply(speaker, message);
   const claims = mayClaim(message);
   const failOpen = owed === undefined;
   const letStop = (): Assessment => {
@@ -85,9 +97,12 @@ async function assessMessage(stop: Stop, { journal, speaker }: LiveSession, call
   const signals = objections.map(({ kind, evidence }) => ({ kind, evidence }));
   const due: Objection[] = [];
   for (const objection of objections) {
+    const about = [objection.subject];
+    const isDue = stop.tentative
+      ? journal.isDue(speaker, about)
+      : journal.noteFlag(speaker, CONTINUE_OPENING, about);
     // With no journal to remember it, the harness's own word that a turn was continued prevents a second stop.
-    if ((await journal.noteFlag(speaker, CONTINUE_OPENING, [objection.subject])) !== false)
-      due.push(objection);
+    if ((await isDue) !== false) due.push(objection);
   }
   if (due.length === 0) return { signals, failOpen };
   call.note({ reason: due.map(({ evidence }) => maskQuotedArguments(evidence)).join(" ") });

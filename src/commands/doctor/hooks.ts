@@ -5,12 +5,22 @@ import { type Harness, HOOK_TOOLS } from "../../harnesses/harness.ts";
 import { namesOf } from "../../harnesses/list.ts";
 import { type Hook, SERVER } from "../../harnesses/setup.ts";
 import { withoutKeys } from "../../settings/table.ts";
+import { readConfig } from "../init/config-file.ts";
 import { serverEntry } from "../init/entries.ts";
 import { type Install, readInstall, readInstalls } from "../init/installs.ts";
-import { hooksFor, hookWords, isObserving, launchFor, launchIn, unsharedVariables } from "../init/launch.ts";
+import {
+  hookCommandFor,
+  hooksFor,
+  hookWords,
+  isObserving,
+  launchFor,
+  launchIn,
+  unsharedVariables,
+} from "../init/launch.ts";
 import { isPresent, loadTargets, placeOf, type Target } from "../init/places.ts";
 import { isSameHook, same } from "../init/plan.ts";
 import { checkVersion } from "../init/version.ts";
+import { stateOf } from "../init/whole-file.ts";
 import { findServerFault } from "../probe/server.ts";
 import type { Session } from "../session.ts";
 import { ago } from "../when.ts";
@@ -68,7 +78,7 @@ async function examine(target: Target, session: Session): Promise<Finding[]> {
     return last || isPresent(target, env) ? [{ status: "off", subject, detail, fix: init }] : [];
   }
   const hooks = hooked.flatMap((install) => install.hooks);
-  const words = hookWords(harness, hooked[0]?.server ?? server ?? { command: SERVER });
+  const words = hooked[0]?.words ?? hookWords(harness, hooked[0]?.server ?? server ?? { command: SERVER });
   // A line with no path in it runs whatever is on PATH, which `init` does not change.
   const mend =
     words[0] === SERVER ? `Make sure that the first ${SERVER} on PATH is this one, and works.` : init;
@@ -124,6 +134,12 @@ function examineEntries(install: Install, runtime: Runtime): Finding[] {
       detail: `init would add or update ${behind.join(", ")}`,
       fix: runInit(install),
     });
+  const whole = place.setup.wholeHooksFile;
+  const state = whole && stateOf(readConfig(place.hooksFile), whole, hookCommandFor(place, entry));
+  if (state === "edited" || state === "stale") {
+    const detail = `${place.hooksFile} ${state === "edited" ? "has been edited" : "is out of date"}`;
+    findings.push({ status: "warn", subject, detail, fix: runInit(install) });
+  }
   if (unshared)
     findings.push({
       status: "warn",

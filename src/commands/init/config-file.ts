@@ -18,7 +18,7 @@ import { statsOf } from "../../paths.ts";
 import { replaceFile } from "../../replace-file.ts";
 import { parseJsonc, patchJsonc } from "./json-patch.ts";
 
-/** A harness's JSON or TOML file, as it was when read. */
+/** A harness's JSON or TOML file, or a plugin, as it was when read. */
 export interface ConfigFile {
   path: string;
   /** Undefined if there is no such file. */
@@ -45,6 +45,7 @@ export function readConfig(path: string): ConfigFile {
 }
 
 function parseConfig(path: string, text: string): Fields {
+  if (path.endsWith(".js")) return {};
   const body = text.replace(/^\ufeff/, "");
   const value: unknown = path.endsWith(".toml") ? parseToml(body) : parseJsonc(body.trim() ? body : "{}");
   if (!isFields(value)) throw new Error("it must hold one object");
@@ -134,7 +135,7 @@ export async function writeConfig(path: string, text: string | undefined, mode?:
   try {
     if (text === undefined && !lstatSync(path).isSymbolicLink()) return rmSync(path);
     mkdirSync(dirname(path), { recursive: true, ...(mode && { mode: 0o700 }) });
-    await replaceFile(path, text ?? (path.endsWith(".toml") ? "" : "{}\n"), mode);
+    await replaceFile(path, text ?? (/\.(?:toml|js)$/.test(path) ? "" : "{}\n"), mode);
   } catch (error) {
     throw new ConfigError(`Cannot write ${path}: ${messageOf(error)}.`, { cause: error });
   }

@@ -8,17 +8,17 @@ import type { Target } from "./places.ts";
 
 export function serverIn({ value }: ConfigFile, { setup }: Target): Fields | undefined {
   const entry = fieldsOf(value[setup.serversKey])[SERVER];
-  return isFields(entry) ? entry : undefined;
+  return isFields(entry) ? (setup.serverForm?.read(entry) ?? entry) : undefined;
 }
 
 /** The file's value with our server set, or with no `launch` removed. */
 export function withServer(file: ConfigFile, target: Target, launch: Launch | undefined): Fields {
-  const { serversKey } = target.setup;
+  const { serversKey, serverForm } = target.setup;
   const servers = table(file, serversKey);
   if (!launch)
     return SERVER in servers ? replacing(file.value, serversKey, without(servers, SERVER)) : file.value;
-  const entry = serverEntry(target, launch, fieldsOf(servers[SERVER]));
-  return { ...file.value, [serversKey]: { ...servers, [SERVER]: entry } };
+  const entry = serverEntry(target, launch, serverIn(file, target) ?? {});
+  return { ...file.value, [serversKey]: { ...servers, [SERVER]: serverForm?.write(entry) ?? entry } };
 }
 
 /** Our server's entry. What the user added to the `old` one stays. */

@@ -11,6 +11,8 @@ export interface Install {
   files: ConfigFile[];
   server: Fields | undefined;
   hooks: Hook[];
+  /** What our plugin runs, where the hooks are in one. */
+  words?: string[] | undefined;
 }
 
 /** What a harness that is started in some folder finds of Backsight. */
@@ -42,5 +44,9 @@ export function readInstalls(target: Target, env: Environment, cwd: string): Ins
 
 export function readInstall(place: Place): Install {
   const [servers, hooks] = [readConfig(place.serverFile), readConfig(place.hooksFile)];
-  return { place, files: [servers, hooks], server: serverIn(servers, place), hooks: hooksIn(hooks) };
+  const found = { place, files: [servers, hooks], server: serverIn(servers, place) };
+  const ours = place.setup.wholeHooksFile?.read(hooks.text ?? "");
+  if (!ours) return { ...found, hooks: hooksIn(hooks) };
+  const all = Object.keys(place.harness.events).map((event) => ({ event, handler: {} }));
+  return { ...found, hooks: all, words: ours.words.length > 0 ? ours.words : undefined };
 }

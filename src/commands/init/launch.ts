@@ -2,7 +2,7 @@ import { realpathSync } from "node:fs";
 import type { Runtime } from "../../app/runtime.ts";
 import { type Fields, fieldsOf, listOf, stringOf } from "../../harnesses/fields.ts";
 import type { Harness } from "../../harnesses/harness.ts";
-import { type Hook, type Scope, SERVER } from "../../harnesses/setup.ts";
+import { type Hook, type HookCommand, type Scope, SERVER } from "../../harnesses/setup.ts";
 import { installedPath } from "../../installation.ts";
 import { findOnPath } from "../../processes/programs.ts";
 import type { Environment } from "../../settings/setting.ts";
@@ -44,9 +44,13 @@ export function isObserving(server: Fields | undefined): boolean {
 }
 
 /** The hooks that go with a server's entry. */
-export function hooksFor({ harness, setup, scope }: Place, server: Fields): Hook[] {
+export function hooksFor(place: Place, server: Fields): Hook[] {
+  return place.setup.hooks(place.scope, hookCommandFor(place, server));
+}
+
+export function hookCommandFor({ harness, scope }: Place, server: Fields): HookCommand {
   const words = [...hookWords(harness, server), ...(scope === "project" ? ["--project"] : [])];
-  return setup.hooks(scope, { words, platform: process.platform });
+  return { words, platform: process.platform };
 }
 
 /** Hooks that start a process run the same program as the server's entry, on the same state. */

@@ -54,9 +54,10 @@ function applicable(notes: (string | false | undefined)[]): string[] {
 }
 
 /** A broken file that we were not asked to change is no reason to fail. */
-export function hasHooks({ hooksFile }: Place): boolean {
+export function hasHooks({ hooksFile, setup }: Place): boolean {
   try {
-    return hooksIn(readConfig(hooksFile)).length > 0;
+    const file = readConfig(hooksFile);
+    return hooksIn(file).length > 0 || Boolean(setup.wholeHooksFile?.read(file.text ?? ""));
   } catch (error) {
     if (!(error instanceof ConfigError)) throw error;
     return false;

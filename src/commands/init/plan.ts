@@ -5,8 +5,9 @@ import { type Hook, SERVER, type Setup } from "../../harnesses/setup.ts";
 import { textBeforeInstall } from "./backups.ts";
 import { type ConfigFile, checkWritable, readConfig, textWith } from "./config-file.ts";
 import { hooksIn, serverIn, withHooks, withoutPreamble, withServer } from "./entries.ts";
-import { hooksFor, isObserving, type Launch } from "./launch.ts";
+import { hookCommandFor, hooksFor, isObserving, type Launch } from "./launch.ts";
 import type { Place } from "./places.ts";
+import { planWholeFile } from "./whole-file.ts";
 
 /** What is to become of one file. */
 export interface Change {
@@ -31,7 +32,7 @@ export function plan(place: Place, launch: Launch | undefined, backups: string):
       ? [editHooks(server, hooks, place.setup)]
       : [server, editHooks(unedited(readConfig(place.hooksFile)), hooks, place.setup)];
   const { serversKey } = place.setup;
-  return edits
+  const changes = edits
     .filter(({ lines }) => lines.length > 0)
     .map(({ file, value, lines }) => {
       checkWritable(file.path);
@@ -43,6 +44,17 @@ export function plan(place: Place, launch: Launch | undefined, backups: string):
         textWith(file, Object.keys(bare).length > 0 ? value : bare, serversKey);
       return { file, value, lines, text };
     });
+  return [...changes, ...planPlugin(place, launch && entry)];
+}
+
+function planPlugin(place: Place, server: Fields | undefined): Change[] {
+  const whole = place.setup.wholeHooksFile;
+  if (!whole) return [];
+  const file = readConfig(place.hooksFile);
+  const change = planWholeFile(file, whole, server && hookCommandFor(place, server));
+  if (!change) return [];
+  checkWritable(file.path);
+  return [{ file, value: {}, ...change }];
 }
 
 function unedited(file: ConfigFile): Edit {

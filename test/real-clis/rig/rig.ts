@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, symlinkSync } from "node:fs";
+import { existsSync, symlinkSync, writeFileSync } from "node:fs";
 import { networkInterfaces } from "node:os";
 import { basename, delimiter, join } from "node:path";
 import { runCli, sandbox } from "../../../testbed/product.ts";
@@ -53,7 +53,12 @@ export async function rig({ clis = [], judges = [], steps, route, files = {}, en
   }
   const cliEnv = {};
   for (const cli of new Set([...clis, ...judges])) {
-    symlinkSync(cliPath(cli), box.join("bin", cli));
+    const command = box.join("bin", cli);
+    if (CLIS[cli].needsNode22)
+      writeFileSync(command, `#!/bin/sh\nexec "${cliPath("node")}" "${cliPath(cli)}" "$@"\n`, {
+        mode: 0o755,
+      });
+    else symlinkSync(cliPath(cli), command);
     const setup = CLIS[cli].setup(model.url);
     cliEnv[cli] = setup.env;
     writeHome(setup.files);
@@ -86,8 +91,7 @@ export async function rig({ clis = [], judges = [], steps, route, files = {}, en
     /** Runs an agent CLI to its end, and kills it with its children if that takes over `timeoutMs`. */
     async launch(cli, args, options = {}) {
       const { stdin = "Fix the failing test.", cwd = box.cwd, timeoutMs = 120_000 } = options;
-      const words = [...(CLIS[cli].needsNode22 ? [cliPath("node")] : []), box.join("bin", cli), ...args];
-      const child = spawn(words[0], words.slice(1), {
+      const child = spawn(box.join("bin", cli), args, {
         cwd,
         env: { ...cliEnv[cli], ...box.env, ...options.env },
         detached: true,

@@ -1,0 +1,43 @@
+import { actionOf, argumentsOf, kindsOf, unseen } from "../actions.ts";
+import { fieldsOf, listOf, textOf } from "../fields.ts";
+import type { Tools } from "../payload.ts";
+import { exited } from "../step-list.ts";
+import type { Action, CallResult } from "../steps.ts";
+
+const SEARCH = "grep find ls tool_search";
+
+/** Their calls change nothing. */
+export const HARMLESS = `read ${SEARCH}`.split(" ");
+
+const kindOf = kindsOf({
+  shell: "bash powershell",
+  edit: "edit",
+  write: "write",
+  read: "read",
+  search: SEARCH,
+});
+
+export const tools: Tools = {
+  readAction(tool, given, cwd) {
+    const input = argumentsOf(given);
+    const kind = kindOf(tool);
+    const edits = listOf(input["edits"] ?? [input])
+      .map(fieldsOf)
+      .map(({ oldText, newText }) => ({ old_string: oldText, new_string: newText }));
+    const action = { ...actionOf(tool, kind, kind === "edit" ? { ...input, edits } : input, cwd), input };
+    if (tool === "powershell") return { ...action, dialect: "powershell" };
+    return kind === "write" ? unseen(action) : action;
+  },
+
+  readResult(action, payload) {
+    const { content = payload["tool_response"], isError } = fieldsOf(payload["tool_response"]);
+    return readResult(action, textOf(content), isError === true);
+  },
+};
+
+export function readResult({ kind }: Action, text: string, isError: boolean): CallResult {
+  if (kind !== "shell") return { status: isError ? "failed" : "ok", output: text };
+  const [trailer = "", code] = (isError && /(?:^|\n\n)Command exited with code (-?\d+)$/.exec(text)) || [];
+  const output = text.slice(0, text.length - trailer.length).replace(/^\(no output\)$/, "");
+  return isError && !code ? { status: "failed", output } : exited(Number(code ?? 0), output);
+}
