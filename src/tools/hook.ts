@@ -42,6 +42,7 @@ export const hookInput = z.object({
   agent_id: hookString,
   harness: z.preprocess(present, z.enum(HARNESSES.map(({ id }) => id)).optional()).optional(),
   transcript_path: hookString,
+  scope: hookString,
 });
 
 type HookInput = z.output<typeof hookInput>;

@@ -26,7 +26,7 @@ export async function answerCall(
   const event = name && harness.decode(name, payload);
   if (!event) throw new InputError(`${harness.name} has no hook for ${HOOK_TOOLS[type]}.`);
   const { home, settings } = call.runtime;
-  const report = takeEvent(home, event, "server", settings.BACKSIGHT_OBSERVE)
+  const report = takeEvent(home, event, `server ${stringOf(payload["scope"])}`, settings.BACKSIGHT_OBSERVE)
     ? await advise(harness, event, call)
     : SILENCE;
   // The caller need not be the default harness, and every one of them continues a turn for a block.

@@ -96,7 +96,9 @@ async function examine(target: Target, session: Session): Promise<Finding[]> {
   const detail = `installed by ${sources.join(" and ")}${copy.status === "ok" ? `; ${copy.detail}` : ""}${observing ? "; observing only" : ""}`;
   const once = `Keep one, so that none runs twice: backsight init ${harness.id} --remove`;
   return [
-    sources.length > 1 ? { status: "warn", subject, detail, fix: once } : { status: "ok", subject, detail },
+    plugin && hooked.length > 0
+      ? { status: "warn", subject, detail, fix: once }
+      : { status: "ok", subject, detail },
     ...(copy.status === "ok" ? [] : [copy]),
     ...hooked.flatMap((install) => examineEntries(install, runtime)),
     ...describeFirings(

@@ -44,7 +44,6 @@ export async function notesOn(place: Place, launch: Launch | undefined, session:
     disabling && `${disabling.path} switches the hooks off, so none will fire until you change that.`,
     rival &&
       `${place.hooksFile} also has checkpoint hooks that call ${rival}. Take those out, or each check runs twice.`,
-    elsewhere && `${other.hooksFile} has these hooks too. So that none runs twice: ${removal}`,
     plugin && `The ${SERVER} plugin is on in ${name} and has the same hooks. Keep only one of the two.`,
   ]);
 }

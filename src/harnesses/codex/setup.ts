@@ -27,9 +27,15 @@ export const setupOf = (harness: Harness): Setup => ({
   serversKey: "mcp_servers",
   serverDefaults: { tool_timeout_sec: CALL_TIMEOUT_SECONDS, env_vars: FORWARDED },
   passesToServer: (variable) => FORWARDED.includes(variable),
-  hooks(_scope, command) {
+  hooks(scope, command) {
     // Codex fails a hook that names a missing field, as `agent_id` is outside a subagent.
-    const session = { ...fields("session_id", "cwd"), harness: harness.id, ...fields("transcript_path") };
+    const session = {
+      ...fields("session_id", "cwd"),
+      harness: harness.id,
+      ...fields("transcript_path"),
+      // This tells a project's entries from the user's, so that only one of the two checks an event.
+      ...(scope === "project" && { scope }),
+    };
     const subagent = { ...fields("agent_id"), transcript_path: field("agent_transcript_path") };
     const call = fields("tool_name", "tool_input", "tool_use_id");
     return [

@@ -182,7 +182,9 @@ it("for a project, writes at its root, and names no local path even if backsight
   }
   expect(box.read("work/.claude/settings.json")).not.toContain("mcp_tool");
   expect(readdirSync(box.join("home"))).toEqual([]);
-  expect((await box.init("codex --yes")).stdout).toContain("backsight init codex --remove --project");
+  expect((await box.init("codex --remove --yes")).stdout).toContain(
+    "backsight init codex --remove --project",
+  );
 });
 
 it("offers the memory model, fetches it only on a yes, and stays installed if that fails", async () => {
