@@ -79,7 +79,8 @@ function pair(journal: readonly Step[], transcript: readonly Step[]): (number | 
 function likenessOf(step: Step): string {
   if (step.type === "call") {
     const command = commandMask(step.status === "denied")(step.command?.slice(0, 4000) ?? "");
-    return `call ${command.slice(0, 500) || step.paths.join() || step.tool}`;
+    // A poll carries its job's command.
+    return `${step.kind === "poll" ? "poll" : "call"} ${command.slice(0, 500) || step.paths.join() || step.tool}`;
   }
   const text = step.text.trim();
   // A hook may be given a reply together with those before it.

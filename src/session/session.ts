@@ -6,6 +6,7 @@ import type { Session, Step, ToolCall } from "../harnesses/steps.ts";
 import type { TailOptions } from "../harnesses/transcript.ts";
 import { log } from "../log.ts";
 import type { Journal } from "./journal.ts";
+import { recordedMessage } from "./recorded.ts";
 import type { Speaker } from "./rows.ts";
 
 export const MAX_STEPS = 1000;
@@ -110,6 +111,12 @@ export class LiveSession {
       if (last?.type === "message" && last.role === "assistant") return last.text;
       if (performance.now() > deadline) return "";
     }
+  }
+
+  /** Whether this reply is the last thing that hooks saw. */
+  async wasNoted(reply: string): Promise<boolean> {
+    const [last] = (await this.recorded(1)).steps;
+    return last?.type === "message" && last.role === "assistant" && last.text === recordedMessage(reply);
   }
 
   private async catchUp(

@@ -7,6 +7,7 @@ import { copilot } from "../../src/harnesses/copilot/harness.ts";
 import { tools } from "../../src/harnesses/copilot/tools.ts";
 import { isOurHandler } from "../../src/harnesses/hook-entries.ts";
 import { readModel, readTail } from "../../src/harnesses/transcript.ts";
+import { fillIn } from "../../src/session/fill-in.ts";
 import { tempDir } from "../../testbed/temp.ts";
 
 const fixture = (name) => readFileSync(join(import.meta.dirname, "fixtures", name), "utf8");
@@ -80,6 +81,28 @@ it("a subagent belongs to its parent's session, and stops once", () => {
     expect(decoded(name)).toMatchObject({ sessionId: SESSION, agentId: SUBAGENT });
   expect(decoded("SubagentStop").message).toBe("sub done");
   expect(decoded("Stop.subagent")).toBeUndefined();
+});
+
+it("autopilot's last call is the turn's stop, and is refused to continue it", () => {
+  const payload = { session_id: "s", tool_name: "task_complete", tool_input: { summary: "Done." } };
+  const event = copilot.decode("PreToolUse", payload);
+  expect(event).toMatchObject({ type: "stop", message: "Done." });
+  expect(copilot.encode(event, { tell: "No." })).toMatchObject({ permissionDecision: "deny" });
+  expect(copilot.decode("PostToolUse", payload)).toBeUndefined();
+});
+
+it("a command with no id is not taken for a later poll of its job", () => {
+  const start = {
+    type: "call",
+    batch: 1,
+    ...tools.readAction("Bash", { command: "make" }, "/p"),
+    output: "",
+  };
+  const poll = { ...start, id: "b", kind: "poll", job: "a", status: "failed" };
+  const written = [{ ...start, id: "a", status: "running" }, poll];
+  expect(fillIn([{ ...start, id: "step-1", status: "running" }], written).at(-1)).toMatchObject({
+    status: "failed",
+  });
 });
 
 it("one transcript holds each agent's own steps and model", async () => {

@@ -26,6 +26,8 @@ export async function assessStop(event: StopEvent, session: LiveSession, call: C
   const { journal, speaker } = session;
   const { continued, wholeTurn, agentId } = event;
   const message = event.lacksMessage ? await session.lastReply() : event.message;
+  // The reply may have come first by another hook, and been checked there.
+  if (event.lacksMessage && event.transcript && (await session.wasNoted(message))) return { signals: [] };
   if (openActionsOf(session, call).list().length > 0)
     await (await import("./lost-work.ts")).finishLate(session, call);
   // Before the reply is noted, since that may be all that marks the next turn's start.

@@ -82,7 +82,7 @@ export const setupOf = (harness: Harness): Setup => ({
  * names for tools, which no tool of Claude Code has.
  */
 function withGuests(hooks: readonly Hook[], command: HookCommand): Hook[] {
-  const gated = "Delete|exec|edit|write|.+-.+";
+  const gated = "Delete|exec|edit|write|task_complete|.+-.+";
   const ran = "bash|powershell|read_bash|read_powershell|view|create|edit|apply_patch|task|exec|write";
   const cursor = {
     ...command,

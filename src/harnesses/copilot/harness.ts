@@ -5,7 +5,7 @@ import { type Fields, fieldsOf, stringOf } from "../fields.ts";
 import type { Advice, Harness, HookEvent } from "../harness.ts";
 import { decodePayload } from "../payload.ts";
 import type { CallKind } from "../steps.ts";
-import { tools } from "./tools.ts";
+import { FINISH_TOOL, tools } from "./tools.ts";
 
 // Copilot CLI and VS Code read the same hook files, so one entry gets the payloads of both.
 
@@ -69,6 +69,12 @@ function decode(name: string, payload: Fields): HookEvent | undefined {
     tools,
   );
   const event = decoded && { ...decoded, stamp: stringOf(payload["timestamp"]) };
+  // Once that call has run, nothing that a stop's hook says will continue the turn.
+  if (event && payload["tool_name"] === FINISH_TOOL) {
+    if (event.type !== "before") return undefined;
+    const { call, ...source } = event;
+    return { ...source, type: "stop", message: stringOf(call.action.input["summary"]), continued: false };
+  }
   if (event?.type === "before" && HARMLESS.includes(event.call.action.kind)) return undefined;
   if (event?.type === "prompt" && event.text.startsWith("<system_notification>")) return undefined;
   return event?.type === "stop" && name === "Stop" && !event.message
@@ -76,8 +82,9 @@ function decode(name: string, payload: Fields): HookEvent | undefined {
     : event;
 }
 
-function answerTo({ type }: HookEvent, { hold, tell }: Advice): Fields {
+function answerTo({ type, name }: HookEvent, { hold, tell }: Advice): Fields {
   if (hold) return permission(hold);
   if (!tell) return {};
+  if (type === "stop" && name === "PreToolUse") return permission({ reason: tell });
   return type === "stop" ? { decision: "block", reason: fit(tell) } : { additionalContext: fit(tell) };
 }

@@ -44,7 +44,7 @@ export const setupOf = (harness: Harness): Setup => ({
   hooks: (_scope, command) => [
     ...Object.entries(harness.events).map(([event, type]) => ({
       event,
-      matcher: type === "before" ? "^(Bash|Write|Edit|.+-.+)$" : undefined,
+      matcher: type === "before" ? "^(Bash|Write|Edit|task_complete|.+-.+)$" : undefined,
       handler: handlerOf(command, commandLine(command), TIMEOUT_SECONDS[type]),
     })),
     { event: START, handler: handlerOf(command, probeLine(command, LAPSED), PROBE_TIMEOUT_SECONDS) },

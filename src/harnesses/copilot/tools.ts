@@ -33,6 +33,9 @@ const kindOf = kindsOf({
   poll: "read_bash read_powershell list_bash list_powershell read_agent list_agents get_terminal_output await_terminal",
 });
 
+/** On autopilot the agent ends a turn with this tool, and its `summary` is the closing message. */
+export const FINISH_TOOL = "task_complete";
+
 export const tools: Tools = {
   readAction(own, given, cwd) {
     const input = argumentsOf(given);

@@ -4,7 +4,7 @@ import { type Fields, fieldsOf, isFields, listOf, numberOf, stringOf } from "../
 import type { TranscriptFormat } from "../harness.ts";
 import { namesIn, startedIn } from "../session-files.ts";
 import { exited, StepList } from "../step-list.ts";
-import { readResult, tools } from "./tools.ts";
+import { FINISH_TOOL, readResult, tools } from "./tools.ts";
 
 const FILE = "events.jsonl";
 
@@ -52,9 +52,6 @@ function createReader(list: StepList, agentId = ""): (record: Fields) => void {
         return replied(own, data, cwd);
       case "tool.execution_complete":
         return settle(own, data);
-      // On autopilot, this is the closing message.
-      case "session.task_complete":
-        return own.say("assistant", stringOf(data["summary"]));
       case "system.notification":
         return jobEnded(own, fieldsOf(data["kind"]));
       case "abort":
@@ -79,15 +76,22 @@ function prompted(list: StepList, { content, source, isAutopilotContinuation }: 
 function replied(list: StepList, { content, toolRequests }: Fields, cwd: string | undefined): void {
   list.startBatch();
   list.say("assistant", stringOf(content));
-  for (const { toolCallId, name, arguments: input } of listOf(toolRequests).map(fieldsOf))
-    list.add(stringOf(toolCallId), tools.readAction(stringOf(name), input, cwd));
+  for (const { toolCallId, name, arguments: input } of listOf(toolRequests).map(fieldsOf)) {
+    const action = tools.readAction(stringOf(name), input, cwd);
+    if (name === FINISH_TOOL) list.say("assistant", stringOf(action.input["summary"]));
+    else list.add(stringOf(toolCallId), action);
+  }
 }
 
 function settle(list: StepList, { toolCallId, success, result, error }: Fields): void {
   const call = list.find(stringOf(toolCallId));
-  if (!call) return;
+  const { code, message } = fieldsOf(error);
+  if (!call) {
+    // We refused the call that would have ended the turn.
+    if (stringOf(message).includes(CONTINUE_OPENING)) list.say("hook", stringOf(message));
+    return;
+  }
   if (success === false) {
-    const { code, message } = fieldsOf(error);
     const status = code === "denied" || code === "rejected" ? "denied" : "failed";
     return list.settle(call, { status, output: stringOf(message) });
   }
