@@ -4,7 +4,7 @@ const E2E = "test/**/*.e2e.test.ts";
 /** These need no build, but run git or other processes, wait on clocks and locks, or replay every session case. */
 const INTEGRATION = [
   "test/{files,git,processes,session,snapshots,store}/**/*.test.ts",
-  "test/retry.test.ts",
+  "test/{retry,windows-paths}.test.ts",
   "test/harnesses/{hook-entries,probe-line}.test.ts",
   "test/harnesses/plugins/*.test.ts",
   "test/checkpoints/sessions.test.ts",

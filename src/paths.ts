@@ -33,7 +33,17 @@ export function pathWithin(root: string, path: string): string | undefined {
   return isAbsolute(way) || way.split(sep)[0] === ".." ? undefined : slashed(way);
 }
 
-/** The path with every link resolved, as far as it exists. */
+/** A path from a command line, as the system takes it. Git Bash, the usual shell on Windows, calls `C:` `/c`. */
+export function fromShell(path: string, platform = process.platform): string {
+  return platform === "win32"
+    ? path.replace(/^\/([a-z])(?:\/|$)/i, (_, drive: string) => `${drive.toUpperCase()}:/`)
+    : path;
+}
+
+/**
+ * The path with every link resolved, as far as it exists, and spelled as the disk has it. Node's plain
+ * `realpathSync` keeps the case that was typed, and Windows's short names, so one folder would have several.
+ */
 export function realPath(path: string): string {
   const missing: string[] = [];
   for (let known = path; known !== dirname(known) && missing.length < 64; known = dirname(known)) {

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 
 /** A scratch folder holding `files` (relative path to content), removed by `using`. */
 export function tempDir(files = {}) {
-  const path = realpathSync(mkdtempSync(join(tmpdir(), "backsight-test-")));
+  const path = realpathSync.native(mkdtempSync(join(tmpdir(), "backsight-test-")));
   const write = (more) => {
     for (const [name, content] of Object.entries(more)) {
       mkdirSync(dirname(join(path, name)), { recursive: true });

@@ -1,15 +1,17 @@
 #!/usr/bin/env node
 // Becomes dist/cli.js. What the server or a hook needs at once comes from one pack of chunks and its saved
-// bytecode, which halves start-up. V8 refuses bytecode from another version, and then compiles the source.
-const { readFileSync } = require("node:fs");
+// bytecode, which halves start-up. V8 would take bytecode from another system, and may crash on it, so the file's
+// name says where it was made. Anywhere else, the source is compiled.
+const { existsSync, readFileSync } = require("node:fs");
 const { sep } = require("node:path");
 const { Script, compileFunction } = require("node:vm");
 
 const pathOf = (name) => __dirname + sep + name;
 const filename = pathOf(process.argv[2] === "hook" ? "hook.pack" : "server.pack");
+const bytecode = `${filename}.${process.versions.v8}-${process.platform}-${process.arch}`;
 const script = new Script(readFileSync(filename, "utf16le"), {
   filename,
-  cachedData: readFileSync(`${filename}.v8`),
+  cachedData: existsSync(bytecode) ? readFileSync(bytecode) : undefined,
 });
 const packed = script.runInThisContext();
 const loaded = new Map();
@@ -34,4 +36,4 @@ function load(name) {
 
 load("./main.js");
 
-module.exports = { filename, script, loaded };
+module.exports = { bytecode, script, loaded };

@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
+import { globSync } from "tinyglobby";
 
 const hello = {
   protocolVersion: "2025-11-25",
@@ -53,7 +54,7 @@ function writePack(name, args, inputs) {
     );
     // As V8 holds it, since decoding UTF-8 takes as long as loading the bytecode.
     writeFileSync(`dist/${name}.pack`, `({${entries.join(",\n")}})`, "utf16le");
-    writeFileSync(`dist/${name}.pack.v8`, "");
+    for (const stale of globSync(`dist/${name}.pack.*`)) rmSync(stale);
     // Each run adds what it compiled to the bytecode that the last one saved.
     const outputs = inputs.map((input) => runIsolated(["scripts/build/rehearse.cjs", ...args], input));
     return [...new Set(outputs.flatMap((output) => JSON.parse(output.trim().split("\n").at(-1))))];

@@ -1,6 +1,6 @@
-import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { findProject } from "../git/project.ts";
+import { realPath } from "../paths.ts";
 
 /** The project around `cwd`, unless it takes in the whole home folder, as a repository of dotfiles does. */
 export function defaultRoot(cwd: string, home: string): string | undefined {
@@ -10,10 +10,10 @@ export function defaultRoot(cwd: string, home: string): string | undefined {
 
 /** As `defaultRoot`, but a folder outside git counts as a project. */
 export function reviewRoot(cwd: string, home: string): string | undefined {
-  const root = findProject(cwd)?.root ?? realpathSync(cwd);
+  const root = findProject(cwd)?.root ?? realPath(cwd);
   return holds(root, home) ? undefined : root;
 }
 
 function holds(root: string, home: string): boolean {
-  return join(existsSync(home) ? realpathSync(home) : home, "/").startsWith(join(root, "/"));
+  return join(realPath(home), "/").startsWith(join(root, "/"));
 }

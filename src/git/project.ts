@@ -1,6 +1,6 @@
-import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { isFile } from "../paths.ts";
+import { isFile, realPath } from "../paths.ts";
 
 export interface Project {
   /** The real path of the work tree. */
@@ -13,7 +13,7 @@ export interface Project {
 export function findProject(cwd: string): Project | undefined {
   let start = resolve(cwd);
   while (!existsSync(start) && start !== dirname(start)) start = dirname(start);
-  for (let root = realpathSync(start); ; root = dirname(root)) {
+  for (let root = realPath(start); ; root = dirname(root)) {
     const id = findGitFolders(root)?.shared;
     if (id) return { root, id };
     if (root === dirname(root)) return undefined;
@@ -33,7 +33,7 @@ export function findGitFolders(root: string): GitFolders | undefined {
   const folder = pointerIn(marker, "gitdir:") ?? marker;
   if (!existsSync(join(folder, "HEAD"))) return undefined;
   const shared = pointerIn(join(folder, "commondir"), "") ?? folder;
-  return existsSync(shared) ? { own: folder, shared: realpathSync(shared) } : undefined;
+  return existsSync(shared) ? { own: folder, shared: realPath(shared) } : undefined;
 }
 
 /** The path that a small file such as a worktree's `.git` names. */

@@ -1,4 +1,4 @@
-import { fork } from "node:child_process";
+import { spawn } from "node:child_process";
 import { Socket } from "node:net";
 import { dirname } from "node:path";
 import { Failure } from "../errors.ts";
@@ -31,12 +31,13 @@ export function startWorker<Request, Reply>(
   script: string,
   memoryMb: number,
 ): WorkerProcess<Request, Reply> {
-  const child = fork(script, [String(process.pid), String(memoryMb)], {
+  const child = spawn(process.execPath, [script, String(process.pid), String(memoryMb)], {
     cwd: dirname(script),
     env: {},
-    execArgv: [],
     serialization: "advanced",
     stdio: ["ignore", "ignore", "pipe", "ipc"],
+    // A job has no console, so Windows would open one for its worker.
+    windowsHide: true,
   });
   let ready = false;
   let death: { reason: unknown } | undefined;

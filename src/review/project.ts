@@ -1,8 +1,7 @@
-import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { InputError } from "../errors.ts";
 import { findProject } from "../git/project.ts";
-import { isFolder, pathWithin, statsOf } from "../paths.ts";
+import { isFolder, pathWithin, realPath, statsOf } from "../paths.ts";
 import { secretByName } from "../secrets/secret-files.ts";
 import { MAX_COPIED_BYTES } from "./source/checkout.ts";
 import type { Snapshot, SnapshotTarget } from "./source/snapshot.ts";
@@ -28,7 +27,7 @@ export function resolveProject(repoPath: string): ReviewProject {
   if (!isFolder(repoPath)) {
     throw new InputError(`repo_path: there is no folder ${repoPath}.`);
   }
-  const folder = realpathSync(repoPath);
+  const folder = realPath(repoPath);
   const { root, id } = findProject(folder) ?? { root: folder, id: folder };
   return { root, id, folder };
 }
@@ -58,7 +57,7 @@ export function backgroundTarget(
 
 function resolveCandidates(written: string, { root, folder }: ReviewProject): string[] {
   return [resolve(folder, written), resolve(root, written)]
-    .map((path) => (existsSync(dirname(path)) ? join(realpathSync(dirname(path)), basename(path)) : path))
+    .map((path) => join(realPath(dirname(path)), basename(path)))
     .flatMap((reading) => pathWithin(root, reading) ?? [])
     .flatMap((reading) => [reading, reading.normalize("NFC"), reading.normalize("NFD")]);
 }

@@ -1,12 +1,12 @@
 import { basename, isAbsolute, join, resolve } from "node:path";
-import { isFolder } from "../paths.ts";
+import { fromShell, isFolder } from "../paths.ts";
 import type { Word } from "./command.ts";
 import type { Effect } from "./operation.ts";
 
 /** The absolute path that a plain word names. */
 export function pathOf(word: Word, cwd: string | undefined): string | undefined {
   if (word.pattern !== undefined || word.unknown) return undefined;
-  return isAbsolute(word.text) ? resolve(word.text) : cwd && resolve(cwd, word.text);
+  return isAbsolute(word.text) ? resolve(fromShell(word.text)) : cwd && resolve(cwd, word.text);
 }
 
 /** The paths that an effect names without any search. A copy into a folder names a path inside it. */

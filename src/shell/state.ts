@@ -1,5 +1,6 @@
 import { isAbsolute, resolve } from "node:path";
 import type { Function as ShellFunction } from "unbash";
+import { fromShell } from "../paths.ts";
 import { type Dialect, literal, type ShellCommand, type Word } from "./command.ts";
 
 /** What a command takes from the shell that runs it. */
@@ -72,7 +73,7 @@ export function subshell(scope: ShellState, changes: Partial<ShellState> = {}): 
 /** The folder that `word` names, seen from `cwd`. */
 export function folderAt(cwd: string | undefined, word: Word | undefined): string | undefined {
   if (!word || word.pattern !== undefined) return undefined;
-  if (isAbsolute(word.text)) return resolve(word.text);
+  if (isAbsolute(word.text)) return resolve(fromShell(word.text));
   return cwd === undefined ? undefined : resolve(cwd, word.text);
 }
 

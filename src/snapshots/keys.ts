@@ -34,7 +34,9 @@ export function childOf(folder: Key, name: string): Key {
 }
 
 export function parentOf(key: Key): Key {
-  return key.slice(0, Math.max(0, key.lastIndexOf("/")));
+  const parent = key.slice(0, Math.max(0, key.lastIndexOf("/")));
+  // Above `C:/a` is a drive, which alone would be taken for a name in the root.
+  return isAbsolute(key) && !isAbsolute(parent) ? "" : parent;
 }
 
 export function nameOf(key: Key): string {

@@ -8,19 +8,23 @@ const PACKAGE_FOLDER = /^(?:packages|apps|services|crates|libs)\/([^/]+)\//;
 
 /** The name of the package that a command is limited to, by an option or by its folder. */
 export function packageOf({ command, cwd }: CheckRun, root: string | undefined): string | undefined {
-  const folder = root && cwd?.startsWith(`${root}/`) ? cwd : undefined;
+  const folder = isBelow(cwd, root) ? cwd?.replaceAll("\\", "/") : undefined;
   const named = WORKSPACE_OPTION.exec(command.slice(0, 300))?.[1] ?? folder;
   return named && posix.basename(named);
 }
 
+/** With either system's separator, since a transcript may come from another machine. */
+function isBelow(inner: string | undefined, outer: string | undefined): boolean {
+  return !!inner && !!outer && inner.startsWith(outer) && /[/\\]/.test(inner.charAt(outer.length));
+}
+
 export function inDifferentPackages(one: CheckRun, other: CheckRun): boolean {
-  const holds = (outer: CheckRun, inner: CheckRun): boolean => !!inner.cwd?.startsWith(`${outer.cwd}/`);
   return (
     !!one.package &&
     !!other.package &&
     one.package !== other.package &&
-    !holds(one, other) &&
-    !holds(other, one)
+    !isBelow(other.cwd, one.cwd) &&
+    !isBelow(one.cwd, other.cwd)
   );
 }
 

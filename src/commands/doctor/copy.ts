@@ -1,9 +1,9 @@
-import { realpathSync } from "node:fs";
 import * as z from "zod";
 import { ConfigError } from "../../errors.ts";
 import { PROBE } from "../../harnesses/hook-entries.ts";
 import { installedPath, VERSION } from "../../installation.ts";
 import { parseJson } from "../../json.ts";
+import { realPath } from "../../paths.ts";
 import { withoutKeys } from "../../settings/table.ts";
 import type { Copy } from "../probe/run.ts";
 import { causeOf, runEntry } from "../probe/start.ts";
@@ -51,7 +51,7 @@ export async function examineCopy(
     return { status: "warn", subject, detail, fix: init };
   }
 
-  const isThis = realpathSync(script) === realpathSync(installedPath("dist/cli.js"));
+  const isThis = realPath(script) === realPath(installedPath("dist/cli.js"));
   const which = isThis ? "this copy" : `another copy, version ${version} at ${script},`;
   const runs = `the hooks run ${which} on Node ${nodeVersion}${node === process.execPath ? "" : ` (${node})`}`;
   if (fault) {

@@ -1,7 +1,6 @@
-import { existsSync, realpathSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { InputError } from "../../errors.ts";
-import { isFile, pathWithin } from "../../paths.ts";
+import { isFile, pathWithin, realPath } from "../../paths.ts";
 
 export interface NamedPath {
   /** From the root, with links resolved. The root itself is the empty string. */
@@ -12,7 +11,7 @@ export interface NamedPath {
 
 /** Resolves a path as the caller wrote it. It need not exist, since a deleted file can be reviewed. */
 export function resolveNamed(written: string, from: string, root: string): NamedPath {
-  const real = realPathOf(resolve(from, written));
+  const real = realPath(resolve(from, written));
   const path = pathWithin(root, real);
   if (path === undefined) throw new InputError(`${written} is outside the project, ${root}.`);
   if (/(^|\/)\.git(\/|$)/i.test(path)) throw new InputError(`${written} is git's own data.`);
@@ -31,9 +30,4 @@ export function expandNamed(named: readonly NamedPath[], known: readonly string[
 
 export function covers({ path }: NamedPath, file: string): boolean {
   return path === "" || file === path || file.startsWith(`${path}/`);
-}
-
-function realPathOf(path: string): string {
-  if (existsSync(path)) return realpathSync(path);
-  return path === dirname(path) ? path : join(realPathOf(dirname(path)), basename(path));
 }

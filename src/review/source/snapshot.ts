@@ -1,11 +1,10 @@
-import { realpathSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../../errors.ts";
 import { isAssetFile } from "../../files/decode.ts";
 import type { Git } from "../../git/git.ts";
 import { findProject } from "../../git/project.ts";
 import { keepOnce } from "../../keep-once.ts";
-import { isFolder } from "../../paths.ts";
+import { isFolder, realPath } from "../../paths.ts";
 import { maskSecrets } from "../../secrets/mask.ts";
 import { type Key, onDisk, toText } from "../../snapshots/keys.ts";
 import { type Selection, SourceStore } from "../../snapshots/source.ts";
@@ -100,7 +99,7 @@ export async function pin(
   if (!isFolder(folder)) throw new InputError(`There is no folder ${folder}.`);
   const project = findProject(folder);
   if (!project && !isOnDisk(target)) throw new InputError(`${folder} is not in a git repository.`);
-  const root = project?.root ?? realpathSync(folder);
+  const root = project?.root ?? realPath(folder);
   const named = (target.kind === "working" ? (target.paths ?? []) : []).map((path) =>
     resolveNamed(path, folder, root),
   );

@@ -1,7 +1,7 @@
 import type { Dirent, Stats } from "node:fs";
 import { basename, relative, resolve } from "node:path";
 import { minimatch } from "minimatch";
-import { slashed, statsOf } from "../../../paths.ts";
+import { fromShell, slashed, statsOf } from "../../../paths.ts";
 import { matchesWildcard } from "../../../shell/wildcard.ts";
 import { isToolFolder } from "../../folders.ts";
 import { walk } from "../../walk.ts";
@@ -43,7 +43,7 @@ export async function runFind(
 
   const found: string[] = [];
   for (const typedRoot of roots) {
-    const root = resolve(cwd, typedRoot);
+    const root = resolve(cwd, fromShell(typedRoot));
     const consider = (path: string, kind: Dirent | Stats, depth: number): boolean => {
       const typed =
         depth === 0 ? typedRoot : `${typedRoot.replace(/\/$/, "")}/${slashed(relative(root, path))}`;

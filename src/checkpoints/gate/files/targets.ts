@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { basename, isAbsolute, join, resolve } from "node:path";
 import { findProject } from "../../../git/project.ts";
 import { statusOf } from "../../../git/status.ts";
-import { isFolder, realPath, statsOf } from "../../../paths.ts";
+import { fromShell, isFolder, realPath, statsOf } from "../../../paths.ts";
 import { literal, type ShellCommand, type Word } from "../../../shell/command.ts";
 import { onlyReads } from "../../../shell/effects.ts";
 import { commandsAmong, type Operation } from "../../../shell/operation.ts";
@@ -39,10 +39,10 @@ export async function expand(
 ): Promise<string[] | undefined> {
   if (word.source) return printedBy(word.source, context);
   if (word.unknown || (!cwd && !isAbsolute(word.text))) return undefined;
-  if (word.pattern === undefined) return [resolve(cwd ?? "", word.text)];
+  if (word.pattern === undefined) return [resolve(cwd ?? "", fromShell(word.text))];
 
   const { base, glob: pattern } = splitGlob(word.pattern);
-  const folder = resolve(cwd ?? "", base);
+  const folder = resolve(cwd ?? "", fromShell(base));
   if (!isFolder(folder)) return [];
   const { glob } = await import("tinyglobby");
   // A leading `!(` is the shell's negation. The library would take a bare `!` for an exclusion.

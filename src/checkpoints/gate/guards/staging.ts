@@ -1,6 +1,6 @@
 import { join, resolve } from "node:path";
 import { findProject } from "../../../git/project.ts";
-import { realPath, statsOf } from "../../../paths.ts";
+import { fromShell, realPath, statsOf } from "../../../paths.ts";
 import type { Word } from "../../../shell/command.ts";
 import { effectsOf } from "../../../shell/effects.ts";
 import type { Operation } from "../../../shell/operation.ts";
@@ -95,7 +95,7 @@ function unstages({ subcommand, has }: GitCommand): boolean {
 /** Tells whether pathspecs name a file. None names all. */
 function namedBy(pathspecs: readonly Word[], cwd: string): (path: string) => boolean {
   const matchers = pathspecs.map(({ text }) => {
-    const [named, fits] = [resolve(cwd, text), pathMatcher(text)];
+    const [named, fits] = [resolve(cwd, fromShell(text)), pathMatcher(text)];
     return (path: string) =>
       isWithin(path, named) ||
       (text.includes("*") && isWithin(path, cwd) && fits(path.slice(cwd.length + 1)));

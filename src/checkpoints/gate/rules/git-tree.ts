@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { statusOf } from "../../../git/status.ts";
-import { realPath, statsOf } from "../../../paths.ts";
+import { fromShell, realPath, statsOf } from "../../../paths.ts";
 import type { Word } from "../../../shell/command.ts";
 import { pathOf } from "../../../shell/paths.ts";
 import type { GitCommand } from "../../../shell/programs/git.ts";
@@ -72,7 +72,9 @@ export async function assessCheckout(
   const { operands, afterDashes } = git;
   const [first] = operands;
   const isPath = (word: Word): boolean =>
-    word.pattern !== undefined || /^:|\*/.test(word.text) || !!statsOf(resolve(repository.cwd, word.text));
+    word.pattern !== undefined ||
+    /^:|\*/.test(word.text) ||
+    !!statsOf(resolve(repository.cwd, fromShell(word.text)));
   // Git takes a name for a branch before it takes it for a path.
   const isRef = async ({ text }: Word): Promise<boolean> =>
     (
