@@ -67,6 +67,20 @@ function quote(word: string, powerShell: boolean): string {
   return `'${powerShell ? word.replaceAll(/['‘’‚‛]/g, "$&$&") : word.replaceAll("'", "'\\''")}'`;
 }
 
+/** The words of a line that `commandLine` or `bareLine` wrote, or of one as simple. */
+export function wordsIn(line: string, platform: NodeJS.Platform): string[] | undefined {
+  const [invoked = ""] = line.replace(/^& /, "").split(/; exit 0(?: # \w+)?$/);
+  const powerShell = platform === "win32";
+  const word = powerShell ? /'(?:[^']|'')*'|[\w./\\:@-]+/g : /(?:'[^']*'|\\'|[\w./:@-])+/g;
+  if (invoked.replaceAll(word, "").trim() !== "") return undefined;
+  const words = (invoked.match(word) ?? []).map((typed) =>
+    powerShell
+      ? typed.replace(/^'(.*)'$/s, "$1").replaceAll(/(['‘’‚‛])\1/g, "$1")
+      : typed.replaceAll(/'([^']*)'|\\(')/g, "$1$2"),
+  );
+  return words.includes("hook") ? words : undefined;
+}
+
 /** After a hook's words: read no event, and exit with 0 only if the other hooks can work. */
 export const PROBE = "--probe";
 export const PROBE_TIMEOUT_SECONDS = 20;

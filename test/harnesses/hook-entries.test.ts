@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { describe, expect, it } from "vitest";
-import { commandLine, isOurHandler, isProbe } from "../../src/harnesses/hook-entries.ts";
+import { commandLine, isOurHandler, isProbe, wordsIn } from "../../src/harnesses/hook-entries.ts";
 import { HARNESSES, harnessNamed } from "../../src/harnesses/list.ts";
 import { tempDir } from "../../testbed/temp.ts";
 
@@ -99,4 +99,11 @@ it.each([
   const hooks = (await harness.loadSetup()).hooks("user", { words: [], platform: "linux" });
   const matcher = new RegExp(hooks.find(({ event }) => harness.events[event] === "before").matcher);
   expect(`${seen} ${unseen}`.split(" ").filter((tool) => matcher.test(tool))).toEqual(seen.split(" "));
+});
+
+it.each(["linux", "win32"])("a line's words are read back on %s, unless the line does more", (platform) => {
+  const words = ["C:\\Program Files\\node", "O'Neil’s $x; exit 0", "hook", "gemini", "--home", "''"];
+  expect(wordsIn(line(words, platform), platform)).toEqual(words);
+  expect(wordsIn("npx backsight hook gemini", platform)).toEqual(["npx", "backsight", "hook", "gemini"]);
+  expect(wordsIn("cd $HOME && backsight hook gemini", platform)).toBeUndefined();
 });

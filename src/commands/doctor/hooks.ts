@@ -11,7 +11,6 @@ import { type Install, readInstall, readInstalls } from "../init/installs.ts";
 import {
   hookCommandFor,
   hooksFor,
-  hookWords,
   isObserving,
   launchFor,
   launchIn,
@@ -24,7 +23,7 @@ import { stateOf } from "../init/whole-file.ts";
 import { findServerFault } from "../probe/server.ts";
 import type { Session } from "../session.ts";
 import { ago } from "../when.ts";
-import { examineCopy } from "./copy.ts";
+import { examineCopy, MEND_PATH } from "./copy.ts";
 import type { Finding } from "./finding.ts";
 
 /** For each harness that the user has: whether the hooks are installed, and when each last fired. */
@@ -63,7 +62,11 @@ async function examine(target: Target, session: Session): Promise<Finding[]> {
   const { files, plugin, server } = installs;
   const hooked = installs.scopes.filter(({ hooks }) => hooks.length > 0);
   const sources = [...hooked.map(({ place }) => place.hooksFile), ...(plugin ? ["the plugin"] : [])];
-  const firings = await readFirings(runtime, harness);
+  const firings = await readFirings(runtime, harness).catch((error: unknown) => {
+    // A database that this copy cannot open has a finding of its own.
+    if (error instanceof ConfigError) return [];
+    throw error;
+  });
   const init = runInit(hooked[0] ?? readInstall(user));
 
   if (sources.length === 0) {
@@ -78,28 +81,37 @@ async function examine(target: Target, session: Session): Promise<Finding[]> {
     return last || isPresent(target, env) ? [{ status: "off", subject, detail, fix: init }] : [];
   }
   const hooks = hooked.flatMap((install) => install.hooks);
-  const words = hooked[0]?.words ?? hookWords(harness, hooked[0]?.server ?? server ?? { command: SERVER });
-  // A line with no path in it runs whatever is on PATH, which `init` does not change.
-  const mend =
-    words[0] === SERVER ? `Make sure that the first ${SERVER} on PATH is this one, and works.` : init;
-  const [fault, copy] = await Promise.all([
+  const [fault, copies] = await Promise.all([
     server || installs.needsServer ? findServerFault(target, installs, { env, cwd, signal }) : undefined,
-    examineCopy(`${harness.name} copy`, words, mend, session),
+    Promise.all(
+      (hooked.length > 0 ? hooked : [undefined]).map((install) =>
+        examineCopy(harness, install, install ? runInit(install) : init, session),
+      ),
+    ),
   ]);
-  if (fault) return [{ status: "fail", subject, detail: withoutKeys(fault, env), fix: server ? mend : init }];
-  if (copy.status === "fail") return [{ ...copy, subject }];
+  const broken = copies.find((copy) => copy.status === "fail");
+  if (fault) {
+    const fix = server?.["command"] === SERVER ? MEND_PATH : init;
+    return [{ status: "fail", subject, detail: withoutKeys(fault, env), fix }];
+  }
+  if (broken) return [{ ...broken, subject }];
   const disabling = files.find(({ value }) => setup.disablesHooks(value));
   if (disabling)
     return [{ status: "warn", subject, detail: "switched off", fix: `Switch them on in ${disabling.path}.` }];
 
   const observing = settings.BACKSIGHT_OBSERVE || isObserving(server);
-  const detail = `installed by ${sources.join(" and ")}${copy.status === "ok" ? `; ${copy.detail}` : ""}${observing ? "; observing only" : ""}`;
+  const runs = new Set(copies.flatMap((copy) => (copy.status === "ok" ? copy.detail : [])));
+  const detail = [
+    `installed by ${sources.join(" and ")}`,
+    ...runs,
+    ...(observing ? ["observing only"] : []),
+  ].join("; ");
   const once = `Keep one, so that none runs twice: backsight init ${harness.id} --remove`;
   return [
     plugin && hooked.length > 0
       ? { status: "warn", subject, detail, fix: once }
       : { status: "ok", subject, detail },
-    ...(copy.status === "ok" ? [] : [copy]),
+    ...copies.filter(({ status }) => status !== "ok"),
     ...hooked.flatMap((install) => examineEntries(install, runtime)),
     ...describeFirings(
       target,
@@ -154,6 +166,7 @@ function examineEntries(install: Install, runtime: Runtime): Finding[] {
 
 function describeFirings({ harness: { name }, setup }: Target, firings: readonly LastFiring[]): Finding[] {
   const fix = setup.ifNeverFired;
+  if (firings.length === 0) return [];
   if (!firings.some(({ firing }) => firing))
     return [{ status: "warn", subject: `${name} events`, detail: "the hooks have never fired", fix }];
   return firings.map(({ event, tool, firing }): Finding => {

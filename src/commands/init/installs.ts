@@ -1,4 +1,5 @@
 import { type Fields } from "../../harnesses/fields.ts";
+import { lineOf, wordsIn } from "../../harnesses/hook-entries.ts";
 import { type Hook, SERVER } from "../../harnesses/setup.ts";
 import type { Environment } from "../../settings/setting.ts";
 import { type ConfigFile, readConfig } from "./config-file.ts";
@@ -11,7 +12,7 @@ export interface Install {
   files: ConfigFile[];
   server: Fields | undefined;
   hooks: Hook[];
-  /** What our plugin runs, where the hooks are in one. */
+  /** What its hooks run, if they start a process and their words can be read. */
   words?: string[] | undefined;
 }
 
@@ -23,6 +24,8 @@ export interface Installs {
   plugin: boolean;
   /** The entry that the harness starts. */
   server: Fields | undefined;
+  /** Whether that entry is the project's, and so is not ours to run: anyone may have committed it. */
+  serverIsShared: boolean;
   /** Whether any hook calls the server, and so fails with it. */
   needsServer: boolean;
 }
@@ -37,6 +40,7 @@ export function readInstalls(target: Target, env: Environment, cwd: string): Ins
     files,
     plugin,
     server: scopes.find((install) => install.server)?.server ?? (plugin ? { command: SERVER } : undefined),
+    serverIsShared: scopes.some(({ place, server }) => server && place.scope === "project"),
     needsServer:
       plugin || scopes.some(({ hooks }) => hooks.some(({ handler }) => handler["type"] === "mcp_tool")),
   };
@@ -46,7 +50,11 @@ export function readInstall(place: Place): Install {
   const [servers, hooks] = [readConfig(place.serverFile), readConfig(place.hooksFile)];
   const found = { place, files: [servers, hooks], server: serverIn(servers, place) };
   const ours = place.setup.wholeHooksFile?.read(hooks.text ?? "");
-  if (!ours) return { ...found, hooks: hooksIn(hooks) };
+  if (!ours) {
+    const entries = hooksIn(hooks);
+    const words = entries.map(({ handler }) => wordsIn(lineOf(handler), process.platform)).find(Boolean);
+    return { ...found, hooks: entries, words };
+  }
   const all = Object.keys(place.harness.events).map((event) => ({ event, handler: {} }));
   return { ...found, hooks: all, words: ours.words.length > 0 ? ours.words : undefined };
 }

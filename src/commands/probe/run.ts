@@ -10,7 +10,7 @@ import type { Store } from "../../store/store.ts";
 import { readInstalls } from "../init/installs.ts";
 import { runsCommands } from "../init/launch.ts";
 import { placeOf } from "../init/places.ts";
-import { findServerFault, serverEnvironment } from "./server.ts";
+import { findServerFault, runnableServer, serverEnvironment } from "./server.ts";
 
 /** What one copy of Backsight says of itself. Copies of other versions read it, so fields are only ever added. */
 export interface Copy {
@@ -68,8 +68,9 @@ async function probeServer(
   try {
     const installs = readInstalls(target, env, cwd);
     if (!installs.needsServer) return undefined;
+    const server = runnableServer(installs);
     return {
-      env: installs.server ? serverEnvironment(target, installs.server, env) : env,
+      env: server ? serverEnvironment(target, server, env) : env,
       fault: findServerFault(target, installs, { env, cwd, signal: new AbortController().signal }),
     };
   } catch (error) {

@@ -1,6 +1,7 @@
 import { ConfigError } from "../../errors.ts";
 import { findProject } from "../../git/project.ts";
 import { type Fields, fieldsOf, listOf, stringOf } from "../../harnesses/fields.ts";
+import { SERVER } from "../../harnesses/setup.ts";
 import type { Environment } from "../../settings/setting.ts";
 import type { Installs } from "../init/installs.ts";
 import { launchIn } from "../init/launch.ts";
@@ -20,13 +21,15 @@ const BASIC = /^(?:HOME|PATH|PATHEXT|TMPDIR|TE?MP|USERPROFILE|(?:LOCAL)?APPDATA|
 /** Starts the server as the harness would, and says why it does not answer, if it does not. */
 export async function findServerFault(
   target: Target,
-  { server, files }: Installs,
+  installs: Installs,
   { env, cwd, signal }: { env: Environment; cwd: string; signal: AbortSignal },
 ): Promise<string | undefined> {
-  if (!server) return "the hooks call a server that is not registered";
+  if (!installs.server) return "the hooks call a server that is not registered";
   const root = findProject(cwd)?.root ?? cwd;
-  const disabling = files.find(({ value }) => target.setup.disablesServer?.(value, root));
+  const disabling = installs.files.find(({ value }) => target.setup.disablesServer?.(value, root));
   if (disabling) return `the hooks call a server that is switched off in ${disabling.path}`;
+  const server = runnableServer(installs);
+  if (!server) return undefined;
   const { command, args } = launchIn(server);
   const launch = { cwd, env: serverEnvironment(target, server, env), input: `${JSON.stringify(HELLO)}\n` };
   try {
@@ -36,6 +39,12 @@ export async function findServerFault(
     if (!(error instanceof ConfigError)) throw error;
     return `the server cannot start: ${error.message}`;
   }
+}
+
+/** The server's entry, as far as we may run it. A project's file can choose no program and no variable. */
+export function runnableServer({ server, serverIsShared }: Installs): Fields | undefined {
+  if (!serverIsShared) return server;
+  return server?.["command"] === SERVER ? { command: SERVER } : undefined;
 }
 
 export function serverEnvironment({ setup }: Target, server: Fields, env: Environment): Environment {
