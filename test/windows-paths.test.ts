@@ -6,6 +6,7 @@ import { pathOf } from "../src/shell/paths.ts";
 import { folderAt } from "../src/shell/state.ts";
 import { keyOf, upwardsFrom } from "../src/snapshots/keys.ts";
 
+// oxlint-disable-next-line vitest/no-restricted-vi-methods -- Integration tests have a process each.
 vi.mock("node:path", async (original) => {
   const { win32, posix } = await original<typeof import("node:path")>();
   return { ...win32, win32, posix };

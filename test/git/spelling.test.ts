@@ -5,6 +5,7 @@ import { findProject } from "../../src/git/project.ts";
 import { tempDir } from "../../testbed/temp.ts";
 
 // On a disk that ignores case, only the system's own call gives a name as it is stored. A link stands in for that.
+// oxlint-disable-next-line vitest/no-restricted-vi-methods -- Integration tests have a process each.
 vi.mock("node:fs", async (original) => {
   const fs = await original<typeof import("node:fs")>();
   return { ...fs, realpathSync: Object.assign((path) => path, { native: fs.realpathSync.native }) };
