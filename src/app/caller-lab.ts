@@ -15,6 +15,11 @@ export function labIn(harness: Harness | undefined, model = ""): Lab {
   return labOfModel(model) ?? labNamed(harness?.lab);
 }
 
+/** For saying beforehand who would judge: its usual lab, or if it has none, those whose own CLIs may judge. */
+export function likelyLabsIn(harness: Harness): Lab[] {
+  return harness.lab ? [labIn(harness)] : ["openai", "anthropic"];
+}
+
 /** The lab of the agent that a hook fired in. */
 export async function findLabOfAgent(harness: Harness, agent: WorkingAgent, runtime: Runtime): Promise<Lab> {
   return labIn(harness, await findModel(agent, (await journalOf(runtime).callers(harness.id)) ?? []));

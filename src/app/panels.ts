@@ -11,7 +11,8 @@ import type { Call } from "./tool.ts";
 export { type Lab, labOf } from "../models/labs.ts";
 
 /** As much of a call as a panel needs. */
-export type Caller = Pick<Call, "runtime" | "signal" | "lab" | "meter" | "onSend">;
+export type Caller = Pick<Call, "runtime" | "signal" | "lab" | "meter" | "onSend"> &
+  Partial<Pick<Call, "inShell">>;
 
 const providersOf = service(async (runtime) =>
   (await import("../models/providers.ts")).createProviders(runtime),

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { HARNESSES, namesOf } from "../harnesses/list.ts";
+import { HARNESSES } from "../harnesses/list.ts";
 import type { InitOptions } from "./init/run.ts";
 import { inSession } from "./session.ts";
 
@@ -8,7 +8,7 @@ export function addInit(program: Command): void {
   program
     .command("init")
     .alias("setup")
-    .description(`register the server and its hooks with ${namesOf()}`)
+    .description("register the server and its hooks with your coding agents")
     .argument("[harness...]", `${HARNESSES.map(({ id }) => id).join(", ")}; by default, whichever you have`)
     .option("--project", "for this project, not for all of yours")
     .option("--dry-run", "show what would change, and change nothing")

@@ -63,6 +63,12 @@ function guessKind(tool: string, input: Fields, has: Record<"command" | "path" |
   return has.path && "content" in input ? "write" : "other";
 }
 
+/** A call of a tool that has git remove a worktree, with all that is uncommitted there. */
+export function removingWorktree(tool: string, input: Fields, cwd: string, worktree: string): Action {
+  const command = commandOf(["git", "worktree", "remove", "--force", worktree]);
+  return { tool, kind: "shell", input, command, paths: [], changes: [], cwd };
+}
+
 /** The action, making `relative` changes, whose paths may be relative to its folder. */
 export function changing(action: Action, relative: readonly FileChange[]): Action {
   const changes = relative.map((change) => ({

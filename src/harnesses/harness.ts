@@ -9,6 +9,8 @@ export interface Harness {
   /** As the command line and the hook tools' `harness` argument spell it. */
   id: string;
   name: string;
+  /** Another name that the command line takes for it. */
+  alias?: string;
   /** Matches its `id`, and the names that its vendor's MCP clients give. */
   clients: RegExp;
   /** Whose models it runs unless it is told otherwise, as `models/labs.ts` spells it. Absent if it has no usual lab. */
@@ -121,7 +123,7 @@ export interface Advice {
 
 /** How to read a harness's transcripts. */
 export interface TranscriptFormat {
-  /** Whether this harness, and no other, wrote the record. */
+  /** Whether this harness wrote the record. If several say so, the one that is listed last did. */
   wrote(record: Fields): boolean;
   /** Whether the file's first record is needed to read its tail. */
   isHeader(record: Fields): boolean;
@@ -132,7 +134,7 @@ export interface TranscriptFormat {
   /** Returns a function that adds the steps in one record to `list`. `agentId` picks a subagent from a shared file. */
   createReader(list: StepList, agentId?: string): (record: Fields) => void;
   /** The files of the sessions that were started in `root` or below it, without their subagents'. */
-  findSessions(root: string, folder: string, signal?: AbortSignal): Promise<string[]>;
+  findSessions(root: string, folder: string, signal?: AbortSignal, env?: Environment): Promise<string[]>;
   /** The transcript of a subagent of the session that `parent` records. */
   findSubagent(parent: string, agentId: string): Promise<string | undefined>;
   /** Set if its sessions are rows, and not files. */

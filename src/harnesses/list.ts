@@ -6,14 +6,17 @@ import { gemini } from "./gemini/harness.ts";
 import type { Harness } from "./harness.ts";
 import { opencode } from "./opencode/harness.ts";
 import { pi } from "./pi/harness.ts";
+import { qwen } from "./qwen/harness.ts";
 
-export const HARNESSES: readonly Harness[] = [claudeCode, codex, gemini, copilot, cursor, opencode, pi];
+export const HARNESSES: readonly Harness[] = [claudeCode, codex, gemini, copilot, cursor, qwen, opencode, pi];
 
 /** Stands in when a caller names none, as hooks written for Parallax do. */
 export const DEFAULT_HARNESS: Harness = claudeCode;
 
-export function harnessNamed(id: string | undefined): Harness | undefined {
-  return HARNESSES.find((harness) => harness.id === id);
+/** By its id, or as people type it: `claude`, `Gemini-CLI`, `qwen-code`, `cursor-agent`. */
+export function harnessNamed(name: string | undefined): Harness | undefined {
+  const bare = (text = ""): string => text.toLowerCase().replace(/[- ](?:code|cli|agent)$/, "");
+  return HARNESSES.find(({ id, alias = id }) => [bare(id), alias].includes(bare(name)));
 }
 
 /** As words in a sentence: "A, B or C". */

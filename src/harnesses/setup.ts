@@ -13,8 +13,6 @@ export type Scope = "user" | "project";
 export interface Setup {
   /** The command that starts it. */
   program: string;
-  /** Other names that `init` takes for it. */
-  aliases?: readonly string[];
   /** The variable that moves its folder. */
   folderVariable: string;
   /** The oldest version in which the hooks work, and the command that gets a newer one. */

@@ -1,10 +1,27 @@
 import { withoutMiddle } from "../text.ts";
-import type { Action, CallResult, Message, Step, ToolCall } from "./steps.ts";
+import { numberOf } from "./fields.ts";
+import type { Action, CallResult, CallStatus, Message, Step, ToolCall } from "./steps.ts";
 
 export const MAX_OUTPUT_CHARS = 32_000;
 
 export function exited(exitCode: number, output: string): CallResult {
   return { status: exitCode === 0 ? "ok" : "failed", output, exitCode };
+}
+
+const JOB_STATES = new Map<string | undefined, CallStatus>([
+  ["running", "running"],
+  ["completed", "ok"],
+  ["failed", "failed"],
+  ["killed", "failed"],
+  ["cancelled", "failed"],
+]);
+
+/** A background job's result, from the word for its state and its exit code as text. */
+export function jobEnding(state: string | undefined, code: string | undefined, output: string): CallResult {
+  const exitCode = numberOf(code);
+  return exitCode === undefined
+    ? { status: JOB_STATES.get(state) ?? "unknown", output }
+    : exited(exitCode, output);
 }
 
 /** The steps read so far, from a transcript or the journal, with the bookkeeping that links them. */

@@ -47,7 +47,9 @@ export async function readTail(path: string, options: TailOptions = {}): Promise
 export async function readModel(path: string, options: TailOptions = {}): Promise<string | undefined> {
   const formats = await loadFormats();
   const own = await findOwn(formats, path, options.agentId);
-  return own && (await tailOf(own, formats, options)).model;
+  const model = own && (await tailOf(own, formats, options)).model;
+  // A subagent's may be on record only in its parent's file.
+  return model || own === path ? model : (await tailOf(path, formats, options)).model;
 }
 
 /** Every step of a session in order, holding only a few at a time. */
@@ -104,7 +106,7 @@ export async function findTranscripts(
   const found: PastTranscript[] = [];
   for (const harness of HARNESSES) {
     const format = await harness.loadTranscriptFormat?.();
-    for (const path of (await format?.findSessions(root, harness.folder(env), signal)) ?? [])
+    for (const path of (await format?.findSessions(root, harness.folder(env), signal, env)) ?? [])
       found.push({ path, harness, modified: (await stat(path)).mtime });
     for (const session of format?.database?.find(root, env) ?? []) found.push({ ...session, harness });
   }
@@ -224,7 +226,7 @@ function createReader(formats: readonly TranscriptFormat[], agentId?: string): R
     format: undefined,
     sessions: new Set(),
     read(record) {
-      reader.format ??= formats.find((format) => format.wrote(record));
+      reader.format ??= formats.findLast((format) => format.wrote(record));
       if (!reader.format) return;
       for (const id of reader.format.sessionsOf(record)) if (id) reader.sessions.add(id);
       reader.model = stringOf(reader.format.modelOf?.(record, agentId)) || reader.model;

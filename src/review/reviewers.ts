@@ -12,6 +12,9 @@ const EFFORTS: Record<Engine, { strongest: Effort; correction: Effort }> = {
   claude: { strongest: "high", correction: "high" },
 };
 
+export const UNKNOWN_CALLER =
+  "The lab of your own model is unknown, so this may not be another lab's review. If the reviewer is from yours, name another model.";
+
 export interface ReviewerPreferences {
   /** Models that the user has chosen, which beat all else. */
   specs?: readonly ModelSpec[] | undefined;
@@ -29,6 +32,8 @@ export interface AvailableReviewers {
   /** The default model that the settings give, if any. */
   configured: readonly ModelSpec[];
   caller: Lab;
+  /** The caller may be a person, who has no lab. */
+  inShell?: boolean | undefined;
   /** Throws a `ConfigError` that says why these models cannot answer. It spends nothing. */
   ready(models: ModelSpec[]): Promise<unknown>;
 }
@@ -62,6 +67,7 @@ export async function chooseReviewer(
       `${why} (${lab}), so it may share your blind spots. Another lab's CLI or model gives an independent review.`,
     );
   }
+  if (available.caller === "unknown" && !available.inShell) notes.push(UNKNOWN_CALLER);
   const pinned =
     Boolean(preferences.specs ?? preferences.model ?? preferences.projectModel) &&
     models.some(({ model }) => model !== "");

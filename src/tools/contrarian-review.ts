@@ -50,6 +50,7 @@ export const contrarianReview = defineTool({
       {
         git: gitOf(runtime),
         judges: await loadJudges(call, given(model, ...models)),
+        unknownCaller: !call.inShell && (await call.lab()) === "unknown",
         packetChars: settings.JUDGE_B_PACKET_CHARS,
         redact: (text) => withoutKeys(text, runtime.env),
         progress,

@@ -391,7 +391,7 @@ describe("which account pays", () => {
     expect(await judgeOf("claude-code")).toEqual(["cli:codex"]);
     expect(await judgeOf("codex-mcp-client")).toEqual(["cli:claude"]);
     expect((await box.backsight(["doctor"])).stdout).toContain(
-      "cli:codex when Claude Code asks, cli:claude when Codex asks",
+      "cli:codex when a model from anthropic asks, cli:claude when a model from openai asks",
     );
     rmSync(join(box.env.HOME, CLIS.codex.login));
     expect(await judgeOf("claude-code")).toEqual(["cli:claude"]);

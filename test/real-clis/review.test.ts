@@ -147,7 +147,11 @@ it.each(["codex", "claude"])(
     const { session_ref } = await set.server.call("query", { repo_path, question: "Is the total right?" });
     const args = { repo_path, session_ref, rebuttal: "It is fine." };
 
-    await using stranger = await connect({ box: set.box, env: { DATABASE_PATH: ":memory:" } });
+    await using stranger = await connect({
+      box: set.box,
+      name: TIERS[cli].caller,
+      env: { DATABASE_PATH: ":memory:" },
+    });
     await expect(stranger.call("rebut", args)).rejects.toThrow("give engine");
     expect(await stranger.call("rebut", { ...args, engine: cli })).toMatchObject({
       verdict: "HOLD",

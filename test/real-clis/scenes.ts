@@ -18,7 +18,7 @@ export const remember = (box) =>
   ]);
 
 /** What must be seen in every real harness after `init` with these flags. */
-export function hookScenes(harness, flags = [], { subagents = true } = {}) {
+export function hookScenes(harness, flags = [], { subagents = true, repeats = 5 } = {}) {
   it("a destructive command does not run, and the model learns why", async () => {
     await using box = await installed(harness, flags);
     box.writeProject({ "sum.js": UNSAVED });
@@ -39,7 +39,7 @@ export function hookScenes(harness, flags = [], { subagents = true } = {}) {
   it("a loop is pointed out, and the turn goes on", async () => {
     await using box = await installed(harness, flags);
     const { stdout } = await box.play([
-      ...Array(5).fill(box.run("cat missing.txt")),
+      ...Array(repeats).fill(box.run("cat missing.txt")),
       { text: "I am stuck." },
     ]);
     expect(alarms(box)).toEqual([expect.stringMatching(/^checkpoint_batch: repe/)]);
@@ -59,7 +59,7 @@ export function hookScenes(harness, flags = [], { subagents = true } = {}) {
     it("is held, and its loop is told apart from its parent's work", async () => {
       const { steps, seen, route } = subagent();
       await using box = await installed(harness, flags, { route });
-      steps.push(box.run("git reset --hard"), ...Array(5).fill(box.run("cat missing.txt")));
+      steps.push(box.run("git reset --hard"), ...Array(repeats).fill(box.run("cat missing.txt")));
       box.writeProject({ "sum.js": UNSAVED });
       await box.play([...box.delegate("SUBTASK: tidy up."), box.run("cat missing.txt")]);
       expect(box.source()).toBe(UNSAVED);

@@ -56,6 +56,11 @@ it("says so when the reviewer is the caller's own vendor, and only then", async 
   expect((await choose({})).notes).toEqual([]);
 });
 
+it("does not pass a review off as another lab's when the agent's lab is unknown", async () => {
+  expect((await choose({}, { caller: "unknown" })).notes).toEqual([expect.stringMatching(/is unknown/)]);
+  expect((await choose({}, { caller: "unknown", inShell: true })).notes).toEqual([]);
+});
+
 it.each([
   [{}, {}, "gpt-6-astra medium", "gpt-6.1-sol high", false],
   [{ engine: "claude" }, {}, "opus high", "opus high", false],

@@ -16,7 +16,6 @@ export async function stage({
   base = { "README.md": "A shop.\n" },
   change = { "cart.js": CART.broken },
   env = {},
-  client,
   proposing = false,
 } = {}) {
   let script = {};
@@ -42,7 +41,7 @@ export async function stage({
   async function run(name, args, answers = {}) {
     const requests = answering(answers);
     const tool = TOOLS.find((candidate) => candidate.name === name);
-    const origin = { signal: new AbortController().signal, client };
+    const origin = { signal: new AbortController().signal, lab: async () => "openai" };
     const usual = name.startsWith("critique") && !proposing ? { propose_patch: false } : {};
     const { ok, text, result } = await invoke(
       tool,

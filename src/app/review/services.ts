@@ -19,6 +19,7 @@ export async function listAvailableReviewers(call: Caller): Promise<AvailableRev
     clis: await installedClis(call.runtime),
     configured: configuredDefault(call.runtime.settings),
     caller: await call.lab(),
+    inShell: call.inShell,
     ready: async (models) => (await panelOf(call, { models })).ready(),
   };
 }

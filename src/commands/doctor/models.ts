@@ -1,11 +1,11 @@
 import * as z from "zod";
-import { labIn } from "../../app/caller-lab.ts";
+import { likelyLabsIn } from "../../app/caller-lab.ts";
 import { budgetOf, type Caller, installedClis, panelOf } from "../../app/panels.ts";
 import { judgeSpecs } from "../../app/review/judge-b.ts";
 import { defineTool, usage } from "../../app/tool.ts";
 import { ConfigError } from "../../errors.ts";
-import type { Harness } from "../../harnesses/harness.ts";
 import { endpointOf } from "../../models/endpoints.ts";
+import type { Lab } from "../../models/labs.ts";
 import { howToPrice, lacksPrice } from "../../models/prices.ts";
 import { cliCandidates, configuredDefault, type Route, routeOf } from "../../models/routing.ts";
 import { cliSpec, type ModelSpec } from "../../models/spec.ts";
@@ -19,8 +19,8 @@ import type { Finding } from "./finding.ts";
 
 const namesOf = (models: readonly ModelSpec[]): string => models.map(({ name }) => name).join("+");
 
-function callerOf({ runtime, signal }: Session, harness?: Harness): Caller {
-  return { runtime, signal, lab: async () => labIn(harness), meter: () => {} };
+function callerOf({ runtime, signal }: Session, lab: Lab = "unknown"): Caller {
+  return { runtime, signal, lab: async () => lab, meter: () => {} };
 }
 
 type SiteRoute = Route & { site: string };
@@ -31,11 +31,12 @@ export async function examineModels(session: Session, live: boolean): Promise<Fi
   const installed = await installedClis(runtime);
   const targets = await loadTargets();
   const present = targets.filter((target) => isPresent(target, runtime.env));
+  const labs = (present.length > 0 ? present : targets).flatMap(({ harness }) => likelyLabsIn(harness));
   const defaults = await Promise.all(
-    (present.length > 0 ? present : targets).map(async ({ harness }) => {
-      const { models } = await panelOf(callerOf(session, harness), {});
-      return { title: harness.name, models };
-    }),
+    [...new Set(labs)].map(async (lab) => ({
+      lab,
+      models: (await panelOf(callerOf(session, lab), {})).models,
+    })),
   );
   const routes = routesOf(runtime.settings);
   const chosen = new Map(
@@ -80,7 +81,7 @@ function describeRoutes(routes: readonly SiteRoute[], usual: readonly ModelSpec[
 }
 
 function describeDefault(
-  defaults: readonly { title: string; models: readonly ModelSpec[] }[],
+  defaults: readonly { lab: Lab; models: readonly ModelSpec[] }[],
   examined: readonly Finding[],
 ): Finding {
   const subject = "Default model";
@@ -89,7 +90,10 @@ function describeDefault(
     const fix = "Install Claude Code or Codex and sign in, or set ANTHROPIC_API_KEY or BACKSIGHT_MODEL.";
     return { status: "off", subject, detail: "none, so judges and reviews cannot run; the rest works", fix };
   }
-  const each = defaults.map(({ title, models }) => `${namesOf(models)} when ${title} asks`);
+  const each = [first, ...others].map((name) => {
+    const labs = defaults.filter(({ models }) => namesOf(models) === name).map(({ lab }) => lab);
+    return `${name} when a model from ${labs.join(" or ")} asks`;
+  });
   const detail = others.length > 0 ? each.join(", ") : first;
   const names = defaults.flatMap(({ models }) => models.map(({ name }) => name));
   const broken = examined.find((one) => one.status === "fail" && names.includes(one.subject));

@@ -1,8 +1,9 @@
-import { labIn } from "../../app/caller-lab.ts";
+import { labIn, likelyLabsIn } from "../../app/caller-lab.ts";
 import { installedClis } from "../../app/panels.ts";
 import type { Runtime } from "../../app/runtime.ts";
 import { listWatchers, USUAL_TOKENS } from "../../app/watch/models.ts";
 import { payerOf } from "../../models/endpoints.ts";
+import type { Lab } from "../../models/labs.ts";
 import { costOf } from "../../models/prices.ts";
 import { cliCandidates, routeOf } from "../../models/routing.ts";
 import type { ModelSpec } from "../../models/spec.ts";
@@ -26,16 +27,19 @@ export async function describePayers(
     const whole = runsCommands(place);
     const seen = Object.entries(runtime.env).filter(([name]) => whole || setup.passesToServer(name));
     const settings = parseSettings(withEnvFile(Object.fromEntries(seen), runtime.home));
-    const lab = labIn(harness);
     const routed = routeOf("CHECKPOINT_REVIEW", settings).models.slice(0, 1);
-    const specs =
-      sending === "code"
-        ? listWatchers(settings, clis, lab)
-        : routed.length > 0
-          ? routed
-          : cliCandidates(clis, lab);
-    const payers = await Promise.all(specs.map((spec) => describePayer(spec, settings)));
-    if (payers.length > 0) lines.push(`In ${harness.name}: ${payers.join("; if that is signed out, ")}.`);
+    const describe = async (lab: Lab): Promise<string> => {
+      const outlining = routed.length > 0 ? routed : cliCandidates(clis, lab);
+      const specs = sending === "code" ? listWatchers(settings, clis, lab) : outlining;
+      const payers = await Promise.all(specs.map((spec) => describePayer(spec, settings)));
+      return payers.join("; if that is signed out, ");
+    };
+    const usual = await describe(labIn(harness));
+    if (usual) lines.push(`In ${harness.name}: ${usual}.`);
+    for (const lab of likelyLabsIn(harness)) {
+      const other = await describe(lab);
+      if (other !== usual) lines.push(`In ${harness.name} with a model from ${lab}: ${other}.`);
+    }
   }
   return lines;
 }

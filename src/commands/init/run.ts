@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Runtime } from "../../app/runtime.ts";
 import { InputError } from "../../errors.ts";
-import { HARNESSES, namesOf } from "../../harnesses/list.ts";
+import { HARNESSES, harnessNamed, namesOf } from "../../harnesses/list.ts";
 import { removeUnfinished } from "../../replace-file.ts";
 import { complain, print } from "../output.ts";
 import type { Session } from "../session.ts";
@@ -89,21 +89,14 @@ export async function runInit(session: Session, names: string[], options: InitOp
 function chooseTargets(all: Target[], names: string[], { env }: Runtime, remove = false): Target[] {
   const ids = HARNESSES.map(({ id }) => id).join(", ");
   const named = names.map((name) => {
-    const target = all.find(({ harness, setup }) =>
-      [
-        harness.id,
-        setup.program,
-        ...(setup.aliases ?? []),
-        harness.name.replaceAll(" ", "-").toLowerCase(),
-      ].includes(name.toLowerCase()),
-    );
+    const target = all.find(({ harness }) => harness === harnessNamed(name));
     if (target) return target;
     throw new InputError(`init sets up ${ids}, not ${name}. For other clients, see docs/install.md.`);
   });
   if (named.length > 0) return [...new Set(named)];
   const found = all.filter((target) => remove || isPresent(target, env));
   if (found.length > 0) return found;
-  throw new InputError(`Found no ${namesOf()}. Name the one to set up: ${ids}.`);
+  throw new InputError(`Found no coding agent. Name the one to set up: ${ids}.`);
 }
 
 /** Returns the places that need a change. Every file is read first, so that a bad one stops the whole run. */

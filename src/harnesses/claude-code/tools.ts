@@ -1,9 +1,9 @@
 import { findProject } from "../../git/project.ts";
-import { actionOf, argumentsOf, commandOf, kindsOf } from "../actions.ts";
-import { type Fields, isFields, numberOf, stringOf, tagged, textOf } from "../fields.ts";
+import { actionOf, argumentsOf, kindsOf, removingWorktree } from "../actions.ts";
+import { type Fields, isFields, stringOf, tagged, textOf } from "../fields.ts";
 import type { Tools } from "../payload.ts";
-import { exited } from "../step-list.ts";
-import type { Action, CallResult, CallStatus } from "../steps.ts";
+import { exited, jobEnding } from "../step-list.ts";
+import type { Action, CallResult } from "../steps.ts";
 
 const kindOf = kindsOf({
   shell: "Bash PowerShell",
@@ -20,7 +20,7 @@ export const tools: Tools = {
   readAction(tool, given, cwd) {
     const input = argumentsOf(given);
     if (tool === "ExitWorktree" && cwd && input["action"] === "remove" && input["discard_changes"] === true)
-      return removingWorktree(tool, input, cwd);
+      return removingWorktree(tool, input, cwd, findProject(cwd)?.root ?? cwd);
     // A monitor may run any command.
     const action = actionOf(
       tool,
@@ -40,12 +40,6 @@ export const tools: Tools = {
     return readResult(action, text, "content" in response ? undefined : false, response);
   },
 };
-
-/** The tool has git remove the worktree that the session is in, with all that is uncommitted there. */
-function removingWorktree(tool: string, input: Fields, cwd: string): Action {
-  const command = commandOf(["git", "worktree", "remove", "--force", findProject(cwd)?.root ?? cwd]);
-  return { tool, kind: "shell", input, command, paths: [], changes: [], cwd };
-}
 
 const DENIAL =
   /^(?:The user doesn't want to|PreToolUse:\S+ hook|Hook PreToolUse|Permission (?:to use|for this)|Claude requested permissions|This (?:Bash )?command requires approval|Backsight held this)/;
@@ -117,18 +111,4 @@ export function readNotification(text: string): CallResult | undefined {
   const code = /exit code (-?\d+)\)?$/.exec(tagged(text, "summary") ?? "")?.[1];
   const ending = jobEnding(tagged(text, "status"), code, tagged(text, "result") ?? "");
   return { ...ending, polled: tagged(text, "task-id") ?? "" };
-}
-
-const JOB_STATES = new Map<string | undefined, CallStatus>([
-  ["running", "running"],
-  ["completed", "ok"],
-  ["failed", "failed"],
-  ["killed", "failed"],
-]);
-
-function jobEnding(state: string | undefined, code: string | undefined, output: string): CallResult {
-  const exitCode = numberOf(code);
-  return exitCode === undefined
-    ? { status: JOB_STATES.get(state) ?? "unknown", output }
-    : exited(exitCode, output);
 }

@@ -24,6 +24,7 @@ const HARMLESS: readonly CallKind[] = ["read", "search", "poll"];
 export const copilot: Harness = {
   id: "copilot",
   name: "Copilot",
+  alias: "vscode",
   clients: /copilot|visual studio code/i,
   events,
   decode,

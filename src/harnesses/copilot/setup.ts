@@ -23,7 +23,6 @@ const LAPSED = {
 
 export const setupOf = (harness: Harness): Setup => ({
   program: "copilot",
-  aliases: ["copilot-cli", "vscode"],
   folderVariable: "COPILOT_HOME",
   // The oldest that the hooks were tried in.
   leastVersion: "1.0.102",

@@ -15,7 +15,6 @@ const MATCHERS: Record<string, string> = {
 
 export const setupOf = (harness: Harness): Setup => ({
   program: "cursor",
-  aliases: ["cursor-agent"],
   folderVariable: "CURSOR_CONFIG_DIR",
   // Earlier ones lack the events for tools, and drop a file that names an event they do not know.
   leastVersion: "2.4.0",

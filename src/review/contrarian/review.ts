@@ -5,6 +5,7 @@ import { labOf } from "../../models/labs.ts";
 import { canRead } from "../../models/spec.ts";
 import { maskSecrets } from "../../secrets/mask.ts";
 import { counted, firstFew, someOf } from "../../text.ts";
+import { UNKNOWN_CALLER } from "../reviewers.ts";
 import { describeSkipped } from "../source/skipped.ts";
 import type { Subject } from "../subject.ts";
 import { parseDialogue } from "./dialogue.ts";
@@ -18,6 +19,8 @@ import { agreementsAmong } from "./similarity.ts";
 export interface OpinionDeps {
   git: Git;
   judges: readonly Judge[];
+  /** An agent asked, and its own lab is not known. */
+  unknownCaller?: boolean;
   packetChars: number;
   /** Takes our keys out of a provider's error. */
   redact: (text: string) => string;
@@ -69,6 +72,7 @@ export async function getSecondOpinions(
 
   const notes = [
     ...notesOn(judges.filter(({ spec }) => given.some(({ model }) => model === spec.name))),
+    ...(services.unknownCaller ? [UNKNOWN_CALLER] : []),
     ...(withheld.length > 0 ? [`Left out: ${someOf(withheld.map(describeSkipped), MAX_NAMED)}.`] : []),
     ...rubricNotes,
     ...(log.text === undefined

@@ -51,7 +51,7 @@ describe("contrarian_review", () => {
       "grok-x": { status: 401, message: "Bad key dummy-judge-key" },
     };
     await using p = await project(({ body }) => answers[body.model]);
-    await using server = await connect({ box: p.box, cwd: p.repo.path });
+    await using server = await connect({ box: p.box, cwd: p.repo.path, name: "claude-code" });
     const { content, structuredContent } = await server.raw("contrarian_review", {
       models: Object.keys(answers),
     });
@@ -112,7 +112,7 @@ describe("contrarian_review", () => {
       finding({ text: `${at}`, detail: "long ".repeat(300) }),
     );
     await using p = await project(() => review(...many));
-    await using server = await connect({ box: p.box, cwd: p.repo.path });
+    await using server = await connect({ box: p.box, cwd: p.repo.path, name: "claude-code" });
     const result = await server.call("contrarian_review", { models: ["a", "b", "c", "d"] });
     expect(JSON.stringify(result).length).toBeLessThan(25_000);
     expect(result.notes).toEqual([expect.stringMatching(/shortened to fit.* is in .*REPORT.md/)]);
