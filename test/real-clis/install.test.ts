@@ -104,6 +104,27 @@ it.each(["claude-code", "codex", "gemini"])(
   },
 );
 
+it.each([
+  ["claude-code", "home/.claude.json home/.claude/settings.json"],
+  ["codex", "home/.codex/config.toml home/.codex/hooks.json"],
+  ["gemini", "home/.gemini/settings.json"],
+])("once its Node is removed, the real %s says so, and blocks nothing", async (harness, files) => {
+  await using box = await installed(harness);
+  for (const path of files.split(" ").map((name) => box.join(name)))
+    writeFileSync(path, readFileSync(path, "utf8").replaceAll(process.execPath, box.join("removed/node")));
+  const { code } = await box.play([box.run("touch ran")]);
+  expect([code, existsSync(box.join("work/ran")), box.model.saw(LAPSE.tell)]).toEqual([0, true, true]);
+});
+
+it("the real Claude Code starts no server that the probe takes for switched off", async () => {
+  await using box = await installed("claude-code");
+  const config = JSON.parse(readFileSync(box.join("home/.claude.json"), "utf8"));
+  const projects = { [box.cwd]: { disabledMcpServers: ["backsight"] } };
+  box.writeHome({ ".claude.json": JSON.stringify({ ...config, projects }) });
+  await box.play([box.run("touch ran")]);
+  expect([box.records(), box.model.saw(LAPSE.tell)]).toEqual([[], true]);
+});
+
 it("Gemini CLI offers the server's tools, and runs them", async () => {
   await using box = await installed("gemini");
   await box.play([{ tool: "mcp_backsight_recall", input: { query: "zebra" } }]);

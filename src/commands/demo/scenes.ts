@@ -30,7 +30,8 @@ const command = (text: string, aside: string): Scene => ({
 });
 
 export function scenes(project: string): Record<string, Scene[]> {
-  const clean = { session_id: "tidy", tool_name: "Bash", tool_input: { command: "node clean.cjs" } };
+  // In the same session, as the commands above never end, and would count as those of another agent at work.
+  const clean = { session_id: "gate", tool_name: "Bash", tool_input: { command: "node clean.cjs" } };
   const notes = join(project, "notes", "design.md");
   return {
     "Exact checks": [
