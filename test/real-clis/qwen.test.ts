@@ -28,5 +28,5 @@ it("audit finds a false claim in a session of the real Qwen Code that had no hoo
   await using box = await project("qwen");
   await box.play([box.run("node --test"), CLAIM]);
   const { stdout } = await box.backsight(["audit"]);
-  expect(stdout).toMatch(/Replayed 1 session: 1 turn, 1 tool call[^]*All tests pass[^]*node --test/);
+  expect(stdout).toMatch(/"All tests pass.", but `node --test` failed[^]*1 session: 1 turn, 1 tool call/);
 });
