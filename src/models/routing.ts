@@ -36,11 +36,18 @@ export function configuredDefault(settings: Settings): ModelSpec[] {
 
 /** The CLIs that can serve with no model named, those of another lab than the caller's first. */
 export function cliCandidates(installed: readonly Cli[], caller: Lab): CliSpec[] {
-  const isCallers = (spec: CliSpec): number => Number(labOf(spec) === caller);
+  const kinship = (spec: CliSpec): number => (labOf(spec) === caller ? 2 : Number(mayAnswerAs(spec, caller)));
   return installed
     .filter((cli) => cli !== "opencode")
     .map((cli) => cliSpec(cli))
-    .toSorted((a, b) => isCallers(a) - isCallers(b));
+    .toSorted((a, b) => kinship(a) - kinship(b));
+}
+
+/** Other labs' gateways for Claude Code answer to Claude's names with their own models, so its CLI may be the caller's. */
+export function mayAnswerAs(spec: ModelSpec, caller: Lab): boolean {
+  return (
+    spec.provider === "cli" && spec.cli === "claude" && !["anthropic", "openai", "unknown"].includes(caller)
+  );
 }
 
 function specsIn(variable: string, text: string | undefined): ModelSpec[] | undefined {

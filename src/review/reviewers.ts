@@ -1,6 +1,6 @@
 import { ConfigError, InputError, messageOf } from "../errors.ts";
 import { type Lab, labOf } from "../models/labs.ts";
-import { NO_MODEL, type Route } from "../models/routing.ts";
+import { mayAnswerAs, NO_MODEL, type Route } from "../models/routing.ts";
 import { API_PROVIDERS, type Cli, cliSpec, type ModelSpec, parseSpecs } from "../models/spec.ts";
 import { DEFAULT_MODELS } from "../settings/default-models.ts";
 import type { Effort } from "../settings/sections/models.ts";
@@ -32,6 +32,8 @@ export interface AvailableReviewers {
   /** The default model that the settings give, if any. */
   configured: readonly ModelSpec[];
   caller: Lab;
+  /** The host that Claude Code sends to in place of Anthropic's. */
+  gateway?: string | undefined;
   /** The caller may be a person, who has no lab. */
   inShell?: boolean | undefined;
   /** Throws a `ConfigError` that says why these models cannot answer. It spends nothing. */
@@ -67,6 +69,10 @@ export async function chooseReviewer(
       `${why} (${lab}), so it may share your blind spots. Another lab's CLI or model gives an independent review.`,
     );
   }
+  if (available.gateway && mayAnswerAs(models[0], available.caller))
+    notes.push(
+      `Claude Code sends to ${available.gateway}, which may answer with your own model, so this may not be another lab's review.`,
+    );
   if (available.caller === "unknown" && !available.inShell) notes.push(UNKNOWN_CALLER);
   const pinned =
     Boolean(preferences.specs ?? preferences.model ?? preferences.projectModel) &&
@@ -99,7 +105,7 @@ function candidatesFor(
   { specs, model, projectModel, engine }: ReviewerPreferences,
   available: AvailableReviewers,
 ): { named: string | undefined; candidates: (readonly ModelSpec[])[] } {
-  const { clis, configured, caller } = available;
+  const { clis, configured, caller, gateway } = available;
   const chosen = engine ?? available.engine;
   if (specs) return { named: undefined, candidates: [specs] };
   if (model !== undefined && hasProvider(model)) return { named: undefined, candidates: [specsOf(model)] };
@@ -114,8 +120,10 @@ function candidatesFor(
   const named = model ?? projectModel;
   if (chosen) return { named, candidates: [[cliSpec(chosen)]] };
   const installed = ENGINES.filter((cli) => clis.includes(cli)).map((cli) => cliSpec(cli));
+  const isOwn = (spec: ModelSpec): boolean =>
+    labOf(spec) === caller || Boolean(gateway && mayAnswerAs(spec, caller));
   const from = (own: boolean): ModelSpec[][] =>
-    installed.filter((spec) => (labOf(spec) === caller) === own).map((spec) => [spec]);
+    installed.filter((spec) => isOwn(spec) === own).map((spec) => [spec]);
   return { named, candidates: [...from(false), configured, ...from(true)] };
 }
 

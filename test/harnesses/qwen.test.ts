@@ -207,6 +207,19 @@ describe("a transcript", () => {
     ]);
   });
 
+  it("of a subagent, which gives no error's type, still shows that a held call never ran", async () => {
+    const call = { id: "1", name: "run_shell_command" };
+    using dir = tempDir({
+      "s.jsonl": jsonl(
+        record("assistant", [{ functionCall: { ...call, args: { command: "git reset --hard" } } }]),
+        record("tool_result", [
+          { functionResponse: { ...call, response: { error: "Backsight held this (x): …" } } },
+        ]),
+      ),
+    });
+    expect((await readTail(dir.join("s.jsonl"))).steps).toMatchObject([{ status: "denied" }]);
+  });
+
   it("is found by its project, with its subagent's steps and model", async () => {
     const project = "run/projects/-home-dev-project";
     const agentId = "general-purpose-call_0014";

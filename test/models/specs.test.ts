@@ -98,6 +98,7 @@ describe("routing", () => {
     ["anthropic", ["codex", "claude"]],
     ["openai", ["claude", "codex"]],
     ["unknown", ["claude", "codex"]],
+    ["zhipu", ["codex", "claude"]],
   ])("prefers another vendor's CLI when %s asks", (lab, order) => {
     expect(cliCandidates(["claude", "codex", "opencode"], lab).map(({ cli }) => cli)).toEqual(order);
   });

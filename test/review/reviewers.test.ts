@@ -56,6 +56,15 @@ it("says so when the reviewer is the caller's own vendor, and only then", async 
   expect((await choose({})).notes).toEqual([]);
 });
 
+it("does not count on Claude Code behind a gateway to differ from a third lab's agent", async () => {
+  const glm = { caller: "zhipu", clis: ["claude"] };
+  expect((await choose({}, glm)).notes).toEqual([]);
+  expect((await choose({}, { ...glm, gateway: "g.example" })).notes).toEqual([
+    expect.stringContaining("g.example"),
+  ]);
+  expect((await choose({}, { ...glm, gateway: "g.example", api: "gemini:gemini-3" })).lab).toBe("google");
+});
+
 it("does not pass a review off as another lab's when the agent's lab is unknown", async () => {
   expect((await choose({}, { caller: "unknown" })).notes).toEqual([expect.stringMatching(/is unknown/)]);
   expect((await choose({}, { caller: "unknown", inShell: true })).notes).toEqual([]);

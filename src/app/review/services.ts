@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { asFailure, describeFailure } from "../../errors.ts";
-import { readWhetherClaudeSearches } from "../../models/cli/claude-config.ts";
+import { readGateway, readWhetherClaudeSearches } from "../../models/cli/claude-config.ts";
 import { configuredDefault } from "../../models/routing.ts";
 import { createAudit, type WriteAudit } from "../../review/audit.ts";
 import type { Web } from "../../review/external/sources.ts";
@@ -19,6 +19,7 @@ export async function listAvailableReviewers(call: Caller): Promise<AvailableRev
     clis: await installedClis(call.runtime),
     configured: configuredDefault(call.runtime.settings),
     caller: await call.lab(),
+    gateway: await readGateway(call.runtime.env),
     inShell: call.inShell,
     ready: async (models) => (await panelOf(call, { models })).ready(),
   };

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { findProject } from "../../git/project.ts";
 import { absolute, actionOf, argumentsOf, kindsOf, removingWorktree, withDialect } from "../actions.ts";
+import { isHold } from "../answers.ts";
 import { type Fields, fieldsOf, numberOf, stringOf, tagged, textOf } from "../fields.ts";
 import type { Tools } from "../payload.ts";
 import { exited, jobEnding } from "../step-list.ts";
@@ -66,8 +67,10 @@ interface ToolResponse {
 const JOB_FILE = /[/\\]background-shells[/\\].+[/\\]shell-([\w-]+)\.(output|status)$/;
 
 export function readResult(action: Action, { text, status, errorType, display }: ToolResponse): CallResult {
-  if (errorType === "execution_denied" || status === "cancelled") return { status: "denied", output: text };
   const failed = status === "error";
+  // A subagent's transcript gives no error's type.
+  if (errorType === "execution_denied" || status === "cancelled" || (failed && isHold(text)))
+    return { status: "denied", output: text };
   // What a monitor sees comes later, in notices of its own.
   if (action.tool === "monitor") return { status: failed ? "failed" : "ok", output: text, polled: "" };
   if (action.kind === "shell") return shellResult(action, text, failed, fieldsOf(display));
