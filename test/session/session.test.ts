@@ -4,7 +4,7 @@ import { harnessNamed } from "../../src/harnesses/list.ts";
 import { Journal } from "../../src/session/journal.ts";
 import { LiveSession } from "../../src/session/session.ts";
 import { openSqlite } from "../../src/store/driver.ts";
-import { JOURNAL } from "../../src/store/schema/journal.ts";
+import { JOURNAL, JOURNAL_HOLDS } from "../../src/store/schema/journal.ts";
 import { createStore } from "../../src/store/store.ts";
 import { payloadsOf } from "../../testbed/hook-payloads.ts";
 import { tempDir } from "../../testbed/temp.ts";
@@ -30,7 +30,7 @@ const outline = ({ steps }) =>
 
 function sessionIn(harness, { file = false, days = 7 } = {}) {
   const dir = tempDir();
-  const store = createStore(file ? dir.join("journal.db") : ":memory:", [JOURNAL]);
+  const store = createStore(file ? dir.join("journal.db") : ":memory:", [JOURNAL, JOURNAL_HOLDS]);
   const journal = new Journal(store, days);
   const path = dir.join("s.jsonl");
   const open = (agentId) =>
