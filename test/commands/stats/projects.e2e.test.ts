@@ -24,7 +24,7 @@ describe("stats --project", () => {
       await using server = await connect({ box, cwd: other.path });
       await server.call("checkpoint_turn", { session_id: "s", cwd: tree });
     }
-    await runHook(box, "claude-code", { hook_event_name: "Stop", session_id: "s", cwd: tree });
+    await runHook(box, "claude-code", { hook_event_name: "Stop", session_id: "t", cwd: tree });
     shop.git("worktree", "remove", tree);
 
     const here = await figures(box, shop.join("src"), "--project");
