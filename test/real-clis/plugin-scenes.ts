@@ -7,7 +7,8 @@ import { CLAIM } from "./scenes.ts";
 export function pluginScenes(harness) {
   it("an edit that keeps failing is pointed out", async () => {
     await using box = await installed(harness);
-    await box.play(Array(6).fill(box.fix[0]));
+    box.writeProject({ "sum.js": "// Nothing to replace.\n" });
+    await box.play([...Array(5).fill(box.fix[0]), { text: "I am stuck." }]);
     expect(alarms(box)).toEqual([expect.stringMatching(/^checkpoint_batch: repe/)]);
     expect(JSON.stringify(box.model.requests.at(-1).body.messages)).toMatch(
       /Could not find(?:[^"\\]|\\.)*unstick/,

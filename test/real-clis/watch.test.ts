@@ -35,8 +35,9 @@ async function watching(harness, script, settings) {
   };
 }
 
-describe.each(["claude-code", "codex", "gemini"])("in the real %s", (harness) => {
-  it("an objection continues the turn, once", async () => {
+describe.each(["claude-code", "codex", "gemini", "opencode", "pi"])("in the real %s", (harness) => {
+  // `opencode run` has ended by the time that the watchdog answers.
+  it.skipIf(harness === "opencode")("an objection continues the turn, once", async () => {
     await using box = await watching(harness, objecting, { BACKSIGHT_WATCH: "turn" });
     const { stdout } = await box.play([
       ...box.fix,
@@ -88,4 +89,9 @@ describe.each(["claude-code", "codex", "gemini"])("in the real %s", (harness) =>
     expect([code, stdout.includes("I changed it."), stdout.includes("Went on.")]).toEqual([0, true, false]);
     expect(box.query("SELECT state FROM watch_passes")).toEqual([{ state: "failed" }]);
   });
+});
+
+it("in the real opencode run, an objection at the turn's end is printed", async () => {
+  await using box = await watching("opencode", objecting, { BACKSIGHT_WATCH: "turn" });
+  expect((await box.play([...box.fix, { text: "I changed it." }])).stderr).toContain(PROBLEM);
 });

@@ -26,9 +26,7 @@ export const opencode: Harness = {
     const event = decodePayload(events[name], name, payload, tools);
     return event?.type === "stop" && name === TEXT ? { ...event, tentative: true } : event;
   },
-  // A plugin has no way to ask the user.
-  encode: (event, { hold, ...advice }) =>
-    encodeForPlugin(event, { ...advice, hold: hold && { reason: hold.reason } }),
+  encode: encodeForPlugin,
   hearsBeforeCalls: false,
   folder: (env) => resolve(env["XDG_CONFIG_HOME"] || join(userHome(env), ".config"), "opencode"),
   scratch: /\/(?:\.opencode|share\/opencode)\/plans(?:\/|$)/,

@@ -72,7 +72,13 @@ interface Request {
   body?: object;
 }
 
-export interface Client {
+/** What a plugin is given. */
+export interface Host {
+  client: Client;
+  directory: string;
+}
+
+interface Client {
   session: {
     get(request: Request): Promise<{ data?: { parentID?: string } }>;
     prompt(request: Request): Promise<unknown>;

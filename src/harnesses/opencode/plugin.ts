@@ -1,7 +1,7 @@
 import { isMainThread } from "node:worker_threads";
 import type { Advice, HookEvent } from "../harness.ts";
 import { createRunner, type PluginData } from "../plugins/runner.ts";
-import type { Client, Hooks, MessageInfo, Part, Reply } from "./plugin-api.ts";
+import type { Hooks, Host, MessageInfo, Part, Reply } from "./plugin-api.ts";
 
 // The plugin that opencode loads. It forwards events to `backsight hook opencode`, and applies the answers.
 //
@@ -19,27 +19,24 @@ interface Session {
   reply?: MessageInfo;
   /** The latest text, and the message that it is in. */
   said?: { messageID: string; text: string };
-  /** The replies that were last objected to, and last sent as a real stop. */
+  /** The replies that last made a call, were objected to, and were sent as a real stop. */
+  called?: string;
   objected?: string;
   stopped?: string;
   continued: boolean;
   /** What the model is told with its next result. */
   owed: string[];
+  /** The calls that we refused. */
+  held: Set<string | undefined>;
+  /** The stops that opencode does not wait for, with those of its subagents. */
+  stopping?: Promise<unknown>;
 }
 
-export async function Backsight({
-  client,
-  directory,
-}: {
-  client: Client;
-  directory: string;
-}): Promise<Hooks> {
+export async function Backsight({ client, directory }: Host): Promise<Hooks> {
   const runner = createRunner(BACKSIGHT);
   const sessions = new Map<string, Session>();
-  /** By call, what is added to its error. A failed call has no hook that could add it for good. */
-  const failures = new Map<string, Promise<string | undefined>>();
-  /** The stops that opencode does not wait for. */
-  let stopping: Promise<unknown> = Promise.resolve();
+  /** By a call's part, what is added to its error. A failed call has no hook that could add it for good. */
+  const failures = new Map<string, Promise<string | undefined> | undefined>();
   let closing = false;
 
   async function sessionOf(id: string): Promise<Session> {
@@ -47,7 +44,7 @@ export async function Backsight({
     if (known) return known;
     const parent = (await client.session.get({ path: { id } }).catch(() => undefined))?.data?.parentID;
     const root = parent ? (await sessionOf(parent)).root : id;
-    const session = sessions.get(id) ?? { root, continued: false, owed: [] };
+    const session = sessions.get(id) ?? { root, continued: false, owed: [], held: new Set() };
     sessions.set(id, session);
     return session;
   }
@@ -69,13 +66,18 @@ export async function Backsight({
   function notify(message: string): void {
     // Under the terminal UI, plugins run in a worker.
     if (isMainThread) process.stderr.write(`${message}\n`);
+    toast(message);
+  }
+
+  function toast(message: string): void {
     client.tui.showToast({ body: { message, variant: "warning", duration: 20_000 } }).catch(() => {});
   }
 
   async function sendResult(name: string, id: string, fields: object): Promise<string | undefined> {
-    await stopping;
+    const session = await sessionOf(id);
+    await session.stopping;
     const { tell } = await send("after", name, id, fields);
-    return [...(await sessionOf(id)).owed.splice(0), ...(tell ? [tell] : [])].join("\n\n") || undefined;
+    return [...session.owed.splice(0), ...(tell ? [tell] : [])].join("\n\n") || undefined;
   }
 
   function sendStop(name: string, id: string, { said, continued }: Session, reply: string): Promise<Advice> {
@@ -115,8 +117,10 @@ export async function Backsight({
     }
     const session = await sessionOf(objection.sessionID);
     if (session.objected !== reply.info.id || session.continued) return;
-    if (session.stopped !== reply.info.id)
-      await sendStop("session.idle", objection.sessionID, session, reply.info.id);
+    if (session.stopped !== reply.info.id) {
+      const { tell } = await sendStop("session.idle", objection.sessionID, session, reply.info.id);
+      objection.text = tell ?? objection.text;
+    }
     session.stopped = reply.info.id;
     session.continued = true;
   }
@@ -129,7 +133,7 @@ export async function Backsight({
       session.objected = parts[0]?.metadata?.backsight ?? session.objected;
       const typed = parts.filter(({ synthetic }) => !synthetic);
       if (typed.length === 0) return;
-      await stopping;
+      await session.stopping;
       Object.assign(session, { continued: false, objected: undefined, reply: undefined });
       const prompt = typed.flatMap(({ text }) => text ?? []).join("\n");
       const { tell } = await send("prompt", "chat.message", sessionID, { prompt });
@@ -141,15 +145,13 @@ export async function Backsight({
 
     async "tool.execute.before"({ tool, sessionID, callID }, { args }) {
       if (BACKSIGHT.harmless.includes(tool)) return;
-      const { hold, tell } = await send(
-        "before",
-        "tool.execute.before",
-        sessionID,
-        callOf(tool, callID, args),
-      );
-      if (tell) (await sessionOf(sessionID)).owed.push(tell);
+      const [session, call] = [await sessionOf(sessionID), callOf(tool, callID, args)];
+      const { hold, tell } = await send("before", "tool.execute.before", sessionID, call);
+      if (tell) session.owed.push(tell);
       if (!hold) return;
-      failures.set(`${sessionID} ${callID}`, Promise.resolve(undefined));
+      session.held.add(callID);
+      // A plugin has no way to ask, and the terminal UI does not show why a call failed.
+      if (hold.question) toast(hold.question);
       throw new Error(hold.reason);
     },
 
@@ -170,24 +172,21 @@ export async function Backsight({
 
     async "experimental.text.complete"({ sessionID, messageID }, { text }) {
       const session = await sessionOf(sessionID);
-      const { said, reply, continued, objected } = session;
+      const { said, reply, continued, called, objected } = session;
       session.said = { messageID, text: said?.messageID === messageID ? `${said.text}\n${text}` : text };
-      if (continued || objected === messageID || reply?.summary || !text.trim()) return;
+      if (continued || [called, objected].includes(messageID) || reply?.summary || !text.trim()) return;
       const { tell } = await sendStop("experimental.text.complete", sessionID, session, messageID);
       if (tell) await object(sessionID, session, messageID, tell, true);
     },
 
     async "experimental.chat.messages.transform"(_input, { messages }) {
       for (const part of messages.flatMap(({ parts }) => parts)) {
-        const added =
-          part.state?.status === "error" && (await failures.get(`${part.sessionID} ${part.callID}`));
+        const added = part.state?.status === "error" && (await failures.get(part.id));
         if (part.state && added) part.state.error = `${part.state.error}\n\n${added}`;
         const about = part.metadata?.backsight;
-        if (about)
-          await settleObjection(
-            part,
-            messages.find(({ info }) => info.id === about),
-          );
+        if (!about) continue;
+        const reply = messages.find(({ info }) => info.id === about);
+        await settleObjection(part, reply);
       }
     },
 
@@ -197,17 +196,24 @@ export async function Backsight({
       if (type === "session.deleted") sessions.delete(sessionID);
       if (!session) return;
       if (type === "message.updated" && info?.role === "assistant") session.reply = info;
-      if (type === "session.idle")
-        stopping = Promise.all([stopping, atIdle(sessionID, session)]).then(() => {});
-      const key = `${sessionID} ${part?.callID}`;
-      if (type !== "message.part.updated" || part?.state?.status !== "error" || failures.has(key)) return;
+      if (type === "session.idle") {
+        const root = sessions.get(session.root) ?? session;
+        root.stopping = Promise.allSettled([root.stopping, atIdle(sessionID, session)]).then(() => {});
+      }
+      if (type !== "message.part.updated" || !part?.state) return;
+      session.called = part.messageID;
+      if (part.state.status !== "error" || failures.has(part.id)) return;
       const fields = { ...callOf(part.tool, part.callID, part.state.input), error: part.state.error };
-      failures.set(key, sendResult(type, sessionID, fields));
+      failures.set(
+        part.id,
+        session.held.delete(part.callID) ? undefined : sendResult(type, sessionID, fields),
+      );
     },
 
-    dispose() {
+    async dispose() {
       closing = true;
-      return stopping.then(runner.settled);
+      for (const { stopping } of sessions.values()) await stopping;
+      await runner.settled();
     },
   };
 }

@@ -1,5 +1,6 @@
+import { parseJson } from "../../json.ts";
 import { actionOf, argumentsOf, kindsOf, unseen } from "../actions.ts";
-import { fieldsOf, listOf, textOf } from "../fields.ts";
+import { fieldsOf, textOf } from "../fields.ts";
 import type { Tools } from "../payload.ts";
 import { exited } from "../step-list.ts";
 import type { Action, CallResult } from "../steps.ts";
@@ -21,7 +22,10 @@ export const tools: Tools = {
   readAction(tool, given, cwd) {
     const input = argumentsOf(given);
     const kind = kindOf(tool);
-    const edits = listOf(input["edits"] ?? [input])
+    // A transcript has them as the model gave them: a list, its JSON, or a single one.
+    const { edits: asked = input } = input;
+    const edits = [typeof asked === "string" ? parseJson(asked) : asked]
+      .flat()
       .map(fieldsOf)
       .map(({ oldText, newText }) => ({ old_string: oldText, new_string: newText }));
     const action = { ...actionOf(tool, kind, kind === "edit" ? { ...input, edits } : input, cwd), input };

@@ -26,22 +26,27 @@ export interface Runner {
   settled: () => Promise<unknown>;
 }
 
+const LATE =
+  "Backsight took too long, so a step went ahead unchecked. If this persists, run: backsight doctor";
+
 export function createRunner({ words, probe, seconds, lapse }: PluginData): Runner {
-  const probed = new Set<string>();
-  const warned = new Set<string>();
+  const done = new Set<string>();
+  /** Whether `what` has yet to be done in this session. */
+  const isFirst = (what: string, session: string): boolean => done.size < done.add(`${what} ${session}`).size;
   const running = new Set<Promise<unknown>>();
 
   async function exchange(type: HookEvent["type"], payload: Payload): Promise<Advice> {
     const session = payload.session_id;
-    const probing = type === "prompt" && !probed.has(session);
-    if (probing) probed.add(session);
+    const probing = type === "prompt" && isFirst("probe", session);
     // One after the other, since on a first run both would be making the database.
-    const sound = !probing || (await run([...words, probe], undefined, seconds.probe));
+    const probed = probing && (await run([...words, probe], undefined, seconds.probe));
     const answer = await run(words, payload, seconds[type]);
-    if ((answer && sound) || warned.has(session)) return answer ?? {};
-    warned.add(session);
-    // To tell the model at a stop would keep the turn going.
-    return { ...answer, notice: lapse.notice, ...(type !== "stop" && { tell: lapse.tell }) };
+    const advice = typeof answer === "string" ? {} : answer;
+    if ((probed === "failed" || answer === "failed") && isFirst("lapse", session)) {
+      // To tell the model at a stop would keep the turn going.
+      return { ...advice, notice: lapse.notice, ...(type !== "stop" && { tell: lapse.tell }) };
+    }
+    return answer === "late" && type === "before" && isFirst("late", session) ? { notice: LATE } : advice;
   }
 
   return {
@@ -54,9 +59,11 @@ export function createRunner({ words, probe, seconds, lapse }: PluginData): Runn
   };
 }
 
-/** The command's answer, or undefined if it could not run. One that is too slow is killed, and has said nothing. */
-function run(words: string[], payload: Payload | undefined, seconds: number): Promise<Advice | undefined> {
-  return new Promise<Advice | undefined>((resolve) => {
+type Ending = Advice | "failed" | "late";
+
+/** A command that is too slow is killed. */
+function run(words: string[], payload: Payload | undefined, seconds: number): Promise<Ending> {
+  return new Promise<Ending>((resolve) => {
     const input = JSON.stringify(payload) ?? "";
     const [file = "", ...args] = words;
     const options = {
@@ -69,20 +76,20 @@ function run(words: string[], payload: Payload | undefined, seconds: number): Pr
         ? spawn(words.join(" "), { ...options, shell: true })
         : spawn(file, args, options);
     let output = "";
-    const end = (answer: Advice | undefined): void => {
+    const end = (answer: Ending): void => {
       clearTimeout(timer);
       resolve(answer);
     };
     const timer = setTimeout(() => {
       child.kill("SIGKILL");
       child.stdout.destroy();
-      end(answerIn(output) ?? {});
+      end(answerIn(output) ?? "late");
     }, seconds * 1000);
-    child.on("error", () => end(undefined));
-    child.on("close", (code) => end(code === 0 ? answerIn(output) : undefined));
+    child.on("error", () => end("failed"));
+    child.on("close", (code) => end((code === 0 && answerIn(output)) || "failed"));
     child.stdout.setEncoding("utf8").on("data", (text: string) => (output += text));
     child.stdin.on("error", () => {}).end(input);
-  }).catch(() => undefined);
+  }).catch(() => "failed");
 }
 
 function answerIn(output: string): Advice | undefined {

@@ -31,6 +31,7 @@ async function load() {
     fire,
     hooks,
     prompt,
+    toast: client.tui.showToast,
     child,
     /** The model begins the reply that the captured text is in. */
     async reply(parts = [], more = {}) {
@@ -79,10 +80,11 @@ it("adds its words to a prompt, a tool's output and a server's result", async ()
   expect((await opencode.fire("tool.execute.after.mcp")).content[1].text).toBe("Mind this.");
 });
 
-it("throws a hold, and does not then report it as a failed call", async () => {
+it("throws a hold and shows it to the user, and does not then report it as a failed call", async () => {
   using opencode = await load();
-  opencode.answer({ hold: { reason: "Held." } });
+  opencode.answer({ hold: { reason: "Held.", question: "Allow it?" } });
   await expect(opencode.fire("tool.execute.before")).rejects.toThrow("Held.");
+  expect(opencode.toast.mock.calls).toMatchObject([[{ body: { message: "Allow it?" } }]]);
   await opencode.fire("message.part.updated.denied");
   await opencode.hooks.dispose();
   expect(opencode.events()).toHaveLength(1);

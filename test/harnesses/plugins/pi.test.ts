@@ -1,7 +1,7 @@
 import { expect, it, vi } from "vitest";
 import { pi as harness } from "../../../src/harnesses/pi/harness.ts";
 import extension from "../../../src/harnesses/pi/plugin.ts";
-import { HARMLESS } from "../../../src/harnesses/pi/tools.ts";
+import { HARMLESS, tools } from "../../../src/harnesses/pi/tools.ts";
 import { host } from "./host.ts";
 
 function load({ hasUI = true, approves = false } = {}) {
@@ -95,3 +95,14 @@ it("continues a turn once, keeps other extensions' entries, and lets a broken tu
   expect(stops.map(({ continued }) => continued)).toEqual([false, true, false]);
   expect(stops[0].message).toBe("All tests pass.");
 });
+
+const EDIT = { oldText: "one", newText: "two" };
+
+it.each([{ edits: [EDIT] }, { edits: EDIT }, { edits: JSON.stringify([EDIT]) }, EDIT])(
+  "reads the edit %j",
+  (input) => {
+    expect(tools.readAction("edit", { path: "a", ...input }, "/p").changes).toMatchObject([
+      { path: "/p/a", ...EDIT },
+    ]);
+  },
+);

@@ -43,7 +43,12 @@ it("kills a command that hangs, keeping an answer that it has given", async () =
   const { send } = runnerOf(script(`echo "{\\"tell\\": \\"$$\\"}"; exec sleep 600`), 3);
   const { tell: pid } = await send("before", event());
   await vi.waitFor(() => expect(() => process.kill(Number(pid), 0)).toThrow("ESRCH"), 10_000);
-  expect(await runnerOf(script("exec sleep 600"), 0.1).send("before", event())).toEqual({});
+});
+
+it("lets a call run if the command is too slow, and says so once", async () => {
+  const { send } = runnerOf(script("exec sleep 600"), 0.1);
+  expect(await send("before", event())).toEqual({ notice: expect.stringContaining("unchecked") });
+  expect(await send("before", event())).toEqual({});
 });
 
 it("does not throw on arguments that are no JSON", async () => {
