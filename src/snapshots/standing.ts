@@ -1,4 +1,5 @@
 import { withDeadline } from "../deadline.ts";
+import { asFailure } from "../errors.ts";
 import type { Git } from "../git/git.ts";
 import type { Clock } from "./clock.ts";
 import { childOf, fieldsOf, isUnder, type Key, onDisk, parentOf, pathOf } from "./keys.ts";
@@ -12,6 +13,8 @@ export type Standing = "committed" | "changed" | "untracked" | "ignored";
  * out, never what a file holds. Where there is no repository, or it does not answer in time, all is `untracked`.
  */
 export class Standings {
+  /** Some repository did not answer in time. */
+  wasLate = false;
   private readonly folders = new Map<Key, Promise<Folder>>();
 
   constructor(
@@ -71,7 +74,10 @@ export class Standings {
         ].map(async (args) => (await this.git(pathOf(this.root, key), args, { signal })).stdout),
       );
     const [status, index] = await withDeadline(this.clock.msLeft * 0.6, this.clock.signal, list).catch(
-      () => [],
+      (error: unknown) => {
+        this.wasLate ||= asFailure(error).kind === "timeout";
+        return [];
+      },
     );
     if (!status || !index) return undefined;
     const listed = new Map<Key, Standing>();

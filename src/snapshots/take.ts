@@ -19,6 +19,8 @@ import { TreeWriter } from "./tree-writer.ts";
 import { type WalkContext, walkCommitted } from "./walk.ts";
 
 const RECOUNT_MS = 600_000;
+/** Small, so that on a busy machine the work most at risk is stored in time, and the time that a batch takes is known. */
+const FIRST_BATCH_FILES = 300;
 const MAX_BATCH_FILES = 2000;
 const MAX_BATCH_BYTES = 8 * 1024 * 1024;
 /** A slow disk's. A file that cannot be finished at this rate is not begun. */
@@ -101,6 +103,10 @@ export class Taking {
     this.isUnwalked = found.committed.length > 0;
     // Git reads a missing index as an empty one.
     if (!hasCache(store, state)) throw new Error("The stat cache was removed while it was in use.");
+    // Without git's word, a large project looks like a large untracked folder.
+    for (const gap of found.gaps)
+      if (standings.wasLate && gap.reason === "too many files" && !state.skipped.has(gap.key))
+        gap.reason = "no time";
     this.gaps = found.gaps;
     this.named = found.named;
     const lasting = found.gaps.filter(
@@ -217,7 +223,8 @@ export class Taking {
     for (const key of keys) {
       if (!this.mayGoOn(reserveMs) && (reserveMs > 0 || this.filesRead > 0)) return;
       if (!(await this.readFile(key, MAX_INLINE_BYTES))) large.push(key);
-      if (++this.filesRead % MAX_BATCH_FILES === 0 || this.writer.bytes > MAX_BATCH_BYTES) await this.write();
+      if (++this.filesRead % MAX_BATCH_FILES === FIRST_BATCH_FILES || this.writer.bytes > MAX_BATCH_BYTES)
+        await this.write();
       await clock.pause();
     }
     const sizes = new Map(large.map((key) => [key, statsOf(pathOf(this.store.root, key))?.size ?? 0]));

@@ -23,12 +23,15 @@ export function sh(cwd, script) {
 }
 
 /** A scratch project with `files` committed, and a scratch store for its snapshots. */
-export function project(files = {}, { git = true, megabytes = 256, days = 7, broad = [] } = {}) {
+export function project(
+  files = {},
+  { git = true, megabytes = 256, days = 7, broad = [], runGit = productGit } = {},
+) {
   const repo = git ? tempRepo(files) : tempDir(files);
   const outside = tempDir();
   const folder = outside.join("snapshots");
   const limits = { days, bytes: megabytes * 2 ** 20 };
-  const snapshots = new Snapshots({ folder, git: productGit, limits, broad, ours: [folder] });
+  const snapshots = new Snapshots({ folder, git: runGit, limits, broad, ours: [folder] });
   const take = (options = {}) => snapshots.take(repo.path, { ms: 50_000, signal, ...options });
   let copies = 0;
   const writeOut = async ({ key }) => {
