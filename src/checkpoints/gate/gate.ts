@@ -38,6 +38,8 @@ import { SELF } from "./rules/self.ts";
 const TAIL_BYTES = 8 * 2 ** 20;
 /** Enough to outlast other hooks' writes. Only an action that is being held waits for either. */
 const PERMISSION_WAIT_MS = 200;
+/** Readers are kept out while another process closes the database, which on a busy disk takes a while. */
+const GUARDS_WAIT_MS = 900;
 const CODE_WAIT_MS = 1000;
 /** Only these variables are taken to be the same in the agent's shell as in the server. */
 const SHARED_VARIABLES = [
@@ -289,9 +291,10 @@ export class Gate {
       context: { git, places, authorship },
       guards: [
         async (signal) => {
-          const isNeeded = await store.read(hasProjectGuards, { waitMs: 0 });
+          const wait = { waitMs: GUARDS_WAIT_MS, signal };
+          const isNeeded = await store.read(hasProjectGuards, wait);
           const project = isNeeded ? await this.parts.projectOf(places.cwd, signal) : undefined;
-          const saved = await store.read((db) => guardedConstraints(db, scopesOf(project)), { waitMs: 0 });
+          const saved = await store.read((db) => guardedConstraints(db, scopesOf(project)), wait);
           return saved.map(guardOfMemory);
         },
         async () => (root ? guardsOfFile(file, root) : []),

@@ -100,6 +100,20 @@ it("keeps the built-in rules while the database is locked against readers too", 
   expect(ordinary).toMatchObject({ verdict: "silence", fail_open: true });
 });
 
+it("applies a saved guard although another process has the database to itself for a moment", async () => {
+  using world = cleanWorld();
+  await using gate = gateIn(world);
+  await remember(gate, "This project uses pnpm.", { guards: { commands: ["yarn*"] } });
+  await gate.run("yarn");
+  await gate.runtime.store.read(() => {});
+  gate.runtime.store.close();
+  const other = openSqlite(gate.runtime.store.path);
+  other.pragma("locking_mode = EXCLUSIVE");
+  other.exec("BEGIN EXCLUSIVE");
+  setTimeout(() => other.close(), 400);
+  expect((await gate.run("yarn add x")).message).toContain("This project uses pnpm.");
+});
+
 it("quotes a trusted memory's guard, and records only its id", async () => {
   using world = cleanWorld();
   await using gate = gateIn(world);
