@@ -1,5 +1,5 @@
 import { declare } from "../checkpoints/checks/declared.ts";
-import { PresentTree } from "../checkpoints/checks/tree.ts";
+import { PresentTree, type TreeDeps } from "../checkpoints/checks/tree.ts";
 import { pathWithin } from "../paths.ts";
 import type { ProjectCheck } from "../settings/project-checks.ts";
 import { gitOf } from "./git.ts";
@@ -10,7 +10,7 @@ import { snapshotsOf } from "./snapshots.ts";
 /** Of the time that a hook gives to checks. */
 const SNAPSHOT_MS = 2000;
 
-interface TreeRequest {
+export interface TreeRequest extends Pick<TreeDeps, "known"> {
   root: string;
   checks: readonly ProjectCheck[];
   /** The session's folder, if it may be in another project. */
@@ -21,7 +21,7 @@ interface TreeRequest {
 
 export function openTree(
   runtime: Runtime,
-  { root, checks, cwd = root, signal, snapshotMs = SNAPSHOT_MS }: TreeRequest,
+  { root, checks, cwd = root, signal, snapshotMs = SNAPSHOT_MS, known }: TreeRequest,
 ): PresentTree {
   const snapshots = snapshotsOf(runtime);
   const own = snapshots.findRoot(cwd);
@@ -33,6 +33,7 @@ export function openTree(
     signal,
     snapshotRoot,
     snapshotMs,
+    known,
   };
   return new PresentTree(deps, root, declare(checks, root));
 }

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { Journal } from "../session/journal.ts";
 import { CALLERS } from "../store/schema/callers.ts";
-import { JOURNAL, JOURNAL_HOLDS } from "../store/schema/journal.ts";
+import { JOURNAL, JOURNAL_HOLDS, JOURNAL_TYPES } from "../store/schema/journal.ts";
 import { createStore, type Store } from "../store/store.ts";
 import { type Runtime, service } from "./runtime.ts";
 
@@ -17,5 +17,6 @@ export function createJournalStore({ settings, home }: Runtime): Store {
     JOURNAL,
     CALLERS,
     JOURNAL_HOLDS,
+    JOURNAL_TYPES,
   ]);
 }

@@ -17,6 +17,7 @@ import { isWatching } from "../../settings/sections/hooks.ts";
 import { maskQuotedArguments } from "../../shell/unknown-arguments.ts";
 import type { Call } from "../tool.ts";
 import { type Assessment, merged } from "./assessment.ts";
+import type { StopChecks } from "./checks.ts";
 import { openActionsOf } from "./open-actions.ts";
 
 const NOT_LEARNED = "Whether the project's checks have passed could not be learned.";
@@ -75,7 +76,10 @@ interface Stop extends StopEvent {
 /** Holds the closing message to what was run, and to the checks that the project asks for. */
 async function assessMessage(stop: Stop, { journal, speaker }: LiveSession, call: Call): Promise<Assessment> {
   const { message, continued, wholeTurn, agentId, cwd } = stop;
-  const owed = agentId ? [] : await findOwed(stop, call);
+  let loading: Promise<StopChecks> | undefined;
+  const loadChecks = (): Promise<StopChecks> =>
+    (loading ??= import("./checks.ts").then(({ StopChecks }) => new StopChecks(call)));
+  const owed = agentId ? [] : await findOwed(stop, loadChecks, call);
   if (!stop.tentative && (!stop.lacksMessage || stop.transcript)) await journal.noteReply(speaker, message);
   const claims = mayClaim(message);
   const failOpen = owed === undefined;
@@ -92,7 +96,7 @@ async function assessMessage(stop: Stop, { journal, speaker }: LiveSession, call
   if (wasStoppedThisTurn(steps)) return letStop();
   const finalMessage = wholeTurn ? lastReplyIn(message, steps) : message;
   const place = projectFilesOf(steps, cwd);
-  const known = claims ? await (await import("./checks.ts")).withReceipts(place, steps, call) : place;
+  const known = claims ? await (await loadChecks()).withReceipts(place, steps) : place;
   const unsupported = await unsupportedClaims(finalMessage, read, known);
   const objections = [...unsupported.map((claim) => objectionTo(claim, steps)), ...(owed ?? [])];
 
@@ -114,13 +118,14 @@ async function assessMessage(stop: Stop, { journal, speaker }: LiveSession, call
 /** The checks that the project wants passed before this turn ends. Undefined if that could not be learned. */
 async function findOwed(
   { cwd, message, sessionId: session, since }: Stop,
+  loadChecks: () => Promise<StopChecks>,
   call: Call,
 ): Promise<Objection[] | undefined> {
   const root = findProject(resolve(call.runtime.cwd, cwd ?? ""))?.root;
   const checks = root ? (await readProjectFile(root)).checks : [];
   if (!root || !checks.some(({ before }) => before.includes("stop"))) return [];
   if (since === undefined) return undefined;
-  return (await import("./checks.ts")).owedAtStop(root, checks, { session, since, message }, call);
+  return (await loadChecks()).findOwed(root, checks, { session, since, message });
 }
 
 /** What the agent said on the way may have been true when it said it. */

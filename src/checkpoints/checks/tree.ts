@@ -28,33 +28,46 @@ export interface TreeDeps {
   snapshotRoot: string;
   /** The most that the snapshot of the present may take. */
   snapshotMs: number;
+  /** By snapshot root. Trees that are given the same map take one snapshot between them. */
+  known?: Map<string, KnownRoot> | undefined;
+}
+
+/** What has been read of a root, whichever checks it is asked about. */
+export interface KnownRoot {
+  actions: ReadonlyMap<string, LoggedAction>;
+  snapshot?: Promise<Snapshot>;
+  calls?: Promise<PastCall[]>;
 }
 
 /** A project's files as they stand, and how they differ from those that each run saw. */
 export class PresentTree {
   readonly writes: Writes;
   readonly actions: ReadonlyMap<string, LoggedAction>;
-  private snapshot: Promise<Snapshot> | undefined;
-  private calls: Promise<PastCall[]> | undefined;
+  private readonly known: KnownRoot;
 
   constructor(
     readonly deps: TreeDeps,
     readonly root: string,
     readonly checks: readonly DeclaredCheck[],
   ) {
+    const { snapshots, snapshotRoot, known } = deps;
     this.writes = new Writes(root, checks);
-    this.actions = new Map(
-      deps.snapshots
-        .logOf(deps.snapshotRoot)
-        .read()
-        .map((action) => [action.id, action]),
-    );
+    this.known = known?.get(snapshotRoot) ?? {
+      actions: new Map(
+        snapshots
+          .logOf(snapshotRoot)
+          .read()
+          .map((action) => [action.id, action]),
+      ),
+    };
+    known?.set(snapshotRoot, this.known);
+    this.actions = this.known.actions;
   }
 
   /** Taken on first use. */
   take(): Promise<Snapshot> {
     const { snapshots, snapshotRoot, snapshotMs, signal } = this.deps;
-    return (this.snapshot ??= snapshots.take(snapshotRoot, {
+    return (this.known.snapshot ??= snapshots.take(snapshotRoot, {
       ms: snapshotMs,
       backlogMs: snapshotMs / 4,
       signal,
@@ -64,13 +77,15 @@ export class PresentTree {
   /** The latest shell calls that ran here, latest first. */
   readCalls(): Promise<PastCall[]> {
     const sessions = new Set([...this.actions.values()].reverse().flatMap(({ session }) => session ?? []));
-    return (this.calls ??= this.deps.journal.commands([...sessions].slice(0, MAX_SESSIONS)).then((rows) => {
-      if (!rows) throw new Error("The journal could not be read.");
-      return rows.flatMap((row) => {
-        const logged = actionOf(row, this.actions);
-        return logged ? { ...row, logged, script: [...planOf(row.action).commands.keys()] } : [];
-      });
-    }));
+    return (this.known.calls ??= this.deps.journal
+      .commands([...sessions].slice(0, MAX_SESSIONS))
+      .then((rows) => {
+        if (!rows) throw new Error("The journal could not be read.");
+        return rows.flatMap((row) => {
+          const logged = actionOf(row, this.actions);
+          return logged ? { ...row, logged, script: [...planOf(row.action).commands.keys()] } : [];
+        });
+      }));
   }
 
   /**

@@ -123,8 +123,15 @@ const SUMMARIES: [RegExp, (line: string) => Counts][] = [
 /** Turborepo, pnpm, mise and Compose put the package's name before each line. */
 const PACKAGE_PREFIX = /^(?:\[[a-z][\w:-]*\] |[\w@/.-]+[: ]test(?::\w+)?: |[\w.-]+ \| (?!\d+ passed \|))/;
 
+const counted = new WeakMap<readonly string[], TestCounts | undefined>();
+
 /** Undefined if the output holds no summary that we know. */
-export function readTestCounts(lines: readonly string[]): TestCounts | undefined {
+export function readTestCounts(lines: readonly string[]): Readonly<TestCounts> | undefined {
+  if (!counted.has(lines)) counted.set(lines, countTests(lines));
+  return counted.get(lines);
+}
+
+function countTests(lines: readonly string[]): TestCounts | undefined {
   let tally: TestCounts | undefined;
   for (const raw of lines) {
     const line = raw.replace(PACKAGE_PREFIX, "");

@@ -135,6 +135,18 @@ function runsOnce(call: ToolCall): boolean {
   );
 }
 
+const split = new WeakMap<ToolCall, { output: string; lines: string[] }>();
+
+/** A replay reads a call again at each later claim, so it gets the same array, by which its counts are remembered. */
+function linesOf(call: ToolCall): string[] {
+  const { kind, output } = call;
+  const known = split.get(call);
+  if (known?.output === output) return known.lines;
+  const lines = outputLines(kind === "read" ? withoutLineNumbers(output) : output);
+  split.set(call, { output, lines });
+  return lines;
+}
+
 /** How a call ended, from its own result, the polls of its job, and later readings of the log that it wrote. */
 function resultOf(call: ToolCall, calls: readonly ToolCall[]): CommandResult {
   const names = logsOf(call, calls);
@@ -148,14 +160,12 @@ function resultOf(call: ToolCall, calls: readonly ToolCall[]): CommandResult {
     if (other.job === call.id || mentions) followUps.push(other);
   }
   const { status, exitCode } = followUps.findLast(({ job }) => job === call.id) ?? call;
-  const read = ({ kind, output }: ToolCall): string[] =>
-    outputLines(kind === "read" ? withoutLineNumbers(output) : output);
   const unpolled = status === "running" && followUps.some(({ job }) => job === undefined);
   return {
     status: unpolled ? "unknown" : status,
     exitCode,
     background: call.background,
-    lines: [call, ...followUps].flatMap(read),
+    lines: followUps.length > 0 ? [call, ...followUps].flatMap(linesOf) : linesOf(call),
   };
 }
 
@@ -167,7 +177,8 @@ function shellEvents(
   const { root, declared, mayShowNewResult } = session;
   const script = commandsOf(call);
   const printed = new Set(script.filter(isPrinter).map((command) => wordsOf(command).slice(1).join(" ")));
-  const seen = { ...result, lines: result.lines.filter((line) => !printed.has(line)) };
+  const seen =
+    printed.size > 0 ? { ...result, lines: result.lines.filter((line) => !printed.has(line)) } : result;
   let halted = false;
   return script.flatMap((command, at): (TimelineEvent | Stash)[] => {
     halted &&= /^(?:&&|\|)$/.test(script[at - 1]?.next ?? "");

@@ -1,3 +1,5 @@
+import type { LoggedAction } from "../../snapshots/action-log.ts";
+import type { Span } from "../../snapshots/changes.ts";
 import type { ChangeDeps } from "./turn-changes.ts";
 
 const LOOKED_AT = 30;
@@ -24,22 +26,34 @@ export async function findOwnCommits(
     allow: [128],
   });
   const entries = stdout.toString().split("\n");
-  const own = new Set<string>();
-  for (const { time, end, before: from } of commands) {
-    const start = Math.floor(time / 1000);
-    for (const [at, entry] of entries.entries()) {
-      const [, commit, seconds] = MADE.exec(entry) ?? [];
-      if (!commit || Number(seconds) < start || Number(seconds) * 1000 > (end?.time ?? Infinity)) continue;
-      // Git logs whole seconds, so for the command's first one, its snapshots say where HEAD was when it began.
-      if (Number(seconds) === start && snapshots.has(from)) {
-        const to = end?.after ?? (await snapshots.retake(from, signal)).key;
-        const [changes] = await snapshots.findChanges([{ from, to }], signal);
-        const moved = changes?.repositories.find(({ path }) => path === root);
-        const head = moved?.before?.head;
-        if (!moved || (head && entries.slice(0, at + 1).some((later) => later.startsWith(head)))) continue;
-      }
-      own.add(entry);
-    }
-  }
-  return entries.flatMap((entry) => (own.has(entry) ? (MADE.exec(entry)?.[1] ?? []) : [])).toReversed();
+  const made = entries.flatMap((entry, at) => {
+    const [, commit, seconds] = MADE.exec(entry) ?? [];
+    return commit ? { commit, at, time: Number(seconds) * 1000 } : [];
+  });
+  const startOf = ({ time }: LoggedAction): number => time - (time % 1000);
+
+  // Git logs whole seconds, so for a command's first one, its snapshots say where HEAD was when it began.
+  const close = commands.filter(
+    (command) => made.some(({ time }) => time === startOf(command)) && snapshots.has(command.before),
+  );
+  const spans: Span[] = [];
+  for (const { before: from, end } of close)
+    spans.push({ from, to: end?.after ?? (await snapshots.retake(from, signal)).key });
+  const changes = await snapshots.findChanges(spans, signal);
+  const wasThereBefore = (command: LoggedAction, at: number): boolean => {
+    const found = changes[close.indexOf(command)];
+    if (!found) return false;
+    const moved = found.repositories.find(({ path }) => path === root);
+    const head = moved?.before?.head;
+    return !moved || (!!head && entries.slice(0, at + 1).some((later) => later.startsWith(head)));
+  };
+
+  const own = made.filter(({ time, at }) =>
+    commands.some(
+      (command) =>
+        time <= (command.end?.time ?? Infinity) &&
+        (time === startOf(command) ? !wasThereBefore(command, at) : time > startOf(command)),
+    ),
+  );
+  return own.map(({ commit }) => commit).toReversed();
 }

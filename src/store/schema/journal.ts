@@ -28,3 +28,6 @@ export const JOURNAL = `
 
 /** For a call that the user is asked about, the id of the hold's record. */
 export const JOURNAL_HOLDS = "ALTER TABLE steps ADD hold TEXT";
+
+/** Every hook looks for flags or for what is owed, which are few among a long session's steps. */
+export const JOURNAL_TYPES = "CREATE INDEX steps_by_type ON steps (session, agent, type)";

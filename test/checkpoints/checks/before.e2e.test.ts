@@ -161,6 +161,20 @@ describe("before a stop", () => {
     expect(await turn(() => at.write("src/sum.js", BAD), "I did not run `./scripts/gate`.")).toBeUndefined();
     expect(await turn(() => at.run("node scripts/restore.js && ./scripts/gate"))).toBeUndefined();
   });
+
+  it("does not wait for what another agent edited while a command ran", async () => {
+    await using at = await project(beforeStop);
+    const script = { tool_name: "Bash", tool_input: { command: "make docs" } };
+    const edit = { tool_name: "Write", tool_input: { file_path: at.repo.join("src/sum.js"), content: BAD } };
+    const end = (call) => ({ tool_calls: [{ ...call, tool_response: "" }] });
+    await at.prompt();
+    await at.hook("PreToolUse", script);
+    await at.hook("PreToolUse", { ...edit, session_id: "other" });
+    at.repo.write({ "src/sum.js": BAD });
+    await at.hook("PostToolBatch", { ...end(edit), session_id: "other" });
+    await at.hook("PostToolBatch", end(script));
+    expect(await at.stop("Done.")).toBeUndefined();
+  });
 });
 
 describe("backsight checks", () => {
