@@ -31,6 +31,8 @@ export interface LoggedAction {
   isUndo?: boolean | undefined;
   /** An earlier release kept only the files that it was about to take, and never saw what came of them. */
   isCopy?: boolean;
+  /** Its agent was given a new prompt then, so it had been refused or stopped, unless it has an `end`. */
+  overBy?: number;
   end?: Ending;
 }
 
@@ -59,6 +61,10 @@ export class ActionLog {
 
   end(id: string, end: Ending): void {
     this.add({ id, end });
+  }
+
+  markOver(id: string): void {
+    this.add({ id, overBy: Date.now() });
   }
 
   /** Earliest first. */

@@ -77,6 +77,16 @@ export async function finishLate(session: LiveSession, call: Call): Promise<void
     .catch((error: unknown) => log.warn(`No snapshot was taken at the end of the turn. ${messageOf(error)}`));
 }
 
+/** At a prompt, which has no time for a snapshot. No hook fires for a call that the user refuses or interrupts. */
+export function markOver(session: LiveSession, call: Call): void {
+  try {
+    for (const { root, action } of openActionsOf(session, call).list())
+      snapshotsOf(call.runtime).logOf(root).markOver(action.id);
+  } catch (error) {
+    log.debug(messageOf(error));
+  }
+}
+
 async function report(
   ended: Ended,
   calls: readonly FinishedCall[],

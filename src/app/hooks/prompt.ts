@@ -18,6 +18,7 @@ import { projectOf } from "../project.ts";
 import type { Call } from "../tool.ts";
 import { type Assessment, joined, merged } from "./assessment.ts";
 import { noticeOf } from "./notices.ts";
+import { openActionsOf } from "./open-actions.ts";
 
 const DEADLINE_MS = 500;
 
@@ -27,6 +28,8 @@ export async function assessPrompt(
   call: Call,
 ): Promise<Assessment> {
   if (text.startsWith(CONTINUE_OPENING)) return { signals: [] };
+  if (openActionsOf(session, call).list().length > 0)
+    (await import("./lost-work.ts")).markOver(session, call);
   const recurrence = await assessRecurrence(text, session);
   await session.journal.notePrompt(session.speaker, text, await session.isNew());
   const { fullDisk } = session.journal;

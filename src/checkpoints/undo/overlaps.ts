@@ -3,8 +3,8 @@ import type { LoggedAction } from "../../snapshots/action-log.ts";
 import type { Change, Span } from "../../snapshots/changes.ts";
 import { isWithin } from "../gate/files/known-folders.ts";
 
-/** Harnesses stop a command by then, so one whose end no hook saw has changed nothing later. */
-const MAX_UNSEEN_MS = 600_000;
+/** An action with no end is taken to have been refused or killed by then. If it ends after all, all its time counts. */
+const MAX_UNSEEN_MS = 120_000;
 
 /** An action, and how far its snapshots reach. */
 export interface Run {
@@ -50,8 +50,8 @@ export function pairRuns(runs: readonly Run[]): Map<Run, Run[]> {
 export function findOverlaps(run: Run, span: Span, others: readonly Run[]): Overlap[] {
   const { action, until } = run;
   return others.flatMap((other) => {
-    const { time, before, only } = other.action;
-    const ended = other.unsure ? Math.min(other.until, time + MAX_UNSEEN_MS) : other.until;
+    const { time, before, only, overBy = Infinity } = other.action;
+    const ended = other.unsure ? Math.min(other.until, overBy, time + MAX_UNSEEN_MS) : other.until;
     const isOwn = speakerOf(other.action) === speakerOf(action);
     if ((isOwn && !only) || time >= until || ended <= (isOwn ? action.time : startOf(run))) return [];
     if (!other.unsure && before === other.after) return [];
@@ -64,6 +64,8 @@ export function findOverlaps(run: Run, span: Span, others: readonly Run[]): Over
     };
   });
 }
+
+const mayNotHaveRun = ({ unsure, action }: Run): boolean => unsure && action.held === true;
 
 const [CANNOT, MAY, NAMES] = [0, 1, 2];
 
@@ -86,9 +88,9 @@ export function whoseChange(
   const own = claimOn(path, action);
   const rivals = seen
     .map((overlap) => ({ ...overlap, claim: claimOn(path, overlap.other.action) }))
-    .filter(({ claim }) => claim > CANNOT);
+    .filter(({ claim, other }) => claim > (mayNotHaveRun(other) ? MAY : CANNOT));
   const likelier = rivals.filter(({ other, claim, isInside, isAround }) => {
-    if (other.unsure && other.action.held) return false;
+    if (mayNotHaveRun(other)) return false;
     // One that names the file may have been waiting for approval all the while.
     return own === CANNOT || (claim > own ? !isAround : claim === own && isInside);
   });

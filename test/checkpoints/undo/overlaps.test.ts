@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { expect, it } from "vitest";
+import { expect, it, onTestFinished, vi } from "vitest";
 import { agentAtWork, bash, lines } from "./support.ts";
 
 const idOf = async (at, label) => (await at.undo({})).actions.find(({ action }) => action === label).id;
@@ -65,6 +65,22 @@ it.each([
     deleted: ["mine.txt"],
     notes: [expect.stringMatching(/another agent.*theirs.txt/)],
   });
+});
+
+it.each([
+  ["was held", "git reset --hard; make", () => {}],
+  ["was refused, and the user went on", "make", (other) => other.prompt("No, do it by hand.")],
+  ["was killed some minutes ago", "make", () => vi.setSystemTime(Date.now() + 150_000)],
+])("has no doubt whose a loss is for a command that %s", async (_, command, then) => {
+  vi.useFakeTimers({ toFake: ["Date"], shouldAdvanceTime: true });
+  onTestFinished(() => vi.useRealTimers());
+  await using at = agentAtWork();
+  at.save({ "README.md": "unsaved\n", "notes.md": lines(9, "mine") });
+  const other = at.agent("two");
+  await other.before(bash(command));
+  await then(other);
+  expect((await at.script("rm notes.md")).message).toContain("`make task0.sh` removed");
+  expect(await at.undo({ action: "last" })).toMatchObject({ status: "undone", restored: ["notes.md"] });
 });
 
 it("tells of a loss in a file whose edit by another agent was waiting for approval", async () => {
