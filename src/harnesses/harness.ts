@@ -27,6 +27,8 @@ export interface Harness {
   preface?: (answer: Fields, env: Environment) => Fields | undefined;
   /** Whether the model hears what a hook says before a call that goes ahead. If not, it is told afterwards. */
   hearsBeforeCalls: boolean;
+  /** It shows the user a notice only when a turn ends, so earlier ones are kept until then. */
+  noticesOnlyAtStop?: boolean;
   /** Gives a call that is about to run its own folder, where the hook may leave that to the transcript. */
   locate?: (call: HookCall, transcript: string) => Promise<HookCall>;
   /** A session's transcript, for the events that name none. */

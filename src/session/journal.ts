@@ -133,7 +133,7 @@ export class Journal {
     });
   }
 
-  /** Keeps `text` for the agent until its next calls end. */
+  /** Keeps `text` for the agent until its next calls end, or it is collected. */
   async owe(speaker: Speaker, text: string): Promise<void> {
     await this.write((db, now) => insertStep(db, speaker, now, "owed", { text }));
   }
@@ -141,6 +141,10 @@ export class Journal {
   /** Whether `noteFlag` would record a flag about these subjects. */
   isDue(speaker: Speaker, about: readonly string[]): Promise<boolean | undefined> {
     return this.read((db) => !isCooling(readFlags(db, speaker), about.map(digestOf), Date.now()));
+  }
+
+  collect(speaker: Speaker): Promise<string[] | undefined> {
+    return this.write((db) => takeOwed(db, speaker));
   }
 
   /** Records a flag, unless one of its subjects is cooling down. Only their digests are kept, with `label`. */

@@ -14,6 +14,13 @@ describe("after init, in the real Qwen Code", () => {
     expect(alarms(box)).toEqual(["checkpoint_action: destructive_action"]);
   });
 
+  it("the user is told of a mistake in .backsight.toml when the turn ends", async () => {
+    await using box = await installed("qwen");
+    box.writeProject({ ".backsight.toml": '[[gate.guard]]\nreason = "No"\n' });
+    const { stderr } = await box.play([box.run("touch new.txt")]);
+    expect(stderr.match(/Backsight: .*\.backsight\.toml/g)).toHaveLength(1);
+  });
+
   it("edits that fail before they start are seen as a loop", async () => {
     await using box = await installed("qwen");
     const [read, { tool, input }] = box.fix;

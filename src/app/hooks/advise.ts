@@ -11,6 +11,7 @@ import { isWatching } from "../../settings/sections/hooks.ts";
 import { journalOf } from "../journal.ts";
 import type { Call } from "../tool.ts";
 import { type Assessment, joined, merged } from "./assessment.ts";
+import { heldUntilStop } from "./notices.ts";
 
 /** What came of one event. */
 export interface Report extends Assessment {
@@ -51,7 +52,8 @@ export async function advise(harness: Harness, event: HookEvent, hook: Call): Pr
     call.note({ verdict, signals: signals.map((found) => found.kind), suppressed });
   if (alarm && !raised) call.note({ observed: kind });
   const tell = joined(raised?.tell, context);
-  const advice = { hold: raised?.hold, tell, notice };
+  const shown = harness.noticesOnlyAtStop ? await heldUntilStop(notice, event, session) : notice;
+  const advice = { hold: raised?.hold, tell, notice: shown };
   await trackCaller(event, advice, agent, session.journal);
   return { ...assessment, verdict, suppressed, advice };
 }

@@ -1,4 +1,6 @@
+import type { HookEvent } from "../../harnesses/harness.ts";
 import type { LiveSession } from "../../session/session.ts";
+import { joined } from "./assessment.ts";
 
 /** The problems of which this session's user has not been told yet, as one notice. With no journal, that is all. */
 export async function noticeOf(
@@ -11,4 +13,16 @@ export async function noticeOf(
       fresh.push(problem);
   }
   return fresh.length > 0 ? `Backsight: ${fresh.join("\n")}` : undefined;
+}
+
+/** For a harness that shows notices only when a turn ends: keeps each until then, and gives all that are due. */
+export async function heldUntilStop(
+  notice: string | undefined,
+  { type, agentId }: HookEvent,
+  { journal, speaker }: LiveSession,
+): Promise<string | undefined> {
+  const user = { ...speaker, agent: "(user)" };
+  if (type === "stop" && !agentId) return joined(...((await journal.collect(user)) ?? []), notice);
+  if (notice) await journal.owe(user, notice);
+  return undefined;
 }

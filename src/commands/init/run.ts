@@ -91,7 +91,9 @@ function chooseTargets(all: Target[], names: string[], { env }: Runtime, remove 
   const named = names.map((name) => {
     const target = all.find(({ harness }) => harness === harnessNamed(name));
     if (target) return target;
-    throw new InputError(`init sets up ${ids}, not ${name}. For other clients, see docs/install.md.`);
+    throw new InputError(
+      `init sets up these, and not ${name}: ${ids}. For other clients, see docs/install.md.`,
+    );
   });
   if (named.length > 0) return [...new Set(named)];
   const found = all.filter((target) => remove || isPresent(target, env));

@@ -34,6 +34,7 @@ export const qwen: Harness = {
   },
   encode: (event, advice) => ({ ...answerTo(event, advice), ...systemMessage(advice.notice) }),
   hearsBeforeCalls: false,
+  noticesOnlyAtStop: true,
   folder: (env) => folderIn("QWEN_HOME", env) ?? resolve(join(userHome(env), ".qwen")),
   scratch: /\/\.qwen\/(?:plans|todos|memory|memories|projects\/[^/]+\/memory)(?:\/|$)/,
   variables: [],
