@@ -1,5 +1,4 @@
 import { expect, it } from "vitest";
-import manifest from "../package.json";
 import lock from "../package-lock.json";
 
 it("npm ci runs no node-gyp for SQLite, which ships prebuilt", () => {
@@ -13,5 +12,4 @@ it("nothing that users install with Backsight has an install script", () => {
     ([name, entry]) => name && entry.hasInstallScript && !entry.dev,
   );
   expect(scripted).toEqual([]);
-  expect(manifest.files).toContain(manifest.scripts.postinstall.split(" ")[1]);
 });

@@ -1,9 +1,8 @@
 // A pack holds the chunks that one way of starting needs, so that they cost one read and one compilation.
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { globSync } from "tinyglobby";
 
 const hello = {
   protocolVersion: "2025-11-25",
@@ -54,7 +53,7 @@ function writePack(name, args, inputs) {
     );
     // As V8 holds it, since decoding UTF-8 takes as long as loading the bytecode.
     writeFileSync(`dist/${name}.pack`, `({${entries.join(",\n")}})`, "utf16le");
-    for (const stale of globSync(`dist/${name}.pack.*`)) rmSync(stale);
+    for (const file of readdirSync("dist")) if (file.startsWith(`${name}.pack.`)) rmSync(`dist/${file}`);
     // Each run adds what it compiled to the bytecode that the last one saved.
     const outputs = inputs.map((input) => runIsolated(["scripts/build/rehearse.cjs", ...args], input));
     return [...new Set(outputs.flatMap((output) => JSON.parse(output.trim().split("\n").at(-1))))];

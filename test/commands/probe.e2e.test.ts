@@ -1,6 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs";
+import { globSync } from "tinyglobby";
 import { describe, expect, it } from "vitest";
+import manifest from "../../package.json";
 import { LAPSE } from "../../src/harnesses/hook-entries.ts";
 import { installedPath } from "../../src/installation.ts";
 import { findOnPath } from "../../src/processes/programs.ts";
@@ -204,4 +206,16 @@ it("bytecode that another system saved is not loaded", () => {
       encoding: "utf8",
     }).stdout;
   expect([rejected(), rejected("--require", box.join("elsewhere.cjs"))]).toEqual(["false\n", "undefined\n"]);
+});
+
+it("an install saves bytecode for its own Node, with only the scripts that the package has", () => {
+  using box = home({});
+  otherCopy(box, { dependencies: false });
+  for (const script of globSync(manifest.files.filter((glob) => glob.startsWith("scripts/"))))
+    cpSync(script, box.join("other", script));
+  const saved = () => globSync("dist/*.pack.*", { cwd: box.join("other"), absolute: true }).sort();
+  const before = saved();
+  for (const file of before) rmSync(file);
+  spawnSync(process.execPath, ["scripts/install-bytecode.mjs"], { cwd: box.join("other"), env: box.env });
+  expect([saved(), before.length]).toEqual([before, 2]);
 });
