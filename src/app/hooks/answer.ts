@@ -9,7 +9,7 @@ import { journalOf } from "../journal.ts";
 import type { Runtime } from "../runtime.ts";
 import type { Call } from "../tool.ts";
 import { advise, type Report } from "./advise.ts";
-import { takeEvent } from "./once.ts";
+import { keepTaken, takeEvent } from "./once.ts";
 
 const SILENCE: Report = { verdict: "silence", signals: [], advice: {}, suppressed: false };
 
@@ -58,6 +58,7 @@ export async function answerEvent(
     }
     noteCaller(call, harness.id, event.sessionId);
     const { advice } = await advise(harness, event, call);
+    if (advice.hold?.question) keepTaken(runtime.home, event);
     if (event.type !== "after" || !event.unheard) return harness.encode(event, advice);
     if (advice.tell) await journalOf(runtime).owe(speaker, advice.tell);
     return {};

@@ -8,6 +8,7 @@ import { log } from "../../log.ts";
 const MINUTE_MS = 60_000;
 /** A harness may run its hooks in turn, and a stop can take a minute. */
 const KEPT_MINUTES = 2;
+const DAY_MINUTES = 1440;
 
 /**
  * Whether the hook entry `entry` is to serve `event`. Several may fire for it: the user's, the project's, and
@@ -15,11 +16,9 @@ const KEPT_MINUTES = 2;
  * An entry that meets the same event again serves it again, since that is a retry or a twin call.
  */
 export function takeEvent(home: string, event: HookEvent, entry: string, observing: boolean): boolean {
-  // An entry that only observes must not silence one that holds.
-  const { sessionId, agentId, stamp, type, name } = event;
-  const key = quickHash(JSON.stringify([observing, sessionId, agentId, stamp, type, contentOf(event)]));
+  const key = keyOf(event, observing);
   // Cursor announces a command by two events.
-  const own = quickHash(type === "before" ? `${entry} ${name}` : entry);
+  const own = quickHash(event.type === "before" ? `${entry} ${event.name}` : entry);
   const folder = join(home, "events");
   const minute = Math.floor(Date.now() / MINUTE_MS);
   try {
@@ -34,11 +33,32 @@ export function takeEvent(home: string, event: HookEvent, entry: string, observi
   }
 }
 
-/** The folder has a file for each minute, with a line for each event that was taken in it. */
+/** Keeps an event taken for a day or more. Copilot runs its next hook only once the user has answered a question. */
+export function keepTaken(home: string, event: HookEvent): void {
+  // With no stamp, a retry after its entry was removed would be left to nobody.
+  if (!event.stamp) return;
+  const [key, folder] = [keyOf(event, false), join(home, "events")];
+  const minute = Math.floor(Date.now() / MINUTE_MS);
+  const until = (Math.floor(minute / DAY_MINUTES) + 2) * DAY_MINUTES;
+  try {
+    const owner = findOwner(folder, minute, key);
+    if (owner) appendFileSync(join(folder, `${until}`), `${key} ${owner}\n`, { mode: 0o600 });
+  } catch (error) {
+    log.debug(`A question may be asked twice. ${messageOf(error)}`);
+  }
+}
+
+/** An entry that only observes must not silence one that holds. */
+function keyOf(event: HookEvent, observing: boolean): string {
+  const { sessionId, agentId, stamp, type } = event;
+  return quickHash(JSON.stringify([observing, sessionId, agentId, stamp, type, contentOf(event)]));
+}
+
+/** Each file has a line for each event, and is named for the minute from which those are kept. */
 function findOwner(folder: string, now: number, key: string): string | undefined {
   for (const name of readdirSync(folder).sort()) {
     const path = join(folder, name);
-    if (Math.abs(now - Number(name)) > KEPT_MINUTES) rmSync(path, { force: true });
+    if (now - Number(name) > KEPT_MINUTES) rmSync(path, { force: true });
     else {
       const owner = new RegExp(`${key} (\\w{16})\n`).exec(readFileSync(path, "latin1"))?.[1];
       if (owner) return owner;

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { afterEach, expect, it, vi } from "vitest";
-import { takeEvent } from "../../../src/app/hooks/once.ts";
+import { keepTaken, takeEvent } from "../../../src/app/hooks/once.ts";
 import { tempDir } from "../../../testbed/temp.ts";
 
 const PROMPT = {
@@ -46,6 +46,18 @@ it("an event stays taken through a slow hook, and is then forgotten", () => {
   vi.advanceTimersByTime(60_000);
   expect(takeEvent(home.path, PROMPT, "project", false)).toBe(true);
   expect(readdirSync(home.join("events"))).toHaveLength(1);
+});
+
+it("an event that was put to the user stays taken until the next morning", () => {
+  using home = tempDir();
+  vi.useFakeTimers({ now: Date.UTC(2026, 0, 1, 23, 59) });
+  const event = { ...PROMPT, stamp: "t" };
+  takeEvent(home.path, event, "user", false);
+  keepTaken(home.path, event);
+  vi.advanceTimersByTime(10 * 3_600_000);
+  expect(takeEvent(home.path, event, "project", false)).toBe(false);
+  vi.advanceTimersByTime(48 * 3_600_000);
+  expect(takeEvent(home.path, event, "project", false)).toBe(true);
 });
 
 it("every entry serves where nothing can be written", () => {
