@@ -3,13 +3,17 @@ import { isAbsolute, join } from "node:path";
 import { InputError } from "../errors.ts";
 import { statsOf } from "../paths.ts";
 import { findChanges, type Listing, listFiles, readAbouts, type Span } from "./changes.ts";
+import { Disk } from "./disk.ts";
 import { type History, parseHistory } from "./history.ts";
-import { type Key, pathOf } from "./keys.ts";
+import { type Key, pathOf, upwardsFrom } from "./keys.ts";
 import { Plan } from "./plan.ts";
 import { rebuildRepository } from "./rebuild.ts";
 import { applySteps } from "./restore.ts";
 import type { State } from "./state.ts";
 import type { Store } from "./store.ts";
+
+/** A large project takes minutes to read whole, and an undo seldom needs its committed files. */
+const BACKLOG_MS = 3000;
 
 export interface RevertOptions {
   /** Overwrite later work. */
@@ -57,7 +61,7 @@ interface Part extends Span {
 export async function revert(
   store: Store,
   spans: readonly RevertedSpan[],
-  keep: (named: string[]) => Promise<State>,
+  keep: (named: string[], backlogMs?: number) => Promise<State>,
   { force, dryRun, doubtful, onStart, signal }: RevertOptions,
 ): Promise<Reverted> {
   const { root } = store;
@@ -90,10 +94,14 @@ export async function revert(
     spans.flatMap(({ from, to }) => [from, to]),
     signal,
   );
-  const present = await keep(
-    [...new Set(abouts.flatMap(({ named }) => named))].map((key) => pathOf(root, key)),
-  );
-  const plan = new Plan(store, await listFiles(store, present.tree, signal), present.about.gaps);
+  const named = [...new Set(abouts.flatMap(({ named }) => named))].map((key) => pathOf(root, key));
+  let present = await keep(named, BACKLOG_MS);
+  let now = await listFiles(store, present.tree, signal);
+  if (present.about.backlog && isUnreadInTheWay(root, parts, now)) {
+    present = await keep(named);
+    now = await listFiles(store, present.tree, signal);
+  }
+  const plan = new Plan(store, now, present.about.gaps);
   const folders: Listing["folders"] = new Map();
   let files: Listing["files"] = new Map();
   for (const { from, to, keys } of parts) {
@@ -133,6 +141,16 @@ export async function revert(
     })),
     untouched: [...repositories].flatMap(([path, one]) => (one.gone ? [] : path)),
   };
+}
+
+/** Whether something that `now` lacks stands where a file is to be written. */
+function isUnreadInTheWay(root: string, parts: readonly Part[], now: Listing): boolean {
+  const disk = new Disk(root);
+  const isInTheWay = (key: Key): boolean =>
+    [...upwardsFrom(key)].some(
+      (one) => !now.files.has(one) && (one === key || !disk.folder(one)) && disk.look(one),
+    );
+  return parts.some(({ keys }) => [...keys].some(isInTheWay));
 }
 
 /** Writes out the root as a snapshot has it, with its repositories. Gives the files whose content is evicted. */

@@ -41,7 +41,7 @@ export interface TakeOptions {
   /** By then it gives what it has, work at risk first. It throws a `TimeoutError` if that is nothing. */
   ms: number;
   /** How much of that may go on what git or a build could bring back. */
-  backlogMs?: number;
+  backlogMs?: number | undefined;
   signal: AbortSignal;
 }
 
@@ -177,7 +177,8 @@ export class Snapshots {
     const { signal } = options;
     for (const { from, to } of spans) for (const key of [from, to]) this.locate(key);
     return this.using(spans[0].from, signal, (store) => {
-      const keep = (named: string[]): Promise<State> => this.update(store, { named, ms: PATIENT_MS, signal });
+      const keep = (named: string[], backlogMs?: number): Promise<State> =>
+        this.update(store, { named, ms: PATIENT_MS, backlogMs, signal });
       return revert(store, spans.map(inTrees), keep, options);
     });
   }

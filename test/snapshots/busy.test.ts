@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, it } from "vitest";
 import { untilAborted } from "../../src/deadline.ts";
 import { productGit } from "../../testbed/repo.ts";
@@ -23,4 +24,20 @@ it("does not give up on a folder as too large because git was slow to say that i
   p.sh("mkdir src; cd src; seq 20001 | xargs touch");
   const { unkept } = await p.take({ ms: 8000 });
   expect(unkept).toContainEqual({ path: p.join("src"), reason: "no time" });
+});
+
+it("undoes without first reading all of a project's committed files", async () => {
+  let isBusy = false;
+  const runGit = async (cwd, args, options) => {
+    if (isBusy && args[0] === "fast-import") await sleep(3500);
+    return productGit(cwd, args, options);
+  };
+  using p = project(manyFiles("src", 700), { runGit });
+  p.write({ "notes.md": "mine\n" });
+  const action = await p.act("rm notes.md", { backlogMs: 0 });
+  isBusy = true;
+  expect(await action.undo()).toMatchObject({ applied: true, blocked: [] });
+  isBusy = false;
+  expect(p.read()["notes.md"]).toBe("644 mine\n");
+  expect((await p.take({ backlogMs: 0 })).complete).toBe(false);
 });
