@@ -4,6 +4,11 @@ import type { Action, CallResult, CallStatus, Message, Step, ToolCall } from "./
 
 export const MAX_OUTPUT_CHARS = 32_000;
 
+/** How the id of a call begins if it has none of its own, and so is known by what it asked for. */
+export const UNNAMED = "step-";
+/** Across lists, so that an id made up in one is never met in another. */
+let renamed = 0;
+
 export function exited(exitCode: number, output: string): CallResult {
   return { status: exitCode === 0 ? "ok" : "failed", output, exitCode };
 }
@@ -46,6 +51,10 @@ export class StepList {
     const { batch, time } = this;
     const call: ToolCall = { type: "call", id, batch, ...action, status: "pending", output: "", time };
     this.steps.push(call);
+    // Some providers give many calls the same id. Polls already name a job by the one that it has.
+    const earlier = this.calls.get(id);
+    for (const one of earlier ? [earlier, call] : [])
+      if (one.id === id && !one.background) one.id = `${UNNAMED}${id}-${renamed++}`;
     this.calls.set(id, call);
     return call;
   }

@@ -1,6 +1,6 @@
+import { UNNAMED } from "../harnesses/step-list.ts";
 import type { Step, ToolCall } from "../harnesses/steps.ts";
 import { commandMask, recordedAction, recordedResult } from "./recorded.ts";
-import { UNNAMED } from "./rows.ts";
 
 /** The latest steps, among which loops are looked for. */
 const COMPARED_STEPS = 200;

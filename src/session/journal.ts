@@ -16,6 +16,7 @@ import {
   findCall,
   findOpenCall,
   findTurn,
+  hasStart,
   hasSteps,
   insertStep,
   type LoggedCommand,
@@ -92,8 +93,7 @@ export class Journal {
     const new_paths = JSON.stringify(facts.newPaths.map(recordedMessage));
     const receipt = facts.receipt ? JSON.stringify(facts.receipt) : null;
     await this.write((db, now) => {
-      // Hooks that are installed twice report each call twice.
-      if (findCall(db, speaker, id)) return;
+      if (hasStart(db, speaker, id, body, facts.held)) return;
       const seq = insertStep(db, speaker, now, "call", body, {
         call_id: id,
         state,
@@ -117,9 +117,10 @@ export class Journal {
       const ended: Parameters<typeof endCalls>[1][number][] = [];
       const unrefused: Aftermath["unrefused"] = [];
       for (const { id, asked, action, result } of recorded) {
+        const asRecorded = (held: boolean): Action => (held ? recordedAction(asked, held) : action);
         const seq =
-          findCall(db, speaker, id) ??
-          findOpenCall(db, speaker, (held) => recordedAction(asked, held)) ??
+          findCall(db, speaker, { id, action }, asRecorded) ??
+          findOpenCall(db, speaker, asRecorded) ??
           insertStep(db, speaker, now, "call", action);
         const hold = result.status !== "denied" && noteApproval(db, seq, action);
         if (hold) unrefused.push({ id, hold, result });

@@ -1,4 +1,5 @@
-import { StepList } from "../harnesses/step-list.ts";
+import type { HookCall } from "../harnesses/harness.ts";
+import { StepList, UNNAMED } from "../harnesses/step-list.ts";
 import type { Action, CallResult, Message, Session, Step } from "../harnesses/steps.ts";
 import { groupBy } from "../lists.ts";
 import type { Database } from "../store/driver.ts";
@@ -56,32 +57,70 @@ export function insertStep(
   return Number(lastInsertRowid);
 }
 
-export function findCall(db: Database, { session }: Speaker, id: string): number | undefined {
-  if (!id) return undefined;
-  return db
-    .prepare<unknown[], number>(
-      `SELECT seq FROM (SELECT seq, call_id FROM steps WHERE session = ? ORDER BY seq DESC LIMIT ${MAX_OPEN_STEPS}) WHERE call_id = ?`,
-    )
-    .pluck()
-    .get(session, id);
+/** A call as it is recorded, which differs by whether it was held. */
+type Recorded = (held: boolean) => Action;
+
+type CallRow = Pick<Row, "seq" | "body" | "state">;
+
+/** Whether this start is recorded already, as when hooks with no knowledge of each other both report it. */
+export function hasStart(db: Database, speaker: Speaker, id: string, action: Action, held: boolean): boolean {
+  const isAlike = likenessTo(() => action);
+  return callsWithId(db, speaker, id).some(
+    (row) => row.state === (held ? "held" : "started") && isAlike(row),
+  );
 }
 
-/** The latest call that was started with no id, has no result, and asked for the same. The folder may have changed since. */
+/** The call that a result belongs to. Its id does not settle that, since some providers give many calls the same. */
+export function findCall(
+  db: Database,
+  speaker: Speaker,
+  { id, action }: HookCall,
+  recorded: Recorded,
+): number | undefined {
+  const rows = callsWithId(db, speaker, id);
+  const isAlike = likenessTo(recorded);
+  const [latest] = rows;
+  const open = rows.find((row) => row.state !== "ended" && isAlike(row));
+  // Another hook may have rewritten its arguments, and two events may report one result.
+  const isLatest = latest && (latest.state === "ended" ? isAlike(latest) : isSameTool(latest, action));
+  return (open ?? (isLatest ? latest : undefined))?.seq;
+}
+
+/** Latest first. */
+function callsWithId(db: Database, { session }: Speaker, id: string): CallRow[] {
+  if (!id) return [];
+  return db
+    .prepare<unknown[], CallRow>(`
+      SELECT seq, body, state FROM steps WHERE seq IN (SELECT seq FROM steps WHERE session = ? ORDER BY seq DESC LIMIT ${MAX_OPEN_STEPS})
+        AND call_id = ? ORDER BY seq DESC`)
+    .all(session, id);
+}
+
+/** The latest call that was started with no id, has no result, and asked for the same. */
 export function findOpenCall(
   db: Database,
   { session, agent }: Speaker,
-  recorded: (held: boolean) => Action,
+  recorded: Recorded,
 ): number | undefined {
-  const asked = ({ tool, command, input }: Action): string => JSON.stringify([tool, command, input]);
-  const wanted: Record<string, string> = {};
   return db
-    .prepare<unknown[], Pick<Row, "seq" | "body"> & { state: string }>(`
+    .prepare<unknown[], CallRow>(`
       SELECT seq, body, state FROM steps WHERE seq IN (SELECT seq FROM steps WHERE session = ? ORDER BY seq DESC LIMIT ${MAX_OPEN_STEPS})
         AND agent = ? AND call_id = '' AND state IN ('started', 'held') ORDER BY seq DESC`)
     .all(session, agent)
-    .find(
-      ({ body, state }) => asked(JSON.parse(body)) === (wanted[state] ??= asked(recorded(state === "held"))),
-    )?.seq;
+    .find(likenessTo(recorded))?.seq;
+}
+
+/** Tests whether a row asked for the same. The folder may have changed since. */
+function likenessTo(recorded: Recorded): (row: CallRow) => boolean {
+  const asked = ({ tool, command, input }: Action): string => JSON.stringify([tool, command, input]);
+  const wanted: Record<string, string> = {};
+  return ({ body, state }) =>
+    asked(JSON.parse(body)) === (wanted[`${state}`] ??= asked(recorded(state === "held")));
+}
+
+function isSameTool({ body }: CallRow, { tool }: Action): boolean {
+  const recorded: Action = JSON.parse(body);
+  return recorded.tool === tool;
 }
 
 /** A held call that ran after all gets its whole command, which the checks now need. Gives the id of its hold. */
@@ -212,9 +251,6 @@ function stepsOf(rows: readonly Row[]): Step[] {
   }
   return list.steps;
 }
-
-/** How the id of a call begins if its hooks were given none. */
-export const UNNAMED = "step-";
 
 /** Deletes some of the oldest steps, if they are from before `cutoff` or the journal is too large. */
 export function pruneSteps(db: Database, cutoff: number): void {

@@ -104,6 +104,39 @@ describe.each(["claude-code", "codex", "gemini"])("a session of %s", (harness) =
   });
 });
 
+describe("with a provider that gives every call the same id", () => {
+  const sameId = (text) => text.replaceAll(/"((?:tool_use_)?id)":"(?:toolu|call)[^"]*"/g, '"$1":"call_0"');
+  const change = (payload) => JSON.parse(sameId(JSON.stringify(payload)));
+
+  it("keeps each call, with its own result and an id of its own", async () => {
+    using test = sessionIn("claude-code");
+    await test.play(script, { change });
+    expect(await test.stored()).toContain("call_0");
+    const session = await test.open().recorded(100);
+    expect(outline(session)).toEqual(whole.filter((line) => !line.includes("I see.")));
+    expect(new Set(session.steps.flatMap((step) => step.id ?? [])).size).toBe(4);
+  });
+
+  it("takes no other call's result for the approval of a held one", async () => {
+    using test = sessionIn("pi");
+    const { speaker } = test.open();
+    const call = (tool_name, tool_input) =>
+      harnessNamed("pi").decode("tool_call", { tool_name, tool_input, tool_use_id: "call_0" }).call;
+    const result = { status: "ok", output: "" };
+    await test.journal.noteStart(speaker, call("bash", { command: "git reset --hard" }), {
+      held: true,
+      newPaths: [],
+    });
+    for (const path of ["a.js", "b.js", "b.js"])
+      await test.journal.noteResults(speaker, [{ ...call("read", { path }), result }]);
+    expect(outline(await test.open().recorded(100))).toEqual([
+      "1 denied git reset --hard",
+      "2 ok read",
+      "3 ok read",
+    ]);
+  });
+});
+
 it("leaves a resumed session's past to the transcript, though its prompt hook names none", async () => {
   using test = sessionIn("claude-code");
   test.write(script);
