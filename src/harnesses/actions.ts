@@ -108,9 +108,17 @@ export function commandOf(value: unknown): string {
     .join(" ");
 }
 
-/** A cmdlet in a command's place, one of its switches, an environment variable, or a path such as `.\src`. */
-const POWERSHELL =
-  /(?:^|[;|&({\n])[ \t]*(?:Get|Set|New|Remove|Move|Copy|Rename|Clear|Add|Out|Test|Push|Invoke|Stop|Where|ForEach)-[a-z]{3}|\s-(?:Recurse|Force|LiteralPath)\b|\$env:|\s\.{1,2}\\[\w.]/i;
+const VERB = String.raw`(?:^|[;|&({\n])[ \t]*(?:Get|Set|New|Remove|Move|Copy|Rename|Clear|Add|Out|Test|Push|Invoke|Stop|Where|ForEach)-`;
+
+/** Case counts in most, since `add-apt-repository` and `-force` belong to any shell. */
+const POWERSHELL_SIGNS = [
+  new RegExp(`${VERB}[A-Z][a-z]`),
+  new RegExp(`${VERB}(?:Item|ChildItem|Content|Location|Object)(?![\\w.-])`, "i"),
+  /\s-(?:Recurse|Force|LiteralPath)\b|\$[Ee]nv:\w|\s\.{1,2}\\[\w.]/,
+];
+
+/** The signs that follow are then that program's, and say nothing of the shell that starts it. */
+const STARTS_POWERSHELL = /\b(?:pwsh|powershell)(?:\.exe)?\s[^;&|\n]*/gi;
 
 /** For a harness whose one shell tool runs PowerShell on Windows, and on any system where the user chose it. */
 export function withDialect(action: Action): Action {
@@ -118,8 +126,9 @@ export function withDialect(action: Action): Action {
   if (action.kind !== "shell" || !command) return action;
   // What is quoted, or in a heredoc, may be meant for another program.
   const [script = ""] = command.slice(0, 20_000).split("<<", 1);
-  const bare = script.replaceAll(/'[^']*'|"[^"]*"/g, "''");
-  return WINDOWS_FOLDER.test(cwd) || POWERSHELL.test(bare) ? { ...action, dialect: "powershell" } : action;
+  const bare = script.replaceAll(/'[^']*'|"[^"]*"/g, "''").replaceAll(STARTS_POWERSHELL, "");
+  const isPowerShell = WINDOWS_FOLDER.test(cwd) || POWERSHELL_SIGNS.some((sign) => sign.test(bare));
+  return isPowerShell ? { ...action, dialect: "powershell" } : action;
 }
 
 /** By the rules of the system that the agent runs on, which for a transcript need not be this one. */

@@ -109,11 +109,24 @@ it.each([
   [String.raw`rm -r -fo .\sub\notes`, "/p", "powershell"],
   [String.raw`git checkout -- .\a.js`, "/p", "powershell"],
   ["rm -r notes", String.raw`C:\work`, "powershell"],
+  ["remove-item notes -recurse", "/p", "powershell"],
   ["rm -r notes", "/p", undefined],
+  ["add-apt-repository -y x && LANG=C git reset --hard", "/p", undefined],
+  ["test-runner; for f in a; do git reset --hard; done", "/p", undefined],
+  ["packer build -force . && LANG=C git clean -fd", "/p", undefined],
+  ["pwsh ./build.ps1 -Force; LANG=C git reset --hard", "/p", undefined],
   ["grep -r 'x; Remove-Item -Force' docs", "/p", undefined],
   ["cat > a.ps1 <<EOF\nRemove-Item a\nEOF", "/p", undefined],
 ])("takes Codex's %j in %s for %s", (command, cwd, dialect) => {
   expect(actionIn("codex", "Bash", { command }, cwd).dialect).toBe(dialect);
+});
+
+it("finds the file that pi is given as a URL", () => {
+  const pathsIn = (path) =>
+    decode("pi", { hook_event_name: "tool_call", tool_name: "write", tool_input: { path }, cwd: "/p" }).call
+      .action.paths;
+  expect(pathsIn("file:///p/my%20notes.md")).toEqual(["/p/my notes.md"]);
+  expect(pathsIn("file:///p/100%")).toHaveLength(1);
 });
 
 it.each([

@@ -1,6 +1,7 @@
+import { fileURLToPath } from "node:url";
 import { parseJson } from "../../json.ts";
 import { actionOf, argumentsOf, kindsOf, unseen } from "../actions.ts";
-import { fieldsOf, textOf } from "../fields.ts";
+import { fieldsOf, stringOf, textOf } from "../fields.ts";
 import type { Tools } from "../payload.ts";
 import { exited } from "../step-list.ts";
 import type { Action, CallResult } from "../steps.ts";
@@ -28,7 +29,8 @@ export const tools: Tools = {
       .flat()
       .map(fieldsOf)
       .map(({ oldText, newText }) => ({ old_string: oldText, new_string: newText }));
-    const action = { ...actionOf(tool, kind, kind === "edit" ? { ...input, edits } : input, cwd), input };
+    const named = { ...input, path: pathIn(stringOf(input["path"])), ...(kind === "edit" && { edits }) };
+    const action = { ...actionOf(tool, kind, named, cwd), input };
     if (tool === "powershell") return { ...action, dialect: "powershell" };
     return kind === "write" ? unseen(action) : action;
   },
@@ -38,6 +40,16 @@ export const tools: Tools = {
     return readResult(action, textOf(content), isError === true);
   },
 };
+
+/** Its file tools take a `file://` URL too. */
+function pathIn(given: string): string {
+  try {
+    return given.startsWith("file://") ? fileURLToPath(given) : given;
+  } catch {
+    // The call then fails in pi as well.
+    return given;
+  }
+}
 
 export function readResult({ kind }: Action, text: string, isError: boolean): CallResult {
   if (kind !== "shell") return { status: isError ? "failed" : "ok", output: text };
