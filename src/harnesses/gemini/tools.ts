@@ -1,4 +1,4 @@
-import { absolute, actionOf, argumentsOf, kindsOf, withDialect } from "../actions.ts";
+import { absolute, actionOf, argumentsOf, kindsOf, unseen, withDialect } from "../actions.ts";
 import { fieldsOf, stringOf, textOf } from "../fields.ts";
 import type { Tools } from "../payload.ts";
 import { exited } from "../step-list.ts";
@@ -24,9 +24,7 @@ export const tools: Tools = {
       actionOf(tool, kind, input, folder ? absolute(folder, sessionCwd) : sessionCwd),
     );
     // It may write over a file that the model has never read.
-    return kind === "write"
-      ? { ...action, changes: action.changes.map((change) => ({ ...change, unseen: true })) }
-      : action;
+    return kind === "write" ? unseen(action) : action;
   },
 
   readResult(action, payload) {
