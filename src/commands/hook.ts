@@ -9,5 +9,6 @@ export function addHook(program: Command): void {
     .argument("<harness>", HARNESSES.map(({ id }) => id).join(", "))
     .option("--observe", "record holds and flags, but do not interrupt")
     .option("--project", "marks a project's entry, so that it and the user's never both check one event")
+    .option("--probe", "read no event, and exit with 1 and the cause if the hooks cannot work")
     .option("--home <folder>", "where Backsight keeps its state, in place of BACKSIGHT_HOME");
 }

@@ -83,6 +83,7 @@ it.each(HARNESSES)("$name is hooked at every kind of event, by names that it dec
       new Set(hooks.filter(({ handler }) => !isProbe(handler)).map(({ event }) => harness.events[event])),
     ).toEqual(new Set(["prompt", "before", "after", "stop"]));
     expect(hooks.filter(({ handler }) => !isOurHandler(handler))).toEqual([]);
+    expect(hooks.filter(({ handler }) => isProbe(handler))).toHaveLength(1);
   }
 });
 
