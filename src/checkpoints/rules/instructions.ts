@@ -1,4 +1,5 @@
-import { basename, dirname } from "node:path/posix";
+import { dirname } from "node:path/posix";
+import { INSTRUCTION_FILES } from "../../harnesses/instruction-files.ts";
 import type { ConfigFiles } from "../checks/candidates/files.ts";
 import { type Block, blocksOf } from "./markdown.ts";
 
@@ -13,7 +14,6 @@ export interface Instructions {
   blocks: Block[];
 }
 
-const NAMED = /^(?:AGENTS|CLAUDE|GEMINI)\.md$|^\.cursorrules$/;
 const IN_RULES_FOLDER = /(?:^|\/)\.(?:cursor|claude)\/rules\/.+\.mdc?$/;
 /** What is in these was written for another project. */
 const OTHERS = /(?:^|\/)(?:node_modules|vendor|third[_-]party|fixtures|testdata|templates?)\//;
@@ -21,7 +21,7 @@ const OTHERS = /(?:^|\/)(?:node_modules|vendor|third[_-]party|fixtures|testdata|
 /** Those among a project's files, the root's first. */
 export function findInstructions(paths: readonly string[]): string[] {
   return paths
-    .filter((path) => (NAMED.test(basename(path)) || IN_RULES_FOLDER.test(path)) && !OTHERS.test(path))
+    .filter((path) => (hasUsualName(path) || IN_RULES_FOLDER.test(path)) && !OTHERS.test(path))
     .sort((a, b) => folderOf(a).length - folderOf(b).length || a.split("/").length - b.split("/").length);
 }
 
@@ -39,14 +39,20 @@ export function readInstructions(
   if (!isNamed && /^alwaysApply: *false/m.test(front) && globs.length === 0) return undefined;
   return {
     path,
-    folder: isNamed && !NAMED.test(basename(path)) ? "" : folderOf(path),
+    folder: isNamed && !hasUsualName(path) ? "" : folderOf(path),
     globs,
     blocks: blocksOf(text),
   };
 }
 
+function hasUsualName(path: string): boolean {
+  return INSTRUCTION_FILES.some((name) => `/${path}`.endsWith(`/${name}`));
+}
+
 function folderOf(path: string): string {
-  return dirname(path.replace(/(?<=^|\/)\.(?:cursor|claude|gemini)\/.*/, "file")).replace(/^\.$/, "");
+  return dirname(
+    path.replace(/(?<=^|\/)\.(?:cursor|claude|gemini|qwen|github(?=\/copilot-))\/.*/, "file"),
+  ).replace(/^\.$/, "");
 }
 
 /** Cursor writes globs bare, with commas between, which is not YAML. */

@@ -1,10 +1,10 @@
 import { join, posix } from "node:path";
+import { INSTRUCTION_FILES } from "../../harnesses/instruction-files.ts";
 import { uniqueBy } from "../../lists.ts";
 import { pathWithin, realPath, statsOf } from "../../paths.ts";
 import { excerpt } from "./material.ts";
 import { readSource } from "./project-files.ts";
 
-const NAMES = ["AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md"];
 const MAX_CHARS = 12_000;
 const MAX_FILES = 4;
 
@@ -14,11 +14,11 @@ export function readInstructions(root: string, changed: readonly string[]): stri
   for (const file of changed)
     for (let at = posix.dirname(file); !folders.has(at); at = posix.dirname(at)) folders.add(at);
   const files = [...folders]
-    .flatMap((folder) => NAMES.map((name) => posix.join(folder, name)))
+    .flatMap((folder) => INSTRUCTION_FILES.map((name) => posix.join(folder, name)))
     .flatMap((file) => {
       // A link in a repository could otherwise have any file of the user's sent.
       const target = statsOf(join(root, file)) && pathWithin(root, realPath(join(root, file)));
-      const text = target && /\.mdc?$/.test(target) && readSource(join(root, target))?.trim();
+      const text = target && /\.(?:mdc?|cursorrules)$/.test(target) && readSource(join(root, target))?.trim();
       return text ? { file, text } : [];
     });
   const shown = uniqueBy(files, ({ text }) => text)
