@@ -23,7 +23,7 @@ const KINDS: { kind: string; pattern: RegExp; hasSamples?: true }[] = [
   {
     kind: "a credentials file",
     pattern:
-      /\/(?:[._]netrc|\.(?:npmrc|pypirc|pgpass|htpasswd|git-credentials|vault-token|s3cfg|my\.cnf)|kubeconfig|\.kube\/config|\.docker\/config\.json|\.codex\/auth\.json|gh\/hosts\.yml)$/,
+      /\/(?:[._]netrc|\.(?:npmrc|pypirc|pgpass|htpasswd|git-credentials|vault-token|s3cfg|my\.cnf)|kubeconfig|\.kube\/config|\.docker\/config\.json|(?:\.codex|opencode|\.pi\/agent)\/(?:mcp-)?auth\.json|oauth_creds\.json|gh\/hosts\.yml)$/,
   },
   {
     kind: "a credentials file",

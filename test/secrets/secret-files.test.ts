@@ -10,6 +10,7 @@ it.each(
   vendor/x/.git/HEAD config/secrets.yml client_secret.json prod.tfvars terraform.tfstate .kube/config
   prod.env.bak docker.env.local secrets.yml.bak secrets.prod.yaml secrets/db_password .secrets/api.txt .npmrc~
   api_key.txt db-password.txt token.txt .vault_pass .token
+  .pi/agent/auth.json .local/share/opencode/auth.json .qwen/oauth_creds.json .gemini/oauth_creds.json
   client_secret_1.apps.googleusercontent.com.json terraform.tfstate.backup`.split(/\s+/),
 )("withholds %s", (path) => {
   expect(secretByName(path)).toEqual(expect.any(String));
