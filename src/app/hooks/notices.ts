@@ -15,6 +15,13 @@ export async function noticeOf(
   return fresh.length > 0 ? `Backsight: ${fresh.join("\n")}` : undefined;
 }
 
+/** Set if the journal's latest write found the disk full. */
+export function fullDiskNotice({ fullDisk }: LiveSession["journal"]): string | undefined {
+  return (
+    fullDisk && `Backsight cannot record what the agent does, so undo and its checks have lapsed. ${fullDisk}`
+  );
+}
+
 /** For a harness that shows notices only when a turn ends: keeps each until then, and gives all that are due. */
 export async function heldUntilStop(
   notice: string | undefined,
@@ -22,7 +29,11 @@ export async function heldUntilStop(
   { journal, speaker }: LiveSession,
 ): Promise<string | undefined> {
   const user = { ...speaker, agent: "(user)" };
-  if (type === "stop" && !agentId) return joined(...((await journal.collect(user)) ?? []), notice);
+  if (type === "stop" && !agentId) {
+    // Word of a full disk is the one notice that cannot have been kept.
+    const lapse = fullDiskNotice(journal);
+    return joined(...((await journal.collect(user)) ?? []), lapse, notice);
+  }
   if (notice) await journal.owe(user, notice);
   return undefined;
 }

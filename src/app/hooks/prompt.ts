@@ -17,7 +17,7 @@ import { embedderOf, memoryOf } from "../memories.ts";
 import { projectOf } from "../project.ts";
 import type { Call } from "../tool.ts";
 import { type Assessment, joined, merged } from "./assessment.ts";
-import { noticeOf } from "./notices.ts";
+import { fullDiskNotice, noticeOf } from "./notices.ts";
 import { openActionsOf } from "./open-actions.ts";
 
 const DEADLINE_MS = 500;
@@ -32,10 +32,9 @@ export async function assessPrompt(
     (await import("./lost-work.ts")).markOver(session, call);
   const recurrence = await assessRecurrence(text, session);
   await session.journal.notePrompt(session.speaker, text, await session.isNew());
-  const { fullDisk } = session.journal;
+  const notice = fullDiskNotice(session.journal);
   const recalled = recall({ text, cwd }, session, call);
-  if (!fullDisk) return merged(recurrence, await recalled);
-  const notice = `Backsight cannot record what the agent does, so undo and its checks have lapsed. ${fullDisk}`;
+  if (!notice) return merged(recurrence, await recalled);
   const lapsed = { ...recurrence, notice, failOpen: true };
   return merged(lapsed, await recalled.catch(() => ({ signals: [] })));
 }
