@@ -7,6 +7,7 @@ import {
   type ParseError,
   parseTree,
   printParseErrorCode,
+  stripComments,
 } from "jsonc-parser";
 import { isFields } from "../../harnesses/fields.ts";
 
@@ -17,7 +18,7 @@ export function parseJsonc(text: string): unknown {
 
 /**
  * Makes `text` hold `value`, leaving every other byte as it is. jsonc-parser's own `modify` would move or
- * delete the comments next to an edit.
+ * delete the comments next to an edit. A list or a top-level table that is to go stays, empty, if it has a comment.
  */
 export function patchJsonc(text: string, value: unknown): string {
   const edits = nextEdits(text, treeOf(text), value);
@@ -43,8 +44,8 @@ function nextEdits(text: string, node: Node, value: unknown): Edit[] | undefined
     const properties = new Map(children.map((child) => [String(child.children?.[0]?.value), child]));
     for (const [name, property] of properties) {
       const held = property.children?.[1];
-      const edits =
-        held && Object.hasOwn(value, name) ? nextEdits(text, held, value[name]) : removal(text, property);
+      const wanted = Object.hasOwn(value, name) ? value[name] : held && emptiedForComments(text, held);
+      const edits = held && wanted !== undefined ? nextEdits(text, held, wanted) : removal(text, property);
       if (edits) return edits;
     }
     const added = Object.keys(value).find((name) => !properties.has(name));
@@ -62,6 +63,15 @@ function nextEdits(text: string, node: Node, value: unknown): Edit[] | undefined
   }
   if (!node.children && node.value === value) return undefined;
   return [{ offset: node.offset, length: node.length, content: JSON.stringify(value) }];
+}
+
+/** What a property's value becomes in place of being removed. People comment out the servers and hooks that they may want again. */
+function emptiedForComments(text: string, held: Node): object | undefined {
+  const owner = held.parent?.parent;
+  const isTopTable = held.type === "object" && !owner?.parent;
+  const isEventList = held.type === "array" && !owner?.parent?.parent?.parent;
+  const inside = text.slice(held.offset, held.offset + held.length);
+  return (isTopTable || isEventList) && stripComments(inside) !== inside ? (isTopTable ? {} : []) : undefined;
 }
 
 function addition(text: string, parent: Node, label: string, value: unknown): Edit[] {

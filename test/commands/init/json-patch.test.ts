@@ -21,15 +21,26 @@ it("keeps the comments on both sides of what it removes", () => {
   );
 });
 
+it.each([
+  [
+    '{\n  "servers": {\n    // "old": {}\n    "ours": {}\n  }\n}',
+    '{\n  "servers": {\n    // "old": {}\n  }\n}',
+  ],
+  ['{"hooks": {"Stop": [/* "say" */ 1], "Start": [1]}}', '{"hooks": {"Stop": [/* "say" */]}}'],
+  ['{"servers": {"ours": { /* of ours */ "url": "http://x"}}}', "{}"],
+])("keeps what the user commented out in a table that it empties: %j", (text, left) => {
+  expect(patchJsonc(text, {})).toBe(left);
+});
+
 it("turns any document into any other", () => {
   const json = fc.jsonValue({ maxDepth: 3 }).map((value) => JSON.parse(JSON.stringify(value)));
   fc.assert(
     fc.property(json, json, fc.boolean(), (from, to, commented) => {
       const text = commented
-        ? JSON.stringify({ a: from }, null, 1).replaceAll("\n", " // c\n")
-        : JSON.stringify({ a: from });
-      const patched = patchJsonc(text, { a: to });
-      expect(parseJsonc(patched)).toEqual({ a: to });
+        ? JSON.stringify({ a: [from] }, null, 1).replaceAll("\n", " // c\n")
+        : JSON.stringify({ a: [from] });
+      const patched = patchJsonc(text, { a: [to] });
+      expect(parseJsonc(patched)).toEqual({ a: [to] });
     }),
     { seed: 1, numRuns: 500 },
   );
