@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { dispatch } from "../app/dispatch.ts";
 import type { Invocation } from "../app/invoke.ts";
 import { createRuntime, type Runtime } from "../app/runtime.ts";
@@ -18,6 +19,8 @@ export async function inSession(command: (session: Session) => Promise<number | 
   const runtime = createRuntime(process.env, process.cwd());
   const controller = new AbortController();
   const { signal } = controller;
+  // Any number of things may wait at once, as the checks of `doctor` do.
+  setMaxListeners(0, signal);
   const abort = (): void => controller.abort();
   const progress = process.stderr.isTTY
     ? (message: string) => void process.stderr.write(`${message}\n`)

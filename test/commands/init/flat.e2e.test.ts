@@ -1,7 +1,13 @@
 import { existsSync, symlinkSync } from "node:fs";
 import { describe, expect, it } from "vitest";
-import { CLI } from "../../../testbed/product.ts";
+import { CLI, runCli } from "../../../testbed/product.ts";
 import { home } from "./home.ts";
+
+it("doctor checks every harness at once with no warning of Node's", async () => {
+  using box = home({});
+  await box.init("copilot cursor qwen opencode pi gemini --yes");
+  expect((await runCli(box, ["doctor"])).stderr).toBe("");
+});
 
 describe.each([
   ["copilot", "home/.copilot/hooks/backsight.json", "home/.copilot/mcp-config.json", "Stop"],
