@@ -117,8 +117,12 @@ describe.each([
     await box.init(`${harness}${scope} --observe --yes`);
     expect(await behind()).toBeUndefined();
     const upgraded = box.value(hooksFile).hooks;
-    expect(upgraded.PreToolUse).toMatchObject([{ hooks: [{ type }] }, theirs]);
-    expect(Object.values(upgraded).flat()).toHaveLength(7);
+    expect([upgraded.PreToolUse[0], upgraded.PreToolUse.at(-1)]).toMatchObject([
+      { hooks: [{ type }] },
+      theirs,
+    ]);
+    // A project's file has three more, for the other harnesses that read it.
+    expect(Object.values(upgraded).flat()).toHaveLength(scope ? 10 : 7);
   });
 
   it("is removed", async () => {
