@@ -146,3 +146,12 @@ it.each([
     expect(isOurHandler(handler)).toBe(true);
   }
 });
+
+it("reads the command of a task that VS Code makes and runs", () => {
+  const task = { label: "Tidy", type: "shell", command: "cd src && rm", args: ["-r", "my notes"] };
+  expect(tools.readAction("create_and_run_task", { task, workspaceFolder: "/p/app" }, "/p")).toMatchObject({
+    kind: "shell",
+    command: "cd src && rm -r 'my notes'",
+    cwd: "/p/app",
+  });
+});

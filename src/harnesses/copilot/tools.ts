@@ -1,4 +1,4 @@
-import { actionOf, argumentsOf, changing, kindsOf, withDialect } from "../actions.ts";
+import { actionOf, argumentsOf, changing, commandOf, kindsOf, withDialect } from "../actions.ts";
 import { type Fields, fieldsOf, listOf, stringOf, textOf } from "../fields.ts";
 import type { Tools } from "../payload.ts";
 import { exited } from "../step-list.ts";
@@ -23,7 +23,7 @@ const HOOK_NAMES = new Map(
 
 /** Each kind has the CLI's tools first, and then VS Code's. */
 const kindOf = kindsOf({
-  shell: "Bash run_in_terminal",
+  shell: "Bash run_in_terminal create_and_run_task",
   edit: "Edit replace_string_in_file multi_replace_string_in_file insert_edit_into_file edit_notebook_file",
   write: "Write create_file",
   read: "Read read_file view_image",
@@ -64,8 +64,11 @@ const EDITOR_COMMANDS = new Map<unknown, string>([
 ]);
 
 function withSharedNames(input: Fields): Fields {
+  const { command, args } = fieldsOf(input["task"]);
+  const line = `${stringOf(command)} ${commandOf(listOf(args))}`.trim();
   return {
     ...input,
+    ...(line && { command: line, workdir: input["workspaceFolder"] }),
     path: input["path"] ?? input["filePath"],
     content: input["file_text"] ?? input["content"],
     old_string: input["old_str"] ?? input["oldString"],
