@@ -86,9 +86,11 @@ export function whoseChange(
   seen: readonly (Overlap & { change: Change })[],
 ): "own" | "other" | "shared" {
   const own = claimOn(path, action);
+  // A held action is mostly refused, so it casts no doubt on one that names the file and was seen to run.
+  const heldMustBeat = action.end && !action.end.late ? Math.max(own, MAY) : MAY;
   const rivals = seen
     .map((overlap) => ({ ...overlap, claim: claimOn(path, overlap.other.action) }))
-    .filter(({ claim, other }) => claim > (mayNotHaveRun(other) ? MAY : CANNOT));
+    .filter(({ claim, other }) => claim > (mayNotHaveRun(other) ? heldMustBeat : CANNOT));
   const likelier = rivals.filter(({ other, claim, isInside, isAround }) => {
     if (mayNotHaveRun(other)) return false;
     // One that names the file may have been waiting for approval all the while.

@@ -76,10 +76,12 @@ export class Recorder {
     const ran: OpenAction[] = [];
     for (const call of calls) {
       const likeness = likenessOf(call.action);
-      const matches = open.filter(
-        (one) =>
-          !ran.includes(one) && (one.call && call.id ? one.call === call.id : one.likeness === likeness),
-      );
+      const matches = open.filter((one) => {
+        if (ran.includes(one)) return false;
+        const isAlike = one.likeness === likeness;
+        // A refused call stays open, and some providers give its id to the next.
+        return one.call && call.id ? one.call === call.id && (isAlike || !one.action.held) : isAlike;
+      });
       for (const same of groupBy(matches, ({ root }) => root).values()) {
         // An earlier one was held, and this is its retry. Or it is a twin in the same batch, which the next call takes.
         const one = same.findLast((each) => this.open.close(each));

@@ -90,3 +90,19 @@ it("tells of a loss in a file whose edit by another agent was waiting for approv
   await at.agent("two").before({ tool_name: "Edit", tool_input });
   expect((await at.script("rm notes.md")).message).toContain("notes.md");
 });
+
+it("takes back a command that names its file, though another agent's held one names it too", async () => {
+  await using at = agentAtWork();
+  at.save({ "README.md": "unsaved\n" });
+  await at.agent("two").before(bash("git reset --hard"));
+  await at.run("echo more >> README.md");
+  expect(await at.undo({ action: "last" })).toMatchObject({ status: "undone", restored: ["README.md"] });
+});
+
+it("does not take a held command to have run when another call with its id ends", async () => {
+  await using at = agentAtWork();
+  at.save({ "README.md": lines(9, "mine") });
+  await at.before({ ...bash("git reset --hard"), tool_use_id: "call_0" });
+  at.save({ "README.md": "rewritten by the user\n" });
+  expect((await at.after({ ...bash("ls"), tool_use_id: "call_0" })).signals).toEqual([]);
+});

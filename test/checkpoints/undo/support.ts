@@ -27,8 +27,8 @@ export function agentAtWork(env = {}) {
     const hook = async (tool, args) =>
       (await gate.call(tool, { session_id, agent_id, cwd: world.cwd, harness: "claude-code", ...args }))
         .result;
-    const before = (call) =>
-      gate.use(call.tool_name, call.tool_input, { session_id, agent_id, harness: "claude-code" });
+    const before = ({ tool_name, tool_input, tool_use_id }) =>
+      gate.use(tool_name, tool_input, { session_id, agent_id, tool_use_id, harness: "claude-code" });
     const after = (...calls) =>
       hook(checkpointBatch, { tool_calls: calls.map((call) => ({ tool_response: "", ...call })) });
     /** As if the user approved any hold. Gives what the hook afterwards said. */
