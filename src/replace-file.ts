@@ -1,5 +1,5 @@
-import { existsSync, readdirSync, realpathSync, rmSync } from "node:fs";
-import { open, rename, rm } from "node:fs/promises";
+import { existsSync, readdirSync, realpathSync, rmSync, statSync } from "node:fs";
+import { open, rename, rm, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { isFolder, statsOf } from "./paths.ts";
 import { isRunning } from "./processes/running.ts";
@@ -9,6 +9,8 @@ let drafts = 0;
 
 /** Replaces a file in one step, through a symbolic link, keeping its owner and, unless given one, its mode. */
 export async function replaceFile(path: string, data: string | Buffer, mode?: number): Promise<void> {
+  // A device or a pipe, such as /dev/stdout, must stay what it is.
+  if (existsSync(path) && !statSync(path).isFile()) return writeFile(path, data);
   removeUnfinished(path);
   const target = targetOf(path);
   const old = statsOf(target);

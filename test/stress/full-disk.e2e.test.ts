@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { beforeEach, expect, it, vi } from "vitest";
 import { openSqlite } from "../../src/store/driver.ts";
 import { MIGRATIONS, migrate } from "../../src/store/migrations.ts";
@@ -198,4 +199,35 @@ it("a review names the disk that is full, and leaves no part of a report", async
   at.free("work");
   await review();
   expect(at.read()["REPORT.md"]).toContain("Judge B");
+});
+
+it("a job that ends on a full disk keeps its result until there is room", async () => {
+  let answer;
+  const until = new Promise((resolve) => (answer = resolve));
+  await using api = await fakeOpenAi(() => ({ until, json: CLEAN }));
+  await using at = await project(api.env);
+  at.sh("echo 2 > a; rm notes.md");
+  const started = await at.cli("call", "contrarian_review", '{"model": "local:judge", "background": true}');
+  await vi.waitUntil(() => api.requests.length > 0, 60_000);
+  at.fill("state");
+  answer();
+  // The report is the last thing that it writes before its result.
+  await vi.waitUntil(() => at.read()["REPORT.md"], 60_000);
+  await sleep(2000);
+  at.free("state");
+  const [id] = /\b[\da-f]{12}\b/.exec(started.stdout);
+  expect(await at.cli("jobs", id)).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("Verdict: ok"),
+  });
+  expect(api.requests).toHaveLength(1);
+});
+
+it("stats leaves an earlier page whole when the new one does not fit", async () => {
+  await using at = await project();
+  const save = () => at.cli("stats", "--html", at.join("home/stats.html"));
+  writeFileSync(at.reach("home/stats.html"), "Last month's.");
+  at.fill("home");
+  expect(await save()).toMatchObject({ code: 2, stderr: expect.stringContaining("no space left") });
+  expect(readFileSync(at.reach("home/stats.html"), "utf8")).toBe("Last month's.");
 });

@@ -1,5 +1,5 @@
-import { writeFileSync } from "node:fs";
 import { InputError, messageOf } from "../../errors.ts";
+import { replaceFile } from "../../replace-file.ts";
 import { path } from "../../settings/parsers.ts";
 import { print } from "../output.ts";
 import type { Session } from "../session.ts";
@@ -29,17 +29,17 @@ export async function stats({ since, project, json, html }: StatsOptions, sessio
   const summary = await runtime.store.read((db) => db.transaction(() => summarize(db, scope))(), { signal });
   if (html === undefined) print(json ? JSON.stringify(summary, null, 2) : renderText(summary));
   else if (html === "-" || (html === true && !process.stdout.isTTY)) print(renderPage(summary));
-  else save(path(html === true ? "backsight-stats.html" : html), renderPage(summary));
+  else await save(path(html === true ? "backsight-stats.html" : html), renderPage(summary));
   return 0;
 }
 
-function save(file: string, page: string): void {
+async function save(file: string, page: string): Promise<void> {
   try {
     // It quotes commands, so it is as private as the database.
-    writeFileSync(file, page, { mode: 0o600 });
+    await replaceFile(file, page, 0o600);
   } catch (error) {
     throw new InputError(
-      `Cannot write the report: ${messageOf(error)}. Give --html a file in a folder that exists.`,
+      `Cannot write the report: ${messageOf(error)}. Give --html a file in a folder that exists and has room.`,
       {
         cause: error,
       },
