@@ -8,6 +8,7 @@ import { copyEmbedderRuntime, UNUSED_BY_VOYAGE } from "./build/embedder.mjs";
 import { copyGrammars, treeSitterAsCommonJs } from "./build/grammars.mjs";
 import { licencesOf } from "./build/licences.mjs";
 import { runIsolated, writePacks } from "./build/packs.mjs";
+import { onlyUsedSchemas } from "./build/sdk-schemas.mjs";
 import { copySqlite } from "./build/sqlite.mjs";
 
 const manifest = JSON.parse(readFileSync("package.json", "utf8"));
@@ -51,7 +52,8 @@ async function buildProgram() {
     ...common,
     entryPoints: { main: "src/cli.ts", catalog: "scripts/build/catalog.ts" },
     alias: { "@modelcontextprotocol/server/_shims": "./scripts/build/sdk-shims.mjs" },
-    plugins: [withoutVaults, treeSitterAsCommonJs],
+    inject: ["scripts/build/clock.mjs"],
+    plugins: [withoutVaults, onlyUsedSchemas, treeSitterAsCommonJs],
     write: false,
   });
   const toCommonJs = {

@@ -1,7 +1,6 @@
 import {
   type CallToolResult,
   CLIENT_INFO_META_KEY,
-  isSpecType,
   McpServer,
   PROTOCOL_VERSION_META_KEY,
   ProtocolError,
@@ -20,6 +19,7 @@ import type { Invocation } from "../app/invoke.ts";
 import type { Arguments } from "../app/tool.ts";
 import { ClientTimeout, messageOf } from "../errors.ts";
 import { VERSION } from "../installation.ts";
+import { isTable } from "../json.ts";
 import { log } from "../log.ts";
 import type { McpRequest, Trace } from "../store/records.ts";
 import { clip } from "../text.ts";
@@ -101,7 +101,7 @@ function progressOf({ _meta, notify, signal }: Request): Origin["progress"] {
 function clientOf({ envelope }: Request, server: Server): string | undefined {
   const keys: Record<string, unknown> = { ...envelope };
   const info = keys[CLIENT_INFO_META_KEY];
-  return (isSpecType.Implementation(info) ? info : server.getClientVersion())?.name;
+  return isTable(info) && typeof info["name"] === "string" ? info["name"] : server.getClientVersion()?.name;
 }
 
 function requestOf({ id, envelope }: Request, server: Server): McpRequest {
