@@ -4,10 +4,10 @@ import { join, resolve } from "node:path";
 import type { Git } from "../git/git.ts";
 import { sha256 } from "../hash.ts";
 import { isFile, pathWithin, realPath, statsOf } from "../paths.ts";
+import { statement } from "../store/statement.ts";
 import type { Store } from "../store/store.ts";
 import type { Memory } from "./memory.ts";
 import { pathsNamedIn } from "./names.ts";
-import { statement } from "./statement.ts";
 
 /** A larger file is data, and is told by its size. */
 const MAX_BYTES = 2 ** 21;

@@ -2,8 +2,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../errors.ts";
 import { createWorkerPool } from "../processes/workers.ts";
+import { statement } from "../store/statement.ts";
 import type { Store } from "../store/store.ts";
-import { statement } from "./statement.ts";
 
 const REWRITE_MS = 300_000;
 const WAIT_FOR_READERS_MS = 2000;

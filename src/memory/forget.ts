@@ -1,7 +1,7 @@
 import type { Database } from "../store/driver.ts";
+import { statement } from "../store/statement.ts";
 import { copiesOf, deleteMemory, requireMemory } from "./rows.ts";
 import { type StoredMemory, selection } from "./selection.ts";
-import { statement } from "./statement.ts";
 import { markForgotten, queueChange } from "./team/outbox.ts";
 
 /** What was deleted, and the ids of memories that stay and that whoever forgets one may want gone as well. */

@@ -2,12 +2,12 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Embedder, EmbedOptions } from "../models/embedding/embedder.ts";
 import type { Database } from "../store/driver.ts";
+import { LIST, statement } from "../store/statement.ts";
 import type { Store } from "../store/store.ts";
 import { GLOBAL, type Kind, type Trust } from "./memory.ts";
 import { activeMemories } from "./rows.ts";
 import { type StoredMemory } from "./selection.ts";
 import { slotOf } from "./slots.ts";
-import { LIST, statement } from "./statement.ts";
 import { indexVector } from "./vectors.ts";
 
 const PAGE = 1000;

@@ -2,8 +2,8 @@
 // to one project, has no upper bound to scale by, and gives every word a weight of zero in a small store.
 import { sumOf } from "../lists.ts";
 import type { Database } from "../store/driver.ts";
+import { LIST, statement } from "../store/statement.ts";
 import { createShortlist, type Filter } from "./slots.ts";
-import { LIST, statement } from "./statement.ts";
 import { termsOf } from "./terms.ts";
 import { queryTerms, significance } from "./vocabulary.ts";
 

@@ -1,7 +1,7 @@
 // A lead is a memory that a prompt came close to. It takes little more, from an action, to bring it up.
 import type { Database } from "../store/driver.ts";
+import { statement } from "../store/statement.ts";
 import type { RankedMemory } from "./rank.ts";
-import { statement } from "./statement.ts";
 import { termsOf } from "./terms.ts";
 import { significance } from "./vocabulary.ts";
 

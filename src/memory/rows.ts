@@ -2,11 +2,11 @@
 import { createHash } from "node:crypto";
 import { InputError } from "../errors.ts";
 import type { Database } from "../store/driver.ts";
+import { LIST, statement } from "../store/statement.ts";
 import { indexWords, unindexWords } from "./keywords.ts";
 import { GLOBAL, type Memory, type Status } from "./memory.ts";
 import { COLUMNS, type StoredMemory, selection } from "./selection.ts";
 import { slotOf } from "./slots.ts";
-import { LIST, statement } from "./statement.ts";
 import { unindexVectors } from "./vectors.ts";
 
 const UUID_START = /^[\da-f]{6}[\da-f-]*$/;

@@ -1,9 +1,9 @@
 // Reading every memory from a database that may be damaged.
 import { codeOf } from "../errors.ts";
 import type { Database } from "../store/driver.ts";
+import { statement } from "../store/statement.ts";
 import { digestOf } from "./rows.ts";
 import { type StoredMemory, selection } from "./selection.ts";
-import { statement } from "./statement.ts";
 
 export interface Salvage {
   /** Oldest first, retired ones included. */

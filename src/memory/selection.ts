@@ -1,7 +1,7 @@
 // Reading whole memories. Apart from the indexes, which the gate would otherwise load before every action.
 import type { Database } from "../store/driver.ts";
+import { LIST, statement } from "../store/statement.ts";
 import { CONSTRAINT_KINDS, GLOBAL, type Guards, isTrusted, type Memory } from "./memory.ts";
-import { LIST, statement } from "./statement.ts";
 
 export interface StoredMemory extends Memory {
   seq: number;

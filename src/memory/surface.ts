@@ -1,11 +1,11 @@
 import type { Database } from "../store/driver.ts";
+import { statement } from "../store/statement.ts";
 import type { Store } from "../store/store.ts";
 import { clip } from "../text.ts";
 import { excerptOf } from "./clip.ts";
 import type { Match } from "./memory.ts";
 import type { RankedMemory } from "./rank.ts";
 import { reinforce } from "./rows.ts";
-import { statement } from "./statement.ts";
 
 const MAX_SURFACED = 3;
 const REMEMBER_SESSIONS_MS = 30 * 86_400_000;

@@ -2,10 +2,10 @@
 import { sumOf } from "../lists.ts";
 import type { Database } from "../store/driver.ts";
 import { MEMORY_WORDS } from "../store/schema/memories.ts";
+import { LIST, statement } from "../store/statement.ts";
 import type { Kind } from "./memory.ts";
 import { indexMemory } from "./rows.ts";
 import { type StoredMemory, selection } from "./selection.ts";
-import { LIST, statement } from "./statement.ts";
 
 export interface ListOptions {
   /** Without them, every project's memories and the global ones. */

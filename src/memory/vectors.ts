@@ -4,10 +4,10 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { messageOf } from "../errors.ts";
 import { log } from "../log.ts";
 import type { Database } from "../store/driver.ts";
+import { LIST, statement } from "../store/statement.ts";
 import type { Store, WaitOptions } from "../store/store.ts";
 import { type Sketches, scan, sketchOf, tableFor } from "./sketches.ts";
 import { createShortlist, type Filter } from "./slots.ts";
-import { LIST, statement } from "./statement.ts";
 
 const SHORTLIST = 200;
 const PAGE = 4096;

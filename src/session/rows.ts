@@ -3,6 +3,7 @@ import { StepList, UNNAMED } from "../harnesses/step-list.ts";
 import type { Action, CallResult, Message, Session, Step } from "../harnesses/steps.ts";
 import { groupBy } from "../lists.ts";
 import type { Database } from "../store/driver.ts";
+import { statement } from "../store/statement.ts";
 
 /** One agent of one session. */
 export interface Speaker {
@@ -34,6 +35,10 @@ const MAX_BYTES = 128 * 2 ** 20;
 const MAX_COMMANDS = 1000;
 const PRUNED_AT_ONCE = 500;
 
+const insert = statement(
+  "INSERT INTO steps (session, agent, time, type, call_id, state, hold, new_paths, receipt, body) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+);
+
 /** Returns the new row's `seq`. */
 export function insertStep(
   db: Database,
@@ -49,11 +54,18 @@ export function insertStep(
     receipt = null,
   }: Partial<Pick<Row, "call_id" | "state" | "hold" | "new_paths" | "receipt">> = {},
 ): number {
-  const { lastInsertRowid } = db
-    .prepare(
-      "INSERT INTO steps (session, agent, time, type, call_id, state, hold, new_paths, receipt, body) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-    )
-    .run(session, agent, time, type, call_id, state, hold, new_paths, receipt, JSON.stringify(body));
+  const { lastInsertRowid } = insert(db).run(
+    session,
+    agent,
+    time,
+    type,
+    call_id,
+    state,
+    hold,
+    new_paths,
+    receipt,
+    JSON.stringify(body),
+  );
   return Number(lastInsertRowid);
 }
 
@@ -69,6 +81,10 @@ export function hasStart(db: Database, speaker: Speaker, id: string, action: Act
     (row) => row.state === (held ? "held" : "started") && isAlike(row),
   );
 }
+
+const callById = statement<CallRow>(`
+      SELECT seq, body, state FROM steps WHERE seq IN (SELECT seq FROM steps WHERE session = ? ORDER BY seq DESC LIMIT ${MAX_OPEN_STEPS})
+        AND call_id = ? ORDER BY seq DESC`);
 
 /** The call that a result belongs to. Its id does not settle that, since some providers give many calls the same. */
 export function findCall(
@@ -89,11 +105,7 @@ export function findCall(
 /** Latest first. */
 function callsWithId(db: Database, { session }: Speaker, id: string): CallRow[] {
   if (!id) return [];
-  return db
-    .prepare<unknown[], CallRow>(`
-      SELECT seq, body, state FROM steps WHERE seq IN (SELECT seq FROM steps WHERE session = ? ORDER BY seq DESC LIMIT ${MAX_OPEN_STEPS})
-        AND call_id = ? ORDER BY seq DESC`)
-    .all(session, id);
+  return callById(db).all(session, id);
 }
 
 /** The latest call that was started with no id, has no result, and asked for the same. */

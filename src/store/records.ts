@@ -2,6 +2,7 @@ import type { ErrorClass } from "../errors.ts";
 import { sumOf } from "../lists.ts";
 import { maskedJson, maskSecrets } from "../secrets/mask.ts";
 import type { Database } from "./driver.ts";
+import { statement } from "./statement.ts";
 
 export type Outcome = "success" | ErrorClass;
 
@@ -101,14 +102,15 @@ export function totalsByModel(passes: readonly PassRecord[]): (Totals & { model:
     .sort((a, b) => b.input_tokens + b.output_tokens - a.input_tokens - a.output_tokens);
 }
 
+const insertCall = statement(`
+  INSERT INTO invocation_records (id, session_id, tool, outcome, created_at, latency_ms, model, models,
+    usage_by_model, input_tokens, output_tokens, cost_usd, depth, effort, passes, traceparent, tracestate, details,
+    project)
+  VALUES (@id, @sessionId, @tool, @outcome, @createdAt, @latencyMs, @model, @models,
+    @usage, @input_tokens, @output_tokens, @cost_usd, @depth, @effort, @count, @traceparent, @tracestate, @details,
+    @project)`);
+
 export function insertRecords(db: Database, records: readonly CallRecord[], projectOf?: ProjectLookup): void {
-  const insertCall = db.prepare(`
-    INSERT INTO invocation_records (id, session_id, tool, outcome, created_at, latency_ms, model, models,
-      usage_by_model, input_tokens, output_tokens, cost_usd, depth, effort, passes, traceparent, tracestate, details,
-      project)
-    VALUES (@id, @sessionId, @tool, @outcome, @createdAt, @latencyMs, @model, @models,
-      @usage, @input_tokens, @output_tokens, @cost_usd, @depth, @effort, @count, @traceparent, @tracestate, @details,
-      @project)`);
   for (const call of records) {
     // A job's record is stored after each pass, and each takes the place of the last.
     if (call.passes.length > 0) {
@@ -116,7 +118,7 @@ export function insertRecords(db: Database, records: readonly CallRecord[], proj
       db.prepare(earlier).run(call.startedAt.toISOString(), call.id);
     }
     const usage = totalsByModel(call.passes);
-    const { lastInsertRowid: record } = insertCall.run({
+    const { lastInsertRowid: record } = insertCall(db).run({
       ...call,
       ...totalsOf(call.passes),
       createdAt: call.startedAt.toISOString(),

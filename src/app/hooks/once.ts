@@ -60,8 +60,12 @@ function findOwner(folder: string, now: number, key: string): string | undefined
     const path = join(folder, name);
     if (now - Number(name) > KEPT_MINUTES) rmSync(path, { force: true });
     else {
-      const owner = new RegExp(`${key} (\\w{16})\n`).exec(readFileSync(path, "latin1"))?.[1];
-      if (owner) return owner;
+      const lines = readFileSync(path, "latin1");
+      for (let at = lines.indexOf(key); at >= 0; at = lines.indexOf(key, at + 1)) {
+        // A full disk may have cut a line short.
+        const owner = /^\w{16} (\w{16})\n/.exec(lines.slice(at))?.[1];
+        if (owner) return owner;
+      }
     }
   }
   return undefined;

@@ -3,7 +3,7 @@ import { basename, dirname, join } from "node:path";
 import { birthOf } from "../../git/birth.ts";
 import { statsOf } from "../../paths.ts";
 import type { Database } from "../../store/driver.ts";
-import { statement } from "../statement.ts";
+import { statement } from "../../store/statement.ts";
 import { parseName } from "./name.ts";
 
 /** One clone on this machine, with all its worktrees. */

@@ -6,8 +6,8 @@ import type { RemoteDeps } from "../../git/remote.ts";
 import { log } from "../../log.ts";
 import { isFile } from "../../paths.ts";
 import type { Database } from "../../store/driver.ts";
+import { statement } from "../../store/statement.ts";
 import type { Store, WaitOptions } from "../../store/store.ts";
-import { statement } from "../statement.ts";
 import {
   type Checkout,
   isAlive,

@@ -1,7 +1,7 @@
 // The `recorded_projects` table, by which the record of a call belongs to a project.
 import { findProject } from "../../git/project.ts";
 import type { Database } from "../../store/driver.ts";
-import { statement } from "../statement.ts";
+import { statement } from "../../store/statement.ts";
 import { lastProject } from "./checkouts.ts";
 
 const named = statement<{ id: number }>("SELECT id FROM recorded_projects WHERE name = ? LIMIT 1");

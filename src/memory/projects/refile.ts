@@ -1,11 +1,11 @@
 // Brings memories, muted rules and records along when a project's name changes. Both functions need a transaction.
 // Team memories are sent again, so that new clones find them under the new name. The team keeps them under the old.
 import type { Database } from "../../store/driver.ts";
+import { statement } from "../../store/statement.ts";
 import type { Memory } from "../memory.ts";
 import { deleteMemory, findMemory, idOfCopy, insertMemory, moveMemory, retire } from "../rows.ts";
 import { absorb, peerOf } from "../save.ts";
 import { selection } from "../selection.ts";
-import { statement } from "../statement.ts";
 import { isForgotten, queueChange } from "../team/outbox.ts";
 import { setCursor } from "../team/replica.ts";
 import { renameRecordedProject } from "./recorded.ts";

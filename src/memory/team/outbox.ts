@@ -1,9 +1,9 @@
 // What the team has yet to hear of. An entry is written in the transaction of its change, so none is ever lost.
 import { InputError } from "../../errors.ts";
 import type { Database } from "../../store/driver.ts";
+import { LIST, statement } from "../../store/statement.ts";
 import type { Memory } from "../memory.ts";
 import { isFolderName } from "../projects/name.ts";
-import { LIST, statement } from "../statement.ts";
 
 export interface Unsent {
   /** A later change to the same memory gets another. */

@@ -1,12 +1,12 @@
 // The team's memories as this machine has them.
 import { InputError } from "../../errors.ts";
 import type { Database } from "../../store/driver.ts";
+import { statement } from "../../store/statement.ts";
 import { deleteWithHistory } from "../forget.ts";
 import { awaitsAcceptance } from "../memory.ts";
 import { findMemory, findShared, insertMemory, markShared, relabel, requireMemory } from "../rows.ts";
 import { absorb } from "../save.ts";
 import { type StoredMemory, selection } from "../selection.ts";
-import { statement } from "../statement.ts";
 import { isForgotten, markForgotten, queueChange } from "./outbox.ts";
 import { type Change, decode } from "./shared.ts";
 

@@ -1,5 +1,5 @@
 import type Sqlite from "better-sqlite3";
-import type { Database } from "../store/driver.ts";
+import type { Database } from "./driver.ts";
 
 /** SQL that is prepared once for each connection. */
 export function statement<Row = never>(sql: string): (db: Database) => Sqlite.Statement<unknown[], Row> {
