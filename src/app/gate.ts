@@ -5,7 +5,7 @@ import { withDeadline } from "../deadline.ts";
 import { readProjectFile } from "../settings/project-file.ts";
 import type { Plan } from "../shell/action.ts";
 import { gitOf } from "./git.ts";
-import { projectOf } from "./project.ts";
+import { projectOfTree } from "./project.ts";
 import { type Runtime, service } from "./runtime.ts";
 
 const CHECKS_MS = 3000;
@@ -20,7 +20,7 @@ export const gateOf = service(async (runtime): Promise<Gate> => {
     env,
     home,
     cwd,
-    projectOf: (folder, signal) => projectOf({ runtime, signal }, folder, { hurried: true }),
+    projectOf: (tree, signal) => projectOfTree({ runtime, signal }, tree, { hurried: true }),
     findUnchecked: (plan, folder, signal) => findUnchecked(runtime, plan, folder, signal),
   });
   runtime.onClose(() => gate.close());

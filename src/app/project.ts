@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { untilAborted, withDeadline } from "../deadline.ts";
-import { findProject } from "../git/project.ts";
+import { findProject, type Project } from "../git/project.ts";
 import { knownProject, lastProject } from "../memory/projects/checkouts.ts";
 import { gitOf } from "./git.ts";
 import { type Runtime, service } from "./runtime.ts";
@@ -40,11 +40,20 @@ const identifierOf = service((runtime) => {
 
 /** The name of the project that holds `cwd` or, failing that, the server's own folder. */
 export async function projectOf(
-  { runtime, signal }: Asker,
+  asker: Asker,
   cwd?: string,
   options: ProjectOptions = {},
 ): Promise<string | undefined> {
-  const folder = (findProject(resolve(runtime.cwd, cwd ?? "")) ?? findProject(runtime.cwd))?.id;
+  const own = asker.runtime.cwd;
+  return projectOfTree(asker, findProject(resolve(own, cwd ?? "")) ?? findProject(own), options);
+}
+
+export async function projectOfTree(
+  { runtime, signal }: Asker,
+  tree: Project | undefined,
+  options: ProjectOptions,
+): Promise<string | undefined> {
+  const folder = tree?.id;
   if (!folder) return undefined;
   const waitOptions = { signal, waitMs: options.hurried ? 0 : undefined };
   const known = !options.afresh && (await runtime.store.read((db) => knownProject(db, folder), waitOptions));

@@ -33,7 +33,7 @@ export function findGitFolders(root: string): GitFolders | undefined {
   const folder = pointerIn(marker, "gitdir:") ?? marker;
   if (!existsSync(join(folder, "HEAD"))) return undefined;
   const shared = pointerIn(join(folder, "commondir"), "") ?? folder;
-  return existsSync(shared) ? { own: folder, shared: realPath(shared) } : undefined;
+  return shared === folder || existsSync(shared) ? { own: folder, shared: realPath(shared) } : undefined;
 }
 
 /** The path that a small file such as a worktree's `.git` names. */

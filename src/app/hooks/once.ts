@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../../errors.ts";
 import type { HookCall, HookEvent } from "../../harnesses/harness.ts";
@@ -22,11 +22,12 @@ export function takeEvent(home: string, event: HookEvent, entry: string, observi
   const folder = join(home, "events");
   const minute = Math.floor(Date.now() / MINUTE_MS);
   try {
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    if ((findOwner(folder, minute, key) ?? own) !== own) return false;
+    if (!existsSync(folder)) mkdirSync(folder, { recursive: true, mode: 0o700 });
+    const owner = findOwner(folder, minute, key);
+    if (owner && owner !== own) return false;
     // Appends have one order, so two entries that come at once agree on which was first.
     appendFileSync(join(folder, `${minute}`), `${key} ${own}\n`, { mode: 0o600 });
-    return (findOwner(folder, minute, key) ?? own) === own;
+    return (owner ?? findOwner(folder, minute, key) ?? own) === own;
   } catch (error) {
     log.debug(`An event may be checked twice. ${messageOf(error)}`);
     return true;
@@ -60,7 +61,7 @@ function findOwner(folder: string, now: number, key: string): string | undefined
     const path = join(folder, name);
     if (now - Number(name) > KEPT_MINUTES) rmSync(path, { force: true });
     else {
-      const lines = readFileSync(path, "latin1");
+      const lines = readFileSync(path, "utf8");
       for (let at = lines.indexOf(key); at >= 0; at = lines.indexOf(key, at + 1)) {
         // A full disk may have cut a line short.
         const owner = /^\w{16} (\w{16})\n/.exec(lines.slice(at))?.[1];

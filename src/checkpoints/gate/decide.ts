@@ -106,11 +106,13 @@ export async function decide(
   });
   const isLate = performance.now() >= ends;
   const guards = (await loading).flatMap((some) => some ?? []);
-  results.push(
-    ...(await withDeadline(GUARDS_MS, signal, (inTime) =>
-      checkGuards(operations, guards, sources, inTime, troubles),
-    )),
-  );
+  const mayWeaken = mayChangeGuards(operations);
+  if (guards.length > 0 || mayWeaken)
+    results.push(
+      ...(await withDeadline(GUARDS_MS, signal, (inTime) =>
+        checkGuards(operations, { guards, mayWeaken }, sources, inTime, troubles),
+      )),
+    );
   // A caller that has left is owed no verdict, and its action no code.
   signal.throwIfAborted();
   if (isLate) return { results, troubles: [...new Set([...troubles, OUT_OF_TIME])] };
@@ -172,24 +174,24 @@ function noteIn(troubles: string[]): (error: unknown) => undefined {
     void troubles.push(asFailure(error).kind === "timeout" ? SLOW_GUARDS : maskSecrets(messageOf(error)));
 }
 
-/** It loads the matching only if there is a guard, or the action may change a file of them. */
+function mayChangeGuards(operations: Operation[]): boolean {
+  return operations
+    .flatMap(effectsOf)
+    .some(
+      ({ target, sources = [] }) =>
+        target.pattern !== undefined || [target, ...sources].some(({ text }) => text.endsWith(CONFIG_FILE)),
+    );
+}
+
 async function checkGuards(
   operations: Operation[],
-  guards: Guard[],
+  { guards, mayWeaken }: { guards: Guard[]; mayWeaken: boolean },
   { changes = [], context }: RuleInputs,
   signal: AbortSignal,
   troubles: string[],
 ): Promise<RuleResult[]> {
   const ends = performance.now() + GUARDS_MS;
   const noteTrouble = noteIn(troubles);
-  const mayWeaken = operations
-    .flatMap(effectsOf)
-    .some(
-      ({ target, sources = [] }) =>
-        target.pattern !== undefined || [target, ...sources].some(({ text }) => text.endsWith(CONFIG_FILE)),
-    );
-  if (guards.length === 0 && !mayWeaken) return [];
-
   const { GuardCheck } = await import("./guards/holds.ts");
   const check = new GuardCheck(operations, changes, { ...context, signal, earlier: [] }, ends);
   const results: RuleResult[] = [];

@@ -2,7 +2,7 @@ import { homedir, tmpdir } from "node:os";
 import { allowToFinish } from "../../deadline.ts";
 import { messageOf } from "../../errors.ts";
 import type { Git } from "../../git/git.ts";
-import { findProject } from "../../git/project.ts";
+import { findProject, type Project } from "../../git/project.ts";
 import type { Advice } from "../../harnesses/harness.ts";
 import { HARNESSES } from "../../harnesses/list.ts";
 import type { Action } from "../../harnesses/steps.ts";
@@ -58,8 +58,8 @@ export interface GateDeps {
   home: string;
   /** The server's folder, whose project stands in when a call's folder is in none. */
   cwd: string;
-  /** The name under which a folder's memories and muted rules are kept. */
-  projectOf(cwd: string, signal: AbortSignal): Promise<string | undefined>;
+  /** The name under which a work tree's memories and muted rules are kept. */
+  projectOf(tree: Project | undefined, signal: AbortSignal): Promise<string | undefined>;
   /** The holds for a plan's commits and pushes that must wait for a project's checks. */
   findUnchecked(plan: Plan, cwd: string, signal: AbortSignal): Promise<RuleResult[]>;
 }
@@ -244,11 +244,11 @@ export class Gate {
   }
 
   private readMuted(
-    { cwd }: KnownFolders,
+    { project: tree }: KnownFolders,
     signal: AbortSignal,
   ): Promise<ReturnType<typeof mutedRules> | undefined> {
     return this.parts
-      .projectOf(cwd, signal)
+      .projectOf(tree, signal)
       .then((project) => this.parts.store.read((db) => mutedRules(db, project), { waitMs: 0 }))
       .catch(() => undefined);
   }
@@ -292,10 +292,13 @@ export class Gate {
       guards: [
         async (signal) => {
           const wait = { waitMs: GUARDS_WAIT_MS, signal };
-          const isNeeded = await store.read(hasProjectGuards, wait);
-          const project = isNeeded ? await this.parts.projectOf(places.cwd, signal) : undefined;
-          const saved = await store.read((db) => guardedConstraints(db, scopesOf(project)), wait);
-          return saved.map(guardOfMemory);
+          const unscoped = await store.read(
+            (db) => !hasProjectGuards(db) && guardedConstraints(db, scopesOf(undefined)),
+            wait,
+          );
+          if (unscoped) return unscoped.map(guardOfMemory);
+          const scopes = scopesOf(await this.parts.projectOf(places.project, signal));
+          return (await store.read((db) => guardedConstraints(db, scopes), wait)).map(guardOfMemory);
         },
         async () => (root ? guardsOfFile(file, root) : []),
         async (signal) => {
