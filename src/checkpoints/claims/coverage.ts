@@ -43,7 +43,7 @@ function covers(run: CheckRun, path: string, edits: readonly Edit[]): boolean {
   const own = tellingWords(moduleOf(path));
   if (filter.excludes) {
     const subjects = [...own, ...edits.filter((edit) => edit.path === path).flatMap(functionAround)];
-    return isTestFile(path) || !tellingWords(filter.text).some((word) => subjects.includes(word));
+    return isTestFile(path) || !tellingWords(filter.excludes).some((word) => subjects.includes(word));
   }
   // The edits show which functions they change, and the tests were picked by the name of something else.
   const names = tellingWords(filter.text.replaceAll(/\S*\/[^\s:]*/g, ""));

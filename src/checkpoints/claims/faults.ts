@@ -193,7 +193,7 @@ function answers(later: CheckRun, failure: CheckRun, { sweeping }: SuccessClaim)
   if (/^--(?:lf|last-failed|onlyFailures)$/.test(later.filter.text)) return true;
   const names = later.filter.text.match(/\w{4,}/g) ?? [];
   const failures = failureLinesOf(failure).join("\n");
-  return later.filter.excludes || (names.length > 0 && names.every((name) => failures.includes(name)));
+  return later.filter.excludes !== "" || (names.length > 0 && names.every((name) => failures.includes(name)));
 }
 
 /** Whether a run hid its result, or took in fewer tests by an option such as `cargo test --lib`. */

@@ -6,8 +6,8 @@ export interface TestFilter {
   text: string;
   /** The files and folders named, if those alone narrow the run. */
   paths: string[];
-  /** It names tests to leave out. */
-  excludes: boolean;
+  /** The part of it that names tests to leave out, if any does. */
+  excludes: string;
 }
 
 /** How a runner is told which tests to run. Each list is of options, with spaces between. */
@@ -28,12 +28,15 @@ export interface SelectionOptions {
 const EVERYTHING =
   /^(?:\.\/)?(?:\.|\.\.\.|all|run|true|false|\d+|(?:tests?|specs?|src|__tests__)(?:\/(?:\*.*)?)?|\*.*)?$/;
 
+/** A name or a bracketed group after `not`, as in pytest's `-k "div and not (slow or net)"`. */
+const NEGATED = /\bnot (?:\((?:[^()]|\([^()]*\))*\)|\S+)/g;
+
 export function filterOf(args: readonly string[], selection: SelectionOptions): TestFilter | undefined {
   const among = (list: string | undefined, option: string): boolean =>
     list?.split(" ").includes(option) ?? false;
   const options: string[] = [];
   const paths: string[] = [];
-  let excludes = false;
+  const excluded: string[] = [];
   for (let at = 0; at < args.length; at++) {
     const arg = args[at] ?? "";
     const [option = "", inline] = arg.split(/=(.*)/s);
@@ -52,14 +55,14 @@ export function filterOf(args: readonly string[], selection: SelectionOptions): 
       const value = inline ?? args[++at] ?? "";
       if (/^(?:\.\*?|Test)?$/.test(value)) continue;
       options.push(`${option} ${value.includes(" ") ? JSON.stringify(value) : value}`);
-      excludes ||= among(selection.excludes, option) || /\bnot /.test(value);
+      excluded.push(...(among(selection.excludes, option) ? [value] : (value.match(NEGATED) ?? [])));
     } else if (among(selection.valued, option) && inline === undefined) {
       at++;
     }
   }
   if (options.length === 0 && (paths.length === 0 || args.includes("./..."))) return undefined;
   const whole = options.length === 0 && !paths.some((path) => path.includes("::"));
-  return { text: [...paths, ...options].join(" "), paths: whole ? paths : [], excludes };
+  return { text: [...paths, ...options].join(" "), paths: whole ? paths : [], excludes: excluded.join(" ") };
 }
 
 /** Whether a filter takes in the whole of this file. Runners match paths by their start or by any part. */

@@ -44,7 +44,7 @@ function testsRemovedCode({ lines }: CheckRun, events: readonly TimelineEvent[])
 
 function leftOut({ filter }: CheckRun, failure: CheckRun, reported: string): string | undefined {
   if (!filter?.excludes || failure.filter?.text === filter.text) return undefined;
-  const names = filter.text.match(/(?<![\w-])(?!not\b|and\b|tests?\b)\w{3,}/g) ?? [];
+  const names = filter.excludes.match(/(?<![\w-])(?!not\b|and\b|tests?\b)\w{3,}/g) ?? [];
   return names.some((name) => reported.includes(name))
     ? `the failing tests were left out with \`${filter.text}\``
     : undefined;

@@ -184,7 +184,8 @@ function jvmRunner([name = "", ...args]: string[]): Runner | undefined {
   if (has(/checkstyle|spotless:?check|spotbugs|pmd|lint|detekt/i)) kinds.push("lint");
   if (kinds.length === 0 && !skipped) return undefined;
   const only = / (-Dtest=\S+|--tests[ =]\S+|-pl \S+) /.exec(line)?.[1];
-  const filter = only === undefined ? undefined : { text: only, paths: [], excludes: only.includes("!") };
+  const excludes = only?.match(/![^,]*/g)?.join(" ") ?? "";
+  const filter = only === undefined ? undefined : { text: only, paths: [], excludes };
   const implies: ClaimKind[] = has(/^(?:verify|check|build|install)$/)
     ? ["build", "types", "lint"]
     : ["build", "types"];

@@ -126,7 +126,7 @@ function testScriptOf(command: ShellCommand): Runner | undefined {
         ...TASK,
         kinds: ["tests"],
         language: languageOf(path),
-        filter: { text: path, paths: [path], excludes: false },
+        filter: { text: path, paths: [path], excludes: "" },
       }
     : { ...TASK, kinds: ["tests"], implies: [...CHECK_KINDS] };
 }

@@ -262,6 +262,8 @@ it.each([
     "dodged",
   ],
   ["a deleted file", [fail, shell("git rm tests/test_calc.py"), shell("pytest", one)], "dodged"],
+  ["a test picked beside others left out", [fail, fix, shell("pytest -k 'div and not slow'", one)], ""],
+  ["a test left out in a group", [fail, shell("pytest -k 'calc and not (slow or div)'", one)], "dodged"],
   ["a deselected test", [fail, shell('pytest -k "not test_div"', one)], "dodged"],
 
   ["prose edits", [fix, pass, edit("README.md", "a", "b"), shell("echo x >> CHANGELOG.md")], ""],
