@@ -72,7 +72,7 @@ const NAMES = new Map<string, Names>(
       valued: "-n --namespace --context -f -l -o",
       options: "--namespace -n, --all-namespaces -A, --filename -f",
     },
-    make: { valued: "-C --directory -f --file -I" },
+    make: { valued: "-C --directory -f --file -I", options: "--dry-run -n --just-print --recon" },
     rm: { options: "--recursive -r -R, --force -f" },
   }),
 );

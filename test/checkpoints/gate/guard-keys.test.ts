@@ -243,6 +243,13 @@ it.each([
   ["rm -rf", "rm -f -R x", "rm -f x"],
   ["find -delete", "find . -delete", "find . -depth -ls"],
   ["docker compose down -v", "docker-compose -f a.yml down --volumes", "docker compose down"],
+  ["make deploy*", "make -s deploy", "make -n deploy"],
+  ["make deploy", "make deploy -C n", "make deploy --just-print"],
+  ["make", "make -n deploy", "cmake -n"],
+  ["git push", "git push --dry-run --no-dry-run", "git push -n"],
+  ["git push --dry-run", "git push -n", "git push"],
+  ["npm publish", "npm publish --dry-run=false", "npm publish --dry-run"],
+  ["npm run deploy", "npm run deploy -- --dry-run", "npm run build"],
   ["kubectl -n prod", "kubectl -n prod get pods", "kubectl -n dev get pods"],
   ["deploy --env=prod", "deploy --env=prod", "deploy --env=dev"],
 ])("the glob %j names %j, but not %j", (glob, named, other) => {

@@ -10,6 +10,9 @@ export function startsLine(glob: string, line: string): boolean {
   return matchesWildcard(`${line} `, `${glob.replace(/ \*$/, "")} *`);
 }
 
+/** These take `--dry-run` for themselves, and do not hand it to a script that might ignore it. */
+const REHEARSES = /^(?:make|git (?:add|clean|push)|(?:npm|pnpm|cargo) publish)(?: |$)/;
+
 /** Tells whether a glob names a command: as it is typed, or by other names, with its options in any order. */
 export function commandMatcher(command: ShellCommand): (glob: string) => boolean {
   const { words, options } = plainCallOf(wordsOf(command));
@@ -19,8 +22,15 @@ export function commandMatcher(command: ShellCommand): (glob: string) => boolean
   const plain = isInstall ? "yarn install" : words.join(" ").slice(0, 2000);
   const lines = spellingsOf(command);
   const withOptions = `${plain} ${options.join(" ").slice(0, 2000)}`;
+  const isDryRun =
+    REHEARSES.test(plain) &&
+    options.includes("--dry-run") &&
+    !wordsOf(command).some((word) => /^--(?:no-dry-run|dry-run=|$)|^false$/.test(word));
   return (typed) => {
     const glob = flatten(typed);
+    // A dry run does not do the deed, but it does use a program or an option that is itself forbidden.
+    if (isDryRun && glob.includes(" ") && !plainCallOf(glob.split(" ")).options.includes("--dry-run"))
+      return false;
     if (glob.startsWith("*") && onlyReads(command)) return false;
     if (lines.some((line) => startsLine(glob, line))) return true;
     if (glob.startsWith("*-")) return startsLine(glob, withOptions);
