@@ -6,6 +6,7 @@ import {
   mkdirSync,
   readFileSync,
   realpathSync,
+  rmdirSync,
   rmSync,
 } from "node:fs";
 import { dirname } from "node:path";
@@ -14,7 +15,7 @@ import { parse as parseToml, patch as patchToml } from "@decimalturn/toml-patch"
 import { ConfigError, codeOf, messageOf } from "../../errors.ts";
 import { type Fields, fieldsOf, isFields } from "../../harnesses/fields.ts";
 import { SERVER } from "../../harnesses/setup.ts";
-import { statsOf } from "../../paths.ts";
+import { pathWithin, statsOf } from "../../paths.ts";
 import { replaceFile } from "../../replace-file.ts";
 import { parseJsonc, patchJsonc } from "./json-patch.ts";
 
@@ -138,5 +139,14 @@ export async function writeConfig(path: string, text: string | undefined, mode?:
     await replaceFile(path, text ?? (/\.(?:toml|js)$/.test(path) ? "" : "{}\n"), mode);
   } catch (error) {
     throw new ConfigError(`Cannot write ${path}: ${messageOf(error)}.`, { cause: error });
+  }
+}
+
+/** Removes each folder between a file and `top` that is empty. */
+export function removeEmptyFolders(file: string, top: string): void {
+  try {
+    for (let folder = dirname(file); pathWithin(top, folder); folder = dirname(folder)) rmdirSync(folder);
+  } catch {
+    // It holds something else, or is a link.
   }
 }

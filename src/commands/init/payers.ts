@@ -2,6 +2,7 @@ import { labIn, likelyLabsIn } from "../../app/caller-lab.ts";
 import { installedClis } from "../../app/panels.ts";
 import type { Runtime } from "../../app/runtime.ts";
 import { listWatchers, USUAL_TOKENS } from "../../app/watch/models.ts";
+import { groupBy } from "../../lists.ts";
 import { payerOf } from "../../models/endpoints.ts";
 import type { Lab } from "../../models/labs.ts";
 import { costOf } from "../../models/prices.ts";
@@ -13,14 +14,14 @@ import { dollars } from "../stats/wording.ts";
 import { runsCommands } from "./launch.ts";
 import type { Place } from "./places.ts";
 
-/** Who would see and pay for a pass in each place, and how much, a line each. Empty if there is no model. */
+/** Who would see and pay for a pass in each place, and how much, a line for each payer. Empty if there is no model. */
 export async function describePayers(
   places: readonly Place[],
   runtime: Runtime,
   sending: "code" | "outline",
 ): Promise<string[]> {
   const clis = await installedClis(runtime);
-  const lines: string[] = [];
+  const uses: { where: string; who: string }[] = [];
   for (const place of places) {
     const { harness, setup } = place;
     // A command gets the whole of the shell's environment.
@@ -35,13 +36,15 @@ export async function describePayers(
       return payers.join("; if that is signed out, ");
     };
     const usual = await describe(labIn(harness));
-    if (usual) lines.push(`In ${harness.name}: ${usual}.`);
+    if (usual) uses.push({ where: harness.name, who: usual });
     for (const lab of likelyLabsIn(harness)) {
       const other = await describe(lab);
-      if (other !== usual) lines.push(`In ${harness.name} with a model from ${lab}: ${other}.`);
+      if (other !== usual) uses.push({ where: `${harness.name} with a model from ${lab}`, who: other });
     }
   }
-  return lines;
+  return [...groupBy(uses, ({ who }) => who)].map(
+    ([who, alike]) => `In ${alike.map(({ where }) => where).join(", ")}: ${who}.`,
+  );
 }
 
 async function describePayer(spec: ModelSpec, settings: Settings): Promise<string> {

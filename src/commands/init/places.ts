@@ -17,6 +17,8 @@ export interface Place extends Target {
   scope: Scope;
   serverFile: string;
   hooksFile: string;
+  /** The project's or the harness's own folder. A removal takes away the folders within it that it empties. */
+  folder: string;
   /** Another harness that reads the same `serverFile` and stays set up, so that a removal leaves the server. */
   keepsServerFor?: Harness | undefined;
 }
@@ -26,7 +28,9 @@ export function loadTargets(): Promise<Target[]> {
 }
 
 export function placeOf({ harness, setup }: Target, scope: Scope, env: Environment, cwd: string): Place {
-  return { harness, setup, scope, ...setup.files(scope, env, findProject(cwd)?.root ?? cwd) };
+  const root = findProject(cwd)?.root ?? cwd;
+  const folder = scope === "project" ? root : harness.folder(env);
+  return { harness, setup, scope, folder, ...setup.files(scope, env, root) };
 }
 
 export function filesOf({ serverFile, hooksFile }: Place): string[] {

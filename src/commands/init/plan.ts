@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { type Fields, stringOf } from "../../harnesses/fields.ts";
 import { isProbe, lineOf } from "../../harnesses/hook-entries.ts";
 import { type Hook, SERVER, type Setup } from "../../harnesses/setup.ts";
+import { groupBy } from "../../lists.ts";
 import { textBeforeInstall } from "./backups.ts";
 import { type ConfigFile, checkWritable, readConfig, textWith } from "./config-file.ts";
 import { hooksIn, serverIn, withHooks, withoutPreamble, withServer } from "./entries.ts";
@@ -77,15 +78,21 @@ function editServer(file: ConfigFile, place: Place, launch: Launch | undefined):
 function editHooks(edit: Edit, wanted: readonly Hook[], setup: Setup): Edit {
   const file = { ...edit.file, value: edit.value };
   const old = hooksIn(file);
-  const lines = wanted.flatMap((hook) => {
+  const changed = wanted.flatMap((hook) => {
     const at = old.findIndex(({ event }) => event === hook.event);
     const [found] = at < 0 ? [] : old.splice(at, 1);
     if (found && isSameHook(found, hook)) return [];
     const { tool = lineOf(hook.handler) } = hook.handler;
     const does = isProbe(hook.handler) ? "tells you if Backsight cannot run" : stringOf(tool);
-    return `${found ? "~" : "+"} hook ${hook.event}: ${does}`;
+    return { sign: found ? "~" : "+", event: hook.event, does: `: ${does}` };
   });
-  lines.push(...old.map(({ event }) => `- hook ${event}`));
+  changed.push(...old.map(({ event }) => ({ sign: "-", event, does: "" })));
+  // One command often serves every event.
+  const lines = [...groupBy(changed, ({ sign, does }) => `${sign} ${does}`).values()].flatMap((alike) => {
+    const [first, second] = alike;
+    const events = alike.map(({ event }) => event).join(", ");
+    return first ? `${first.sign} ${second ? "hooks" : "hook"} ${events}${first.does}` : [];
+  });
   if (lines.length === 0) return edit;
   return { file: edit.file, value: withHooks(file, wanted, setup), lines: [...edit.lines, ...lines] };
 }

@@ -6,7 +6,7 @@ import { removeUnfinished } from "../../replace-file.ts";
 import { complain, print } from "../output.ts";
 import type { Session } from "../session.ts";
 import { backUp } from "./backups.ts";
-import { writeConfig } from "./config-file.ts";
+import { removeEmptyFolders, writeConfig } from "./config-file.ts";
 import { type Launch, launchFor } from "./launch.ts";
 import { hasHooks, notesOn } from "./notes.ts";
 import { offerMemoryModel } from "./offers.ts";
@@ -125,5 +125,7 @@ async function write(places: readonly Place[], launch: Launch | undefined, backu
     backups,
   );
   for (const { file, text } of changes) await writeConfig(file.path, text);
+  if (!launch)
+    for (const place of places) for (const file of filesOf(place)) removeEmptyFolders(file, place.folder);
   print(copies ? `\nDone. The earlier files are in ${copies}` : "\nDone.");
 }

@@ -277,3 +277,19 @@ describe("doctor", () => {
     });
   });
 });
+
+it("takes the folders that it made out of a project, and leaves those that hold the user's files", async () => {
+  using box = home({ "work/.github/CODEOWNERS": "* @dev\n" });
+  expect((await box.init("claude-code copilot opencode pi --project --yes")).code).toBe(0);
+  expect(readdirSync(box.cwd)).toContain(".pi");
+  await box.init("--remove --project --yes");
+  expect(readdirSync(box.cwd, { recursive: true })).toEqual([".github", ".github/CODEOWNERS"]);
+});
+
+it("names a hook's command once, and a payer once, however many share them", async () => {
+  using box = home({}, { BACKSIGHT_MODEL: "ollama:qwen3" });
+  const { stdout } = await box.init("copilot pi --yes");
+  expect(stdout.match(/ hook copilot/g)).toHaveLength(1);
+  expect(stdout).toContain("+ hooks UserPromptSubmit, PreToolUse, ");
+  expect(stdout).toContain("In Copilot, pi: ollama:qwen3");
+});
