@@ -97,6 +97,11 @@ it.each([
   ["Run `pytest <file>` before committing.", []],
 ])("proposes from %j", (markdown, proposals) => expect(proposalsOf(markdown)).toMatchObject(proposals));
 
+it("takes a name in capitals for a file only if the project has it", () => {
+  const rule = "Never edit `LICENSE`. Never change `TIMEOUT`.";
+  expect(proposalsOf(rule, { LICENSE: "" })).toEqual([{ paths: ["/LICENSE"] }]);
+});
+
 it("finds a rule's paths among the project's files", () => {
   const files = {
     "README.md": "",

@@ -130,7 +130,9 @@ it("asks a model only when told to, and keeps only what the rule's words bear ou
   ];
   await using model = await fakeAnthropic(() => ({ text: JSON.stringify({ guards }) }));
   const env = { ...model.env, BACKSIGHT_MODEL: "anthropic:claude-stand-in" };
-  expect((await at.cli("rules import", { env })).stdout).toContain("No common form fits 2 other rules");
+  expect((await at.cli("rules import", { env })).stdout).toMatch(
+    /No common form fits 2 other rules \(\w+\.md:\d/,
+  );
   expect(model.requests).toEqual([]);
   const { proposals } = JSON.parse((await at.cli("rules import --model --json", { env })).stdout);
   expect(proposals).toMatchObject([{ byModel: true, guards: { added_text: ["lodash"], paths: ["*.ts"] } }]);

@@ -76,7 +76,7 @@ function guardOfGit({ action, byLeave }: Ban, spanOf: SpanOf): Guards | undefine
 function guardOfFiles({ action }: Ban, spanOf: SpanOf, locate: Locate): Guards | undefined {
   const staged = /^(?:(?:commit|stage|check in)(?: or (?:commit|stage|push))?):? (.+)/i.exec(action)?.[1];
   if (staged) {
-    const paths = pathsIn(staged, spanOf).flatMap((path) =>
+    const paths = pathsIn(staged, spanOf, locate).flatMap((path) =>
       locate(path).length > 0 && !/^\.(?:only|skip)$/.test(path) ? path : [],
     );
     const samples = paths.some((path) => /\.env\.?\*$/.test(path))
@@ -86,14 +86,16 @@ function guardOfFiles({ action }: Ban, spanOf: SpanOf, locate: Locate): Guards |
   }
   const changed = CHANGES.exec(action)?.[1] ?? "";
   const migrations = MIGRATIONS.exec(changed);
-  const named = migrations ? [spanOf(migrations[1] ?? "") ?? "migrations/"] : pathsIn(changed, spanOf);
+  const named = migrations
+    ? [spanOf(migrations[1] ?? "") ?? "migrations/"]
+    : pathsIn(changed, spanOf, locate);
   const paths = named.filter((path) => !NEVER_GUARDED.test(path)).flatMap(locate);
   if (paths.length === 0) return undefined;
   return migrations || /\bexisting\b/i.test(changed) ? { paths, existing_only: true } : { paths };
 }
 
 /** The files in a list. An item such as "secrets" is passed over, but one that says more of a file spoils the list. */
-function pathsIn(list: string, spanOf: SpanOf): string[] {
+function pathsIn(list: string, spanOf: SpanOf, locate: Locate): string[] {
   const paths: string[] = [];
   for (const item of itemsOf(list)) {
     const [, name = "", kind = ""] =
@@ -105,9 +107,11 @@ function pathsIn(list: string, spanOf: SpanOf): string[] {
       FILE_NAME.test(path) &&
       !/[<>$()@:]|\.\./.test(path) &&
       (spanOf(name) !== undefined || /^\.|\.\w+$|\/$/.test(path) || kind !== "");
-    if (isPath && /^[A-Z_]+$/.test(path))
-      paths.push(...(kind === "file" ? [path, `${path}.md`, `${path}.txt`] : []));
-    else if (isPath) paths.push(path);
+    if (isPath && /^[A-Z_]+$/.test(path)) {
+      // It may be a variable, unless it is called a file or the project has one of that name.
+      if (kind === "file") paths.push(path, `${path}.md`, `${path}.txt`);
+      else if (locate(path).includes(`/${path}`)) paths.push(path);
+    } else if (isPath) paths.push(path);
     else if (/^(?:folder|directory)$/.test(kind) && spanOf(name)) paths.push(`${path}/`);
     else if (/§|\b(?:to|in|into|from|with|that|which|for|of|containing)\b/.test(item)) return [];
   }

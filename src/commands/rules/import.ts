@@ -80,6 +80,7 @@ export async function importRules(
   );
   const { accepted, unanswered } = await choose(offers, sessions, options, signal);
   const saved = await saveProposals(root, accepted);
+  const unread = [...new Set(left.map(({ file, block }) => `${file.path}:${block.line}`))];
   const closing = [
     offers.length === 0 &&
       (common.length + byModel.length > 0
@@ -91,7 +92,7 @@ export async function importRules(
     unanswered && "There was nobody to ask. Run it in a terminal, or accept all with --yes.",
     left.length > 0 &&
       !options.model &&
-      `No common form fits ${counted(left.length, "other rule")}. Add --model to have a model try.`,
+      `No common form fits ${counted(left.length, "other rule")} (${someOf(unread, 6)}). Add --model to have a model try.`,
   ];
   print(`\n${closing.filter(Boolean).join("\n")}`);
   return 0;
