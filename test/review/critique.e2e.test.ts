@@ -86,6 +86,12 @@ describe("a tracked branch", () => {
     expect((await set.round(3, {}, { plan_path: set.box.join("plan.md") })).next_phase).toBe("correction");
   });
 
+  it("does not take a second opinion's dialogue for uncommitted work", async () => {
+    await using set = await stage();
+    set.repo.write({ "REPORT.md": "# Review dialogue\n" });
+    expect((await set.round(1, BUG)).notes.join()).not.toContain("uncommitted");
+  });
+
   it("keeps one history for committed and uncommitted work, and says which it covered", async () => {
     await using set = await stage();
     await set.round(1, BUG);

@@ -76,7 +76,7 @@ async function chooseFromAnotherLab(call: Caller, own: Lab): Promise<ModelSpec[]
   const configured = available.configured.filter(isForeign);
   if (!engine && clis.length + configured.length === 0) {
     throw new ConfigError(
-      `Judge B must come from a lab other than ${own}, and there is none. Install ${own === "openai" ? "Claude Code" : "Codex"} and sign in, or choose a model with: backsight use`,
+      `A second opinion needs a model from a vendor other than ${own}, and none is set up. Install ${own === "openai" ? "Claude Code" : "Codex"} and sign in, or choose a model with: backsight use`,
     );
   }
   return (await chooseReviewer({}, { ...available, engine, clis, configured })).models;

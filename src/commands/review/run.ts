@@ -31,5 +31,6 @@ export async function runReview(session: Session, paths: string[], options: Revi
   const result = contrarianReview.output.parse(invocation.result);
   const data = options.sarif ? sarifOfOpinions(result) : options.json && result;
   print(data ? JSON.stringify(data, null, 2) : invocation.text);
+  if (!data && result.report) print(`\nThis was added to ${result.report}, where you can answer it.`);
   return EXIT_CODES[result.verdict];
 }

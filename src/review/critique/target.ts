@@ -1,5 +1,6 @@
 import { InputError } from "../../errors.ts";
 import { counted } from "../../text.ts";
+import { REPORT, SPARE_REPORT } from "../contrarian/root-files.ts";
 import { findBase } from "../source/base-settings.ts";
 import type { Base } from "../source/refs.ts";
 import { fieldsOf } from "../source/scratch.ts";
@@ -73,7 +74,10 @@ export async function readScopeNotes(snapshot: Snapshot, choice: BranchSelection
   }
   const flags = ["--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames", "-z"];
   const entries = fieldsOf(await origin(["status", ...flags]));
-  const dirty = entries.includes(`# branch.oid ${head}`) && entries.some((entry) => !entry.startsWith("#"));
+  // A second opinion leaves its dialogue behind, which is no part of the work.
+  const isWork = (entry: string): boolean =>
+    !entry.startsWith("#") && entry !== `? ${REPORT}` && entry !== `? ${SPARE_REPORT}`;
+  const dirty = entries.includes(`# branch.oid ${head}`) && entries.some(isWork);
   return dirty
     ? ["There are uncommitted changes, which were not reviewed. If they belong to this work, commit them."]
     : [];

@@ -201,6 +201,11 @@ describe("backsight review", () => {
     expect([code, stdout + stderr]).toEqual([exitCode, expect.stringContaining(said)]);
   });
 
+  it("says where it wrote the review", async () => {
+    await using p = await project(() => review());
+    expect((await p.cli("review")).stdout).toMatch(/added to .*REPORT\.md/);
+  });
+
   it("takes uncommitted changes, else the last commit, or what it is told", async () => {
     await using p = await project(() => review());
     const scopes = [(await p.json()).scope];
@@ -320,5 +325,5 @@ it("backsight use switches the judge that backsight model shows", async () => {
     stdout: expect.stringContaining("deepseek:deepseek-flash is ready"),
   });
   expect((await runCli(box, ["use", "default"])).code).toBe(0);
-  expect((await runCli(box, ["model"])).stderr).toContain("and there is none");
+  expect((await runCli(box, ["model"])).stderr).toContain("and none is set up");
 });
