@@ -83,11 +83,12 @@ export function namingFullDisk(error: unknown, place: string): unknown {
   return isDiskFull(error) && !(error instanceof Failure) ? new DiskFull(place, { cause: error }) : error;
 }
 
-/** Classifies anything thrown. What is not a `Failure`, an abort or a full disk is a bug of ours. */
+/** Classifies anything thrown. What is not a `Failure`, an abort, a full disk or an upgrade is a bug of ours. */
 export function asFailure(error: unknown): Failure {
   if (error instanceof Failure) return error;
   if (isDiskFull(error))
     return new DiskFull("the project, BACKSIGHT_HOME or the temp folder", { cause: error });
+  if (codeOf(error) === "BACKSIGHT_REPLACED") return new ConfigError(messageOf(error), { cause: error });
   const name = error instanceof Error ? error.name : "";
   if (name === "TimeoutError") return new Failure("timeout", "The deadline passed.", { cause: error });
   if (name === "AbortError") return new Failure("cancelled", "The call was cancelled.", { cause: error });

@@ -21,14 +21,21 @@ loaded.set("node:fs/promises", {
   exports: new Proxy({}, { get: (_, name) => require("node:fs").promises[name] }),
 });
 
+/** Code is read when it is first needed, and an upgrade gives its files new names. */
+function sourceOf(path) {
+  if (existsSync(path)) return readFileSync(path, "utf8");
+  const message =
+    "Backsight was upgraded or removed while it ran. Restart your agent, and if that does not help, reinstall Backsight.";
+  throw Object.assign(new Error(message), { code: "BACKSIGHT_REPLACED" });
+}
+
 function load(name) {
   if (loaded.has(name)) return loaded.get(name).exports;
   const module = { exports: {} };
   if (!name.startsWith("./")) return loaded.set(name, { exports: require(name) }).get(name).exports;
   const path = pathOf(name.slice(2));
   const run =
-    packed[name] ??
-    compileFunction(readFileSync(path, "utf8"), ["module", "require", "__filename"], { filename: path });
+    packed[name] ?? compileFunction(sourceOf(path), ["module", "require", "__filename"], { filename: path });
   loaded.set(name, module);
   run(module, load, path);
   return module.exports;
