@@ -45,6 +45,16 @@ export function readConfig(path: string): ConfigFile {
   }
 }
 
+/** False only if the file is known to hold no entry of ours. It need not parse. */
+export function mayNameUs(path: string): boolean {
+  try {
+    // Without the zeros, UTF-16 reads alike.
+    return readFileSync(path, "latin1").replaceAll("\0", "").includes(SERVER);
+  } catch (error) {
+    return codeOf(error) !== "ENOENT";
+  }
+}
+
 function parseConfig(path: string, text: string): Fields {
   if (path.endsWith(".js")) return {};
   const body = text.replace(/^\ufeff/, "");

@@ -2,7 +2,7 @@ import { ConfigError } from "../../errors.ts";
 import { SERVER } from "../../harnesses/setup.ts";
 import { findOnPath } from "../../processes/programs.ts";
 import type { Session } from "../session.ts";
-import { readConfig } from "./config-file.ts";
+import { mayNameUs, readConfig } from "./config-file.ts";
 import { hooksIn, otherCheckpointServer, serverIn } from "./entries.ts";
 import { type Launch, unsharedVariables } from "./launch.ts";
 import { filesOf, otherPlace, type Place } from "./places.ts";
@@ -16,7 +16,9 @@ export async function notesOn(place: Place, launch: Launch | undefined, session:
   const other = otherPlace(place, env, cwd);
   const elsewhere = other && hasHooks(other);
   const removal = `backsight init ${harness.id} --remove${scope === "project" ? "" : " --project"}`;
-  const files = filesOf(place).map(readConfig);
+  const files = filesOf(place)
+    .filter((path) => launch || mayNameUs(path))
+    .map(readConfig);
   const plugin = files.some(({ value }) => setup.hasPlugin?.(value));
   if (!launch) {
     return applicable([

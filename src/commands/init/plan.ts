@@ -4,10 +4,10 @@ import { isProbe, lineOf } from "../../harnesses/hook-entries.ts";
 import { type Hook, SERVER, type Setup } from "../../harnesses/setup.ts";
 import { groupBy } from "../../lists.ts";
 import { textBeforeInstall } from "./backups.ts";
-import { type ConfigFile, checkWritable, readConfig, textWith } from "./config-file.ts";
+import { type ConfigFile, checkWritable, mayNameUs, readConfig, textWith } from "./config-file.ts";
 import { hooksIn, serverIn, withHooks, withoutPreamble, withServer } from "./entries.ts";
 import { hookCommandFor, hooksFor, isObserving, type Launch } from "./launch.ts";
-import type { Place } from "./places.ts";
+import { filesOf, type Place } from "./places.ts";
 import { planWholeFile } from "./whole-file.ts";
 
 /** What is to become of one file. */
@@ -24,6 +24,8 @@ type Edit = Omit<Change, "text">;
 
 /** The changes that install Backsight in `place`, or with no `launch` remove it. Nothing is written. */
 export function plan(place: Place, launch: Launch | undefined, backups: string): Change[] {
+  // A mistake in the files of an agent that we were never in must not stand in the way of a removal.
+  if (!launch && !filesOf(place).some(mayNameUs)) return [];
   const servers = readConfig(place.serverFile);
   const server = !launch && place.keepsServerFor ? unedited(servers) : editServer(servers, place, launch);
   const entry = serverIn({ ...server.file, value: server.value }, place);

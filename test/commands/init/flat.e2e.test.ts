@@ -9,6 +9,18 @@ it("doctor checks every harness at once with no warning of Node's", async () => 
   expect((await runCli(box, ["doctor"])).stderr).toBe("");
 });
 
+it("a removal passes over a broken file of an agent that was never set up, but not one of ours", async () => {
+  using box = home({ "home/.cursor/mcp.json": "{ oops" });
+  await box.init("copilot --yes");
+  expect(await box.init("--remove --yes")).toMatchObject({ code: 0 });
+  expect(existsSync(box.join("home/.copilot/mcp-config.json"))).toBe(false);
+  box.write({ "home/.cursor/mcp.json": '{ "mcpServers": { "backsight": oops' });
+  expect(await box.init("--remove --yes")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("mcp.json"),
+  });
+});
+
 describe.each([
   ["copilot", "home/.copilot/hooks/backsight.json", "home/.copilot/mcp-config.json", "Stop"],
   ["cursor", "home/.cursor/hooks.json", "home/.cursor/mcp.json", "stop"],
