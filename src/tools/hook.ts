@@ -40,7 +40,8 @@ export const hookInput = z.object({
   session_id: z.string().min(1),
   cwd: hookString,
   agent_id: hookString,
-  harness: z.preprocess(present, z.enum(HARNESSES.map(({ id }) => id)).optional()).optional(),
+  // Listed as any string, since every conversation would pay for the names four times.
+  harness: hookString.pipe(z.enum(HARNESSES.map(({ id }) => id)).optional()).optional(),
   transcript_path: hookString,
   scope: hookString,
 });
