@@ -90,6 +90,12 @@ describe("a tracked branch", () => {
     await using set = await stage();
     set.repo.write({ "REPORT.md": "# Review dialogue\n" });
     expect((await set.round(1, BUG)).notes.join()).not.toContain("uncommitted");
+    const uncommitted = { include_uncommitted: true, lineage: "other" };
+    expect((await set.round(1, {}, uncommitted)).text).toContain("nothing is uncommitted");
+
+    set.repo.write({ "REPORT.md": "# Sales in March\n" });
+    expect((await set.round(2)).notes.join()).toContain("uncommitted changes");
+    expect((await set.round(1, {}, uncommitted)).requests[0].prompt).toContain("Sales in March");
   });
 
   it("keeps one history for committed and uncommitted work, and says which it covered", async () => {

@@ -2,8 +2,8 @@ import { basename } from "node:path";
 import { sha256 } from "../../hash.ts";
 import { VERSION } from "../../installation.ts";
 import { allFindings, type Category, type SecondOpinions } from "../../review/contrarian/opinion.ts";
-import { REPORT } from "../../review/contrarian/root-files.ts";
 import { blocks, type Citation, fileOf, type Severity } from "../../review/findings.ts";
+import { REPORT } from "../../review/source/dialogue-file.ts";
 import {
   classesBlockingAlone,
   findingOfClass,

@@ -6,13 +6,14 @@ import { canRead } from "../../models/spec.ts";
 import { maskSecrets } from "../../secrets/mask.ts";
 import { counted, firstFew, someOf } from "../../text.ts";
 import { UNKNOWN_CALLER } from "../reviewers.ts";
+import { REPORT } from "../source/dialogue-file.ts";
 import { describeSkipped } from "../source/skipped.ts";
 import type { Subject } from "../subject.ts";
 import { parseDialogue } from "./dialogue.ts";
 import { askJudge, type Judge } from "./judge.ts";
 import { blockFor } from "./markdown.ts";
 import { type Opinion, type SecondOpinions, worst } from "./opinion.ts";
-import { appendToReport, REPORT, readReport, readRubric } from "./root-files.ts";
+import { appendToReport, readReport, readRubric } from "./root-files.ts";
 import { findWorkRange, pinScope, type ScopeOptions, splitIntoPackets } from "./scope.ts";
 import { agreementsAmong } from "./similarity.ts";
 

@@ -5,17 +5,10 @@ import { decodeExactly, encodingOf } from "../../files/decode.ts";
 import { statsOf } from "../../paths.ts";
 import { maskSecrets } from "../../secrets/mask.ts";
 import { readIfChanged, type WorkRange } from "../source/base-settings.ts";
+import { DIALOGUE, MAX_REPORT_BYTES, REPORT, SPARE_REPORT, TITLE } from "../source/dialogue-file.ts";
 
-export const REPORT = "REPORT.md";
-/** Holds the dialogue where REPORT.md is a document of the user's own. */
-export const SPARE_REPORT = "REVIEW-DIALOGUE.md";
 export const RUBRIC = "JUDGE.md";
-
-const MAX_REPORT_BYTES = 16 * 1024 * 1024;
 const MAX_RUBRIC_BYTES = 64 * 1024;
-
-const TITLE = "# Review dialogue";
-const DIALOGUE = new RegExp(String.raw`^\s*$|^${TITLE}\r?\n|(?:^|\n)[#* ]*\[Judge [AB]\]`, "i");
 
 /** The file that holds the dialogue, or will. */
 export interface Report {

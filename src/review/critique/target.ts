@@ -1,7 +1,7 @@
 import { InputError } from "../../errors.ts";
 import { counted } from "../../text.ts";
-import { REPORT, SPARE_REPORT } from "../contrarian/root-files.ts";
 import { findBase } from "../source/base-settings.ts";
+import { holdsDialogue } from "../source/dialogue-file.ts";
 import type { Base } from "../source/refs.ts";
 import { fieldsOf } from "../source/scratch.ts";
 import type { Snapshot } from "../source/snapshot.ts";
@@ -63,7 +63,7 @@ export function describeSubject(
 
 /** Work that the caller may think was reviewed: a fix that is not committed, or the commits beneath one. */
 export async function readScopeNotes(snapshot: Snapshot, choice: BranchSelection): Promise<string[]> {
-  const { origin, head } = snapshot;
+  const { origin, root, head } = snapshot;
   if (!origin || !head) return [];
   if (choice.include_uncommitted) {
     const base = await findBranchBase(snapshot, choice);
@@ -74,9 +74,8 @@ export async function readScopeNotes(snapshot: Snapshot, choice: BranchSelection
   }
   const flags = ["--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames", "-z"];
   const entries = fieldsOf(await origin(["status", ...flags]));
-  // A second opinion leaves its dialogue behind, which is no part of the work.
   const isWork = (entry: string): boolean =>
-    !entry.startsWith("#") && entry !== `? ${REPORT}` && entry !== `? ${SPARE_REPORT}`;
+    !entry.startsWith("#") && !(entry.startsWith("? ") && holdsDialogue(root, entry.slice(2)));
   const dirty = entries.includes(`# branch.oid ${head}`) && entries.some(isWork);
   return dirty
     ? ["There are uncommitted changes, which were not reviewed. If they belong to this work, commit them."]

@@ -10,6 +10,7 @@ import { type Key, onDisk, toText } from "../../snapshots/keys.ts";
 import { type Selection, SourceStore } from "../../snapshots/source.ts";
 import { makeTempFolder, type TempFolder } from "../../temp-folder.ts";
 import { writeReadOnlyCopy } from "./checkout.ts";
+import { holdsDialogue } from "./dialogue-file.ts";
 import { diffReader, type ReadDiffs } from "./diffs.ts";
 import { filesSingledOut } from "./mentions.ts";
 import { covers, expandNamed, type NamedPath, resolveNamed } from "./named-paths.ts";
@@ -114,8 +115,13 @@ export async function pin(
     );
     const scratch = scratchRepoOf(source, temp.path, signal);
     const working = async (): Promise<WrittenTree> => {
-      const { passedOver, ...rest } = await source.take(wantedBy(target, named));
-      return { ...rest, passedOver: await Promise.all(passedOver.map((key) => explainSkipped(root, key))) };
+      const isWork = (path: string): boolean => !holdsDialogue(root, path);
+      const { tree, passedOver, unchosen } = await source.take(wantedBy(target, named, isWork));
+      return {
+        tree,
+        passedOver: await Promise.all(passedOver.map((key) => explainSkipped(root, key))),
+        unchosen: unchosen.filter(isWork),
+      };
     };
     const headRef = ("head" in target && target.head) || "HEAD";
     const { tree, head, base, branch, ...left } = await keepOnce(
@@ -170,7 +176,11 @@ function isOnDisk({ kind }: SnapshotTarget): boolean {
 }
 
 /** Which of the files that git does not track belong in the snapshot. */
-function wantedBy(target: SnapshotTarget, named: readonly NamedPath[]): Selection {
+function wantedBy(
+  target: SnapshotTarget,
+  named: readonly NamedPath[],
+  isWork: (path: string) => boolean,
+): Selection {
   if (target.kind === "background") {
     const { text, files = [] } = target;
     return {
@@ -181,7 +191,7 @@ function wantedBy(target: SnapshotTarget, named: readonly NamedPath[]): Selectio
   const isCovered = (path: string): boolean => named.length === 0 || named.some((one) => covers(one, path));
   return {
     named: named.flatMap(({ path, isFile }) => (isFile ? [path] : [])),
-    choose: (untracked) => untracked.filter(isCovered),
+    choose: (untracked) => untracked.filter(isCovered).filter(isWork),
   };
 }
 
