@@ -1,3 +1,4 @@
+import { chmodSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { fakeAnthropic } from "../../testbed/anthropic.ts";
 import { runCli, sandbox } from "../../testbed/product.ts";
@@ -38,6 +39,18 @@ describe("backsight doctor", () => {
   it("does not call a default model fine if it cannot be used", async () => {
     using box = sandbox({ BACKSIGHT_MODEL: "deepseek:deepseek-chat" });
     expect((await doctor(box))["Default model"].status).toBe("warn");
+  });
+
+  it("fails on a signed-out CLI only if a setting names it", async () => {
+    using box = sandbox();
+    box.write({
+      "bin/claude": `#!/bin/sh\n[ "$1" = --version ] && echo "9.0.0 (Claude Code)" || echo '{"loggedIn": false}'\n`,
+    });
+    chmodSync(box.join("bin/claude"), 0o755);
+    const unusable = (status) => ({ "Default model": { status: "warn" }, "cli:claude": { status } });
+    expect(await doctor(box)).toMatchObject({ code: 0, ...unusable("warn") });
+    box.env.BACKSIGHT_MODEL = "cli:claude";
+    expect(await doctor(box)).toMatchObject({ code: 1, ...unusable("fail") });
   });
 
   it("says which account pays, and spends only when asked", async () => {

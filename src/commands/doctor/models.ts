@@ -44,7 +44,9 @@ export async function examineModels(session: Session, live: boolean): Promise<Fi
   );
   const spare = cliCandidates(installed, "unknown").filter(({ name }) => !chosen.has(name));
   const models = [...chosen.values(), ...spare].map(async (spec) => {
-    const finding = await examineModel(session, spec, chosen.has(spec.name) ? "fail" : "warn");
+    // A CLI that merely happens to be installed is no fault of the setup.
+    const isNamed = routes.some((route) => route.models.some(({ name }) => name === spec.name));
+    const finding = await examineModel(session, spec, isNamed ? "fail" : "warn");
     const effort = routes.find(
       (route) => route.effort && route.models.some(({ name }) => name === spec.name),
     )?.effort;
@@ -96,7 +98,7 @@ function describeDefault(
   });
   const detail = others.length > 0 ? each.join(", ") : first;
   const names = defaults.flatMap(({ models }) => models.map(({ name }) => name));
-  const broken = examined.find((one) => one.status === "fail" && names.includes(one.subject));
+  const broken = examined.find((one) => one.status !== "ok" && names.includes(one.subject));
   return broken
     ? { status: "warn", subject, detail, fix: `See ${broken.subject} below.` }
     : { status: "ok", subject, detail };
