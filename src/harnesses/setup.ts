@@ -13,6 +13,8 @@ export type Scope = "user" | "project";
 export interface Setup {
   /** The command that starts it. */
   program: string;
+  /** Unrelated programs have that name too, so only its folder shows that the user has it. */
+  hasNamesakes?: boolean;
   /** The variable that moves its folder. */
   folderVariable: string;
   /** The oldest version in which the hooks work, and the command that gets a newer one. */

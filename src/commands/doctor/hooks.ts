@@ -47,7 +47,7 @@ export async function examineHooks(session: Session): Promise<Finding[]> {
 }
 
 async function examineVersion(target: Target, session: Session): Promise<Finding[]> {
-  const found = await checkVersion(target, session);
+  const found = isPresent(target, session.runtime.env) && (await checkVersion(target, session));
   const subject = `${target.harness.name} version`;
   return found ? [{ status: "warn", subject, detail: found.problem, fix: found.fix }] : [];
 }

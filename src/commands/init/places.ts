@@ -39,7 +39,7 @@ export function filesOf({ serverFile, hooksFile }: Place): string[] {
 
 /** Whether the user seems to have the harness. An editor extension leaves a folder, and no command. */
 export function isPresent({ harness, setup }: Target, env: Environment): boolean {
-  return Boolean(findOnPath(setup.program, env)) || existsSync(harness.folder(env));
+  return existsSync(harness.folder(env)) || (!setup.hasNamesakes && Boolean(findOnPath(setup.program, env)));
 }
 
 /** The same harness's other scope. Undefined in the home folder, where the two are one. */

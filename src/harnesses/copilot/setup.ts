@@ -23,6 +23,7 @@ const LAPSED = {
 
 export const setupOf = (harness: Harness): Setup => ({
   program: "copilot",
+  hasNamesakes: true,
   folderVariable: "COPILOT_HOME",
   // The oldest that the hooks were tried in.
   leastVersion: "1.0.102",

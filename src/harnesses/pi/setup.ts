@@ -8,6 +8,7 @@ const TRUST = "pi loads a project's extensions and servers only once you have tr
 
 export const setupOf = (harness: Harness): Setup => ({
   program: "pi",
+  hasNamesakes: true,
   folderVariable: "PI_CODING_AGENT_DIR",
   // The oldest that the extension was tried in.
   leastVersion: "1.11.0",

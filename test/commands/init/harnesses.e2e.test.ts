@@ -150,3 +150,18 @@ it.each([
     Array(2).fill(warning && expect.stringMatching(warning)),
   );
 });
+
+it.each([
+  ["pi", "pi (CLN 1.3.6)", "home/.pi/agent/settings.json"],
+  ["copilot", "copilot version: v1.34.1", "home/.copilot/config.json"],
+])(
+  "takes a program named %s for the agent only if that has left its folder",
+  async (program, printed, file) => {
+    using box = home({ [`bin/${program}`]: `#!/bin/sh\necho '${printed}'\n` });
+    chmodSync(box.join("bin", program), 0o755);
+    expect((await box.init("--yes")).stderr).toContain("Found no coding agent");
+    expect(await box.findings()).toMatchObject([{ subject: "Hooks", status: "off" }]);
+    box.write({ [file]: "{}" });
+    expect((await box.init("--yes")).code).toBe(0);
+  },
+);
