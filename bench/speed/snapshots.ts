@@ -49,7 +49,8 @@ async function* costs(files: number): AsyncGenerator<Figure | string> {
   using repo = await projectOf(files);
   using home = tempDir();
   const { recorder } = recorderIn(home.path);
-  const take = async () => (await recorder.keep({ roots: [repo.path], named: [] }, HOOK_MS))[0];
+  const take = async () =>
+    (await recorder.keep({ roots: [repo.path], named: [], targets: [], exact: false }, HOOK_MS))[0];
   const size = `${files.toLocaleString("en")} files`;
 
   const times: number[] = [];
@@ -117,8 +118,9 @@ async function* growth(): AsyncGenerator<Figure> {
       id: `${edit}`,
       action: { tool: "Edit", kind: "edit" as const, input: {}, paths: [path], changes },
     };
-    const kept = await recorder.keep({ roots: [repo.path], named: [path] }, 60_000);
-    recorder.start(kept, [path], call, { label: `Edit ${path}`, session: crypto.randomUUID() });
+    const reach = { roots: [repo.path], named: [path], targets: [path], exact: true };
+    const kept = await recorder.keep(reach, 60_000);
+    recorder.start(kept, reach, call, { label: `Edit ${path}`, session: crypto.randomUUID() });
     appendFileSync(path, `// edit ${edit}\n`);
     await recorder.finish([{ ...call, result: { status: "ok", output: "" } }], 60_000);
     await snapshots.tidy(repo.path, 60_000, signal);
