@@ -62,15 +62,16 @@ export async function readTimeline(
     const ranUndo =
       /\bundo\b/.test(action.label) &&
       undos.some(({ time }) => action.time < time && time < (end?.time ?? Infinity));
-    timeline.push({
-      ...action,
+    const added = {
       root,
       span,
       unsure,
       isUndo: action.isUndo ?? ranUndo,
-      owns: (path) => only?.includes(path) ?? true,
+      owns: (path: string) => only?.includes(path) ?? true,
       overlaps: () => findOverlaps(run, span, pairs.get(run) ?? []),
-    });
+    };
+    // A copy of each action would take longer than reading the log.
+    timeline.push(Object.assign(action, added));
   }
   return timeline;
 }
