@@ -11,7 +11,7 @@ export function clipAll(texts: readonly string[], count: number, most: number): 
 
 /** On one line, trimmed, with single spaces. */
 export function flatten(text: string): string {
-  return text.replaceAll(/\s+/g, " ").trim();
+  return text.replaceAll(/\s{2,}|[^\S ]/g, " ").trim();
 }
 
 /** Such as "1 file" or "1,200 files". */

@@ -63,6 +63,6 @@ export function withoutVaryingParts(output: string): string {
   const plain = stripVTControlCharacters(output);
   return NOISE.reduce((text, noise) => text.replace(noise, "#"), plain)
     .replaceAll(/[=⎯─-]{3,}/g, "=")
-    .replaceAll(/[^\S\n]+/g, " ")
+    .replaceAll(/[^\S\n]{2,}|[^\S\n ]/g, " ")
     .trim();
 }
