@@ -1,4 +1,5 @@
 import { type LineRange, placeOf, splitLines } from "./lines.ts";
+import { memoize } from "./memoize.ts";
 import { holdsMask, maskSecrets } from "./secrets/mask.ts";
 
 export interface Citation extends LineRange {
@@ -121,13 +122,7 @@ interface Index {
   rows: { line: number; offset: number; text: string }[];
 }
 
-const indexes = new WeakMap<Quotable, Index>();
-
-function indexOf(source: Quotable): Index {
-  const index = indexes.get(source) ?? buildIndex(source);
-  indexes.set(source, index);
-  return index;
-}
+const indexOf = memoize(buildIndex);
 
 function buildIndex({ lines, firstLine = 1 }: Quotable): Index {
   const rows: Index["rows"] = [];
@@ -141,17 +136,10 @@ function buildIndex({ lines, firstLine = 1 }: Quotable): Index {
   return { text: rows.map(({ text }) => text).join(" "), rows };
 }
 
-const maskedSources = new WeakMap<Quotable, Quotable>();
-
 /** A source as a model is shown it. */
-function maskedOf(source: Quotable): Quotable {
-  const masked = maskedSources.get(source) ?? {
-    ...source,
-    lines: maskSecrets(source.lines.join("\n")).split("\n"),
-  };
-  maskedSources.set(source, masked);
-  return masked;
-}
+const maskedOf = memoize(
+  (source: Quotable): Quotable => ({ ...source, lines: maskSecrets(source.lines.join("\n")).split("\n") }),
+);
 
 function* matches(source: Quotable, quote: string): Generator<{ range: LineRange; telling: boolean }> {
   const index = indexOf(holdsMask(quote) ? maskedOf(source) : source);

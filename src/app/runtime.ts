@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { messageOf } from "../errors.ts";
 import { recordId } from "../hash.ts";
 import { log, setLogLevel } from "../log.ts";
+import { memoize } from "../memoize.ts";
 import { recordedProject } from "../memory/projects/recorded.ts";
 import { homeOf, withEnvFile } from "../settings/home.ts";
 import type { Environment } from "../settings/setting.ts";
@@ -90,10 +91,5 @@ export function createRuntime(processEnv: Environment, cwd: string, { oneEvent =
 
 /** Declares something that is built on first use and then shared by every call of one runtime. */
 export function service<T extends object>(create: (runtime: Runtime) => T): (runtime: Runtime) => T {
-  const instances = new WeakMap<Runtime, T>();
-  return (runtime) => {
-    const instance = instances.get(runtime) ?? create(runtime);
-    instances.set(runtime, instance);
-    return instance;
-  };
+  return memoize(create);
 }

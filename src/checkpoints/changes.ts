@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import type { FileChange, ToolCall } from "../harnesses/steps.ts";
+import { memoize } from "../memoize.ts";
 import { planOf } from "../shell/action.ts";
 import { type ShellCommand, type Word } from "../shell/command.ts";
 import { effectsOf } from "../shell/effects.ts";
@@ -17,19 +18,17 @@ export interface CalledCommand extends ShellCommand {
   changes: Change[];
 }
 
-const parsed = new WeakMap<ToolCall, CalledCommand[]>();
+/** A replay asks about the same call many times, so each is read once. */
+const readCommands = memoize((call: ToolCall): CalledCommand[] =>
+  Array.from(planOf(call).commands, ([command, inCode]) => ({
+    ...command,
+    changes: [command, ...inCode].flatMap(changesBy),
+  })),
+);
 
-/** The commands of a shell call. A replay asks about the same call many times, so each is read once. */
+/** The commands of a shell call. */
 export function commandsOf(call: ToolCall): CalledCommand[] {
-  if (call.kind !== "shell") return [];
-  const commands =
-    parsed.get(call) ??
-    Array.from(planOf(call).commands, ([command, inCode]) => ({
-      ...command,
-      changes: [command, ...inCode].flatMap(changesBy),
-    }));
-  parsed.set(call, commands);
-  return commands;
+  return call.kind === "shell" ? readCommands(call) : [];
 }
 
 /** What a call changed, by an edit tool or through the shell. */

@@ -3,6 +3,7 @@ import { delimiter, join } from "node:path";
 import tls, { type SecureContext } from "node:tls";
 import { messageOf } from "../errors.ts";
 import { log } from "../log.ts";
+import { memoize } from "../memoize.ts";
 import type { Settings } from "../settings/table.ts";
 
 export type CertificateSettings = Partial<
@@ -10,8 +11,6 @@ export type CertificateSettings = Partial<
 >;
 
 const CERTIFICATE_FILE = /\.(pem|crt|\d+)$/;
-
-const contexts = new WeakMap<CertificateSettings, SecureContext | undefined>();
 
 /** The certificates that the settings add, as PEM. Node reads one of the variables, and never from `.env`. */
 function readCertificates(settings: CertificateSettings): string[] {
@@ -27,16 +26,13 @@ function readCertificates(settings: CertificateSettings): string[] {
 }
 
 /** Node's own authorities and the added ones. Undefined if none is added. */
-export function loadTrust(settings: CertificateSettings): SecureContext | undefined {
-  if (!contexts.has(settings)) {
-    const added = readCertificates(settings);
-    // From Node 22 the defaults can include the system's store.
-    const node: typeof tls & { getCACertificates?: () => string[] } = tls;
-    const ca = added.length > 0 && [...(node.getCACertificates?.() ?? tls.rootCertificates), ...added];
-    contexts.set(settings, ca ? tls.createSecureContext({ ca }) : undefined);
-  }
-  return contexts.get(settings);
-}
+export const loadTrust = memoize((settings: CertificateSettings): SecureContext | undefined => {
+  const added = readCertificates(settings);
+  if (added.length === 0) return undefined;
+  // From Node 22 the defaults can include the system's store.
+  const node: typeof tls & { getCACertificates?: () => string[] } = tls;
+  return tls.createSecureContext({ ca: [...(node.getCACertificates?.() ?? tls.rootCertificates), ...added] });
+});
 
 /** A stale variable that was set for another program must not stop every request. */
 function orNone(read: () => string[]): string[] {

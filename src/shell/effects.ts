@@ -1,3 +1,4 @@
+import { memoize } from "../memoize.ts";
 import type { ShellCommand } from "./command.ts";
 import type { Effect, Operation } from "./operation.ts";
 import { textPrintedBy } from "./output.ts";
@@ -7,19 +8,13 @@ import { programOf } from "./programs/table.ts";
 
 const NOT_A_FILE = /^\/dev\/(?:null|std|fd|tty)/;
 
-const known = new WeakMap<ShellCommand, Effect[]>();
-
 /** What an operation would do to the files that it names, by its own nature and through its redirections. */
-export function effectsOf(operation: Operation): readonly Effect[] {
+export const effectsOf = memoize((operation: Operation): readonly Effect[] => {
   if (operation.type !== "command") return operation.type === "files" ? operation.effects : [];
-  const effects =
-    known.get(operation) ??
-    [...ownEffectsOf(operation), ...redirectedBy(operation)].filter(
-      ({ target: { text } }) => text !== "" && text !== "-" && !NOT_A_FILE.test(text),
-    );
-  known.set(operation, effects);
-  return effects;
-}
+  return [...ownEffectsOf(operation), ...redirectedBy(operation)].filter(
+    ({ target: { text } }) => text !== "" && text !== "-" && !NOT_A_FILE.test(text),
+  );
+});
 
 function ownEffectsOf(command: ShellCommand): Effect[] {
   if (command.args.some(({ text }) => text === "--help")) return [];

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { memoize } from "../../memoize.ts";
 import { realPath } from "../../paths.ts";
 import type { CheckKind, ProjectCheck } from "../../settings/project-checks.ts";
 import { type ShellCommand, wordsOf } from "../../shell/command.ts";
@@ -91,14 +92,8 @@ function addedTo(wanted: ShellCommand, given: ShellCommand): string[] | undefine
   return isSameFolder ? words.slice(start.length) : undefined;
 }
 
-const spelled = new WeakMap<ShellCommand, string[]>();
-
 /** A command in one of its many spellings: `npm run test` as `npm test`, and `bash ./check.sh` as the script's path. */
-export function plainWordsOf(command: ShellCommand): string[] {
-  const words = spelled.get(command) ?? respell(command);
-  spelled.set(command, words);
-  return words;
-}
+export const plainWordsOf: (command: ShellCommand) => string[] = memoize(respell);
 
 function respell(command: ShellCommand): string[] {
   const { program, cwd } = command;

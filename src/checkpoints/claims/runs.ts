@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { memoize } from "../../memoize.ts";
 import { type ShellCommand, wordsOf } from "../../shell/command.ts";
 import { asGit } from "../../shell/programs/git.ts";
 import { readScript } from "../../shell/script.ts";
@@ -54,9 +55,8 @@ export function runsOf(
   } as const;
   const onlyPrints =
     body.length > 0 && body.every((part) => isPrinter(part) || /^(?:exit|true)$/.test(part.name));
-  const isStrict = [base.command, ...result.lines].some((line) =>
-    /--deny-warnings|-Werror|--max-warnings[ =]0/.test(line),
-  );
+  const isStrict = (): boolean =>
+    [base.command, ...result.lines].some((line) => /--deny-warnings|-Werror|--max-warnings[ =]0/.test(line));
   const hooked = command.name === "git" ? shown.filter((kind) => kind === "tests") : [];
   const runs = [...hooked, ...runner.kinds].map((kind): CheckRun => {
     // Any part of a task that does several things may be the one that failed.
@@ -71,7 +71,7 @@ export function runsOf(
     const outcome = runStatusOf(kind, runner, { ...meaning, alone, last }, result);
     if (outcome.state === "failed" && isExperiment(kind, command, script))
       return { ...base, kind, outcome: { state: "unclear" } };
-    const warning = kind === "lint" && outcome.state === "unclear" && isStrict && warningLine(result.lines);
+    const warning = kind === "lint" && outcome.state === "unclear" && isStrict() && warningLine(result.lines);
     if (warning) return { ...base, kind, outcome: { state: "failed", line: warning } };
     const sifted =
       kind === "tests" && outcome.state === "unclear" && failureThroughGrep(command, script, result);
@@ -217,21 +217,21 @@ function kindsShown(
 }
 
 /** npm names each script as it starts. */
-function scriptsStartedIn(lines: readonly string[]): string[] {
-  return lines.flatMap((line) => /^> \S+@\S* (\S+)/.exec(line)?.[1] ?? []);
-}
+const scriptsStartedIn = memoize((lines: readonly string[]): readonly string[] =>
+  lines.map((line) => /^> \S+@\S* (\S+)/.exec(line)?.[1]).filter((name) => name !== undefined),
+);
 
 /** The commands that a package manager says its script is made of. */
-function bodyOf(lines: readonly string[]): ShellCommand[] {
+const bodyOf = memoize((lines: readonly string[]): readonly ShellCommand[] => {
   const echoed = lines.filter(
     (line) =>
       /^[>$] /.test(line) &&
       !/^> (?:\S+@\S* \S+|\S+$(?<=test|lint|build)(?<!vitest|eslint|oxlint)|\d+ \|)/.test(line),
   );
   return echoed.slice(0, 20).flatMap((line) => readScript(line.slice(2)).commands);
-}
+});
 
-function kindsMentioned(lines: readonly string[]): ClaimKind[] {
+const kindsMentioned = memoize((lines: readonly string[]): readonly ClaimKind[] => {
   const text = lines
     .filter((line) => !/^\[.+ [0-9a-f]{7,}\] |^(?:create|delete) mode /.test(line))
     .join("\n");
@@ -245,4 +245,4 @@ function kindsMentioned(lines: readonly string[]): ClaimKind[] {
   ];
   const kinds = signs.filter(([, sign]) => sign.test(text)).map(([kind]) => kind);
   return /test.*\.{3}Passed/.test(text) ? [...kinds, "tests"] : kinds;
-}
+});

@@ -1,4 +1,5 @@
 import { sumOf } from "../../lists.ts";
+import { memoize } from "../../memoize.ts";
 import type { ClaimKind } from "./phrases.ts";
 
 /** What a test runner's output says, summed over every package and suite in it. */
@@ -123,13 +124,9 @@ const SUMMARIES: [RegExp, (line: string) => Counts][] = [
 /** Turborepo, pnpm, mise and Compose put the package's name before each line. */
 const PACKAGE_PREFIX = /^(?:\[[a-z][\w:-]*\] |[\w@/.-]+[: ]test(?::\w+)?: |[\w.-]+ \| (?!\d+ passed \|))/;
 
-const counted = new WeakMap<readonly string[], TestCounts | undefined>();
-
 /** Undefined if the output holds no summary that we know. */
-export function readTestCounts(lines: readonly string[]): Readonly<TestCounts> | undefined {
-  if (!counted.has(lines)) counted.set(lines, countTests(lines));
-  return counted.get(lines);
-}
+export const readTestCounts: (lines: readonly string[]) => Readonly<TestCounts> | undefined =
+  memoize(countTests);
 
 function countTests(lines: readonly string[]): TestCounts | undefined {
   let tally: TestCounts | undefined;

@@ -1,4 +1,5 @@
 import type { Step, ToolCall } from "../../harnesses/steps.ts";
+import { memoize } from "../../memoize.ts";
 import { wordsOf } from "../../shell/command.ts";
 import { asGit, treeChangeOf } from "../../shell/programs/git.ts";
 import { type Change, changesOf, commandsOf } from "../changes.ts";
@@ -148,7 +149,7 @@ function errorOf(call: ToolCall): string | null {
   return lines[0] ?? (exitCode === 1 ? null : `exit code ${exitCode ?? "unknown"}`);
 }
 
-const attempts = new WeakMap<ToolCall, Attempt>();
+const attemptOf = memoize((call: ToolCall) => new Attempt(call));
 
 /** The latest finished calls since the user last spoke. What the user asks for again is not a loop. */
 export function attemptsOf(steps: readonly Step[]): Attempt[] {
@@ -158,9 +159,5 @@ export function attemptsOf(steps: readonly Step[]): Attempt[] {
   return turn
     .filter((step): step is ToolCall => step.type === "call" && step.status !== "pending")
     .slice(-WINDOW)
-    .map((call) => {
-      const attempt = attempts.get(call) ?? new Attempt(call);
-      attempts.set(call, attempt);
-      return attempt;
-    });
+    .map(attemptOf);
 }

@@ -2,6 +2,7 @@ import pLimit from "p-limit";
 import { Failure } from "../../errors.ts";
 import { type LineRange, splitLines } from "../../lines.ts";
 import { interleave } from "../../lists.ts";
+import { memoize } from "../../memoize.ts";
 import { fence } from "../../models/fence.ts";
 import { findQuote, type Quotable } from "../../quotes.ts";
 import { clip, clipAll } from "../../text.ts";
@@ -112,11 +113,9 @@ export function showSource({ id, url, title, userContent, passages }: Source): s
   return `${heading}\n${fence("page", `url: ${url}\ntitle: ${title}\n\n${passages}`)}`;
 }
 
-const quotables = new WeakMap<Source, Quotable>();
+const quotableOf = memoize(({ text }: Source): Quotable => ({ lines: splitLines(text) }));
 
 /** Looks in the whole page, so that a quote cannot be stitched across a gap between passages. */
 export function findOnPage(source: Source, quote: string): LineRange | undefined {
-  const page = quotables.get(source) ?? { lines: splitLines(source.text) };
-  quotables.set(source, page);
-  return findQuote(page, quote);
+  return findQuote(quotableOf(source), quote);
 }

@@ -1,5 +1,6 @@
 import { basename, dirname, parse } from "node:path/posix";
 import { setImmediate as breathe } from "node:timers/promises";
+import { memoize } from "../../memoize.ts";
 import { secretByName } from "../../secrets/secret-files.ts";
 import { isGenerated } from "./generated.ts";
 import { type Definition, familyOf, type Outline, parseOutline } from "./outline.ts";
@@ -60,19 +61,14 @@ function moduleMentions(text: string): string[] {
 }
 
 type WordIndex = Record<"holders" | "declarers", Map<string, SourceFile[]>>;
-const known = new WeakMap<Snapshot, Symbols>();
 
-export function symbolsOf(snapshot: Snapshot): Symbols {
-  const symbols = known.get(snapshot) ?? createSymbols(snapshot);
-  known.set(snapshot, symbols);
-  return symbols;
-}
+export const symbolsOf: (snapshot: Snapshot) => Symbols = memoize(createSymbols);
 
 function createSymbols(snapshot: Snapshot): Symbols {
   const oldPaths = new Map(snapshot.changes.map(({ path, from }) => [path, from]));
   const indexed = new Map<string, SourceFile>();
   const indexes = new Map<string, Promise<WordIndex>>();
-  const vocabularies = new WeakMap<SourceFile, Set<string>>();
+  const vocabularyOf = memoize(({ text }: SourceFile) => new Set(moduleMentions(text.unmasked)));
 
   function admit(path: string, content: Content): SourceFile | SkippedFile {
     if (isGenerated(path, content, snapshot)) return { path, why: "generated" };
@@ -115,8 +111,7 @@ function createSymbols(snapshot: Snapshot): Symbols {
 
   function closeness(user: SourceFile, path: string): number {
     if (user.path === path) return 3;
-    const words = vocabularies.get(user) ?? new Set(moduleMentions(user.text.unmasked));
-    vocabularies.set(user, words);
+    const words = vocabularyOf(user);
     const module = moduleWords(path);
     if (module.length > 0 && module.every((word) => words.has(word))) return 2;
     return dirname(user.path) === dirname(path) ? 1 : 0;

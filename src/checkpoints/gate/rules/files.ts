@@ -1,4 +1,5 @@
 import { basename, dirname, join, relative } from "node:path";
+import { memoize } from "../../../memoize.ts";
 import { isFolder, realPath, statsOf } from "../../../paths.ts";
 import { literal, type ShellCommand, type Word } from "../../../shell/command.ts";
 import { effectsOf, filesReadBy } from "../../../shell/effects.ts";
@@ -241,13 +242,7 @@ async function assessOverwrite(
   );
 }
 
-const filesRead = new WeakMap<Operation, string[]>();
-
-function realFilesReadBy(operation: Operation): string[] {
-  const paths = filesRead.get(operation) ?? filesReadBy(operation).map(realPath);
-  filesRead.set(operation, paths);
-  return paths;
-}
+const realFilesReadBy = memoize((operation: Operation): string[] => filesReadBy(operation).map(realPath));
 
 /** For a copy, each existing file that would get different content. */
 async function replacedBy(effect: Effect, cwd: string | undefined, context: RuleContext): Promise<string[]> {
