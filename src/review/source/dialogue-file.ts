@@ -12,10 +12,14 @@ export const MAX_REPORT_BYTES = 16 * 1024 * 1024;
 export const TITLE = "# Review dialogue";
 export const DIALOGUE = new RegExp(String.raw`^\s*$|^${TITLE}\r?\n|(?:^|\n)[#* ]*\[Judge [AB]\]`, "i");
 
-/** `path` starts at the root. */
+/** `path` starts at the root. A file that cannot be read may be work. */
 export function holdsDialogue(root: string, path: string): boolean {
   const stats = (path === REPORT || path === SPARE_REPORT) && statsOf(join(root, path));
   if (!stats || !stats.isFile() || stats.size > MAX_REPORT_BYTES) return false;
-  const text = decodeSource(readFileSync(join(root, path)));
-  return text !== undefined && DIALOGUE.test(text);
+  try {
+    const text = decodeSource(readFileSync(join(root, path)));
+    return text !== undefined && DIALOGUE.test(text);
+  } catch {
+    return false;
+  }
 }
