@@ -44,12 +44,10 @@ export async function examineModels(session: Session, live: boolean): Promise<Fi
   );
   const spare = cliCandidates(installed, "unknown").filter(({ name }) => !chosen.has(name));
   const models = [...chosen.values(), ...spare].map(async (spec) => {
+    const served = routes.filter((route) => route.models.some(({ name }) => name === spec.name));
     // A CLI that merely happens to be installed is no fault of the setup.
-    const isNamed = routes.some((route) => route.models.some(({ name }) => name === spec.name));
-    const finding = await examineModel(session, spec, isNamed ? "fail" : "warn");
-    const effort = routes.find(
-      (route) => route.effort && route.models.some(({ name }) => name === spec.name),
-    )?.effort;
+    const finding = await examineModel(session, spec, served.length > 0 ? "fail" : "warn");
+    const effort = served.find((route) => route.effort)?.effort;
     return live && finding.status === "ok" ? tryModel(session, finding, spec, effort) : finding;
   });
   const examined = await Promise.all(models);
