@@ -1,5 +1,6 @@
 // A claim as a program would compute it.
 
+import { memoize } from "../../../memoize.ts";
 import { DeclinedClaim } from "../errors.ts";
 import type { Reading } from "../evaluate.ts";
 import type { Expression } from "../expression.ts";
@@ -58,15 +59,11 @@ function nearestFloat(value: Q.Rational, { digits, maxExponent }: typeof DOUBLE)
   return Q.multiply(Q.rational(isOddTie ? steps - 1n : steps), step);
 }
 
-/** Every part of a claim is asked about in every notation, and each answer needs those of its own parts. */
-const integerTyped = new WeakMap<Expression, boolean>();
-
-/** Whether C would give it an integer type: `7 / 2`, but not `7.0 / 2`. */
-function isInteger(expression: Expression): boolean {
-  const answer = integerTyped.get(expression) ?? hasIntegerParts(expression);
-  integerTyped.set(expression, answer);
-  return answer;
-}
+/**
+ * Whether C would give it an integer type: `7 / 2`, but not `7.0 / 2`. Every part of a claim is asked about in every
+ * notation, and each answer needs those of its own parts.
+ */
+const isInteger = memoize(hasIntegerParts);
 
 function hasIntegerParts(expression: Expression): boolean {
   switch (expression.kind) {
