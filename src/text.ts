@@ -11,6 +11,7 @@ export function clipAll(texts: readonly string[], count: number, most: number): 
 
 /** On one line, trimmed, with single spaces. */
 export function flatten(text: string): string {
+  // Replacing each lone space with itself would take most of the time.
   return text.replaceAll(/\s{2,}|[^\S ]/g, " ").trim();
 }
 

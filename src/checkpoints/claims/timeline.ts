@@ -137,7 +137,7 @@ function runsOnce(call: ToolCall): boolean {
 
 const split = new WeakMap<ToolCall, { output: string; lines: string[] }>();
 
-/** A replay reads a call again at each later claim, so it gets the same array, by which what was read from it is remembered. */
+/** A replay reads a call again at each later claim, and the readers of its lines are memoized by this array. */
 function linesOf(call: ToolCall): string[] {
   const { kind, output } = call;
   const known = split.get(call);
