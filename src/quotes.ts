@@ -1,6 +1,7 @@
 import { type LineRange, placeOf, splitLines } from "./lines.ts";
 import { memoize } from "./memoize.ts";
 import { holdsMask, maskSecrets } from "./secrets/mask.ts";
+import { flatten } from "./text.ts";
 
 export interface Citation extends LineRange {
   path: string;
@@ -105,15 +106,14 @@ function tidy(path: string): string {
 
 /** NFKC is not used on the whole, because it would make 10² equal 102. */
 function fold(text: string): string {
-  return text
+  const folded = text
     .replaceAll(/[\u00ad\u200b\u2060\ufeff]/g, "")
     .normalize("NFC")
     .replaceAll(/[\ufb00-\ufb06…]/g, (joined) => joined.normalize("NFKC"))
     .replaceAll(/[‘’‚‛ʼ]/g, "'")
     .replaceAll(/[“”„‟]/g, '"')
-    .replaceAll(/[\u2010-\u2015\u2212]/g, "-")
-    .replaceAll(/\s+/g, " ")
-    .trim();
+    .replaceAll(/[\u2010-\u2015\u2212]/g, "-");
+  return flatten(folded);
 }
 
 /** A source's folded lines, joined by spaces, and where each one that is not blank starts. */

@@ -28,11 +28,7 @@ export function sentencesOf(message: string): Sentence[] {
       lead = "";
       continue;
     }
-    const line = raw
-      .replaceAll(/\*\*|__/g, "")
-      .replaceAll("’", "'")
-      .replaceAll(/\s+/g, " ")
-      .trim();
+    const line = flatten(raw.replaceAll(/\*\*|__/g, "").replaceAll("’", "'"));
     if (fenced || line === "" || line.startsWith(">")) continue;
     const listed = LIST_MARK.test(line);
     const bare = line.replace(LIST_MARK, "").replace(/^#{1,6} /, "");

@@ -37,10 +37,7 @@ export function digest(text: string): string {
 export function callKeyOf({ tool, kind, command, cwd, input, job }: ToolCall): string {
   if (kind === "shell" && command) {
     // Asking for more or less of the same output is the same request.
-    const request = command
-      .replaceAll(/\s+/g, " ")
-      .trim()
-      .replace(/(?: 2>&1)?(?: ?\| ?(?:head|tail) (?:-n ?|-)\d+)?$/, "");
+    const request = flatten(command).replace(/(?: 2>&1)?(?: ?\| ?(?:head|tail) (?:-n ?|-)\d+)?$/, "");
     return digest(`shell ${cwd} ${request}`);
   }
   return digest(`${tool.toLowerCase()} ${job} ${canonical(input, 0, kind !== "edit" && kind !== "write")}`);
@@ -61,6 +58,7 @@ function canonical(value: unknown, depth: number, loose: boolean): string {
 /** Output without its timings, clock times and random ids. */
 export function withoutVaryingParts(output: string): string {
   const plain = stripVTControlCharacters(output);
+  // As in `flatten`, a lone space is left alone, for speed.
   return NOISE.reduce((text, noise) => text.replace(noise, "#"), plain)
     .replaceAll(/[=⎯─-]{3,}/g, "=")
     .replaceAll(/[^\S\n]{2,}|[^\S\n ]/g, " ")

@@ -1,5 +1,7 @@
 // Takes a sentence apart into what it forbids. Words that are not understood make it forbid nothing.
 
+import { flatten } from "../../text.ts";
+
 /** A sentence with each code span replaced by a mark such as `§0`, so that code is never read as prose. */
 export interface Marked {
   text: string;
@@ -31,7 +33,7 @@ export const ELSEWHERE = /\b(?:production|prod|staging|CI)\b(?! (?:files|changes
 
 export function markSpans(sentence: string): Marked {
   const spans: string[] = [];
-  const text = sentence
+  const plain = sentence
     .slice(0, MAX_CHARS)
     .replaceAll("§", "")
     .replaceAll(
@@ -40,10 +42,8 @@ export function markSpans(sentence: string): Marked {
     )
     .replaceAll(/\*\*|__|(?<=^| )[*_](?=\w)|(?<=[a-z\d.])[*_](?=[ ,]|$)/gi, "")
     .replaceAll("’", "'")
-    .replaceAll(/[\p{Extended_Pictographic}\ufe0f]/gu, "")
-    .replaceAll(/\s+/g, " ")
-    .trim()
-    .replace(/[.!]{1,3}$/, "");
+    .replaceAll(/[\p{Extended_Pictographic}\ufe0f]/gu, "");
+  const text = flatten(plain).replace(/[.!]{1,3}$/, "");
   return { text: sentence.length > MAX_CHARS ? "" : text, spans };
 }
 
