@@ -40,14 +40,23 @@ const CALLS = [
     { claim: "Two", locators: [{ path: "a.js" }], count: { of: "lines", op: "==", value: 2 } },
     { verdict: "supported" },
   ],
-  () => ["contrarian_review", { model: "local:judge" }, { verdict: "ok" }],
+  // The very same call would be refused, once another has timed out.
+  (n) => ["contrarian_review", { model: `local:judge-${n}` }, { verdict: "ok" }],
 ];
+
+/** A user who cancels stops a review. After a client's timeout, it goes on with nobody waiting. */
+function leaveAfter(ms, isTimeout) {
+  if (isTimeout) return AbortSignal.timeout(ms);
+  const user = new AbortController();
+  setTimeout(() => user.abort(), ms);
+  return user.signal;
+}
 
 it.each([
   [1, 200],
   [8, 96],
 ])(
-  "%i server(s) on one database take %i mixed calls at once, a third of them cancelled",
+  "%i server(s) on one database take %i mixed calls at once, a third of them cancelled or timed out",
   { timeout: 180_000 },
   async (count, total) => {
     await using api = await judge();
@@ -55,6 +64,8 @@ it.each([
     repo.write({ "a.js": "one();\ntwo();\n" });
     using box = sandbox(api.env);
     const servers = await Promise.all(Array.from({ length: count }, () => connect({ box, cwd: repo.path })));
+    const closeServers = () => Promise.all(servers.map((server) => server[Symbol.asyncDispose]()));
+    await using _ = { [Symbol.asyncDispose]: closeServers };
     const plans = fc.sample(fc.tuple(fc.nat(CALLS.length - 1), fc.nat(2), fc.nat(1500)), {
       seed: 7,
       numRuns: total,
@@ -65,7 +76,7 @@ it.each([
     await Promise.all(
       plans.map(async ([kind, fate, delayMs], n) => {
         const [tool, input, expected] = CALLS[kind](n);
-        const signal = fate === 0 ? AbortSignal.timeout(delayMs + 1) : undefined;
+        const signal = fate === 0 ? leaveAfter(delayMs + 1, n % 2 === 0) : undefined;
         const result = await servers[n % count].call(tool, input, { signal }).catch((error) => {
           if (!signal?.aborted) throw error;
         });
@@ -77,9 +88,10 @@ it.each([
     const outcomes = () => box.query("SELECT outcome FROM invocation_records").map(({ outcome }) => outcome);
     await vi.waitUntil(() => outcomes().length === total, WAIT);
     expect(new Set(outcomes())).toEqual(new Set(["cancelled", "success"]));
-    expect(readdirSync(box.env.TMPDIR)).toEqual([]);
+    // A review has a record from its first model pass, so one may still be ending. An exit would hide a leak.
+    await vi.waitFor(() => expect(readdirSync(box.env.TMPDIR)).toEqual([]), WAIT);
     const processes = servers.flatMap(({ pid }) => [pid, ...childrenOf(pid)]);
-    await Promise.all(servers.map((server) => server[Symbol.asyncDispose]()));
+    await closeServers();
     await vi.waitUntil(() => !processes.some(isRunning), WAIT);
     expect(servers.map((server) => server.stderr()).join("")).not.toMatch(/error|Warning/);
     expect(box.query("SELECT id FROM memories").map(({ id }) => id)).toEqual(expect.arrayContaining(saved));
