@@ -10,6 +10,10 @@ import { ANSWER } from "../review/served.ts";
 import { stage } from "../review/stage.ts";
 
 const soon = (check) => vi.waitFor(check, { timeout: 30_000, interval: 100 });
+const outcomesOf = (box, tool) =>
+  box
+    .query("SELECT outcome FROM invocation_records WHERE tool = ? ORDER BY 1", tool)
+    .map((row) => row.outcome);
 const BUG = reply({ findings: [finding([CART.bug])] });
 const STUCK = { behaviour: BUG, integrity: { hang: true } };
 
@@ -198,6 +202,14 @@ it.each([
   expect(failure).toEqual({ kind: "config_error", message: expect.stringContaining(cause) });
 });
 
+it("records a call whose job cannot start", async () => {
+  using box = sandbox();
+  box.write({ "state/jobs.db": "not a database".repeat(100) });
+  await using server = await connect({ box });
+  await expect(server.call("query", { question: "Safe?", background: true })).rejects.toThrow("jobs.db");
+  await soon(() => expect(outcomesOf(box, "query")).toEqual(["config_error"]));
+});
+
 it("counts a job's spend against the day's budget while it runs", async () => {
   await using set = await staged();
   set.answering({ query: { hang: true }, ...STUCK });
@@ -228,6 +240,7 @@ describe("a plain call", () => {
     expect((await server.call("job", { id })).result.answer).toBe("Yes.");
     expect(requests()).toHaveLength(1);
     expect((await server.call("query", args)).answer).toBe("Yes.");
+    await soon(() => expect(outcomesOf(set.box, "query")).toEqual(["invalid_input", "success", "success"]));
   });
 
   it("stops spending when it is cancelled", async () => {

@@ -51,13 +51,18 @@ export async function callAsJob(
       timeoutMs: MAX_CALL_MS,
       resumable: tool.job?.resumable,
     };
-    if ((background ?? (takesTasks && isShared)) === true)
-      return await startCall(tool, request, runtime, origin);
+    if ((background ?? (takesTasks && isShared)) === true) {
+      const id = await startJob(request, runtime);
+      return await onceUnderWay(id, tool, runtime, origin).catch((error: unknown) =>
+        failed(asFailure(error)),
+      );
+    }
     using claim = isShared ? await claimNew(request, runtime) : undefined;
     const run = (within: Origin): Promise<Invocation> => invoke(tool, args, runtime, within);
     return await (claim ? runHere(claim, key, runtime, origin, run) : run(origin));
   } catch (error) {
-    return failed(asFailure(error));
+    // No job has taken the call, so nothing else would record it.
+    return invoke(tool, args, runtime, { ...origin, refusal: asFailure(error) });
   }
 }
 
@@ -73,15 +78,17 @@ export function projectAround(folder: string): string {
   return (isFolder(folder) ? findProject(folder)?.root : undefined) ?? realPath(folder);
 }
 
-/** Answers once the job has read the files, so that later edits do not reach it, and a refusal comes at once. */
-async function startCall(
-  tool: Tool,
-  request: JobRequest,
-  runtime: Runtime,
-  origin: Origin,
-): Promise<Invocation> {
+async function startJob(request: JobRequest, runtime: Runtime): Promise<string> {
   const jobs = jobsOf(runtime);
-  const { id } = await jobs.start(request);
+  const { id, failure } = await jobs.start(request);
+  if (!failure) return id;
+  await jobs.collect(id);
+  throw new Failure(failure.kind, failure.message);
+}
+
+/** Answers once the job has read the files, so that later edits do not reach it, and a refusal comes at once. */
+async function onceUnderWay(id: string, tool: Tool, runtime: Runtime, origin: Origin): Promise<Invocation> {
+  const jobs = jobsOf(runtime);
   let job: Job;
   try {
     job = await jobs.wait(id, Infinity, origin.signal, ({ underWay }) => underWay);
