@@ -65,9 +65,7 @@ describe("a call in the background", () => {
     expect(content[0].text).toContain("Answer (confidence: low)");
     expect((await second.call("job", {})).jobs).toMatchObject([{ id: job.id, state: "done" }]);
     await soon(() => expect(isRunning(pid)).toBe(false));
-    expect(set.box.query("SELECT outcome FROM invocation_records WHERE tool = 'query'")).toEqual([
-      { outcome: "success" },
-    ]);
+    expect(outcomesOf(set.box, "query")).toEqual(["success"]);
     expect(readdirSync(set.box.join("state/jobs"))).toEqual([]);
   });
 
@@ -208,6 +206,13 @@ it("records a call whose job cannot start", async () => {
   await using server = await connect({ box });
   await expect(server.call("query", { question: "Safe?", background: true })).rejects.toThrow("jobs.db");
   await soon(() => expect(outcomesOf(box, "query")).toEqual(["config_error"]));
+});
+
+it("tells the caller why a job's process was not started", async () => {
+  await using server = await connect({ env: { DATABASE_PATH: ":memory:" } });
+  await expect(server.call("query", { question: "Safe?", background: true })).rejects.toThrow(
+    /^\[config_error\] The job could not start\. With DATABASE_PATH=:memory:/,
+  );
 });
 
 it("counts a job's spend against the day's budget while it runs", async () => {
